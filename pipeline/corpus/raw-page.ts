@@ -1,0 +1,21 @@
+import { decodeBuffer } from 'encoding-sniffer';
+
+/** What a body is, whatever its Content-Type claims. A `row` is one line of an ingested JSONL file. */
+export type PageKind = 'html' | 'pdf' | 'text' | 'markdown' | 'row';
+
+/** A page as `raw/` holds it: all that extraction may look at. */
+export interface RawPage {
+  url: string;
+  recordId: string;
+  fetchedAt: string;
+  kind: PageKind;
+  /** Lower-case names. Repeated headers are joined with ", ". */
+  headers: Record<string, string>;
+  /** Without any content or transfer encoding. */
+  body: Buffer;
+}
+
+export function decodeText(body: Buffer, contentType: string | undefined): string {
+  const transportLayerEncodingLabel = /charset\s*=\s*"?([^\s";,]+)/i.exec(contentType ?? '')?.[1];
+  return decodeBuffer(body, { transportLayerEncodingLabel, maxBytes: 65536, defaultEncoding: 'utf-8' });
+}
