@@ -1,0 +1,210 @@
+import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
+import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
+import { OpenElements } from './open-elements.ts';
+import { BLOCK, UNSEEN } from './tags.ts';
+
+/** Text is a plain string, with entities decoded and whitespace as written. */
+export type Node = Element | string;
+
+export interface Element {
+  /** Lower case. The root is `#document`; `html`, `head` and `body` exist only where the page writes them. */
+  name: string;
+  /** Lower-case names. An attribute without a value is `''`. */
+  attributes: Record<string, string | undefined>;
+  parent: Element | null;
+  children: Node[];
+  /** The bits of `tags.ts`. */
+  traits: number;
+  /** The place in `Tree.elements`. */
+  index: number;
+  /** The index of the last descendant, or `index` if there is none. */
+  last: number;
+}
+
+export interface Tree {
+  root: Element;
+  /** Every element in document order, the root first: loop over this rather than walk. */
+  elements: Element[];
+  metas: Element[];
+  /** The `link` elements. */
+  links: Element[];
+  /** The source of each JSON-LD script, unparsed. */
+  jsonLd: string[];
+  /** The first `title`, with whitespace collapsed. */
+  title: string | null;
+  /** The first `base` element's `href`, unresolved. */
+  baseHref: string | null;
+  /** Whether the page has a script that a browser would run. */
+  hasScripts: boolean;
+}
+
+const RAW_TEXT_END = new Map(
+  ['script', 'style', 'iframe', 'noembed', 'noframes'].map((name) => [name, new RegExp(`</${name}[\\s/>]`, 'gi')]),
+);
+const SVG_TAG = /<(\/?)svg[\s>]/gi;
+const RUNNABLE = /^\s*$|script|module/i;
+
+/** Without `Object.prototype`, so that `constructor` is an attribute like any other. */
+const NO_ATTRIBUTES: Element['attributes'] = Object.freeze(Object.create(null));
+const ATTRIBUTES_PROTOTYPE: object = Object.create(null);
+
+/**
+ * Takes tokens straight from htmlparser2's Tokenizer, because its Parser spends time in proportion to the depth on
+ * every tag. Scripts, styles and drawings are about half of a page's bytes: they are jumped over, not tokenised.
+ */
+class TreeBuilder implements TokenizerCallbacks {
+  readonly tree: Tree;
+  private readonly html: string;
+  private readonly open = new OpenElements();
+  private readonly tokenizer = new Tokenizer({ decodeEntities: false }, this);
+  /** The part of the page being tokenised, and where it starts. */
+  private source = '';
+  private offset = 0;
+  private resumeAt = 0;
+  private svgEndsMissing = false;
+  private name = '';
+  private attributes = NO_ATTRIBUTES;
+  private attribute = '';
+  private value = '';
+
+  constructor(html: string) {
+    this.html = html;
+    const { root, elements } = this.open;
+    this.tree = { root, elements, metas: [], links: [], jsonLd: [], title: null, baseHref: null, hasScripts: false };
+  }
+
+  build(): Tree {
+    do {
+      this.offset = this.resumeAt;
+      this.source = this.html.slice(this.offset);
+      this.tokenizer.reset();
+      this.tokenizer.write(this.source);
+    } while (!this.tokenizer.running);
+    this.tokenizer.end();
+    this.open.closeAll();
+    const title = this.tree.elements.find((element) => element.name === 'title');
+    if (title) this.tree.title = title.children.join('').replace(/\s+/g, ' ').trim();
+    return this.tree;
+  }
+
+  ontext(start: number, end: number): void {
+    // A tag cut off by the end of the file is reported as text that starts at -1.
+    if (start < 0) return;
+    const text = this.source.slice(start, end);
+    this.open.addText(text.includes('&') ? decodeHTML(text) : text);
+  }
+
+  onopentagname(start: number, end: number): void {
+    this.name = this.source.slice(start, end).toLowerCase();
+    this.attributes = NO_ATTRIBUTES;
+  }
+
+  onattribname(start: number, end: number): void {
+    this.attribute = this.source.slice(start, end).toLowerCase();
+    this.value = '';
+  }
+
+  onattribdata(start: number, end: number): void {
+    this.value = this.source.slice(start, end);
+  }
+
+  onattribend(): void {
+    if (this.attributes === NO_ATTRIBUTES) this.attributes = Object.create(ATTRIBUTES_PROTOTYPE);
+    this.attributes[this.attribute] ??= this.value.includes('&') ? decodeHTMLAttribute(this.value) : this.value;
+  }
+
+  onopentagend(end: number): void {
+    const element = this.startElement();
+    if (element.traits & UNSEEN) this.jumpOverContent(element, this.offset + end + 1);
+  }
+
+  /** Browsers ignore the slash outside SVG and MathML, but XHTML pages mean it, and to obey it loses no text. */
+  onselfclosingtag(end: number): void {
+    const element = this.startElement();
+    if (!(element.traits & BLOCK) && this.open.current === element) this.open.end(element.name);
+    // The tokenizer would read on to an end tag that never comes.
+    if (element.traits & UNSEEN && /^(script|style|iframe|title|textarea)$/.test(element.name)) {
+      this.jumpTo(this.offset + end + 1);
+    }
+  }
+
+  onclosetag(start: number, end: number): void {
+    this.open.end(this.source.slice(start, end).toLowerCase());
+  }
+
+  private startElement(): Element {
+    const { tree, name, attributes } = this;
+    const element = this.open.start(name, attributes);
+    if (name === 'meta') tree.metas.push(element);
+    else if (name === 'link') tree.links.push(element);
+    else if (name === 'base') tree.baseHref ??= attributes.href ?? null;
+    else if (name === 'script') tree.hasScripts ||= RUNNABLE.test(attributes.type ?? '');
+    return element;
+  }
+
+  private jumpOverContent(element: Element, start: number): void {
+    const end = element.name === 'svg' ? this.endOfSvg(start) : this.endOfRawText(element.name, start);
+    if (end === null) return;
+    const type = element.name === 'script' ? element.attributes.type?.toLowerCase() : undefined;
+    const isJsonLd = type?.includes('ld+json');
+    if (isJsonLd) this.tree.jsonLd.push(this.html.slice(start, end));
+    if (isJsonLd || type?.startsWith('math/tex')) element.children.push(this.html.slice(start, end));
+    this.jumpTo(end);
+  }
+
+  private endOfRawText(name: string, start: number): number | null {
+    const endTag = RAW_TEXT_END.get(name);
+    if (!endTag) return null;
+    endTag.lastIndex = start;
+    return endTag.exec(this.html)?.index ?? this.html.length;
+  }
+
+  private endOfSvg(start: number): number {
+    SVG_TAG.lastIndex = start;
+    for (let depth = 1; !this.svgEndsMissing; ) {
+      const match = SVG_TAG.exec(this.html);
+      // Searching again for every later drawing would take quadratic time.
+      if (!match) this.svgEndsMissing = true;
+      else depth += match[1] ? -1 : 1;
+      if (match && depth === 0) return match.index;
+    }
+    this.open.end('svg');
+    return start;
+  }
+
+  private jumpTo(position: number): void {
+    this.resumeAt = position;
+    this.tokenizer.pause();
+  }
+
+  onattribentity(): void {}
+  ontextentity(): void {}
+  oncdata(): void {}
+  oncomment(): void {}
+  ondeclaration(): void {}
+  onprocessinginstruction(): void {}
+  onend(): void {}
+}
+
+/**
+ * Parses any string in linear time. `noscript` holds elements. Styles, drawings and scripts are left empty, except
+ * JSON-LD and `math/tex` scripts. Elements nested deeper than 512 become siblings, so recursion over a tree is safe.
+ */
+export function parseHtml(html: string): Tree {
+  return new TreeBuilder(html).build();
+}
+
+/** The text that a reader sees in an element, on one line. */
+export function textOf(element: Element): string {
+  return rawText(element).replace(/\s+/g, ' ').trim();
+}
+
+function rawText(element: Element): string {
+  let text = '';
+  for (const child of element.children) {
+    if (typeof child === 'string') text += child;
+    else if (child.traits & BLOCK || child.name === 'br') text += ` ${rawText(child)} `;
+    else if (!(child.traits & UNSEEN)) text += rawText(child);
+  }
+  return text;
+}
