@@ -1,0 +1,30 @@
+const OUR_NAMES = new Set(['robots', 'corpusmill', '*']);
+/** In a header, any other word before a colon names the crawler that the directives after it are meant for. */
+const TAKES_VALUE = new Set(['max-snippet', 'max-image-preview', 'max-video-preview', 'unavailable_after']);
+
+function addDirectives(directives: Set<string>, list: string): void {
+  // Closing up "max-image-preview: none" keeps its value from being read as the directive "none".
+  for (const word of list.replace(/:\s+/g, ':').split(/[\s,;]+/)) {
+    if (word === 'none') directives.add('noindex').add('nofollow');
+    else if (word) directives.add(word);
+  }
+}
+
+/** The lower-case directives, from meta tags and the X-Robots-Tag header, for all robots or for corpusmill. */
+export function robotsDirectives(
+  metas: readonly { name: string; content: string }[],
+  xRobotsTag: string | undefined,
+): Set<string> {
+  const directives = new Set<string>();
+  for (const { name, content } of metas) {
+    if (OUR_NAMES.has(name.trim().toLowerCase())) addDirectives(directives, content.toLowerCase());
+  }
+  let forUs = true;
+  for (const item of xRobotsTag?.toLowerCase().split(',') ?? []) {
+    const [prefix = '', name] = /^\s*([a-z*][\w.-]*)\s*:/.exec(item) ?? [];
+    const namesCrawler = name !== undefined && !TAKES_VALUE.has(name);
+    if (namesCrawler) forUs = OUR_NAMES.has(name);
+    if (forUs) addDirectives(directives, namesCrawler ? item.slice(prefix.length) : item);
+  }
+  return directives;
+}
