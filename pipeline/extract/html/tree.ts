@@ -208,3 +208,19 @@ function rawText(element: Element): string {
   }
   return text;
 }
+
+/** The first element inside `element` that passes the test, among the first `limit` in document order. */
+export function findIn(element: Element, test: (element: Element) => boolean, limit = Infinity): Element | null {
+  for (const child of element.children) {
+    if (typeof child === 'string') continue;
+    const left = limit - (child.index - element.index);
+    if (left < 0) break;
+    const found = test(child) ? child : findIn(child, test, left);
+    if (found) return found;
+  }
+  return null;
+}
+
+export function childElements(element: Element): Element[] {
+  return element.children.filter((child) => typeof child !== 'string');
+}

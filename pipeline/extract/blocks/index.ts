@@ -1,0 +1,1 @@
+export { chooseByRules as chooseByModel } from '../html/rules.ts';

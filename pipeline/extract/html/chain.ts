@@ -1,0 +1,99 @@
+import { chooseByModel } from '../blocks/index.ts';
+import { type Resolver, resolverFor } from './addresses.ts';
+import { type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
+import { chooseByReadability } from './readability.ts';
+import { type Rendering, render } from './render.ts';
+import { chooseByRules, textByRules } from './rules.ts';
+import type { Block } from './segment.ts';
+import { parseHtml, type Tree } from './tree.ts';
+
+export type LinkName = 'blocks' | 'readability' | 'rules';
+
+export interface ChainOptions {
+  extractors: readonly LinkName[];
+  minLength: number;
+}
+
+export interface HtmlContent extends Rendering {
+  tree: Tree;
+  /** The link whose text this is. */
+  extractor: string;
+  /** The page has almost no text, and looks as if scripts would fill it. */
+  needsJavaScript: boolean;
+}
+
+export interface Link {
+  name: string;
+  choose(page: PageBlocks): Block[] | Promise<Block[]>;
+  text?(blocks: readonly Block[]): Promise<string>;
+}
+
+export const LINKS: Record<LinkName, Link> = {
+  blocks: { name: 'blocks', choose: chooseByModel },
+  readability: { name: 'readability', choose: chooseByReadability },
+  rules: { name: 'rules', choose: chooseByRules, text: textByRules },
+};
+
+const ALMOST_NO_TEXT = 200;
+const MOUNT_POINT = /^_*(root|app|next|nuxt|gatsby|svelte|main|application)(-?(root|app))?$/i;
+
+/** The length that the blocks have as text, a blank line between each two. */
+function lengthOf(blocks: readonly Block[]): number {
+  return Math.max(
+    0,
+    blocks.reduce((total, { text }) => total + (text === '' ? 0 : text.length + 2), -2),
+  );
+}
+
+function looksLikeShell(page: PageBlocks, text: string): boolean {
+  if (text.length >= ALMOST_NO_TEXT || !page.tree.hasScripts) return false;
+  if (text === '' || page.blocks.some((block) => /(enable|requires?|need|turn on).{0,20}javascript/i.test(block.text)))
+    return true;
+  return (
+    page.tree.elements.some(
+      ({ name, attributes, index, last }) =>
+        last - index < 3 && (name === 'app-root' || MOUNT_POINT.test(attributes.id ?? '')),
+    ) && text.length < ALMOST_NO_TEXT / 4
+  );
+}
+
+async function tryLink(link: Link, page: PageBlocks, resolve: Resolver, minLength: number) {
+  const chosen = await link.choose(page);
+  const substance = substanceOf(chosen, page);
+  // Menus may come along with enough other text, but never make up the length.
+  const blocks = lengthOf(substance) > minLength ? chosen : substance;
+  const { text, markdown } = render(blocks, resolve);
+  return { text: link.text ? await link.text(blocks) : text, markdown, extractor: link.name };
+}
+
+/** The first text longer than `minLength`, or else the longest. Throws only if every link that ran did. */
+export async function runChain(page: PageBlocks, url: string, links: readonly Link[], minLength: number) {
+  const resolve = resolverFor(url, page.tree.baseHref);
+  let best: (Rendering & { extractor: string }) | null = null;
+  let failure: unknown = new Error('The chain of extractors is empty.');
+  for (const link of links) {
+    if (best && lengthOf(substanceOf(page.blocks, page)) <= minLength) break;
+    try {
+      const result = await tryLink(link, page, resolve, minLength);
+      if (!best || result.text.length > best.text.length) best = result;
+      if (result.text.length > minLength) break;
+    } catch (error) {
+      failure = error;
+    }
+  }
+  if (!best) throw failure;
+  return best;
+}
+
+/** The main content of a page, from the first of the extractors that finds enough of it. */
+export async function extractHtml(html: string, url: string, options: ChainOptions): Promise<HtmlContent> {
+  const tree = parseHtml(html);
+  const page = pageBlocks(tree);
+  const content = await runChain(
+    page,
+    url,
+    options.extractors.map((name) => LINKS[name]),
+    options.minLength,
+  );
+  return { tree, ...content, needsJavaScript: looksLikeShell(page, content.text) };
+}

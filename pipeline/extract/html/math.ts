@@ -1,0 +1,65 @@
+import { mathmlToTex } from './mathml.ts';
+import { type Element, findIn, textOf } from './tree.ts';
+
+export interface Formula {
+  /** Empty for a second rendering of a formula that another element gives. */
+  tex: string;
+  display: boolean;
+}
+
+const MATH_CLASS = /(?:^|\s)(katex(?:-display)?|MathJax(?:_\w+)?|mwe-math-element|math|arithmatex)(?:\s|$)/;
+const DELIMITED = /^(?:\\\((.+)\\\)|\\\[(.+)\\\]|\$\$(.+)\$\$|(\\begin\{.+\}))$/s;
+const COPY: Formula = { tex: '', display: false };
+/** For each parent, the children that a source follows: a paragraph may hold thousands of formulas. */
+const RENDERINGS = new WeakMap<Element, Set<number>>();
+
+function fromMathml(math: Element, display: boolean): Formula {
+  const annotation = findIn(
+    math,
+    ({ name, attributes }) => name === 'annotation' && /tex/i.test(attributes.encoding ?? ''),
+  );
+  const tex = annotation ? textOf(annotation) : (math.attributes.alttext ?? mathmlToTex(math));
+  return { tex: tex.trim(), display: display || math.attributes.display === 'block' };
+}
+
+/** MathJax 2 writes a preview and a rendering, and then the script that holds the source. */
+function sourceFollows({ parent, index }: Element): boolean {
+  if (!parent) return false;
+  let renderings = RENDERINGS.get(parent);
+  if (!renderings) {
+    renderings = new Set();
+    let pending: number[] = [];
+    for (const child of parent.children) {
+      if (typeof child === 'string') continue;
+      if (isTexScript(child)) for (const rendering of pending) renderings.add(rendering);
+      if (child.attributes.class?.includes('MathJax')) pending.push(child.index);
+      else pending = [];
+    }
+    RENDERINGS.set(parent, renderings);
+  }
+  return renderings.has(index);
+}
+
+function isTexScript({ name, attributes }: Element): boolean {
+  return name === 'script' && attributes.type?.startsWith('math/tex') === true;
+}
+
+/** The formula that an element is, whether written for KaTeX, MathJax or as MathML, or null if it is none. */
+export function formulaIn(element: Element): Formula | null {
+  const { name, attributes } = element;
+  if (name === 'math') return fromMathml(element, false);
+  if (isTexScript(element)) {
+    return { tex: element.children.join('').trim(), display: attributes.type?.includes('display') === true };
+  }
+  const names = attributes.class;
+  const kind = name === 'mjx-container' ? name : names && MATH_CLASS.exec(names)?.[1];
+  if (!kind) return null;
+  if (kind.startsWith('MathJax') && sourceFollows(element)) return COPY;
+  if (kind === 'math' || kind === 'arithmatex') {
+    if (name === 'img' && attributes.alt) return { tex: attributes.alt, display: false };
+    const match = element.last - element.index <= 3 ? DELIMITED.exec(textOf(element)) : null;
+    return match && { tex: (match[1] ?? match[2] ?? match[3] ?? match[4]).trim(), display: match[1] === undefined };
+  }
+  const math = findIn(element, (inner) => inner.name === 'math', 5000);
+  return math && fromMathml(math, /display$/i.test(kind) || attributes.display === 'true');
+}

@@ -1,0 +1,66 @@
+import { type Block, segment } from './segment.ts';
+import { HEADING } from './tags.ts';
+import { type Element, findIn, type Tree } from './tree.ts';
+
+/** A parsed page, as every link of the chain gets it. */
+export interface PageBlocks {
+  tree: Tree;
+  blocks: Block[];
+  /** What the page itself marks as navigation, footer or cookie notice. */
+  furniture: Set<Block>;
+}
+
+const FURNITURE_ROLE = /^(navigation|contentinfo|menu|menubar|search)$/;
+const FURNITURE_NAME =
+  /(?:^|\s)(?:(?:site|page|main|global|top|doc)[_-]?)?(?:nav|navbar|navigation|navheader|navfooter|footer|breadcrumbs?|cookie[_-]?(?:banner|notice|consent|bar))(?:\s|$)/i;
+const MAX_MENU_ITEM = 80;
+const MAX_NOTICE = 300;
+
+function isFurniture(element: Element): boolean {
+  const { name, attributes, parent } = element;
+  if (name === 'nav') return true;
+  // The footer of a quotation names its source.
+  if (name === 'footer') return parent?.name !== 'blockquote' && parent?.name !== 'figure';
+  if (name === 'body' || name === 'html' || name === 'section' || element.traits & HEADING) return false;
+  const { role, id, class: names } = attributes;
+  if (role !== undefined && FURNITURE_ROLE.test(role)) return true;
+  return (names !== undefined && FURNITURE_NAME.test(names)) || (id !== undefined && FURNITURE_NAME.test(id));
+}
+
+/** An element that is never closed swallows the content after it. */
+function holdsContent(element: Element): boolean {
+  const isContent = ({ name, attributes, last, index }: Element) =>
+    name === 'main' || attributes.role === 'main' || (name === 'h1' && last === index);
+  return findIn(element, isContent) !== null;
+}
+
+export function pageBlocks(tree: Tree): PageBlocks {
+  const { elements } = tree;
+  const marked = new Uint8Array(elements.length);
+  for (let at = 1; at < elements.length; at++) {
+    const element = elements[at];
+    if (element.name === 'noscript') marked.fill(2, at, element.last + 1);
+    else if (isFurniture(element) && !holdsContent(element)) {
+      marked.fill(1, at, element.last + 1);
+      at = element.last;
+    }
+  }
+  const blocks = segment(tree);
+  const asksForScripts = ({ text }: Block) => text.length < MAX_NOTICE && /javascript/i.test(text);
+  const furniture = blocks.filter((block) => {
+    const mark = marked[block.holder.index];
+    return mark === 1 || (mark === 2 && asksForScripts(block));
+  });
+  return { tree, blocks, furniture: new Set(furniture) };
+}
+
+/** Little but links, whatever the markup around them says. */
+export function isMenuLike({ text, linkLength, pieces, owner }: Block): boolean {
+  if (linkLength < 0.7 * text.length || linkLength === 0 || owner.traits & HEADING) return false;
+  return text.length < MAX_MENU_ITEM || pieces[0].style.link !== pieces[pieces.length - 1].style.link;
+}
+
+/** The blocks that are neither menus nor footers. */
+export function substanceOf(blocks: readonly Block[], { furniture }: PageBlocks): Block[] {
+  return blocks.filter((block) => !furniture.has(block) && !isMenuLike(block));
+}

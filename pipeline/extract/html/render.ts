@@ -1,0 +1,152 @@
+import type { Resolver } from './addresses.ts';
+import { fenceFor, inlineMarkdown, safeTex } from './inline.ts';
+import type { Block } from './segment.ts';
+import { type Grid, gridOf, renderTable } from './table.ts';
+import { HEADING } from './tags.ts';
+import { childElements, type Element } from './tree.ts';
+
+export interface Rendering {
+  text: string;
+  markdown: string;
+}
+
+/** Deeper lists and quotes are drawn at this depth, or indentation would outgrow the text. */
+const MAX_NESTING = 9;
+
+/** Where a block stands. */
+interface Place {
+  /** The list items and quotes around it, outermost first. */
+  containers: Element[];
+  heading: number;
+  /** Its cell, in a table of data. */
+  cell: Element | null;
+  table: Element | null;
+  grid: Grid | null;
+}
+
+const TOP: Place = { containers: [], heading: 0, cell: null, table: null, grid: null };
+
+function placeOf(element: Element | null, known: Map<Element, Place>): Place {
+  if (!element) return TOP;
+  let place = known.get(element);
+  if (place) return place;
+  place = placeOf(element.parent, known);
+  const { name, parent } = element;
+  if (name === 'table') place = { ...place, cell: null, table: element, grid: gridOf(element) };
+  else if (place.cell) return place;
+  else if ((name === 'td' || name === 'th') && place.grid && isRowOf(parent, place.table))
+    place = { ...place, cell: element };
+  else if (element.traits & HEADING) place = { ...place, heading: Number(name[1]) };
+  else if (name === 'li' || name === 'blockquote') {
+    place = { ...place, containers: [...place.containers.slice(0, MAX_NESTING - 1), element] };
+  }
+  known.set(element, place);
+  return place;
+}
+
+function isRowOf(row: Element | null, table: Element | null): boolean {
+  return row?.name === 'tr' && (row.parent === table || row.parent?.parent === table);
+}
+
+function numberItems(list: Element, numbers: Map<Element, number>): void {
+  const items = childElements(list).filter(({ name }) => name === 'li');
+  const step = list.attributes.reversed === undefined ? 1 : -1;
+  const written = (value: string | undefined) => (value && /^\d{1,8}$/.test(value) ? Number(value) : undefined);
+  let number = written(list.attributes.start) ?? (step === 1 ? 1 : items.length);
+  for (const item of items) {
+    number = written(item.attributes.value) ?? number;
+    numbers.set(item, Math.max(number, 0));
+    number += step;
+  }
+}
+
+function blockMarkdown(block: Block, heading: number, resolve: Resolver): string[] {
+  if (block.code) {
+    const fence = fenceFor(block.text, 3);
+    return [fence + block.code.language, ...block.text.split('\n'), fence];
+  }
+  if (block.pieces.length === 1 && block.pieces[0].kind === 'display-math' && !heading) {
+    const tex = safeTex(block.pieces[0].text);
+    return /^([#>+*=~_-]|\d+[.)])/.test(tex) ? [`$$${tex}$$`] : ['$$', tex, '$$'];
+  }
+  if (!heading) {
+    return inlineMarkdown(block.pieces, resolve).map((line, at, lines) => (at < lines.length - 1 ? `${line}  ` : line));
+  }
+  // A heading is bold already, and often links to itself.
+  const pieces = block.pieces.map((piece) => {
+    const link = piece.style.link?.attributes.href?.startsWith('#') ? null : piece.style.link;
+    return { ...piece, style: { ...piece.style, bold: false, link } };
+  });
+  const line = inlineMarkdown(pieces, resolve)
+    .join(' ')
+    .replace(/^(\d+)\\(?=[.)])/, '$1');
+  return line === '' ? [] : [`${'#'.repeat(heading)} ${line.replace(/ (#+)$/, ' \\$1')}`];
+}
+
+/** Puts blocks one after another, inside the markers of their lists and quotes. */
+class Writer {
+  readonly markdown: string[] = [];
+  text = '';
+  private open: Element[] = [];
+  private readonly numbers = new Map<Element, number>();
+
+  write(lines: string[], text: string, containers: Element[]): void {
+    if (lines.length === 0) return;
+    let shared = 0;
+    while (shared < containers.length && containers[shared] === this.open[shared]) shared++;
+    const markers = containers.map((container) => this.markerOf(container));
+    const indents = markers.map((marker) => (marker === '> ' ? marker : ' '.repeat(marker.length)));
+    const outer = indents.slice(0, shared).join('');
+    const tight = this.continuesList(containers, shared, markers[shared]);
+    if (this.markdown.length > 0 && !tight) this.markdown.push(outer.trimEnd());
+    const indent = indents.join('');
+    this.markdown.push(outer + markers.slice(shared).join('') + lines[0]);
+    for (let at = 1; at < lines.length; at++)
+      this.markdown.push(lines[at] === '' ? indent.trimEnd() : indent + lines[at]);
+    this.open = containers;
+    if (text === '') return;
+    const number = markers
+      .slice(shared)
+      .filter((marker) => /\d/.test(marker))
+      .join('');
+    this.text += (this.text === '' ? '' : tight ? '\n' : '\n\n') + number + text;
+  }
+
+  private continuesList(containers: Element[], shared: number, marker: string | undefined): boolean {
+    const item = containers[shared];
+    if (item?.name !== 'li') return false;
+    if (this.open[shared]) return this.open[shared].parent === item.parent;
+    // Only a list that starts at 1 may follow a paragraph without a blank line.
+    return containers[shared - 1]?.name === 'li' && (marker === '- ' || marker === '1. ');
+  }
+
+  private markerOf(container: Element): string {
+    if (container.name === 'blockquote') return '> ';
+    if (container.parent?.name !== 'ol') return '- ';
+    if (!this.numbers.has(container)) numberItems(container.parent, this.numbers);
+    return `${this.numbers.get(container)}. `;
+  }
+}
+
+/** Plain text and Markdown of the same blocks. */
+export function render(blocks: readonly Block[], resolve: Resolver): Rendering {
+  const known = new Map<Element, Place>();
+  const places = blocks.map((block) => placeOf(block.code ? block.owner.parent : block.owner, known));
+  const writer = new Writer();
+  for (let at = 0; at < blocks.length; at++) {
+    const { containers, heading, cell, grid } = places[at];
+    if (!cell || !grid) {
+      writer.write(blockMarkdown(blocks[at], heading, resolve), blocks[at].text, containers);
+      continue;
+    }
+    const content = new Map<Element, Block[]>();
+    for (; places[at]?.grid === grid && places[at].cell; at++) {
+      const own = places[at].cell as Element;
+      if (!content.get(own)?.push(blocks[at])) content.set(own, [blocks[at]]);
+    }
+    at--;
+    const { markdown, text } = renderTable(grid, content, resolve);
+    writer.write(markdown, text, containers);
+  }
+  return { text: writer.text, markdown: writer.markdown.join('\n') };
+}

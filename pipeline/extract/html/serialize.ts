@@ -1,0 +1,53 @@
+import { escapeUTF8 } from 'entities/escape';
+import { type Block, contains } from './segment.ts';
+import type { Element } from './tree.ts';
+
+/** Readability's time grows faster than the depth, and html-to-text recurses. */
+const MAX_DEPTH = 40;
+const HINTS = ['class', 'id', 'role', 'style', 'hidden', 'aria-hidden', 'aria-modal', 'itemprop', 'rel'];
+
+function tagOf({ name }: Element): string {
+  return /^[a-z][a-z\d]*$/.test(name) && !/^(html|body|noscript|template|xmp|plaintext|a|form)$/.test(name)
+    ? name
+    : 'div';
+}
+
+function startTag(element: Element): string {
+  const hints = HINTS.filter((name) => element.attributes[name] !== undefined);
+  return `<${tagOf(element)}${hints.map((name) => ` ${name}="${escapeUTF8(element.attributes[name] ?? '')}"`).join('')}>`;
+}
+
+function contentOf({ code, pieces }: Block): string {
+  if (code) return escapeUTF8(code.source);
+  const parts = pieces.map(({ kind, text, style }) => {
+    if (kind === 'break' || kind === 'image') return kind === 'break' ? '<br>' : '<img>';
+    const escaped = escapeUTF8(kind === 'text' ? text : `$${text}$`);
+    return style.link ? `<a href="/">${escaped}</a>` : escaped;
+  });
+  return parts.join('');
+}
+
+/**
+ * HTML for a library to read: the blocks inside their ancestors, with nothing to run or load.
+ * Each block is a `span` whose `data-block` is its place in `blocks`.
+ */
+export function serialize(blocks: readonly Block[]): string {
+  const open: Element[] = [];
+  let html = '';
+  blocks.forEach((block, at) => {
+    const owner = block.code ? (block.owner.parent as Element) : block.owner;
+    while (open.length > 0 && !contains(open[open.length - 1], owner)) html += `</${tagOf(open.pop() as Element)}>`;
+    const missing: Element[] = [];
+    for (let element = owner; element.parent && element !== open.at(-1); element = element.parent)
+      missing.push(element);
+    for (const element of missing.reverse()) {
+      if (open.length >= MAX_DEPTH || element.name === 'html' || element.name === 'body') continue;
+      html += startTag(element);
+      open.push(element);
+    }
+    const span = `<span data-block="${at}">${contentOf(block)}</span>`;
+    if (block.code) html += `<pre>${span}</pre>`;
+    else html += blocks[at - 1]?.owner === owner || open.at(-1) !== owner ? `<br><br>${span}` : span;
+  });
+  return html;
+}

@@ -1,0 +1,104 @@
+import type { Resolver } from './addresses.ts';
+import { codeSpan, inlineMarkdown } from './inline.ts';
+import type { Block } from './segment.ts';
+import { HEADING } from './tags.ts';
+import { childElements, type Element, findIn } from './tree.ts';
+
+const MAX_COLUMNS = 256;
+/** A cell with more elements than this, in a table without header cells, is a column of the page. */
+const MAX_PLAIN_CELL = 24;
+
+/** Cells by row and column. A place that a span covers is empty. */
+export type Grid = (Element | undefined)[][];
+
+function rowsOf(table: Element): Element[][] {
+  return childElements(table)
+    .flatMap((child) => (child.name === 'tr' ? [child] : childElements(child).filter(({ name }) => name === 'tr')))
+    .map((row) => childElements(row).filter(({ name }) => name === 'td' || name === 'th'));
+}
+
+function spanOf(value: string | undefined, most: number): number {
+  return Math.min(Math.max(Number.parseInt(value ?? '', 10) || 1, 1), most);
+}
+
+function isLayout(table: Element, rows: Element[][]): boolean {
+  const { role } = table.attributes;
+  if (role === 'presentation' || role === 'none' || rows.every((row) => row.length < 2)) return true;
+  if (findIn(table, ({ name }) => name === 'table')) return true;
+  const cells = rows.flat();
+  if (cells.some(({ name }) => name === 'th')) return false;
+  if (rows.length < 2 || cells.some((cell) => cell.last - cell.index > MAX_PLAIN_CELL)) return true;
+  return (
+    findIn(table, ({ name, traits }) => (traits & HEADING) !== 0 || name === 'pre' || name === 'blockquote') !== null
+  );
+}
+
+/** The cells of a table of data, or null if the table only lays the page out. */
+export function gridOf(table: Element): Grid | null {
+  const rows = rowsOf(table);
+  if (isLayout(table, rows)) return null;
+  const coveredUntil: number[] = [];
+  const starts = new Set<number>();
+  const grid: Grid = [];
+  for (const [y, row] of rows.entries()) {
+    const cells: Grid[number] = [];
+    let x = 0;
+    for (const cell of row) {
+      while (coveredUntil[x] > y) x++;
+      if (x >= MAX_COLUMNS) return null;
+      cells[x] = cell;
+      starts.add(x);
+      const { rowspan, colspan } = cell.attributes;
+      const height = rowspan === '0' ? rows.length : spanOf(rowspan, rows.length);
+      for (let left = spanOf(colspan, MAX_COLUMNS / 8); left > 0; left--) coveredUntil[x++] = y + height;
+    }
+    grid.push(cells);
+  }
+  // A column in which no cell starts exists only because a span is too wide.
+  const columns = [...starts].sort((a, b) => a - b);
+  return grid.map((cells) => columns.map((x) => cells[x]));
+}
+
+function cellMarkdown(blocks: Block[], resolve: Resolver): string {
+  return blocks
+    .flatMap((block) =>
+      block.code ? codeSpan(block.text.replace(/\s+/g, ' ')) : inlineMarkdown(block.pieces, resolve),
+    )
+    .join(' ')
+    .replace(/^\\([#>+=|:-])/, '$1')
+    .replaceAll('|', '\\|');
+}
+
+function isHeader(row: Grid[number], content: Map<Element, Block[]>): boolean {
+  const isBold = (block: Block) => block.pieces.every(({ style, text }) => style.bold || text.trim() === '');
+  return row.every(
+    (cell) => cell?.name !== 'td' || cell.parent?.parent?.name === 'thead' || (content.get(cell) ?? []).every(isBold),
+  );
+}
+
+/** A GFM table, and the same as lines of cells parted by tabs. `content` holds each cell's blocks. */
+export function renderTable(grid: Grid, content: Map<Element, Block[]>, resolve: Resolver) {
+  const rows = grid.filter((row) => row.some((cell) => cell && content.has(cell)));
+  const blocks = rows.map((row) => row.map((cell) => (cell && content.get(cell)) ?? []));
+  const lines = blocks.map((row) => row.map((cell) => cellMarkdown(cell, resolve)));
+  // GFM has no table without a header row.
+  if (!isHeader(rows[0], content)) lines.unshift(rows[0].map(() => ''));
+  lines.splice(
+    1,
+    0,
+    rows[0].map(() => '---'),
+  );
+  const cellText = (cell: Block[]) =>
+    cell
+      .map((block) => block.text)
+      .join(' ')
+      .replace(/\s+/g, ' ')
+      .trim();
+  return {
+    markdown: lines.map((cells) => `| ${cells.join(' | ')} |`),
+    text: blocks
+      .map((row) => row.map(cellText).join('\t').trimEnd())
+      .filter(Boolean)
+      .join('\n'),
+  };
+}
