@@ -1,8 +1,14 @@
 import { pathMatcher } from './match.ts';
-import type { Group, RobotsFile } from './parse.ts';
+import { type Group, productToken, type RobotsFile } from './parse.ts';
 
 export function groupsNaming(file: RobotsFile, agent: string): Group[] {
   return file.groups.filter((group) => group.agents.has(agent));
+}
+
+/** Whose groups the sender of this User-Agent header obeys: its own if the file names it, or else those of `*`. */
+export function agentFor(file: RobotsFile, userAgent: string): string {
+  const token = productToken(userAgent);
+  return token && groupsNaming(file, token).length > 0 ? token : '*';
 }
 
 /** Whether the merged rules of these groups allow a URL, given as `pathsOf` spells it. */

@@ -1,6 +1,6 @@
-import { allowedBy, groupsNaming } from './groups.ts';
+import { agentFor, allowedBy, groupsNaming } from './groups.ts';
 import { pathsOf } from './match.ts';
-import { type Group, productToken, type RobotsFile } from './parse.ts';
+import type { Group, RobotsFile } from './parse.ts';
 
 export { parseRobots, type RobotsFile } from './parse.ts';
 
@@ -16,10 +16,9 @@ function slowestDelay(groups: readonly Group[], agent: string): number | null {
   return delays.length > 0 ? delays.reduce((a, b) => Math.max(a, b)) : null;
 }
 
-/** The rules for the crawler that sends this User-Agent header: those of all groups that name it, or else of `*`. */
+/** The rules for the crawler that sends this User-Agent header. */
 export function rulesFor(file: RobotsFile, userAgent: string): RobotsRules {
-  const token = productToken(userAgent);
-  const agent = token && groupsNaming(file, token).length > 0 ? token : '*';
+  const agent = agentFor(file, userAgent);
   const groups = groupsNaming(file, agent);
   const allowed = allowedBy(groups);
   const hasRules = groups.some((group) => group.rules.length > 0);

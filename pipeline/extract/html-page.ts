@@ -1,0 +1,13 @@
+import type { Content } from './content.ts';
+import { type ChainOptions, extractHtml } from './html/chain.ts';
+import { readMetadata } from './metadata/index.ts';
+import { notFoundNotice } from './soft-404.ts';
+
+export async function htmlContent(html: string, url: string, options: ChainOptions): Promise<Content> {
+  const { tree, text, markdown, extractor, needsJavaScript } = await extractHtml(html, url, options);
+  const metadata = readMetadata(tree, url);
+  const titleParts = tree.title?.split(/ [-–—|·»] /, 4) ?? [];
+  const notice = notFoundNotice(url, [metadata.title, ...titleParts], text);
+  const verdict = notice ? ({ reason: 'soft-404', detail: `the page says "${notice}"` } as const) : null;
+  return { text, markdown, extractor, needsJavaScript, verdict, ...metadata };
+}

@@ -1,0 +1,40 @@
+import MarkdownIt from 'markdown-it';
+import type { Content } from './content.ts';
+import { render } from './html/render.ts';
+import { segment } from './html/segment.ts';
+import { parseHtml, textOf } from './html/tree.ts';
+import { findDate } from './metadata/calendar.ts';
+import { normalizeText } from './plain.ts';
+
+const parser = new MarkdownIt({ html: true });
+
+/** Splits off YAML or TOML front matter, and reads those of its top-level values that fit on a line. */
+function splitFrontMatter(markdown: string): { fields: Map<string, string>; body: string } {
+  const fields = new Map<string, string>();
+  const fence = /^(---|\+\+\+)\n(?=[\w-]+ *[:=])/.exec(markdown)?.[1];
+  const end = fence ? `${markdown}\n`.indexOf(`\n${fence}\n`) : -1;
+  if (end < 0) return { fields, body: markdown };
+  for (const [, key, value] of markdown.slice(0, end).matchAll(/^(\w+) *[:=] *([^\s|>[{].*)$/gm)) {
+    fields.set(key.toLowerCase(), value.trim().replace(/^(["'])(.*)\1$/, '$2'));
+  }
+  return { fields, body: markdown.slice(end + 4) };
+}
+
+/** The file is its own Markdown. Its text is that of the page it renders to, so both read like any other page's. */
+export function markdownContent(source: string): Content {
+  const markdown = normalizeText(source);
+  const { fields, body } = splitFrontMatter(markdown);
+  const tree = parseHtml(parser.render(body));
+  const heading = tree.elements.find(({ name }) => name === 'h1') ?? tree.elements.find(({ name }) => name === 'h2');
+  return {
+    text: render(segment(tree), () => null).text,
+    markdown,
+    extractor: 'markdown',
+    title: fields.get('title') ?? (heading && textOf(heading)),
+    author: fields.get('author'),
+    published: findDate(fields.get('date') ?? '', null),
+    description: fields.get('description'),
+    license: fields.get('license'),
+    declaredLanguage: fields.get('lang'),
+  };
+}

@@ -1,0 +1,128 @@
+import { type Document, documentId, sha256 } from '../corpus/document.ts';
+import { pageOptOuts } from '../corpus/opt-outs.ts';
+import { decodeText, type PageKind, type RawPage } from '../corpus/raw-page.ts';
+import type { Failure } from '../corpus/reasons.ts';
+import { robotsDirectives } from '../corpus/robots-meta.ts';
+import type { Content } from './content.ts';
+import { htmlContent } from './html-page.ts';
+import { detectLanguage } from './language.ts';
+import { maskPii, maskPiiInJson } from './pii.ts';
+import { rowContent, textContent } from './plain.ts';
+import { qualityFlags } from './quality/index.ts';
+import { proseOf } from './quality/prose.ts';
+
+export interface ExtractOptions {
+  extractors: readonly ('blocks' | 'readability' | 'rules')[];
+  minLength: number;
+  maskPii: boolean;
+}
+
+export interface Extraction {
+  document: Document;
+  /** Why the page must not be exported: `unreadable`, `soft-404` or `noindex`. */
+  verdict: Failure | null;
+  needsJavaScript: boolean;
+  /** The page's `og:*` tags and its description. */
+  meta: Record<string, string>;
+}
+
+const CONTENT_TYPES: Record<PageKind, string> = {
+  html: 'text/html',
+  pdf: 'application/pdf',
+  text: 'text/plain',
+  markdown: 'text/markdown',
+  row: 'text/plain',
+};
+
+/** Every export format needs valid UTF-8, and C libraries stop at a NUL. The round trip replaces lone surrogates. */
+function wellFormed(text: string): string {
+  const whole = /[\uD800-\uDFFF]/.test(text) ? Buffer.from(text).toString() : text;
+  return whole.replaceAll('\0', '');
+}
+
+async function readContent(page: RawPage, options: ExtractOptions): Promise<Content | Failure> {
+  if (page.kind === 'row') return rowContent(page.body.toString());
+  if (page.kind === 'pdf') return (await import('./pdf/index.ts')).pdfContent(page.body);
+  const source = decodeText(page.body, page.headers['content-type']);
+  if (page.kind === 'text') return textContent(source);
+  if (page.kind === 'markdown') return (await import('./markdown-file.ts')).markdownContent(source);
+  try {
+    return await htmlContent(source.replaceAll('\0', ''), page.url, options);
+  } catch (error) {
+    return { reason: 'unreadable', detail: `no extractor could read the page: ${(error as Error).message}` };
+  }
+}
+
+function emptyDocument(page: RawPage): Document {
+  const url = wellFormed(page.url);
+  return {
+    id: documentId(url),
+    url,
+    requested_url: url,
+    title: null,
+    author: null,
+    published: null,
+    description: null,
+    language: null,
+    license: null,
+    text: '',
+    markdown: '',
+    word_count: 0,
+    content_type: CONTENT_TYPES[page.kind],
+    extractor: 'none',
+    fetched_at: page.fetchedAt,
+    content_hash: '',
+    opt_outs: [],
+    quality_flags: [],
+    warc_record_id: page.recordId,
+    extra: null,
+  };
+}
+
+/** The empty Document of a page that could not be read, or that ran past the time or heap limit. */
+export function failedExtraction(page: RawPage, failure: Failure): Extraction {
+  const optOuts = pageOptOuts(page.headers, [], robotsDirectives([], page.headers['x-robots-tag']));
+  const document = { ...emptyDocument(page), content_hash: sha256(''), opt_outs: optOuts };
+  return { document, verdict: { ...failure, detail: wellFormed(failure.detail) }, needsJavaScript: false, meta: {} };
+}
+
+/** Always gives one Document, and the same one for the same page and options. */
+export async function extractPage(page: RawPage, options: ExtractOptions): Promise<Extraction> {
+  const content = await readContent(page, options);
+  if ('reason' in content) return failedExtraction(page, content);
+
+  const clean = (value: string) => (options.maskPii ? maskPii(wellFormed(value)) : wellFormed(value));
+  const field = (value: string | null | undefined) => (value && clean(value).replace(/\s+/g, ' ').trim()) || null;
+  const { metas = [], extra = null } = content;
+  const text = clean(content.text);
+  const markdown = clean(content.markdown);
+  const prose = proseOf(text, content.isPlain ? text : markdown);
+  const language = await detectLanguage(prose, content.declaredLanguage ?? page.headers['content-language'] ?? null);
+  const directives = robotsDirectives(metas, page.headers['x-robots-tag']);
+  const document: Document = {
+    ...emptyDocument(page),
+    title: field(content.title),
+    author: field(content.author),
+    published: content.published ?? null,
+    description: field(content.description),
+    language,
+    license: field(content.license),
+    text,
+    markdown,
+    word_count: prose.wordCount,
+    extractor: content.extractor,
+    content_hash: sha256(text),
+    opt_outs: pageOptOuts(page.headers, metas, directives),
+    quality_flags: qualityFlags(prose, language),
+    extra: extra && wellFormed(options.maskPii ? maskPiiInJson(extra) : extra),
+  };
+
+  const meta: Record<string, string> = {};
+  for (const { name, content: value } of metas) {
+    if (name === 'description' || name.startsWith('og:')) meta[wellFormed(name)] ??= clean(value);
+  }
+  const noindex: Failure | null = directives.has('noindex')
+    ? { reason: 'noindex', detail: 'a robots meta tag or X-Robots-Tag header says noindex' }
+    : null;
+  return { document, verdict: content.verdict ?? noindex, needsJavaScript: content.needsJavaScript ?? false, meta };
+}

@@ -1,0 +1,50 @@
+import ipaddr from 'ipaddr.js';
+
+// Letters, digits and an inner underscore mean nothing to Markdown, JSON or a URL.
+const EMAIL_MASK = 'EMAIL_REDACTED';
+const IP_MASK = 'IP_REDACTED';
+
+/** Scripts without spaces are left out, or the sentence around an address would be masked with it. */
+const LETTER = String.raw`\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d`;
+/** Found from its `@`, with every repetition bounded, so that time is linear. Markdown may have escaped any part. */
+const EMAIL = new RegExp(
+  String.raw`(?:@|%40)(?<=([${LETTER}](?:[${LETTER}._%+'-]|\\[._+-]){0,63})\\?(?:@|%40))` +
+    String.raw`(?:[${LETTER}-]{1,63}\\?\.){1,8}(xn--[a-z\d-]{1,59}|[\p{sc=Latin}\p{sc=Cyrillic}]{2,24})`,
+  'gu',
+);
+/** As in `logo@2x.png`. */
+const FILE_EXTENSION = /^(png|jpe?g|gif|svg|webp|avif|css|js|json|html|service)$/i;
+const IPV4 = /(?<![A-Za-z\d]|\d\.)\d{1,3}\\?(?:\.\d{1,3}){3}(?![A-Za-z\d]|\.\d)/g;
+/** Public addresses are all in 2000::/3. */
+const IPV6 = /(?<![a-z\d])[23][\da-f]{3}(?::[\da-f]{0,4}){1,6}:(?:[\da-f]{1,4}|(?<=::))(?![a-z\d])/gi;
+const NUMBERING = /(?:\b(?:version|release|build|section|chapter|clause|figure|table|v)|§)[.:]? ?$/i;
+const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+
+function maskEmails(text: string): string {
+  if (!text.includes('@') && !text.includes('%40')) return text;
+  let masked = '';
+  let done = 0;
+  for (const { 0: rest, 1: local, 2: topLevel, index } of text.matchAll(EMAIL)) {
+    if (FILE_EXTENSION.test(topLevel)) continue;
+    const start = index - local.length - (text[index - 1] === '\\' ? 1 : 0);
+    masked += text.slice(done, Math.max(done, start)) + EMAIL_MASK;
+    done = index + rest.length;
+  }
+  return masked + text.slice(done);
+}
+
+function maskAddress(found: string, at: number, text: string): string {
+  const address = found.replace('\\', '');
+  if (!ipaddr.isValid(address) || ipaddr.parse(address).range() !== 'unicast') return found;
+  return NUMBERING.test(text.slice(Math.max(0, at - 12), at)) ? found : IP_MASK;
+}
+
+/** Masks e-mail addresses and public IP addresses in plain text or Markdown. */
+export function maskPii(text: string): string {
+  return maskEmails(text).replace(IPV6, maskAddress).replace(IPV4, maskAddress);
+}
+
+/** Masks each string on its own, since `\n` before an address would otherwise lose its `n`. Numbers are not parsed. */
+export function maskPiiInJson(json: string): string {
+  return json.replace(JSON_STRING, (source) => JSON.stringify(maskPii(JSON.parse(source))));
+}

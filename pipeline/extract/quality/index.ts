@@ -1,0 +1,76 @@
+import { QUALITY_FLAGS, type QualityFlag } from '../../corpus/quality-flags.ts';
+import { repeatsPhrases } from './phrases.ts';
+import type { Prose } from './prose.ts';
+import { wordCounter } from './words.ts';
+
+// The thresholds are those of Gopher (Rae et al. 2021, A.1.1), C4 (Raffel et al. 2020, 2.2) and FineWeb (Penedo et
+// al. 2024, 3.6).
+const MIN_WORDS = 50;
+const MAX_WORDS = 100_000;
+const MEAN_WORD_LENGTH = { min: 3, max: 10 };
+const MAX_SYMBOLS_PER_WORD = 0.1;
+const MIN_ALPHABETIC_WORDS = 0.8;
+const MIN_STOP_WORDS = 2;
+const MAX_BULLET_LINES = 0.9;
+const MAX_ELLIPSIS_LINES = 0.3;
+const SHORT_LINE = 30;
+const TOO_MANY_SHORT_LINES = 0.67;
+const TOO_FEW_PUNCTUATED_LINES = 0.12;
+const MAX_REPEATED_LINES = 0.3;
+const TOO_MANY_REPEATED_CHARACTERS = 0.1;
+
+const countStopWords = wordCounter('the be to of and that have with');
+const SENTENCE_END = /[\p{Sentence_Terminal}"'”’“»«」』…]$/u;
+/** Thai and Lao end a sentence with a space. */
+const WITHOUT_FULL_STOPS = new Set(['th', 'lo']);
+
+function occurrences(text: string, part: string): number {
+  let count = 0;
+  for (let at = text.indexOf(part); at >= 0; at = text.indexOf(part, at + part.length)) count++;
+  return count;
+}
+
+function repeatsLines(lines: readonly string[]): boolean {
+  const seen = new Set<string>();
+  let characters = 0;
+  let repeated = 0;
+  for (const line of lines) {
+    characters += line.length;
+    if (seen.has(line)) repeated += line.length;
+    else seen.add(line);
+  }
+  const repeats = lines.length - seen.size;
+  return repeats > MAX_REPEATED_LINES * lines.length || repeated / characters >= TOO_MANY_REPEATED_CHARACTERS;
+}
+
+export function qualityFlags(
+  { text, lines, bullets, words, wordCount }: Prose,
+  language: string | null,
+): QualityFlag[] {
+  const share = (test: (line: string) => boolean) => lines.filter(test).length / lines.length;
+  // What is left of a page that is mostly code or tables is headings and captions, which prose's ratios do not fit.
+  const judged = words.count * 2 > wordCount;
+  const english = judged && language === 'en';
+  const meanLength = words.ends[words.count] / words.count;
+  const symbols = Math.max(occurrences(text, '#'), occurrences(text, '...') + occurrences(text, '…'));
+  const raised: Record<QualityFlag, boolean> = {
+    'few-words': wordCount < MIN_WORDS,
+    'many-words': wordCount > MAX_WORDS,
+    'word-length': english && (meanLength < MEAN_WORD_LENGTH.min || meanLength > MEAN_WORD_LENGTH.max),
+    symbols: judged && symbols / words.count > MAX_SYMBOLS_PER_WORD,
+    'non-alphabetic': judged && words.alphabetic / words.count < MIN_ALPHABETIC_WORDS,
+    'no-stop-words': english && countStopWords(words).filter(Boolean).length < MIN_STOP_WORDS,
+    'bullet-lines': judged && bullets / lines.length > MAX_BULLET_LINES,
+    'ellipsis-lines': judged && share((line) => /(\.\.\.|…)\]?$/.test(line.slice(-4))) > MAX_ELLIPSIS_LINES,
+    'short-lines':
+      judged && words.unspaced * 2 < words.count && share((line) => line.length < SHORT_LINE) >= TOO_MANY_SHORT_LINES,
+    'unpunctuated-lines':
+      judged &&
+      !WITHOUT_FULL_STOPS.has(language ?? '') &&
+      share((line) => SENTENCE_END.test(line.slice(-1))) <= TOO_FEW_PUNCTUATED_LINES,
+    'repeated-lines': judged && repeatsLines(lines),
+    'repeated-phrases': judged && repeatsPhrases(words),
+    placeholder: /lorem ipsum/i.test(text),
+  };
+  return QUALITY_FLAGS.filter((flag) => raised[flag]);
+}

@@ -1,0 +1,14 @@
+import { extractPage } from '../../pipeline/extract/page.ts';
+
+export const ENGLISH =
+  'The tide rises twice a day because the moon pulls on the water that is nearest to it. Sailors who have to cross ' +
+  'a shallow bar read the tables with care, and they leave the harbour an hour before high water. A strong wind ' +
+  'from the west can add half a metre to this level, so the printed figure should be taken as a guide only.';
+
+export function rawPage(kind, body, { url = 'https://example.com/notes/tides', headers = {} } = {}) {
+  return { url, recordId: '<urn:uuid:0>', fetchedAt: '2024-05-06T07:08:09Z', kind, headers, body: Buffer.from(body) };
+}
+
+export function extract(kind, body, { maskPii = false, ...page } = {}) {
+  return extractPage(rawPage(kind, body, page), { extractors: ['blocks', 'rules'], minLength: 200, maskPii });
+}
