@@ -1,5 +1,7 @@
 import type { Tree } from '../html/tree.ts';
-import { findDate } from './calendar.ts';
+import { findAuthor } from './author.ts';
+import { cluesOf } from './clues.ts';
+import { findPublished } from './published.ts';
 import { stringIn } from './json-ld.ts';
 import { findLicense } from './license.ts';
 import { type Sources, sourcesOf } from './sources.ts';
@@ -18,12 +20,13 @@ export interface Metadata {
 export function readMetadata(tree: Tree, url: string): Metadata {
   const sources = sourcesOf(tree, url);
   const { meta, metas, jsonLd, language } = sources;
-  const { title } = findTitle(sources);
+  const { title, heading } = findTitle(sources);
+  const clues = cluesOf(tree, heading);
   const description = meta('description', 'og:description', 'twitter:description', 'dc.description');
   return {
     title,
-    author: jsonLd.namesIn(jsonLd.works[0]?.author).join(', ') || (meta('author') ?? null),
-    published: findDate(stringIn(jsonLd.works[0]?.datePublished) ?? meta('article:published_time') ?? '', language),
+    author: findAuthor(sources, clues),
+    published: findPublished(sources, clues),
     description: description ?? stringIn(jsonLd.works[0]?.description) ?? null,
     license: findLicense(sources),
     declaredLanguage: language,

@@ -13,17 +13,13 @@ export interface Sources {
   language: string | null;
   /** Whether a text is the name of the site. */
   isSiteName(text: string): boolean;
+  /** Whether it is that, or a little more or less: "Example Blog" on example.com. */
+  resemblesSite(text: string): boolean;
 }
 
 /** Letters and digits alone, for comparing names. */
 export function squashed(text: string): string {
   return text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
-}
-
-/** What an element's author called it. */
-export function labelOf({ attributes }: Element): string {
-  const { class: names = '', id = '', itemprop = '', rel = '' } = attributes;
-  return `${names} ${id} ${itemprop} ${rel} ${attributes['data-testid'] ?? ''}`;
 }
 
 function hostNames(url: string): string[] {
@@ -47,9 +43,15 @@ export function sourcesOf(tree: Tree, url: string): Sources {
   }
   const meta = (...names: string[]) => first.get(names.find((name) => first.has(name)) ?? '');
   const jsonLd = readJsonLd(tree.jsonLd);
-  const stated = [meta('og:site_name') ?? '', meta('application-name') ?? '', ...jsonLd.siteNames];
+  const stated = [meta('og:site_name') ?? '', meta('application-name') ?? '', ...jsonLd.siteNames.slice(0, 8)];
   const siteNames = new Set([...stated, ...hostNames(url)].map(squashed).filter(Boolean));
   const root = tree.elements.find(({ name }) => name === 'html')?.attributes;
   const language = root?.lang || root?.['xml:lang'] || meta('content-language', 'og:locale', 'dc.language') || null;
-  return { tree, url, metas, meta, jsonLd, language, isSiteName: (text) => siteNames.has(squashed(text)) };
+  const isSiteName = (text: string) => siteNames.has(squashed(text));
+  const resemblesSite = (text: string) => {
+    const letters = squashed(text);
+    const within = (part: string, whole: string) => part.length > 3 && whole.includes(part);
+    return isSiteName(text) || [...siteNames].some((name) => within(name, letters) || within(letters, name));
+  };
+  return { tree, url, metas, meta, jsonLd, language, isSiteName, resemblesSite };
 }

@@ -1,0 +1,113 @@
+import { contains } from '../html/segment.ts';
+import { BLOCK, HEADING, UNSEEN } from '../html/tags.ts';
+import type { Element, Tree } from '../html/tree.ts';
+
+/** An element whose markup suggests a byline or a date. */
+export interface Clue {
+  element: Element;
+  /** Its class, id and the like. */
+  label: string;
+  isNear: boolean;
+}
+
+export interface Clues {
+  /** Both lists have those nearest to the headline first. */
+  authors: Clue[];
+  dates: Clue[];
+  /** The short lines of text after the headline, then those just before it. */
+  lines(): string[];
+}
+
+const AUTHOR = /author(?!it|iz)|byline|by-line|autor(?![a-z])|auteur|(?<!type)writer|creator|user-?name(?!s)|poster\b|posted-?by|contributor/i;
+const DATE = /(?<!vali|candi|up)date|datum|publish|posted|time|created|meta\b|byline|post-?info/i;
+const EITHER = /aut[he]|autor|line|writer|creat|name|post|contrib|dat[eu]|publish|time|meta/i;
+const PROFILE_LINK = /\/(?:authors?|autor(?:en)?|auteur|writers?|contributors?|members?|users?|u|profile|staff)[/.][^/]/i;
+/** Parts of a page that are about other pages or by other people. */
+const ELSEWHERE = /(?:^|\s)(?:comments?(?:[-_]?(?:list|area|section|body|wrap\w*))?|related[\w-]*|sidebar|recommend[\w-]*|[\w-]*testimonial[\w-]*|(?:site-)?footer|(?:mega-?)?menu)(?:\s|$)/i;
+const MAX_CLUES = 30;
+/** An element this far before the headline is as unlikely as one this many times as far after it. */
+const BEFORE_PENALTY = 6;
+/** In elements from the headline. */
+const NEAR = 80;
+const LINES_AFTER = 14;
+const LINES_BEFORE = 3;
+const MAX_LINE = 160;
+
+function labelOf({ attributes, traits }: Element): string {
+  let label = attributes.class ?? '';
+  // A heading's id is made from its words.
+  if (attributes.id && !(traits & HEADING)) label += ` ${attributes.id}`;
+  if (attributes.itemprop) label += ` ${attributes.itemprop}`;
+  if (attributes.rel) label += ` ${attributes.rel}`;
+  if (attributes['data-testid']) label += ` ${attributes['data-testid']}`;
+  return label;
+}
+
+function linesAround(heading: Element): string[] {
+  let scope = heading;
+  while (scope.parent && scope.last - heading.last < 150) scope = scope.parent;
+  const before: string[] = [];
+  const after: string[] = [];
+  let lines = before;
+  let line = '';
+  const endLine = () => {
+    const text = line.length > 20 * MAX_LINE ? '…' : line.replace(/\s+/g, ' ').trim();
+    if (text) lines.push(text);
+    line = '';
+  };
+  const read = (element: Element): void => {
+    if (element === heading) {
+      endLine();
+      lines = after;
+      return;
+    }
+    const isAside = element.traits & UNSEEN || element.name === 'nav' || element.last < heading.index - 40;
+    if (isAside && !contains(element, heading)) return;
+    const breaks = element.traits & BLOCK || element.name === 'br';
+    if (breaks) endLine();
+    for (const child of element.children) {
+      if (after.length >= LINES_AFTER) return;
+      if (typeof child === 'string') line += child;
+      else read(child);
+    }
+    if (breaks) endLine();
+    else line += ' ';
+  };
+  read(scope);
+  endLine();
+  return [...after, ...before.slice(-LINES_BEFORE).reverse()].filter((text) => text.length <= MAX_LINE);
+}
+
+export function cluesOf(tree: Tree, heading: Element | null): Clues {
+  const { elements } = tree;
+  const authors: Clue[] = [];
+  const dates: Clue[] = [];
+  const anchor = heading?.index ?? 0;
+  const distanceOf = (index: number) => (index < anchor ? (anchor - index) * BEFORE_PENALTY : index - anchor);
+  for (let at = 1; at < elements.length; at++) {
+    const element = elements[at];
+    const { name, attributes, last } = element;
+    const label = labelOf(element);
+    const size = last - at;
+    if (size > 2 && !(at <= anchor && anchor <= last) && size < elements.length / 2) {
+      if (name === 'nav' || name === 'blockquote' || (size > 8 && label && ELSEWHERE.test(label))) {
+        at = last;
+        continue;
+      }
+    }
+    if (size > 40 || name === 'section') continue;
+    const isNear = heading !== null && distanceOf(at) <= NEAR;
+    const labelled = label !== '' && EITHER.test(label);
+    if (name === 'time' || name === 'relative-time' || (labelled && DATE.test(label))) dates.push({ element, label, isNear });
+    if ((labelled && AUTHOR.test(label)) || (name === 'a' && isNear && PROFILE_LINK.test(attributes.href ?? ''))) {
+      authors.push({ element, label, isNear });
+    }
+  }
+  const nearest = (clues: Clue[]) => clues.sort((a, b) => distanceOf(a.element.index) - distanceOf(b.element.index)).slice(0, MAX_CLUES);
+  let lines: string[] | undefined;
+  return {
+    authors: nearest(authors),
+    dates: nearest(dates),
+    lines: () => (lines ??= heading ? linesAround(heading) : []),
+  };
+}
