@@ -1,5 +1,6 @@
 import type { Content } from './content.ts';
 import { type ChainOptions, extractHtml } from './html/chain.ts';
+import { textOf } from './html/tree.ts';
 import { readMetadata } from './metadata/index.ts';
 import { notFoundNotice } from './soft-404.ts';
 
@@ -7,7 +8,8 @@ export async function htmlContent(html: string, url: string, options: ChainOptio
   const { tree, text, markdown, extractor, needsJavaScript } = await extractHtml(html, url, options);
   const metadata = readMetadata(tree, url);
   const titleParts = tree.title?.split(/ [-–—|·»] /, 4) ?? [];
-  const notice = notFoundNotice(url, [metadata.title, ...titleParts], text);
+  const headings = tree.elements.filter(({ name }) => name === 'h1').slice(0, 2);
+  const notice = notFoundNotice(url, [metadata.title, ...titleParts, ...headings.map(textOf)], text);
   const verdict = notice ? ({ reason: 'soft-404', detail: `the page says "${notice}"` } as const) : null;
   return { text, markdown, extractor, needsJavaScript, verdict, ...metadata };
 }

@@ -31,18 +31,23 @@ const ENGLISH_SHARE = 0.13;
 /** Other languages share a few of them. */
 const ENGLISH_VARIETY = 6;
 
-/** eld reads no further than this into what it is given. */
-const SAMPLE_BYTES = 350;
-const WINDOWS = 7;
+/** eld reads only 350 bytes of what it is given. */
+const MAX_WINDOWS = 7;
+const WINDOW_BYTES = 50;
+/** A smaller sample costs less, and is enough where one language scores this far above the next. */
+const FEW_WINDOWS = 3;
+const CLEAR_LEAD = 0.06;
+/** A lead too small to overrule the page. */
+const DOUBT = 0.03;
 
 let detector: Promise<typeof import('eld/extrasmall')> | undefined;
 
-/** Pieces from all over the text, each `phase` of the way into its stretch. */
-function sample(text: string, phase: number): string {
-  const width = Math.floor(((SAMPLE_BYTES / WINDOWS) * text.length) / Buffer.byteLength(text));
-  if (text.length <= width * WINDOWS) return text;
-  return Array.from({ length: WINDOWS }, (_, window) => {
-    const start = Math.floor(((window + phase) * (text.length - width)) / WINDOWS);
+/** Pieces from all over the text. */
+function sample(text: string, windows: number): string {
+  const width = Math.floor((WINDOW_BYTES * text.length) / Buffer.byteLength(text));
+  if (text.length <= width * MAX_WINDOWS) return text;
+  return Array.from({ length: windows }, (_, window) => {
+    const start = Math.floor(((window + 0.5) * (text.length - width)) / windows);
     const piece = text.slice(start, start + width + 4);
     // Starts at a word, where the script has spaces.
     return piece.slice(piece.slice(0, width / 3).indexOf(' ') + 1);
@@ -65,9 +70,15 @@ export async function detectLanguage(prose: Prose, declared: string | null): Pro
 
   detector ??= import('eld/extrasmall');
   const { eld } = await detector;
-  let result = eld.detect(sample(text, 0.5));
+  let result = eld.detect(sample(text, FEW_WINDOWS));
   if (result.language === stated) return stated;
-  if (!result.isReliable() && text.length > 2 * SAMPLE_BYTES) result = eld.detect(sample(text, 0.1));
+  const [best = 0, second = 0] = Object.values(result.getScores());
+  if (stated || best - second < CLEAR_LEAD || !result.isReliable()) result = eld.detect(sample(text, MAX_WINDOWS));
   if (!result.isReliable()) return stated;
-  return stated && RELATIVES[result.language]?.includes(stated) ? stated : result.language;
+  if (!stated) return result.language;
+  const scores = result.getScores();
+  // A language that eld does not know has no score: then the doubt shows in a close second.
+  const rival = scores[stated] ?? Object.values(scores)[1] ?? 0;
+  const inDoubt = scores[result.language] - rival < DOUBT || RELATIVES[result.language]?.includes(stated);
+  return inDoubt ? stated : result.language;
 }

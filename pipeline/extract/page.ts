@@ -1,3 +1,4 @@
+/// <reference lib="es2024.string" />
 import { type Document, documentId, sha256 } from '../corpus/document.ts';
 import { pageOptOuts } from '../corpus/opt-outs.ts';
 import { decodeText, type PageKind, type RawPage } from '../corpus/raw-page.ts';
@@ -7,7 +8,7 @@ import type { Content } from './content.ts';
 import { htmlContent } from './html-page.ts';
 import { detectLanguage } from './language.ts';
 import { maskPii, maskPiiInJson } from './pii.ts';
-import { rowContent, textContent } from './plain.ts';
+import { rowContent, textContent, withoutNuls } from './plain.ts';
 import { qualityFlags } from './quality/index.ts';
 import { proseOf } from './quality/prose.ts';
 
@@ -34,10 +35,9 @@ const CONTENT_TYPES: Record<PageKind, string> = {
   row: 'text/plain',
 };
 
-/** Every export format needs valid UTF-8, and C libraries stop at a NUL. The round trip replaces lone surrogates. */
+/** Every export format needs valid UTF-8, and C libraries stop at a NUL. */
 function wellFormed(text: string): string {
-  const whole = /[\uD800-\uDFFF]/.test(text) ? Buffer.from(text).toString() : text;
-  return whole.replaceAll('\0', '');
+  return withoutNuls(text.toWellFormed());
 }
 
 async function readContent(page: RawPage, options: ExtractOptions): Promise<Content | Failure> {
@@ -47,7 +47,7 @@ async function readContent(page: RawPage, options: ExtractOptions): Promise<Cont
   if (page.kind === 'text') return textContent(source);
   if (page.kind === 'markdown') return (await import('./markdown-file.ts')).markdownContent(source);
   try {
-    return await htmlContent(source.replaceAll('\0', ''), page.url, options);
+    return await htmlContent(page.body.includes(0) ? withoutNuls(source) : source, page.url, options);
   } catch (error) {
     return { reason: 'unreadable', detail: `no extractor could read the page: ${(error as Error).message}` };
   }

@@ -17,9 +17,16 @@ export function plainToMarkdown(text: string): string {
   return lines.map((line, n) => escapeLine(line) + (line && lines[n + 1] ? '  ' : '')).join('\n');
 }
 
+// biome-ignore lint/suspicious/noControlCharactersInRegex: searching for this one as a string is several times slower
+const NUL = /\u0000/g;
+
+export function withoutNuls(text: string): string {
+  return text.replace(NUL, '');
+}
+
 /** The same text whatever system saved it. NULs go first, or one could hide a mark from escaping. */
 export function normalizeText(text: string): string {
-  const clean = text.replaceAll('\0', '').replace(/\r\n?/g, '\n').trimEnd();
+  const clean = withoutNuls(text).replace(/\r\n?/g, '\n').trimEnd();
   const firstLine = clean.lastIndexOf('\n', clean.length - clean.trimStart().length) + 1;
   return clean.slice(clean[firstLine] === '\uFEFF' ? firstLine + 1 : firstLine);
 }

@@ -1,13 +1,18 @@
 import { textOf } from '../html/tree.ts';
 import type { Clue, Clues } from './clues.ts';
-import { type Sources } from './sources.ts';
+import type { Sources } from './sources.ts';
 
-const BY = /^(?:.{0,40}?\b(?:written|posted|published|started|submitted|words|story|text|article|articles|created|authored) )?(?:by|von|par|por|door|przez|author|authors|autor|autorin|auteur)(?:\(s\))?(?::\s*|\s+)/i;
-const BY_WITHIN = /(?:^|[|•·/–—-] ?|\d,? |(?:written|posted|published|started|submitted) )(?:by|von|author:|autor:):? (?=\S)/i;
+const BY =
+  /^(?:.{0,40}?\b(?:written|posted|published|started|submitted|words|story|text|article|articles|created|authored) )?(?:by|von|par|por|door|przez|author|authors|autor|autorin|auteur)(?:\(s\))?(?::\s*|\s+)/i;
+const BY_WITHIN =
+  /(?:^|[|•·/–—-] ?|\d,? |(?:written|posted|published|started|submitted) )(?:by|von|author:|autor:):? (?=\S)/i;
 /** What follows a name in a byline. */
-const AFTER_NAME = /\s*[|•·/»(]|\s[-–—]\s|,? (?:on|in|am|at|for|updated|published|posted|last|reviewed|edited|follow|stand)\b|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|,? \d/i;
-const NOT_A_NAME = /^(?:by|von|authors?|admin(?:istrator)?|unknown|anonymous|null|undefined|guest|members?|profile|home|follow|share|.*\blog ?in|sign (?:in|up)|register.*|written( by)?|posted( by)?|published|updated|veröffentlicht|stand|jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec|(?:about|view|more|see|read|all|meet|our|my|the author)\b.*)$|https?:|^www\.|\.com\/|@.*\.|[{}<>?!]/i;
-const NOT_THE_AUTHOR = /comment|bio\b|desc|avatar|image|photo|title|role|job|position|date|review|label|prefix|social|quote|testimonial/i;
+const AFTER_NAME =
+  /\s*[|•·/»(]|\s[-–—]\s|,? (?:on|in|am|at|for|updated|published|posted|last|reviewed|edited|follow|stand)\b|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|,? \d/i;
+const NOT_A_NAME =
+  /^(?:by|von|authors?|admin(?:istrator)?|unknown|anonymous|null|undefined|guest|members?|profile|home|follow|share|.*\blog ?in|sign (?:in|up)|register.*|written( by)?|posted( by)?|published|updated|veröffentlicht|stand|jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec|(?:about|view|more|see|read|all|meet|our|my|the author)\b.*)$|https?:|^www\.|\.com\/|@.*\.|[{}<>?!]/i;
+const NOT_THE_AUTHOR =
+  /comment|bio\b|desc|avatar|image|photo|title|role|job|position|date|review|label|prefix|social|quote|testimonial/i;
 const PARTICLE = /^(and|und|et|y|the|of|v[ao]n|de[lnr]?|d[aiou]|dos|l[ae]|te[nr]|bin|staff|team|(al|el|d)['’-].*)$/;
 const MAX_WORDS = 6;
 
@@ -15,7 +20,10 @@ const MAX_WORDS = 6;
 function nameIn(byline: string | undefined, isWhole = false): string | null {
   if (!byline || byline.length > 200) return null;
   const rest = byline.replace(/\s+/g, ' ').trim().replace(BY, '');
-  const name = (isWhole ? rest.split(/ [-–|•·] /, 1)[0] : rest.split(AFTER_NAME, 1)[0]).replace(/^[\s,:@–—-]+|[\s,:;–—-]+$/g, '');
+  const name = (isWhole ? rest.split(/ [-–|•·] /, 1)[0] : rest.split(AFTER_NAME, 1)[0]).replace(
+    /^[\s,:@–—-]+|[\s,:;–—-]+$/g,
+    '',
+  );
   if (!/\p{L}/u.test(name) || name.length < 2 || NOT_A_NAME.test(name)) return null;
   return name.split(/,| and | & | und /).every((each) => each.trim().split(' ').length <= MAX_WORDS) ? name : null;
 }
@@ -36,7 +44,9 @@ function fromMarkup({ tree }: Sources, clues: readonly Clue[]): string | null {
     // The innermost element that is marked as a name has no job title or date in it.
     const inner = tree.elements.slice(element.index, element.last + 1).filter(({ name, attributes }) => {
       const own = `${attributes.class} ${attributes.itemprop} ${attributes.rel}`;
-      return /name|\bfn\b/i.test(own) || (name === 'a' && /author|autor|user|member|profile/i.test(own + attributes.href));
+      return (
+        /name|\bfn\b/i.test(own) || (name === 'a' && /author|autor|user|member|profile/i.test(own + attributes.href))
+      );
     });
     const leaves = inner.filter((each, at) => !(inner[at + 1]?.index <= each.last));
     for (const each of [...leaves, element]) {
@@ -70,7 +80,11 @@ export function findAuthor(sources: Sources, clues: Clues): string | null {
     () => stated(all('author')),
     () => nameIn(meta('parsely-author', 'sailthru.author', 'dc.creator', 'dcterms.creator', 'byl'), true),
     () => nameIn(meta('article:author', 'og:article:author'), true),
-    () => fromMarkup(sources, clues.authors.filter(({ isNear }) => isNear)),
+    () =>
+      fromMarkup(
+        sources,
+        clues.authors.filter(({ isNear }) => isNear),
+      ),
     () => fromLines(clues),
     () => fromMarkup(sources, clues.authors),
     () => (/^written by$/i.test(meta('twitter:label1') ?? '') ? nameIn(meta('twitter:data1'), true) : null),

@@ -18,12 +18,15 @@ export interface Clues {
   lines(): string[];
 }
 
-const AUTHOR = /author(?!it|iz)|byline|by-line|autor(?![a-z])|auteur|(?<!type)writer|creator|user-?name(?!s)|poster\b|posted-?by|contributor/i;
+const AUTHOR =
+  /author(?!it|iz)|byline|by-line|autor(?![a-z])|auteur|(?<!type)writer|creator|user-?name(?!s)|poster\b|posted-?by|contributor/i;
 const DATE = /(?<!vali|candi|up)date|datum|publish|posted|time|created|meta\b|byline|post-?info/i;
 const EITHER = /aut[he]|autor|line|writer|creat|name|post|contrib|dat[eu]|publish|time|meta/i;
-const PROFILE_LINK = /\/(?:authors?|autor(?:en)?|auteur|writers?|contributors?|members?|users?|u|profile|staff)[/.][^/]/i;
+const PROFILE_LINK =
+  /\/(?:authors?|autor(?:en)?|auteur|writers?|contributors?|members?|users?|u|profile|staff)[/.][^/]/i;
 /** Parts of a page that are about other pages or by other people. */
-const ELSEWHERE = /(?:^|\s)(?:comments?(?:[-_]?(?:list|area|section|body|wrap\w*))?|related[\w-]*|sidebar|recommend[\w-]*|[\w-]*testimonial[\w-]*|(?:site-)?footer|(?:mega-?)?menu)(?:\s|$)/i;
+const ELSEWHERE =
+  /(?:^|\s)(?:comments?(?:[-_]?(?:list|area|section|body|wrap\w*))?|related[\w-]*|sidebar|recommend[\w-]*|[\w-]*testimonial[\w-]*|(?:site-)?footer|(?:mega-?)?menu)(?:\s|$)/i;
 const MAX_CLUES = 30;
 /** An element this far before the headline is as unlikely as one this many times as far after it. */
 const BEFORE_PENALTY = 6;
@@ -98,12 +101,14 @@ export function cluesOf(tree: Tree, heading: Element | null): Clues {
     if (size > 40 || name === 'section') continue;
     const isNear = heading !== null && distanceOf(at) <= NEAR;
     const labelled = label !== '' && EITHER.test(label);
-    if (name === 'time' || name === 'relative-time' || (labelled && DATE.test(label))) dates.push({ element, label, isNear });
+    if (name === 'time' || name === 'relative-time' || (labelled && DATE.test(label)))
+      dates.push({ element, label, isNear });
     if ((labelled && AUTHOR.test(label)) || (name === 'a' && isNear && PROFILE_LINK.test(attributes.href ?? ''))) {
       authors.push({ element, label, isNear });
     }
   }
-  const nearest = (clues: Clue[]) => clues.sort((a, b) => distanceOf(a.element.index) - distanceOf(b.element.index)).slice(0, MAX_CLUES);
+  const nearest = (clues: Clue[]) =>
+    clues.sort((a, b) => distanceOf(a.element.index) - distanceOf(b.element.index)).slice(0, MAX_CLUES);
   let lines: string[] | undefined;
   return {
     authors: nearest(authors),

@@ -1,9 +1,9 @@
 import type { Tree } from '../html/tree.ts';
 import { findAuthor } from './author.ts';
 import { cluesOf } from './clues.ts';
-import { findPublished } from './published.ts';
 import { stringIn } from './json-ld.ts';
 import { findLicense } from './license.ts';
+import { findPublished } from './published.ts';
 import { type Sources, sourcesOf } from './sources.ts';
 import { findTitle } from './title.ts';
 

@@ -4,7 +4,8 @@ import type { Clues } from './clues.ts';
 import { stringIn } from './json-ld.ts';
 import type { Sources } from './sources.ts';
 
-const PUBLISHED_META = /publish|pub[-_.]?date|publication[-_]?date|(?:^|[.:_])(?:date|created|issued)$|date[-_.]?created|creation[-_]?date/;
+const PUBLISHED_META =
+  /publish|pub[-_.]?date|publication[-_]?date|(?:^|[.:_])(?:date|created|issued)$|date[-_.]?created|creation[-_]?date/;
 const CHANGED = /updat|modif|edited|revised|reviewed|aktualisiert|geändert|mis à jour/i;
 const NOT_PUBLISHED = /comment|join|regist|event|expir|last-?post/i;
 const DATE_IN_URL = /[/-]((?:19|20)\d\d)[/-](\d\d?)[/-](\d\d?)(?=[/_.-]|$)/;
@@ -14,10 +15,14 @@ function dateOf(element: Element, language: string | null): string | null {
   const { datetime, content, title } = element.attributes;
   const text = textOf(element);
   const shown = text.length <= MAX_TEXT ? text : '';
-  const readings = [datetime ?? content, shown, title].map((each) => findDate(each?.slice(0, MAX_TEXT) ?? '', language));
+  const readings = [datetime ?? content, shown, title].map((each) =>
+    findDate(each?.slice(0, MAX_TEXT) ?? '', language),
+  );
   // "2025-02-12" beside "December 2, 2025" is a template's slip.
   const [machine, human] = readings;
-  return machine && human && /\p{L}{3}/u.test(shown) && isSwapOf(machine, human) ? human : (machine ?? human ?? readings[2]);
+  return machine && human && /\p{L}{3}/u.test(shown) && isSwapOf(machine, human)
+    ? human
+    : (machine ?? human ?? readings[2]);
 }
 
 /** Whether two dates differ only in which number was taken for the month. */
@@ -47,7 +52,9 @@ export function findPublished({ jsonLd, meta, metas, url, language }: Sources, c
   // Moving a site to a new system resets the date in its markup, but not the one shown under the headline.
   if (stated) return dateline && dateline < stated && !isSwapOf(dateline, stated) ? dateline : stated;
 
-  const marked = clues.dates.filter(({ element }) => /datePublished|dateCreated/.test(element.attributes.itemprop ?? ''));
+  const marked = clues.dates.filter(({ element }) =>
+    /datePublished|dateCreated/.test(element.attributes.itemprop ?? ''),
+  );
   for (const { element, label, isNear } of [...marked, ...clues.dates]) {
     if (dateline && !isNear && marked.length === 0) break;
     const date = NOT_PUBLISHED.test(label) ? null : dateOf(element, language);
@@ -57,5 +64,7 @@ export function findPublished({ jsonLd, meta, metas, url, language }: Sources, c
   }
   const [, year, month, day] = DATE_IN_URL.exec(url) ?? [];
   const inUrl = year ? isoDate(+year, +month, +day) : null;
-  return dateline ?? inUrl ?? changed ?? fromJsonLd('dateModified') ?? read(meta('article:modified_time', 'og:updated_time'));
+  return (
+    dateline ?? inUrl ?? changed ?? fromJsonLd('dateModified') ?? read(meta('article:modified_time', 'og:updated_time'))
+  );
 }

@@ -1,4 +1,4 @@
-import type { Element, Tree } from '../html/tree.ts';
+import type { Tree } from '../html/tree.ts';
 import { type JsonLd, readJsonLd } from './json-ld.ts';
 
 /** Where a page speaks about itself. */

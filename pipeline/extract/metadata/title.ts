@@ -40,7 +40,10 @@ function headingText(heading: Element): string {
         return traits & BLOCK || name === 'br' ? ` ${read(child)} ` : read(child);
       })
       .join('');
-  return read(heading).replace(/[\s\u200B]+/g, ' ').replace(/(¶| [#§🔗]) ?$/u, '').trim();
+  return read(heading)
+    .replace(/[\s\u200B]+/g, ' ')
+    .replace(/(¶| [#§🔗]) ?$/u, '')
+    .trim();
 }
 
 /** Takes the site's name, and the sections that lead to it, off a title. */
@@ -101,6 +104,6 @@ export function findTitle(sources: Sources): Headline {
   const echo = lower.find(({ score }) => score > 0.9);
   if (echo && !(best?.score > 0)) return echo;
   // A heading that shares no word with the stated title is a slogan or a section's name.
-  if (best && (stated.length === 0 || isSiteName(stated[0]) || best.score > 0)) return first[0];
+  if (best && (stated.length === 0 || sources.resemblesSite(stated[0]) || best.score > 0)) return first[0];
   return { title: stated[0] ?? lower[0]?.title ?? null, heading: best?.heading ?? null };
 }

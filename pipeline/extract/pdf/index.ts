@@ -2,6 +2,7 @@ import type { Failure } from '../../corpus/reasons.ts';
 import type { Content } from '../content.ts';
 import { plainToMarkdown } from '../plain.ts';
 import { withoutFurniture } from './furniture.ts';
+import { inReadingOrder } from './order.ts';
 import { type Paragraph, paragraphsOf } from './paragraphs.ts';
 import { type Line, type PdfFile, readPdf } from './read.ts';
 
@@ -38,7 +39,7 @@ export async function pdfContent(body: Buffer): Promise<Content | Failure> {
   const lines = file.pages.flat();
   if (lines.length === 0) return unreadable('scanned or empty PDF: it has no text layer, and needs OCR');
   const bodySize = commonestSize(lines);
-  const pages = withoutFurniture(file.pages, bodySize);
+  const pages = withoutFurniture(file.pages, bodySize).map(inReadingOrder);
   const paragraphs = paragraphsOf(pages);
 
   const isHeading = ({ size, text }: Paragraph) =>

@@ -12,6 +12,8 @@ interface Placed extends Line {
   opensColumn: boolean;
   /** The right edge of its block. */
   margin: number;
+  /** Most lines of its block are whole sentences, as in verse, so even the longest was ended on purpose. */
+  inVerse: boolean;
 }
 
 const SENTENCE_END = /[\p{Sentence_Terminal}:]["'”’)\]]?$/u;
@@ -20,6 +22,8 @@ const DOT_LEADER = /(?:\. ?){5}/;
 const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\uFF00-\uFFEF]/u;
 /** A step this much larger than the usual one between lines separates paragraphs. */
 const PARAGRAPH_STEP = 1.15;
+const FOOTNOTE_SIZE = 0.93;
+const MAX_FOOTNOTE_LINES = 25;
 
 const sameSize = (a: Line, b: Line): boolean => Math.abs(a.size - b.size) <= 0.06 * a.size;
 const endsSentence = (line: Line): boolean => SENTENCE_END.test(line.text.slice(-2));
@@ -44,12 +48,13 @@ function place(pages: readonly Line[][]): Placed[] {
       const opensColumn = !above || line.y < above.y;
       const opensBlock = opensColumn || !sameSize(above, line) || line.y - above.y > step * line.size;
       if (opensBlock) blocks.push([]);
-      blocks[blocks.length - 1].push({ ...line, opensBlock, opensColumn, margin: 0 });
+      blocks[blocks.length - 1].push({ ...line, opensBlock, opensColumn, margin: 0, inVerse: false });
     }
   }
   for (const block of blocks) {
     const margin = block.reduce((widest, line) => Math.max(widest, line.right), 0);
-    for (const line of block) line.margin = margin;
+    const inVerse = block.length > 3 && block.filter(endsSentence).length > 0.75 * block.length;
+    for (const line of block) Object.assign(line, { margin, inVerse });
   }
   return blocks.flat();
 }
@@ -63,9 +68,11 @@ function isFull(line: Placed, next: Line): boolean {
 
 function breakBetween(line: Placed, next: Placed): 'none' | 'line' | 'paragraph' {
   if (!sameSize(line, next) || (next.opensBlock && !next.opensColumn)) return 'paragraph';
+  if (/\p{L}[-\u00AD]$/u.test(line.text.slice(-2)) && /^\p{Ll}/u.test(next.text)) return 'none';
   const hard = next.opensBlock ? 'paragraph' : 'line';
   const isRow = (each: Line) => each.text.lastIndexOf('\t') > 4 || DOT_LEADER.test(each.text);
   if (isRow(line) || isRow(next) || (line.monospace && next.monospace && line.text.length < 50)) return hard;
+  if (line.inVerse && endsSentence(line)) return hard;
   const runsOn = !endsSentence(line) && /^\p{Ll}/u.test(next.text);
   const full = isFull(line, next);
   if (LIST_ITEM.test(next.text) && (!full || endsSentence(line) || !/^[\w(]/.test(next.text))) return hard;
@@ -90,9 +97,31 @@ function joint(text: string, next: string, compounds: ReadonlySet<string>): stri
   return isBroken ? text.slice(0, -1) : text;
 }
 
+/** Moves footnotes that interrupt a paragraph at the foot of a column to just after that paragraph. */
+function withFootnotesDeferred(lines: readonly Placed[]): Placed[] {
+  const ordered: Placed[] = [];
+  let notes: Placed[] = [];
+  for (let n = 0; n < lines.length; n++) {
+    const line = lines[n];
+    ordered.push(line);
+    let resumes = n + 1;
+    const isNote = (each?: Placed) => each && !each.opensColumn && each.size < FOOTNOTE_SIZE * line.size;
+    while (resumes - n < MAX_FOOTNOTE_LINES && isNote(lines[resumes])) resumes++;
+    const next = lines[resumes];
+    if (next && (resumes === n + 1 || next.opensColumn) && breakBetween(line, next) === 'none') {
+      notes.push(...lines.slice(n + 1, resumes));
+      n = resumes - 1;
+    } else {
+      for (const note of notes) ordered.push(note);
+      notes = [];
+    }
+  }
+  return ordered;
+}
+
 /** Rejoins lines into paragraphs, across columns and pages. */
 export function paragraphsOf(pages: readonly Line[][]): Paragraph[] {
-  const lines = place(pages);
+  const lines = withFootnotesDeferred(place(pages));
   const compounds = new Set(lines.flatMap(({ text }) => text.toLowerCase().match(/(?<!\p{L})\p{L}+-\p{L}+/gu) ?? []));
   const paragraphs: Paragraph[] = [];
   let text = '';

@@ -15,7 +15,7 @@ export interface Line {
 }
 
 export interface PdfFile {
-  /** Each page's lines in the order that the file draws them, which is the order that its author wrote them in. */
+  /** Each page's lines, in the order that the file draws them. */
   pages: Line[][];
   info: { Title?: unknown; Author?: unknown; Subject?: unknown; Language?: unknown };
 }
@@ -52,7 +52,11 @@ async function readLines(page: PdfPage): Promise<Line[]> {
   let longestRun = 0;
   let spaced = false;
   for (const { str, transform, width, fontName } of items) {
-    const text = str.trim();
+    // Private-use characters mean something in their own font alone, but for Word's bullets.
+    const text = str
+      .replace(/[\uF0A7\uF0B7]/g, '•')
+      .replace(/\p{Co}/gu, '')
+      .trim();
     if (!text) {
       spaced ||= str !== '';
       continue;

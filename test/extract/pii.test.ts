@@ -1,0 +1,50 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { sha256 } from '../../pipeline/corpus/document.ts';
+import { maskPii, maskPiiInJson } from '../../pipeline/extract/pii.ts';
+import { ENGLISH, extract } from './pages.ts';
+
+test.each([
+  ['Write to first.last+tag@mail.example.co.uk.', 'Write to EMAIL_REDACTED.'],
+  ["<o'name@example.com>, 'b@example.org'", "<EMAIL_REDACTED>, 'EMAIL_REDACTED'"],
+  ['büro@bücher.example', 'EMAIL_REDACTED'],
+  ['请联系info@example.com获取', '请联系EMAIL_REDACTED获取'],
+  ['[a\\_@example.com](mailto:a_%40example.com)', '[EMAIL_REDACTED](mailto:EMAIL_REDACTED)'],
+  ['From 8.8.8.8:53 and 1.1.1.1.', 'From IP_REDACTED:53 and IP_REDACTED.'],
+  ['[2606:4700::1111]:443, 2a00:1450:4001:81b:0:0:0:200e.', '[IP_REDACTED]:443, IP_REDACTED.'],
+])('%s is masked', (text, masked) => {
+  expect(maskPii(text)).toBe(masked);
+});
+
+test.each([
+  'logo@2x.png, left-pad@1.3.0, @scope/name, https://social.example/@some.one',
+  '127.0.0.1 10.1.2.3 192.168.0.1 203.0.113.7 255.255.255.0 ::1 fe80::1 2001:db8::1',
+  'version 4.8.1.2, section 3.2.1.1, 1.3.6.1.4.1, 300.1.1.1, 2021:03:04 10:20:30',
+])('%s is left alone', (text) => {
+  expect(maskPii(text)).toBe(text);
+});
+
+test('every field of a page is masked, before the hash is taken', async () => {
+  const html = `<title>Ask a@example.com</title><meta name="description" content="At 8.8.8.8">
+    <meta property="og:title" content="Ask a@example.com"><p>${ENGLISH} <a href="mailto:a@example.com">a@example.com</a></p>`;
+  const masked = await extract('html', html, { maskPii: true });
+  expect(JSON.stringify(masked)).not.toMatch(/@example|8\.8/);
+  expect(masked.document).toMatchObject({ title: 'Ask EMAIL_REDACTED', content_hash: sha256(masked.document.text) });
+  expect((await extract('html', html)).document.text).toContain('a@example.com');
+});
+
+test("a row's other columns are masked, and keep their numbers", async () => {
+  const row = '{"text":"x","id":9007199254740993,"to":["hi\\na\\u0040example.com"]}';
+  const { document } = await extract('row', row, { maskPii: true });
+  expect(document.extra).toBe('{"id":9007199254740993,"to":["hi\\nEMAIL_REDACTED"]}');
+});
+
+test('an address is masked wherever it stands, and JSON stays JSON', () => {
+  const property = fc.property(fc.string(), fc.emailAddress(), fc.string(), (before, address, after) => {
+    const domain = address.slice(address.indexOf('@'));
+    fc.pre(!/\.(js|css)$/.test(domain));
+    const [masked] = JSON.parse(maskPiiInJson(JSON.stringify([`${before} some.one${domain} ${after}`])));
+    expect(masked).not.toContain('some.one');
+  });
+  fc.assert(property, { seed: 1 });
+});

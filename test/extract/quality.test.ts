@@ -1,0 +1,88 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { qualityFlags } from '../../pipeline/extract/quality/index.ts';
+import { repeatsPhrases } from '../../pipeline/extract/quality/phrases.ts';
+import { proseOf } from '../../pipeline/extract/quality/prose.ts';
+import { scanWords } from '../../pipeline/extract/quality/words.ts';
+import { ENGLISH, extract } from './pages.ts';
+
+const flagsOf = (text, language = 'en') => qualityFlags(proseOf(text, text), language);
+const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
+/** Different words of five letters, so that no rule fires but the one under test. */
+const word = (n) => `w${n.toString(36).padStart(4, '0')}`;
+const words = (count, from = 0) => times(count, (n) => word(from + n)).join(' ');
+/** A hundred different sentences, the first `count` of them changed. */
+const lines = (count, change) =>
+  times(100, (n) => (n < count ? change : (same) => same)(`${words(10, n * 10)}.`, n)).join('\n');
+
+test.each([
+  ['few-words', words(49), words(50)],
+  ['many-words', words(100_001), words(100_000)],
+  ['word-length', 'ab abc '.repeat(30), 'abc '.repeat(60)],
+  ['word-length', 'abcdefghijk '.repeat(60), 'abcdefghij '.repeat(60)],
+  ['symbols', words(100) + ' #'.repeat(11), words(100) + ' #'.repeat(10) + ' ...'.repeat(10)],
+  ['symbols', words(100) + ' …'.repeat(11), words(100) + ' …'.repeat(10)],
+  ['non-alphabetic', words(79) + ' 12'.repeat(21), words(80) + ' 12'.repeat(20)],
+  ['no-stop-words', `the the ${words(60)}`, `The with, ${words(60)}`],
+  ['bullet-lines', lines(91, (line) => `• ${line}`), lines(90, (line) => `• ${line}`)],
+  ['ellipsis-lines', lines(31, (line) => `${line}..`), lines(30, (line) => `${line}..`)],
+  ['short-lines', lines(67, (line) => line.slice(0, 29)), lines(66, (line) => line.slice(0, 29))],
+  ['unpunctuated-lines', lines(88, (line) => line.slice(0, -1)), lines(87, (line) => line.slice(0, -1))],
+  ['repeated-lines', lines(32, () => 'Yes.'), lines(31, () => 'Yes.')],
+  ['repeated-lines', lines(11, () => `${words(10, 5000)}.`), lines(10, () => `${words(10, 5000)}.`)],
+  ['placeholder', `Lorem ipsum ${ENGLISH}`, `Ipsum ${ENGLISH}`],
+])('%s (case %#)', (flag, raised, clear) => {
+  expect(flagsOf(raised)).toContain(flag);
+  expect(flagsOf(clear)).not.toContain(flag);
+});
+
+// Each is the most copies of an n-word phrase that a text of 1,200 words may hold.
+test.each([
+  [2, 120],
+  [3, 72],
+  [4, 48],
+  [5, 37],
+  [6, 29],
+  [7, 23],
+  [8, 19],
+  [9, 15],
+  [10, 13],
+])('repeated-phrases: %i words, %i times', (n, most) => {
+  const text = (copies) =>
+    `${times(copies, (copy) => `${words(n, 9000)} ${word(copy)}`).join(' ')} ${words(1200 - copies * (n + 1), 2000)}`;
+  expect(flagsOf(text(most + 1))).toContain('repeated-phrases');
+  expect(flagsOf(text(most))).not.toContain('repeated-phrases');
+});
+
+test('repeated phrases are counted as a plain count of every n-gram counts them', () => {
+  const limits = [0.2, 0.18, 0.16, 0.15, 0.14, 0.13, 0.12, 0.11, 0.1];
+  const plainly = (all) =>
+    limits.some((limit, place) => {
+      const n = place + 2;
+      const grams = times(Math.max(0, all.length - n + 1), (at) => all.slice(at, at + n).join());
+      const top = Math.max(0, ...grams.map((gram) => grams.filter((other) => other === gram).length));
+      const covered = new Set(grams.flatMap((gram, at) => (grams.indexOf(gram) < at ? times(n, (k) => at + k) : [])));
+      return (n <= 4 ? (top > 1 ? top * n : 0) : covered.size) * 5 > limit * (all.length * 5);
+    });
+  const property = fc.property(fc.array(fc.nat(3).map(word), { maxLength: 120, size: 'max' }), (all) => {
+    expect(repeatsPhrases(scanWords(all.join(' ')))).toBe(plainly(all));
+  });
+  fc.assert(property, { seed: 1, numRuns: 300 });
+});
+
+test("rules for English, or for a script's habits, leave other languages alone", () => {
+  const long = `${times(60, (n) => `Donaudampfer${n}`).join(' ')}.`;
+  expect([flagsOf(long, 'en'), flagsOf(long, 'de')]).toEqual([['word-length', 'no-stop-words'], []]);
+  expect([flagsOf(words(60), 'de'), flagsOf(words(60), 'th')]).toEqual([['unpunctuated-lines'], []]);
+  const chinese = times(20, (line) => `${times(12, (n) => String.fromCharCode(0x4e00 + line * 12 + n)).join('')}。`);
+  expect(flagsOf(chinese.join('\n'), 'zh')).toEqual([]);
+});
+
+test('code and tables are not noise, though the same lines as paragraphs are', async () => {
+  const flagsOfPage = async (html) =>
+    (await extract('html', `<article><p>${ENGLISH}</p>${html}</article>`)).document.quality_flags;
+  const rows = times(8, () => '<tr><td>10</td><td>20</td><td>30</td></tr>').join('');
+  expect(await flagsOfPage(`<pre><code>${'# 1 2\n'.repeat(20)}</code></pre>`)).toEqual([]);
+  expect(await flagsOfPage(`<table><tr><th>a</th><th>b</th><th>c</th></tr>${rows}</table>`)).toEqual([]);
+  expect(flagsOf(`${ENGLISH}\n${'# 1 2\n'.repeat(20)}`)).toEqual(expect.arrayContaining(['symbols', 'repeated-lines']));
+});
