@@ -18,7 +18,6 @@ const IPV4 = /(?<![A-Za-z\d]|\d\.)\d{1,3}\\?(?:\.\d{1,3}){3}(?![A-Za-z\d]|\.\d)/
 /** Public addresses are all in 2000::/3. */
 const IPV6 = /(?<![a-z\d])[23][\da-f]{3}(?::[\da-f]{0,4}){1,6}:(?:[\da-f]{1,4}|(?<=::))(?![a-z\d])/gi;
 const NUMBERING = /(?:\b(?:version|release|build|section|chapter|clause|figure|table|v)|§)[.:]? ?$/i;
-const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 
 function maskEmails(text: string): string {
   if (!text.includes('@') && !text.includes('%40')) return text;
@@ -46,5 +45,16 @@ export function maskPii(text: string): string {
 
 /** Masks each string on its own, since `\n` before an address would otherwise lose its `n`. Numbers are not parsed. */
 export function maskPiiInJson(json: string): string {
-  return json.replace(JSON_STRING, (source) => JSON.stringify(maskPii(JSON.parse(source))));
+  let masked = '';
+  let done = 0;
+  let inString = false;
+  for (const { 0: mark, index } of json.matchAll(/\\.|"/g)) {
+    if (mark !== '"') continue;
+    const end = inString ? index + 1 : index;
+    const source = json.slice(done, end);
+    masked += inString ? JSON.stringify(maskPii(JSON.parse(source))) : source;
+    done = end;
+    inString = !inString;
+  }
+  return masked + json.slice(done);
 }

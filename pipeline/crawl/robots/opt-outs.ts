@@ -13,6 +13,7 @@ const TRAINING_CRAWLERS = [
   'ccbot',
   'claudebot',
   'cohere-training-data-crawler',
+  'deepseekbot',
   'facebookbot',
   'google-extended',
   'gptbot',

@@ -1,18 +1,17 @@
-import { textOf } from '../html/tree.ts';
-import type { Clue, Clues } from './clues.ts';
+import { type Clue, type Clues, shortText } from './clues.ts';
 import type { Sources } from './sources.ts';
 
 const BY =
-  /^(?:.{0,40}?\b(?:written|posted|published|started|submitted|words|story|text|article|articles|created|authored) )?(?:by|von|par|por|door|przez|author|authors|autor|autorin|auteur)(?:\(s\))?(?::\s*|\s+)/i;
+  /^(?:.{0,40}?\b(?:written|posted|published|started|submitted|words|story|text|article|articles|created|authored|erstellt|geschrieben|verfasst) )?(?:by|von|par|por|door|przez|author|authors|autor|autorin|auteur)(?:\(s\))?(?::\s*|\s+)/i;
 const BY_WITHIN =
-  /(?:^|[|•·/–—-] ?|\d,? |(?:written|posted|published|started|submitted) )(?:by|von|author:|autor:):? (?=\S)/i;
+  /(?:^|[|•·/–—-] ?|\d,? |(?:written|posted|published|started|submitted|erstellt|geschrieben|verfasst) )(?:by|von|author:|autor:):? (?=\S)/i;
 /** What follows a name in a byline. */
 const AFTER_NAME =
   /\s*[|•·/»(]|\s[-–—]\s|,? (?:on|in|am|at|for|updated|published|posted|last|reviewed|edited|follow|stand)\b|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|,? \d/i;
 const NOT_A_NAME =
   /^(?:by|von|authors?|admin(?:istrator)?|unknown|anonymous|null|undefined|guest|members?|profile|home|follow|share|.*\blog ?in|sign (?:in|up)|register.*|written( by)?|posted( by)?|published|updated|veröffentlicht|stand|jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec|(?:about|view|more|see|read|all|meet|our|my|the author)\b.*)$|https?:|^www\.|\.com\/|@.*\.|[{}<>?!]/i;
 const NOT_THE_AUTHOR =
-  /comment|bio\b|desc|avatar|image|photo|title|role|job|position|date|review|label|prefix|social|quote|testimonial/i;
+  /comment|bio\b|desc|avatar|image|photo|title|role|job|position|review|label|prefix|social|quote|testimonial/i;
 const PARTICLE = /^(and|und|et|y|the|of|v[ao]n|de[lnr]?|d[aiou]|dos|l[ae]|te[nr]|bin|staff|team|(al|el|d)['’-].*)$/;
 const MAX_WORDS = 6;
 
@@ -50,7 +49,7 @@ function fromMarkup({ tree }: Sources, clues: readonly Clue[]): string | null {
     });
     const leaves = inner.filter((each, at) => !(inner[at + 1]?.index <= each.last));
     for (const each of [...leaves, element]) {
-      const name = nameIn(each.attributes.content ?? textOf(each));
+      const name = nameIn(each.attributes.content ?? shortText(each));
       if (name && looksLikeName(name)) return name;
     }
   }
@@ -74,17 +73,14 @@ export function findAuthor(sources: Sources, clues: Clues): string | null {
   const { jsonLd, meta, metas, isSiteName } = sources;
   const all = (wanted: string) => metas.filter(({ name }) => name === wanted).map(({ content }) => content);
   const stated = (names: string[]) => joined(names.map((name) => nameIn(name, true)));
+  const near = clues.authors.filter(({ isNear }) => isNear);
   const finders = [
     () => stated(all('citation_author')),
     () => stated(jsonLd.works.map((work) => jsonLd.namesIn(work.author)).find((names) => names.length > 0) ?? []),
     () => stated(all('author')),
     () => nameIn(meta('parsely-author', 'sailthru.author', 'dc.creator', 'dcterms.creator', 'byl'), true),
     () => nameIn(meta('article:author', 'og:article:author'), true),
-    () =>
-      fromMarkup(
-        sources,
-        clues.authors.filter(({ isNear }) => isNear),
-      ),
+    () => fromMarkup(sources, near),
     () => fromLines(clues),
     () => fromMarkup(sources, clues.authors),
     () => (/^written by$/i.test(meta('twitter:label1') ?? '') ? nameIn(meta('twitter:data1'), true) : null),

@@ -1,6 +1,6 @@
 import { contains } from '../html/segment.ts';
 import { BLOCK, HEADING, UNSEEN } from '../html/tags.ts';
-import type { Element, Tree } from '../html/tree.ts';
+import { type Element, type Tree, textOf } from '../html/tree.ts';
 
 /** An element whose markup suggests a byline or a date. */
 export interface Clue {
@@ -35,6 +35,8 @@ const NEAR = 80;
 const LINES_AFTER = 14;
 const LINES_BEFORE = 3;
 const MAX_LINE = 160;
+/** Before whitespace is collapsed. */
+const MAX_RAW_TEXT = 20 * MAX_LINE;
 
 function labelOf({ attributes, traits }: Element): string {
   let label = attributes.class ?? '';
@@ -46,6 +48,15 @@ function labelOf({ attributes, traits }: Element): string {
   return label;
 }
 
+function rawLength({ children }: Element): number {
+  return children.reduce((sum, child) => sum + (typeof child === 'string' ? child.length : rawLength(child)), 0);
+}
+
+/** The text of an element, or nothing if there is far too much for a byline. Clues nest, so each may be read often. */
+export function shortText(element: Element): string {
+  return rawLength(element) > MAX_RAW_TEXT ? '' : textOf(element);
+}
+
 function linesAround(heading: Element): string[] {
   let scope = heading;
   while (scope.parent && scope.last - heading.last < 150) scope = scope.parent;
@@ -54,7 +65,7 @@ function linesAround(heading: Element): string[] {
   let lines = before;
   let line = '';
   const endLine = () => {
-    const text = line.length > 20 * MAX_LINE ? '…' : line.replace(/\s+/g, ' ').trim();
+    const text = line.length > MAX_RAW_TEXT ? '…' : line.replace(/\s+/g, ' ').trim();
     if (text) lines.push(text);
     line = '';
   };

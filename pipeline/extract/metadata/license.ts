@@ -6,6 +6,8 @@ const CREATIVE_COMMONS =
 /** A licence link in one of these is a picture's, not the page's. */
 const CREDIT = /caption|credit|image|photo|figure/i;
 
+const MAX_ANCESTORS = 16;
+
 /** One spelling for each Creative Commons licence, whichever deed or translation is linked. */
 function canonical(address: string, base: string): string | null {
   const path = CREATIVE_COMMONS.exec(address)?.[1];
@@ -26,7 +28,11 @@ export function findLicense({ tree, url, meta, jsonLd }: Sources): string | null
     if (!isDeclared && !(href.includes('creativecommons.org') && CREATIVE_COMMONS.test(href))) continue;
     let isCredit = false;
     let inFooter = false;
-    for (let above = element.parent, steps = 0; above && above.name !== 'body'; above = above.parent, steps++) {
+    for (
+      let above = element.parent, steps = 0;
+      above && above.name !== 'body' && steps < MAX_ANCESTORS;
+      above = above.parent, steps++
+    ) {
       const label = `${above.name} ${above.attributes.class ?? ''} ${above.attributes.id ?? ''}`;
       isCredit ||= steps < 3 && CREDIT.test(label);
       inFooter ||= /footer|licen[sc]e|copyright/i.test(label);

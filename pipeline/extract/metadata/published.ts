@@ -1,6 +1,6 @@
-import { type Element, textOf } from '../html/tree.ts';
+import type { Element } from '../html/tree.ts';
 import { findDate, isoDate } from './calendar.ts';
-import type { Clues } from './clues.ts';
+import { type Clues, shortText } from './clues.ts';
 import { stringIn } from './json-ld.ts';
 import type { Sources } from './sources.ts';
 
@@ -13,7 +13,7 @@ const MAX_TEXT = 200;
 
 function dateOf(element: Element, language: string | null): string | null {
   const { datetime, content, title } = element.attributes;
-  const text = textOf(element);
+  const text = shortText(element);
   const shown = text.length <= MAX_TEXT ? text : '';
   const readings = [datetime ?? content, shown, title].map((each) =>
     findDate(each?.slice(0, MAX_TEXT) ?? '', language),
@@ -59,7 +59,7 @@ export function findPublished({ jsonLd, meta, metas, url, language }: Sources, c
     if (dateline && !isNear && marked.length === 0) break;
     const date = NOT_PUBLISHED.test(label) ? null : dateOf(element, language);
     if (!date) continue;
-    if (/publish/i.test(label) || !CHANGED.test(`${label} ${textOf(element).slice(0, 20)}`)) return date;
+    if (/publish/i.test(label) || !CHANGED.test(`${label} ${shortText(element).slice(0, 20)}`)) return date;
     changed ??= date;
   }
   const [, year, month, day] = DATE_IN_URL.exec(url) ?? [];

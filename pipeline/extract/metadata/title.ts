@@ -16,6 +16,7 @@ const MAX_HEADINGS = 12;
 const MAX_DESCENDANTS = 60;
 /** A heading with this much likeness to a stated title is that title. */
 const ALIKE = 0.4;
+const POST_TITLE = /\b(entry|post|article)[-_]?title\b/i;
 const ORNAMENT = /sr-only|visually-?hidden|screen-reader|headerlink|\b(label|badge|prefix)\b/i;
 
 /** In scripts without spaces, each character stands for a word. */
@@ -78,8 +79,9 @@ export function findTitle(sources: Sources): Headline {
     .flatMap((title) => (title ? withoutSite(title, sources, title === tree.title) : []))
     .filter((title) => squashed(title) !== '')
     .sort((a, b) => Number(isSiteName(a)) - Number(isSiteName(b)));
-  const statedWords = stated.map(wordsOf);
   const parts = tree.title?.slice(0, MAX_LENGTH).split(SEPARATOR) ?? [];
+  const longestPart = parts.filter((part) => !sources.resemblesSite(part)).sort((a, b) => b.length - a.length)[0];
+  const statedWords = [...stated, longestPart ?? ''].map(wordsOf);
   const suffix = parts.length > 1 && !isSiteName(parts[0]) ? squashed(parts[parts.length - 1]) : null;
   const headingsNamed = (names: RegExp, limit: number) =>
     tree.elements
@@ -102,8 +104,10 @@ export function findTitle(sources: Sources): Headline {
   if (best?.score >= ALIKE) return { heading: best.heading, title: withoutSuffix(best.title) };
   const lower = headingsNamed(/h[23]/, 2 * MAX_HEADINGS);
   const echo = lower.find(({ score }) => score > 0.9);
-  if (echo && !(best?.score > 0)) return echo;
+  if (echo) return echo;
   // A heading that shares no word with the stated title is a slogan or a section's name.
   if (best && (stated.length === 0 || sources.resemblesSite(stated[0]) || best.score > 0)) return first[0];
+  const posts = lower.filter(({ heading }) => POST_TITLE.test(heading.attributes.class ?? ''));
+  if (posts.length === 1 && sources.resemblesSite(stated[0] ?? '')) return posts[0];
   return { title: stated[0] ?? lower[0]?.title ?? null, heading: best?.heading ?? null };
 }
