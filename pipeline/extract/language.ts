@@ -1,5 +1,5 @@
 import type { Prose } from './quality/prose.ts';
-import { wordCounter } from './quality/words.ts';
+import { type Words, wordCounter } from './quality/words.ts';
 
 const ISO_639_1 = new Set(
   (
@@ -19,7 +19,6 @@ const RELATIVES: Record<string, string[] | undefined> = {
   hi: ['ne'],
   hr: ['bs', 'sr'],
   mr: ['ne'],
-  ms: ['id'],
   nl: ['af'],
   pt: ['gl'],
   sr: ['mk'],
@@ -30,6 +29,9 @@ const countEnglishWords = wordCounter('the and of to that with this you your fro
 const ENGLISH_SHARE = 0.13;
 /** Other languages share a few of them. */
 const ENGLISH_VARIETY = 6;
+
+const countIndonesianWords = wordCounter('karena bahwa yaitu saja bisa uang berbeda informasi');
+const countMalayWords = wordCounter('kerana bahawa iaitu sahaja boleh wang berbeza maklumat');
 
 /** eld reads only 350 bytes of what it is given. */
 const MAX_WINDOWS = 7;
@@ -60,13 +62,21 @@ function isoCode(tag: string | null): string | null {
   return ISO_639_1.has(code) ? code : null;
 }
 
+const total = (counts: number[]): number => counts.reduce((a, b) => a + b, 0);
+
+/** eld calls both Malay. With nothing to go by, Indonesian is by far the commoner on the web. */
+function malayOrIndonesian(words: Words, stated: string | null): string {
+  if (stated === 'ms' || stated === 'id') return stated;
+  return total(countMalayWords(words)) > total(countIndonesianWords(words)) ? 'ms' : 'id';
+}
+
 /** Templates often declare the wrong language, so `declared` counts only where the text leaves doubt. */
 export async function detectLanguage(prose: Prose, declared: string | null): Promise<string | null> {
   const { text, words } = prose;
   const stated = isoCode(declared);
   if (words.alphabetic === 0) return prose.wordCount > 0 ? stated : null;
   const english = countEnglishWords(words).filter(Boolean);
-  if (english.length >= ENGLISH_VARIETY && english.reduce((a, b) => a + b) >= ENGLISH_SHARE * words.count) return 'en';
+  if (english.length >= ENGLISH_VARIETY && total(english) >= ENGLISH_SHARE * words.count) return 'en';
 
   detector ??= import('eld/extrasmall');
   const { eld } = await detector;
@@ -75,10 +85,11 @@ export async function detectLanguage(prose: Prose, declared: string | null): Pro
   const [best = 0, second = 0] = Object.values(result.getScores());
   if (stated || best - second < CLEAR_LEAD || !result.isReliable()) result = eld.detect(sample(text, MAX_WINDOWS));
   if (!result.isReliable()) return stated;
-  if (!stated) return result.language;
+  const detected = result.language === 'ms' ? malayOrIndonesian(words, stated) : result.language;
+  if (!stated) return detected;
   const scores = result.getScores();
   // A language that eld does not know has no score: then the doubt shows in a close second.
   const rival = scores[stated] ?? Object.values(scores)[1] ?? 0;
   const inDoubt = scores[result.language] - rival < DOUBT || RELATIVES[result.language]?.includes(stated);
-  return inDoubt ? stated : result.language;
+  return inDoubt ? stated : detected;
 }

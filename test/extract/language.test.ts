@@ -21,6 +21,8 @@ test.each([
   ['ru', 'Прилив бывает два раза в сутки, потому что луна притягивает ближайшую к ней воду.'],
   ['zh', '潮水每天上涨两次，因为月球吸引着离它最近的海水。水手们会仔细阅读潮汐表。'],
   ['ja', '月が近くの海水を引き寄せるので、潮は一日に二回満ちてきます。'],
+  ['id', INDONESIAN],
+  ['ms', INDONESIAN.replace('karena', 'kerana')],
   [null, '12 345 678'],
 ])('%s is detected', async (language, text) => {
   expect(await languageOf(text)).toBe(language);
@@ -37,7 +39,7 @@ test('code does not decide', async () => {
 
 test('a declared language settles doubt, and nothing else', async () => {
   expect(await languageOf(GERMAN, 'en-US')).toBe('de');
-  expect(await languageOf(INDONESIAN, 'id')).toBe('id');
+  expect(await languageOf(INDONESIAN, 'ms')).toBe('ms');
   expect(await languageOf('OK', 'sv-SE')).toBe('sv');
   expect(await languageOf('OK', 'zz')).toBeNull();
 });
