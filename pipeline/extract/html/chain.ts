@@ -1,6 +1,6 @@
 import { chooseByModel } from '../blocks/index.ts';
 import { type Resolver, resolverFor } from './addresses.ts';
-import { type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
+import { lengthOf, type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
 import { chooseByReadability } from './readability.ts';
 import { type Rendering, render } from './render.ts';
 import { chooseByRules, textByRules } from './rules.ts';
@@ -36,14 +36,6 @@ export const LINKS: Record<LinkName, Link> = {
 
 const ALMOST_NO_TEXT = 200;
 const MOUNT_POINT = /^_*(root|app|next|nuxt|gatsby|svelte|main|application)(-?(root|app))?$/i;
-
-/** The length that the blocks have as text, a blank line between each two. */
-function lengthOf(blocks: readonly Block[]): number {
-  return Math.max(
-    0,
-    blocks.reduce((total, { text }) => total + (text === '' ? 0 : text.length + 2), -2),
-  );
-}
 
 function looksLikeShell(page: PageBlocks, text: string): boolean {
   if (text.length >= ALMOST_NO_TEXT || !page.tree.hasScripts) return false;

@@ -64,3 +64,11 @@ export function isMenuLike({ text, linkLength, pieces, owner }: Block): boolean 
 export function substanceOf(blocks: readonly Block[], { furniture }: PageBlocks): Block[] {
   return blocks.filter((block) => !furniture.has(block) && !isMenuLike(block));
 }
+
+/** The length that the blocks have as text, a blank line between each two. */
+export function lengthOf(blocks: readonly Block[]): number {
+  return Math.max(
+    0,
+    blocks.reduce((total, { text }) => total + (text === '' ? 0 : text.length + 2), -2),
+  );
+}

@@ -74,9 +74,11 @@ class TreeBuilder implements TokenizerCallbacks {
   }
 
   build(): Tree {
+    // In HTML this opens a comment that ends at the next `>`. The tokenizer would read on to a `]]>`.
+    const markup = this.html.replaceAll('<![CDATA[', '<![cdata[');
     do {
       this.offset = this.resumeAt;
-      this.source = this.html.slice(this.offset);
+      this.source = markup.slice(this.offset);
       this.tokenizer.reset();
       this.tokenizer.write(this.source);
     } while (!this.tokenizer.running);

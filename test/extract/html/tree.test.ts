@@ -17,6 +17,7 @@ test.each([
   ['<script>"<p>"</SCRIPT ><style>p{}</style>a', 'script() style() a'],
   ['<script src="x"/><p>a', 'script() p(a)'],
   ['<svg><svg><title>x</title></svg><text>y</text></svg>a<svg>b', 'svg() a svg() b'],
+  ['<![CDATA[ <br><p>a</p>]]>', 'p(a) ]]>'],
   ['<noscript><p>a</p></noscript>', 'noscript(p(a))'],
   ['<p>a<a href="cut', 'p(a)'],
 ])('%s', (html, expected) => {

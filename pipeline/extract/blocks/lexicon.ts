@@ -1,0 +1,89 @@
+import type { Description } from './describe.ts';
+import type { TokenLists } from './tokens.ts';
+
+/** The kinds of page that the lexicon tells apart, because the same markup means different things in them. */
+export const KINDS = ['article', 'forum', 'product', 'listing', 'service', 'documentation'] as const;
+
+/** A token's weights: in an element with a small part of the page's prose, with most of it, as a word, and by kind. */
+export const NARROW = 0;
+export const WIDE = 1;
+export const WORDING = 2;
+export const KIND = 3;
+export const WEIGHTS = KIND + KINDS.length;
+
+/** Linear models over tokens. Row 0 of `weights` is for unknown tokens, and row 1 holds the biases. */
+export interface Lexicon {
+  rowOf: Map<number, number>;
+  weights: Float32Array;
+}
+
+/** What the tokens alone suggest, as log-odds. */
+export interface Hints {
+  /** For each node, from it and its ancestors. */
+  markup: Float32Array;
+  /** For each block. */
+  wording: Float32Array;
+  kinds: Float32Array;
+}
+
+/** A page's tokens as rows of a lexicon. */
+export interface Rows {
+  markup: Int32Array;
+  words: Int32Array;
+  /** Every known row of either, once. */
+  distinct: number[];
+}
+
+export function rowsOf(page: Description, rowOf: Map<number, number>): Rows {
+  const lookUp = ({ hashes }: TokenLists) => {
+    const rows = new Int32Array(hashes.length);
+    for (let at = 0; at < rows.length; at++) rows[at] = rowOf.get(hashes[at] >> 1) ?? 0;
+    return rows;
+  };
+  const markup = lookUp(page.markup);
+  const words = lookUp(page.words);
+  const seen = new Uint8Array(rowOf.size + 2);
+  const distinct: number[] = [];
+  for (const rows of [markup, words]) {
+    for (let at = 0; at < rows.length; at++) {
+      if (rows[at] !== 0 && !seen[rows[at]]) distinct.push(rows[at]);
+      seen[rows[at]] = 1;
+    }
+  }
+  return { markup, words, distinct };
+}
+
+/** Keeps a long list of tokens from outweighing a short one. */
+export function scaleOf(count: number): number {
+  return 1 / Math.sqrt(count + 1);
+}
+
+function sum(weights: Float32Array, rows: Int32Array, start: number, end: number, column: number): number {
+  let total = 0;
+  for (let at = start; at < end; at++) total += weights[rows[at] * WEIGHTS + column];
+  return total * scaleOf(end - start);
+}
+
+export function hintsOf(page: Description, rows: Rows, weights: Float32Array): Hints {
+  const { parent } = page.outline;
+  const markup = new Float32Array(parent.length);
+  markup[0] = weights[WEIGHTS + NARROW];
+  for (let node = 1, { starts } = page.markup; node < parent.length; node++) {
+    const column = page.isWide[node] ? WIDE : NARROW;
+    markup[node] = markup[parent[node]] + sum(weights, rows.markup, starts[node], starts[node + 1], column);
+  }
+  const wording = new Float32Array(page.count);
+  for (let at = 0, { starts } = page.words; at < page.count; at++) {
+    wording[at] = weights[WEIGHTS + WORDING] + sum(weights, rows.words, starts[at], starts[at + 1], WORDING);
+  }
+  const kinds = weights.slice(WEIGHTS + KIND, 2 * WEIGHTS);
+  const scale = scaleOf(rows.distinct.length);
+  for (const row of rows.distinct) {
+    for (let kind = 0; kind < kinds.length; kind++) kinds[kind] += weights[row * WEIGHTS + KIND + kind] * scale;
+  }
+  return { markup, wording, kinds };
+}
+
+export function sigmoid(logOdds: number): number {
+  return 1 / (1 + Math.exp(-logOdds));
+}

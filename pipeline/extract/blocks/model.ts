@@ -1,0 +1,37 @@
+import { FIRST_FOREST_COLUMNS, writeContext, writeHints } from './context.ts';
+import { COLUMNS, type Description } from './describe.ts';
+import { type Forest, predict } from './forest.ts';
+import { type Hints, hintsOf, type Lexicon, rowsOf, sigmoid } from './lexicon.ts';
+
+export interface Model {
+  lexicon: Lexicon;
+  first: Forest;
+  /** Looks again at each block, knowing what the first forest made of the others. */
+  second: Forest;
+}
+
+export interface Verdict {
+  hints: Hints;
+  /** For each block, the chance that it is main content. */
+  chances: Float32Array;
+}
+
+/** Below this, the first forest's word is final. That spares the second most of a page's menus. */
+export const HOPELESS = 0.03;
+
+export function firstChances(page: Description, forest: Forest): Float32Array {
+  const chances = new Float32Array(page.count);
+  for (let at = 0; at < page.count; at++) chances[at] = sigmoid(predict(forest, page.rows, at * COLUMNS));
+  return chances;
+}
+
+export function judge(page: Description, { lexicon, first, second }: Model): Verdict {
+  const hints = hintsOf(page, rowsOf(page, lexicon.rowOf), lexicon.weights);
+  writeHints(page, hints);
+  const chances = firstChances(page, first);
+  writeContext(page, chances, FIRST_FOREST_COLUMNS);
+  for (let at = 0; at < page.count; at++) {
+    if (chances[at] >= HOPELESS) chances[at] = (chances[at] + sigmoid(predict(second, page.rows, at * COLUMNS))) / 2;
+  }
+  return { hints, chances };
+}

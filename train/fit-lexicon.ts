@@ -1,0 +1,88 @@
+import {
+  hintsOf,
+  KIND,
+  KINDS,
+  NARROW,
+  type Rows,
+  scaleOf,
+  sigmoid,
+  WEIGHTS,
+  WIDE,
+  WORDING,
+} from '../pipeline/extract/blocks/lexicon.ts';
+import { seededRandom, shuffled } from './random.ts';
+import type { Sample } from './samples.ts';
+
+/** A token that fewer sites use would be a rule for those sites. */
+const MIN_SITES = 6;
+const EPOCHS = 3;
+const RATE = 0.18;
+const KIND_RATE = 4;
+const DAMPING = 0.002;
+
+export function vocabularyOf(samples: readonly Sample[]): Map<number, number> {
+  const seen = new Map<number, { sites: number; last: string }>();
+  for (const { site, page } of samples.toSorted((a, b) => (a.site < b.site ? -1 : Number(a.site > b.site)))) {
+    for (const hashes of [page.markup.hashes, page.words.hashes]) {
+      for (const hash of hashes) {
+        const entry = seen.get(hash >> 1);
+        if (!entry) seen.set(hash >> 1, { sites: 1, last: site });
+        else if (entry.last !== site) Object.assign(entry, { sites: entry.sites + 1, last: site });
+      }
+    }
+  }
+  const common = [...seen].filter(([, { sites }]) => sites >= MIN_SITES).map(([hash]) => hash);
+  return new Map(common.sort((a, b) => a - b).map((hash, at) => [hash, at + 2]));
+}
+
+/** Calls `add` with each weight's part in the slope of one page's log loss. */
+function slopes(sample: Sample, rows: Rows, weights: Float32Array, add: (place: number, slope: number) => void): void {
+  const { page, targets } = sample;
+  const { parent, nodeOf } = page.outline;
+  const hints = hintsOf(page, rows, weights);
+  const spread = (tokens: Int32Array, start: number, end: number, column: number, slope: number) => {
+    if (slope !== 0)
+      for (let at = start; at < end; at++) add(tokens[at] * WEIGHTS + column, slope * scaleOf(end - start));
+  };
+  const below = new Float32Array(parent.length);
+  for (let at = 0; at < page.count; at++) {
+    below[nodeOf[at]] += sample.weights[at] * (sigmoid(hints.markup[nodeOf[at]]) - targets[at]);
+    const slope = sample.weights[at] * (sigmoid(hints.wording[at]) - targets[at]);
+    spread(rows.words, page.words.starts[at], page.words.starts[at + 1], WORDING, 4 * slope);
+    add(WEIGHTS + WORDING, slope);
+  }
+  for (let node = parent.length - 1, { starts } = page.markup; node > 0; node--) {
+    below[parent[node]] += below[node];
+    spread(rows.markup, starts[node], starts[node + 1], page.isWide[node] ? WIDE : NARROW, below[node]);
+  }
+  add(WEIGHTS + NARROW, below[0]);
+  KINDS.forEach((kind, at) => {
+    const slope = KIND_RATE * (sigmoid(hints.kinds[at]) - Number(kind === sample.kind));
+    for (const row of rows.distinct) add(row * WEIGHTS + KIND + at, slope * scaleOf(rows.distinct.length));
+    add(WEIGHTS + KIND + at, slope);
+  });
+}
+
+/** Logistic regression by AdaGrad, a page at a step. */
+export function fitLexicon(samples: readonly Sample[], rows: Map<Sample, Rows>, tokens: number): Float32Array {
+  const weights = new Float32Array((tokens + 2) * WEIGHTS);
+  const squares = new Float32Array(weights.length).fill(DAMPING);
+  const pending = new Float32Array(weights.length);
+  const random = seededRandom(1);
+  for (let epoch = 0; epoch < EPOCHS; epoch++) {
+    for (const sample of shuffled(samples, random)) {
+      const touched: number[] = [];
+      slopes(sample, rows.get(sample) as Rows, weights, (place, slope) => {
+        if (place < WEIGHTS) return;
+        if (pending[place] === 0) touched.push(place);
+        pending[place] += slope;
+      });
+      for (const place of touched) {
+        squares[place] += pending[place] ** 2;
+        weights[place] -= (RATE * pending[place]) / Math.sqrt(squares[place]);
+        pending[place] = 0;
+      }
+    }
+  }
+  return weights;
+}

@@ -1,0 +1,46 @@
+import { FIRST_FOREST_COLUMNS, writeContext, writeHints } from '../pipeline/extract/blocks/context.ts';
+import { COLUMNS } from '../pipeline/extract/blocks/describe.ts';
+import { hintsOf, type Rows, rowsOf } from '../pipeline/extract/blocks/lexicon.ts';
+import { firstChances, HOPELESS, type Model } from '../pipeline/extract/blocks/model.ts';
+import { type ForestPlan, fitForest } from './fit-forest.ts';
+import { fitLexicon, vocabularyOf } from './fit-lexicon.ts';
+import { foldOf, type Sample } from './samples.ts';
+
+const FIRST: ForestPlan = { trees: 80, depth: 6, rate: 0.15, columns: FIRST_FOREST_COLUMNS };
+const SECOND: ForestPlan = { trees: 160, depth: 6, rate: 0.06, columns: COLUMNS };
+
+/** Each stage learns from what the one before says of sites it has not seen, since that is what it gets in use. */
+function heldOut<T>(
+  samples: readonly Sample[],
+  folds: number,
+  fit: (seen: Sample[]) => T,
+  use: (fitted: T, unseen: Sample) => void,
+): void {
+  const foldsOf = samples.map(({ site }) => foldOf(site, folds, 'stage'));
+  for (let fold = 0; fold < folds; fold++) {
+    const fitted = fit(samples.filter((_, at) => foldsOf[at] !== fold));
+    for (const sample of samples.filter((_, at) => foldsOf[at] === fold)) use(fitted, sample);
+  }
+}
+
+export function fitModel(samples: readonly Sample[]): Model {
+  const rowOf = vocabularyOf(samples);
+  const rows = new Map(samples.map((sample) => [sample, rowsOf(sample.page, rowOf)]));
+  heldOut(
+    samples,
+    5,
+    (seen) => fitLexicon(seen, rows, rowOf.size),
+    (weights, sample) => writeHints(sample.page, hintsOf(sample.page, rows.get(sample) as Rows, weights)),
+  );
+  heldOut(
+    samples,
+    3,
+    (seen) => fitForest(seen, FIRST),
+    (forest, { page }) => writeContext(page, firstChances(page, forest), FIRST_FOREST_COLUMNS),
+  );
+  return {
+    lexicon: { rowOf, weights: fitLexicon(samples, rows, rowOf.size) },
+    first: fitForest(samples, FIRST),
+    second: fitForest(samples, SECOND, ({ page }, at) => page.rows[at * COLUMNS + FIRST_FOREST_COLUMNS] >= HOPELESS),
+  };
+}

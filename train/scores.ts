@@ -1,0 +1,47 @@
+import type { Truth } from './sets.ts';
+
+/** What a page's text has in common with its labels, counted as the set's own benchmark counts. */
+export interface Tally {
+  hits: number;
+  got: number;
+  wanted: number;
+}
+
+const wordsOf = (text: string): string[] => text.match(/[\p{L}\p{N}_]+/gu) ?? [];
+const squeeze = (text: string) => text.replace(/\s+/g, ' ').trim();
+const mean = (values: number[]) => values.reduce((total, value) => total + value, 0) / values.length;
+const harmonic = (precision: number, recall: number) => (2 * precision * recall) / (precision + recall) || 0;
+
+function unitsOf(text: string, metric: Truth['metric']): string[] {
+  if (metric === 'words') return wordsOf(text.toLowerCase());
+  const words = wordsOf(text);
+  return words.slice(0, Math.max(1, words.length - 3)).map((_, at) => words.slice(at, at + 4).join(' '));
+}
+
+export function tallyOf(text: string, truth: Truth): Tally {
+  if (truth.metric === 'snippets') {
+    const flat = squeeze(text);
+    const count = (snippets: string[] = []) => snippets.filter((snippet) => flat.includes(squeeze(snippet))).length;
+    return { hits: count(truth.with), got: count(truth.with) + count(truth.without), wanted: truth.with?.length ?? 0 };
+  }
+  const wanted = unitsOf(truth.text ?? '', truth.metric);
+  const got = unitsOf(text, truth.metric);
+  const unmatched = new Map<string, number>();
+  for (const unit of wanted) unmatched.set(unit, (unmatched.get(unit) ?? 0) + 1);
+  const hits = got.filter((unit) => {
+    const left = unmatched.get(unit) ?? 0;
+    unmatched.set(unit, left - 1);
+    return left > 0;
+  });
+  return { hits: hits.length, got: got.length, wanted: wanted.length };
+}
+
+export function f1Of(tallies: Tally[], metric: Truth['metric']): number {
+  const pageF1 = ({ hits, got, wanted }: Tally) => (got + wanted === 0 ? 1 : (2 * hits) / (got + wanted));
+  if (metric === 'words') return mean(tallies.map(pageF1));
+  const ratio = (of: 'got' | 'wanted') =>
+    metric === 'shingles'
+      ? mean(tallies.filter((tally) => tally[of] > 0).map((tally) => tally.hits / tally[of]))
+      : mean(tallies.map((tally) => tally.hits)) / mean(tallies.map((tally) => tally[of]));
+  return harmonic(ratio('got'), ratio('wanted'));
+}
