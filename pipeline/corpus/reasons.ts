@@ -29,6 +29,11 @@ export const REASONS = [
 
 export type Reason = (typeof REASONS)[number];
 
+/** Whether a reason means that there is no page to extract. */
+export function isCrawlReason(reason: Reason): boolean {
+  return REASONS.indexOf(reason) < REASONS.indexOf('unreadable');
+}
+
 /** A page's failure is a value. Only a broken run throws. */
 export interface Failure {
   reason: Reason;

@@ -1,0 +1,72 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { z } from 'zod';
+import { messageOf, UsageError } from './errors.ts';
+import { isTemporary, namesIn, writeJson } from './files.ts';
+import type { Layout } from './layout.ts';
+import type { Options } from './options/declarations.ts';
+import { parseOptions } from './options/resolve.ts';
+import { FORMAT_VERSION } from './version.ts';
+
+const strings = z.array(z.string());
+
+const configSchema = z.object({
+  format: z.number().int().positive(),
+  /** URLs given on a command line or on standard input. */
+  seeds: strings,
+  /** Each seeds file, with what it held when it was last read. */
+  seedFiles: z.array(z.object({ path: z.string(), urls: strings, paths: strings })),
+  /** Paths given to `ingest`. */
+  ingested: strings,
+  /** The stored options that were given. The others follow the defaults. */
+  options: z.record(z.string(), z.unknown()),
+  /** The access options without which this corpus could not be fetched. Names only. */
+  needs: strings,
+});
+
+/** `corpus.json`. Its paths are `storedPath`s. */
+export type Config = Omit<z.infer<typeof configSchema>, 'options'> & { options: Partial<Options> };
+
+export function emptyConfig(): Config {
+  return { format: FORMAT_VERSION, seeds: [], seedFiles: [], ingested: [], options: {}, needs: [] };
+}
+
+/** What may lie in a folder before its first run: left by a killed start, `read`, or the system. */
+function isHarmless(name: string): boolean {
+  return /^(lock\.(db|txt)|archive|lost\+found|\.DS_Store|\.gitkeep|\.gitignore)$/.test(name) || isTemporary(name);
+}
+
+/** The corpus's configuration, or null if the folder is free for a new corpus. */
+export function readConfig(layout: Layout): Config | null {
+  if (!existsSync(layout.config)) {
+    const exists = existsSync(layout.root);
+    if (!exists || (statSync(layout.root).isDirectory() && namesIn(layout.root).every(isHarmless))) return null;
+    throw new UsageError(`${layout.root} holds something other than a corpus. Give --corpus a new or empty folder.`);
+  }
+  let json: { format?: unknown } | null;
+  try {
+    json = JSON.parse(new TextDecoder().decode(readFileSync(layout.config)));
+  } catch (error) {
+    throw new UsageError(`Cannot read ${layout.config}: ${messageOf(error)}`);
+  }
+  if (typeof json?.format === 'number' && json.format > FORMAT_VERSION) {
+    throw new UsageError(
+      `${layout.root} has format ${json.format}, newer than this version reads (${FORMAT_VERSION}). Upgrade corpusmill.`,
+    );
+  }
+  const { data, error } = configSchema.safeParse(json);
+  if (error) {
+    const [{ path, message }] = error.issues;
+    throw new UsageError(`${layout.config} does not describe a corpusmill corpus (${path.join('.')}: ${message}).`);
+  }
+  return { ...data, options: parseOptions(data.options, (name) => `"${name}" in ${layout.config}`) };
+}
+
+export function requireConfig(layout: Layout): Config {
+  const config = readConfig(layout);
+  if (config) return config;
+  throw new UsageError(`There is no corpus in ${layout.root}. Start one with crawl or ingest, or give --corpus.`);
+}
+
+export function writeConfig(layout: Layout, config: Config): Promise<void> {
+  return writeJson(layout.config, config);
+}

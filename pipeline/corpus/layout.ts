@@ -1,0 +1,50 @@
+import { dirname, join, relative, resolve, sep } from 'node:path';
+
+export type Layout = ReturnType<typeof layoutOf>;
+
+/** Where everything lives in a corpus folder. */
+export function layoutOf(folder: string) {
+  const root = resolve(folder);
+  const at = (...names: string[]): string => join(root, ...names);
+  return {
+    root,
+    config: at('corpus.json'),
+    state: at('state.db'),
+    lock: at('lock.db'),
+    lockHolder: at('lock.txt'),
+    raw: at('raw'),
+    pages: at('raw', 'pages.jsonl.gz'),
+    extracted: at('extracted'),
+    filtered: at('filtered'),
+    candidates: at('filtered', 'candidates.table'),
+    filterDrops: at('filtered', 'dropped.jsonl'),
+    dedup: at('dedup'),
+    matches: at('dedup', 'matches.table'),
+    dedupDrops: at('dedup', 'dropped.jsonl'),
+    export: at('export'),
+    manifest: at('export', 'manifest.json'),
+    dropped: at('dropped.jsonl'),
+    changes: at('changes'),
+    archive: at('archive'),
+    report: at('report.html'),
+    cache: at('cache'),
+  };
+}
+
+export function serial(number: number): string {
+  return String(number).padStart(5, '0');
+}
+
+/** Paths are stored from the corpus folder's parent, so that they hold in any working directory. */
+export function storedPath(layout: Layout, path: string): string {
+  return relative(dirname(layout.root), resolve(path)).split(sep).join('/') || '.';
+}
+
+export function actualPath(layout: Layout, stored: string): string {
+  return resolve(dirname(layout.root), stored);
+}
+
+/** Only what would be read as URL syntax is escaped. Document ids hash this form, so it is fixed for ever. */
+export function fileUrl(stored: string): string {
+  return `file:${stored.normalize('NFC').replace(/[%?#\p{Cc}]/gu, encodeURIComponent)}`;
+}

@@ -1,0 +1,45 @@
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely';
+import { LRUCache } from 'lru-cache';
+import { createSchema, type Tables } from './schema.ts';
+import { State } from './state.ts';
+
+/** WAL lets `status` and `why` read during a run. FULL keeps the database no older than the files it has closed. */
+const WRITER_PRAGMAS = 'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768';
+
+type Value = string | number | null;
+
+/** `node:sqlite`'s interface in the shape that Kysely expects. */
+function adapt(database: DatabaseSyncInstance): SqliteDatabase {
+  const statements = new LRUCache<string, StatementSyncInstance>({
+    max: 64,
+    memoMethod: (sql) => database.prepare(sql),
+  });
+  return {
+    close: () => database.close(),
+    get inTransaction() {
+      return database.isTransaction;
+    },
+    prepare: (sql) => ({
+      reader: sql.startsWith('select'),
+      all: (values) => statements.memo(sql).all(...(values as Value[])),
+      run: (values) => statements.memo(sql).run(...(values as Value[])),
+      iterate: (values) => database.prepare(sql).iterate(...(values as Value[])),
+    }),
+  };
+}
+
+export async function openSqliteState(path: string, access: 'read' | 'write'): Promise<State> {
+  const database = new DatabaseSync(path, { readOnly: access === 'read', timeout: 10_000 });
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: adapt(database) }) });
+  if (access === 'write') {
+    try {
+      database.exec(WRITER_PRAGMAS);
+      await db.transaction().execute(createSchema);
+    } catch (error) {
+      database.close();
+      throw error;
+    }
+  }
+  return new State(db);
+}

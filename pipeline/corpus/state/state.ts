@@ -1,0 +1,168 @@
+import { CompiledQuery, type Expression, type ExpressionBuilder, type Kysely, type SqlBool, sql } from 'kysely';
+import { type AttemptRow, COLUMNS, type PageRow, type Tables } from './schema.ts';
+
+export type PageFilter = (eb: ExpressionBuilder<Tables, 'pages'>) => Expression<SqlBool>;
+
+type KeyedTable = Exclude<keyof Tables, 'attempts'>;
+
+const SCAN_ROWS = 2048;
+
+/** Cuts a list into lengths that are powers of two, so that few distinct statements need preparing. */
+function* batches<T>(items: readonly T[], most: number): Generator<T[]> {
+  for (let start = 0; start < items.length; ) {
+    const length = Math.min(most, 2 ** Math.floor(Math.log2(items.length - start)));
+    yield items.slice(start, start + length);
+    start += length;
+  }
+}
+
+/** The crawl's memory. Every query is asynchronous, batched, and plain enough for SQLite and PostgreSQL. */
+export class State {
+  readonly db: Kysely<Tables>;
+
+  constructor(db: Kysely<Tables>) {
+    this.db = db;
+  }
+
+  /** Transactions run one at a time, so a row may be read, changed and written back within one. */
+  transaction<T>(work: (state: State) => Promise<T>): Promise<T> {
+    return this.db.transaction().execute((transaction) => work(new State(transaction)));
+  }
+
+  close(): Promise<void> {
+    return this.db.destroy();
+  }
+
+  /** Rows by their keys. */
+  async get<Name extends KeyedTable>(table: Name, keys: Iterable<string>): Promise<Map<string, Tables[Name]>> {
+    const [key] = Object.keys(COLUMNS[table]);
+    const found = new Map<string, Tables[Name]>();
+    for (const batch of batches([...keys], 1024)) {
+      const rows = await this.db
+        .selectFrom(table as KeyedTable)
+        .selectAll()
+        .where(sql.ref(key), 'in', batch)
+        .execute();
+      for (const row of rows) found.set((row as Record<string, unknown>)[key] as string, row as Tables[Name]);
+    }
+    return found;
+  }
+
+  /** Inserts or replaces whole rows. No two may have one key. */
+  async put<Name extends KeyedTable>(table: Name, rows: readonly Tables[Name][]): Promise<void> {
+    const [key, ...others] = Object.keys(COLUMNS[table]);
+    const update = others.map((column) => `"${column}" = excluded."${column}"`).join(', ');
+    await this.#insert(table, rows, `on conflict ("${key}") do update set ${update}`);
+  }
+
+  /** Kysely's builder makes an object for each value, which is most of the cost of a batch. */
+  async #insert<Name extends keyof Tables>(table: Name, rows: readonly Tables[Name][], ending: string): Promise<void> {
+    const columns = Object.keys(COLUMNS[table]) as (keyof Tables[Name] & string)[];
+    const tuple = `(${columns.map(() => '?').join(',')})`;
+    for (const batch of batches(rows, 128)) {
+      const values: unknown[] = [];
+      for (const row of batch) for (const column of columns) values.push(row[column]);
+      const text = `insert into "${table}" ("${columns.join('","')}") values ${batch.map(() => tuple).join(',')} ${ending}`;
+      await this.db.executeQuery(CompiledQuery.raw(text, values));
+    }
+  }
+
+  async meta(name: string): Promise<string | undefined> {
+    return (await this.get('meta', [name])).get(name)?.value;
+  }
+
+  setMeta(name: string, value: string): Promise<void> {
+    return this.put('meta', [{ name, value }]);
+  }
+
+  /** The number of the run under way. It advances when a run completes, so a resumed run keeps its number. */
+  async runNumber(): Promise<number> {
+    return Number((await this.meta('run')) ?? 1);
+  }
+
+  async addAttempts(attempts: readonly AttemptRow[]): Promise<void> {
+    if (attempts.length === 0) return;
+    const before = Number((await this.meta('attempts')) ?? 0);
+    await this.#insert(
+      'attempts',
+      attempts.map((attempt, index) => ({ ...attempt, number: before + index + 1 })),
+      '',
+    );
+    await this.setMeta('attempts', String(before + attempts.length));
+  }
+
+  attemptsOf(url: string): Promise<(AttemptRow & { number: number })[]> {
+    return this.db.selectFrom('attempts').selectAll().where('url', '=', url).orderBy('number').execute();
+  }
+
+  async countPages(filter: PageFilter): Promise<number> {
+    const { count } = await this.db
+      .selectFrom('pages')
+      .select((eb) => eb.fn.countAll().as('count'))
+      .where(filter)
+      .executeTakeFirstOrThrow();
+    return Number(count);
+  }
+
+  async updatePages(filter: PageFilter, change: Partial<PageRow>): Promise<void> {
+    await this.db.updateTable('pages').set(change).where(filter).execute();
+  }
+
+  /** Matching pages in batches, by URL. The caller may write between batches. */
+  async *scanPages(filter: PageFilter): AsyncGenerator<PageRow[]> {
+    for (let after = ''; ; ) {
+      const rows = await this.db
+        .selectFrom('pages')
+        .selectAll()
+        .where(filter)
+        .where('url', '>', after)
+        .orderBy('url')
+        .limit(SCAN_ROWS)
+        .execute();
+      if (rows.length > 0) yield rows;
+      if (rows.length < SCAN_ROWS) return;
+      after = rows[rows.length - 1].url;
+    }
+  }
+
+  /** Applies a change that SQL cannot express to each matching page. Null leaves a page as it is. */
+  async revisePages(filter: PageFilter, revise: (page: PageRow) => Partial<PageRow> | null): Promise<void> {
+    for await (const pages of this.scanPages(filter)) {
+      const urls = pages.filter((page) => revise(page) !== null).map((page) => page.url);
+      if (urls.length === 0) continue;
+      await this.transaction(async (state) => {
+        const current = [...(await state.get('pages', urls)).values()];
+        await state.put(
+          'pages',
+          current.map((page) => ({ ...page, ...revise(page) })),
+        );
+      });
+    }
+  }
+
+  /** The lanes that have queued pages, most urgent first. */
+  async busyLanes(): Promise<string[]> {
+    const rows = await this.db
+      .selectFrom('pages')
+      .select('lane')
+      .where('queued', 'is not', null)
+      .groupBy('lane')
+      .orderBy((eb) => eb.fn.min('queued'))
+      .orderBy('lane')
+      .execute();
+    return rows.map((row) => row.lane);
+  }
+
+  /** The head of a lane's queue: longest due first, then breadth first. */
+  nextInLane(lane: string, limit: number): Promise<PageRow[]> {
+    return this.db
+      .selectFrom('pages')
+      .selectAll()
+      .where('lane', '=', lane)
+      .where('queued', 'is not', null)
+      .orderBy('queued')
+      .orderBy('depth')
+      .limit(limit)
+      .execute();
+  }
+}

@@ -1,0 +1,47 @@
+import { randomUUID } from 'node:crypto';
+import { STATUS_CODES } from 'node:http';
+import { promisify } from 'node:util';
+import { gzip, gzipSync } from 'node:zlib';
+import { GZIP_LEVEL } from '../files.ts';
+import type { RawPage } from '../raw-page.ts';
+
+const RECORD_END = Buffer.from('\r\n\r\n');
+
+/** Below this, handing a record to another thread costs more than compressing it here. */
+const INLINE_BYTES = 8192;
+
+/** The first three no longer describe the decoded body that is stored. A cookie may be someone's session. */
+const UNSTORED_HEADERS = new Set(['content-encoding', 'transfer-encoding', 'content-length', 'set-cookie']);
+
+export function newRecordId(): string {
+  return `<urn:uuid:${randomUUID()}>`;
+}
+
+/** One record as one gzip member. */
+export async function warcMember(head: Buffer, ...block: Buffer[]): Promise<Buffer> {
+  const record = Buffer.concat([head, ...block, RECORD_END]);
+  const options = { level: GZIP_LEVEL };
+  return record.length < INLINE_BYTES ? gzipSync(record, options) : promisify(gzip)(record, options);
+}
+
+function httpHead(status: number, page: RawPage): Buffer {
+  const headers = Object.entries(page.headers).filter(([name]) => !UNSTORED_HEADERS.has(name));
+  const lines = [...headers, ['content-length', page.body.length]].map(([name, value]) => `${name}: ${value}\r\n`);
+  return Buffer.from(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${lines.join('')}\r\n`, 'latin1');
+}
+
+/** A page as a `response` record, or with no HTTP status as a `resource` record. */
+export function pageRecord(page: RawPage, status: number | null): Promise<Buffer> {
+  const block = status === null ? [page.body] : [httpHead(status, page), page.body];
+  const head = [
+    'WARC/1.1',
+    `WARC-Type: ${status === null ? 'resource' : 'response'}`,
+    `WARC-Record-ID: ${page.recordId}`,
+    `WARC-Date: ${page.fetchedAt}`,
+    `WARC-Target-URI: ${page.url}`,
+    `Corpusmill-Kind: ${page.kind}`,
+    `Content-Type: ${status === null ? page.headers['content-type'] : 'application/http; msgtype=response'}`,
+    `Content-Length: ${block.reduce((total, part) => total + part.length, 0)}`,
+  ];
+  return warcMember(Buffer.from(`${head.join('\r\n')}\r\n\r\n`), ...block);
+}
