@@ -1,0 +1,125 @@
+import type { Run } from '../corpus/run-context.ts';
+import type { PageRow } from '../corpus/state/schema.ts';
+import type { State } from '../corpus/state/state.ts';
+import type { Budget } from './budget.ts';
+import { Discovery } from './discovery.ts';
+import type { RunFacts } from './frontier.ts';
+import { Journal } from './journal.ts';
+import { Lanes } from './lanes.ts';
+import { HostUnavailable } from './net/pacer.ts';
+import type { Network } from './network.ts';
+import { recordVisits } from './record-visits.ts';
+import { Scope } from './scope.ts';
+import { Echoes } from './traps.ts';
+import { type Visit, visit } from './visit.ts';
+
+/** A paced host spends most of its time waiting, so it takes many of them to fill the slots. */
+const LANES_FOR_A_SLOT = { polite: 16, fast: 2 };
+const PROGRESS_EVERY_MS = 100;
+const SHOWN_HOSTS = 8;
+
+/** What fetching has come to so far in this run. */
+export interface Tally {
+  requests: number;
+  answered: number;
+  stored: number;
+  unchanged: number;
+  failed: number;
+  /** Lanes that were left alone, each with the cause. */
+  givenUp: Map<string, string>;
+  usedAllowNet: boolean;
+}
+
+export interface Fetching {
+  run: Run;
+  state: State;
+  facts: RunFacts;
+  network: Network;
+  budget: Budget;
+  tally: Tally;
+  /** Aborted to end the fetching: by the user, the time cap, or a failure to write. */
+  stop: AbortController;
+}
+
+export function emptyTally(): Tally {
+  return { requests: 0, answered: 0, stored: 0, unchanged: 0, failed: 0, givenUp: new Map(), usedAllowNet: false };
+}
+
+function count(tally: Tally, { outcome, attempts }: Visit): void {
+  tally.requests += attempts.length;
+  tally.answered += attempts.filter((attempt) => attempt.status !== null).length;
+  if (outcome.type === 'stored' || outcome.type === 'unchanged') tally[outcome.type]++;
+  else if (attempts.at(-1)?.reason && attempts.at(-1)?.reason !== 'feed') tally.failed++;
+}
+
+/** Fetches the queued pages of these lanes, and of those that `owns` as links lead to them, until none is left. */
+export async function drain(
+  fetching: Fetching,
+  first: string[],
+  owns: (lane: string) => boolean = () => true,
+): Promise<void> {
+  const { run, state, facts, network, budget, tally, stop } = fetching;
+  const { options } = run;
+  const scope = await Scope.load(state, options);
+  const discovery = new Discovery(scope, facts, { sitemaps: options.sitemaps, fresh: true });
+  const visitor = { run, scope, budget, ...network, echoes: new Echoes(), signal: stop.signal };
+  const errors: unknown[] = [];
+  const onError = (error: unknown): void => {
+    if (!stop.signal.aborted) errors.push(error);
+    stop.abort();
+  };
+
+  const journal = new Journal<Visit>(
+    run.layout,
+    state,
+    async (transaction, visits, segment) => {
+      const woken = await recordVisits(transaction, visits, { run: facts.number, segment, scope, discovery });
+      lanes.wake([...woken].filter(owns));
+    },
+    onError,
+  );
+
+  const visitPage = async (page: PageRow): Promise<boolean> => {
+    try {
+      const result = await visit(page, visitor);
+      if (!result) return false;
+      count(tally, result);
+      await journal.add(result, result.outcome.type === 'stored' ? result.outcome.member : null);
+      return !stop.signal.aborted;
+    } catch (error) {
+      if (error instanceof HostUnavailable) tally.givenUp.set(page.lane, error.message);
+      else onError(error);
+      return false;
+    }
+  };
+
+  const lanes: Lanes = new Lanes({
+    width: network.pacer.width,
+    maxLanes: options.concurrency * LANES_FOR_A_SLOT[options.fast ? 'fast' : 'polite'],
+    async next(lane, limit) {
+      await journal.flush();
+      const isOver = stop.signal.aborted || tally.givenUp.has(lane) || (await budget.isSpent());
+      return isOver ? [] : state.nextInLane(lane, limit);
+    },
+    visit: visitPage,
+    onError,
+  });
+
+  const report = (): void => {
+    const hosts = [...lanes.active].slice(0, SHOWN_HOSTS).map((lane) => network.pacer.activity(lane));
+    run.emit({ type: 'crawl', fetched: tally.stored + tally.unchanged, failed: tally.failed, hosts });
+  };
+  const reporter = setInterval(report, PROGRESS_EVERY_MS);
+  try {
+    lanes.wake(first);
+    do {
+      await lanes.idle();
+      await journal.flush();
+    } while (lanes.active.size > 0);
+  } finally {
+    clearInterval(reporter);
+    await journal.close();
+  }
+  report();
+  if (errors.length > 0) throw errors[0];
+}

@@ -1,0 +1,42 @@
+import type { Run } from '../corpus/run-context.ts';
+import type { State } from '../corpus/state/state.ts';
+import { localBudget } from './budget.ts';
+import { drain, type Tally } from './drain.ts';
+import type { RunFacts } from './frontier.ts';
+import { openNetwork } from './network.ts';
+import { reexpand } from './reexpand.ts';
+
+/** The cap that ended the fetching while pages were still queued. */
+export type Cap = 'max-pages' | 'max-time' | null;
+
+/** Works off the frontier, until it is empty or a cap is reached. */
+export async function fetchAll(run: Run, state: State, facts: RunFacts, tally: Tally): Promise<Cap> {
+  const { options, clock } = run;
+  const stop = new AbortController();
+  const abort = (): void => stop.abort();
+  const deadline = options.maxTime > 0 ? facts.startedAt + options.maxTime * 60_000 : Number.POSITIVE_INFINITY;
+  const isLate = (): boolean => clock.now() >= deadline;
+  const watch = setInterval(() => isLate() && abort(), 50);
+  run.signal.addEventListener('abort', abort);
+
+  const pages = localBudget(options.maxPages);
+  const budget = { ...pages, take: async () => !isLate() && pages.take() };
+  const network = await openNetwork(run, state, stop.signal);
+  try {
+    for (;;) {
+      while (await reexpand(run, state, facts));
+      run.signal.throwIfAborted();
+      const lanes = (await state.busyLanes()).filter((lane) => !tally.givenUp.has(lane));
+      if (lanes.length === 0) return null;
+      if (isLate()) return 'max-time';
+      if (await budget.isSpent()) return 'max-pages';
+      await drain({ run, state, facts, network, budget, tally, stop }, lanes);
+      run.signal.throwIfAborted();
+    }
+  } finally {
+    clearInterval(watch);
+    run.signal.removeEventListener('abort', abort);
+    tally.usedAllowNet = network.client.guard.usedAllowance;
+    await network.close();
+  }
+}

@@ -1,0 +1,49 @@
+import { sha256 } from '../../corpus/document.ts';
+import { messageOf } from '../../corpus/errors.ts';
+import { readChunks, splitLines } from '../../corpus/lines.ts';
+import { parseRow } from '../../corpus/row.ts';
+import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/url.ts';
+import { tooLarge } from '../content-encoding.ts';
+import type { Item, SourceFile } from './item.ts';
+
+const ROW_HEADERS = { 'content-type': 'application/json' };
+
+function itemOf(file: SourceFile, line: Buffer, number: number, maxBytes: number): Item | null {
+  const place = `${file.url}?line=${number}`;
+  if (line.length > maxBytes) return { url: place, failure: tooLarge(maxBytes) };
+  const json = line.toString().trim();
+  if (json === '') return null;
+  const row = parseRow(json);
+  if ('error' in row) return { url: place, failure: { reason: 'unreadable', detail: `line ${number}: ${row.error}` } };
+  const own =
+    row.url &&
+    (normalizeUrl(row.url) ??
+      row.url
+        .toWellFormed()
+        .trim()
+        .replace(/\p{Cc}/gu, encodeURIComponent));
+  const url = own || `${file.url}?id=${encodeURIComponent(row.id?.toWellFormed() ?? sha256(row.text).slice(0, 32))}`;
+  if (url.length > MAX_URL_LENGTH) {
+    return {
+      url: place,
+      failure: { reason: 'too-large', detail: `line ${number}: over the limit of ${MAX_URL_LENGTH} characters a URL` },
+    };
+  }
+  return { url, kind: 'row', headers: ROW_HEADERS, body: Buffer.from(json), status: null };
+}
+
+export async function* readJsonl(file: SourceFile, gzip: boolean, maxBytes: number): AsyncGenerator<Item> {
+  let number = 0;
+  try {
+    for await (const lines of splitLines(readChunks(file.path, gzip), maxBytes)) {
+      for (const line of lines) {
+        const item = itemOf(file, line, ++number, maxBytes);
+        if (item) yield item;
+      }
+    }
+  } catch (error) {
+    if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
+    const detail = `broken gzip stream after line ${number} (${messageOf(error)})`;
+    yield { url: `${file.url}?line=${number + 1}`, failure: { reason: 'unreadable', detail } };
+  }
+}

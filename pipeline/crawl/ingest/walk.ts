@@ -1,0 +1,44 @@
+import { readdir, realpath, stat } from 'node:fs/promises';
+import { join } from 'node:path';
+import { messageOf } from '../../corpus/errors.ts';
+import type { Failure } from '../../corpus/reasons.ts';
+import { isInside } from '../seeds.ts';
+
+export type Found = { path: string } & ({ size: number; stamp: string } | { failure: Failure });
+
+export interface WalkRules {
+  /** The corpus folder, which may lie inside what is ingested. */
+  skip: string;
+  /** Whether symbolic links may lead out of the root. */
+  confined: boolean;
+}
+
+/** The files under a path, by name. Hidden files and folders, such as `.git`, are passed over. */
+export async function* walk(root: string, rules: WalkRules): AsyncGenerator<Found> {
+  const [realRoot, skip] = await Promise.all([realpath(root), realpath(rules.skip)]);
+
+  async function* enter(path: string, isLink: boolean, ancestors: string[]): AsyncGenerator<Found> {
+    try {
+      const info = await stat(path);
+      const real = isLink || info.isDirectory() ? await realpath(path) : null;
+      if (real !== null && rules.confined && !isInside(realRoot, real)) {
+        yield {
+          path,
+          failure: { reason: 'out-of-scope', detail: 'a link that leads out of the folder that the seeds file names' },
+        };
+      } else if (info.isFile()) {
+        yield { path, size: info.size, stamp: `${info.size} ${info.mtimeMs} ${info.ctimeMs}` };
+      } else if (!info.isDirectory()) {
+        yield { path, failure: { reason: 'unsupported-type', detail: 'not a regular file' } };
+      } else if (real !== null && real !== skip && !ancestors.includes(real)) {
+        const entries = (await readdir(path, { withFileTypes: true })).filter((entry) => !entry.name.startsWith('.'));
+        for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+          yield* enter(join(path, entry.name), entry.isSymbolicLink(), [...ancestors, real]);
+        }
+      }
+    } catch (error) {
+      yield { path, failure: { reason: 'unreadable', detail: messageOf(error).replace(/, \w+ '.*'$/s, '') } };
+    }
+  }
+  yield* enter(root, false, []);
+}

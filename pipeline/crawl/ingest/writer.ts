@@ -1,0 +1,132 @@
+import type { RawPage } from '../../corpus/raw-page.ts';
+import type { Run } from '../../corpus/run-context.ts';
+import type { FileRow, PageRow } from '../../corpus/state/schema.ts';
+import type { State } from '../../corpus/state/state.ts';
+import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
+import type { Tally } from '../drain.ts';
+import { blankPage } from '../frontier.ts';
+import { Journal } from '../journal.ts';
+import { bodyHash, type Outcome, settle } from '../outcome.ts';
+import type { Item } from './item.ts';
+
+const BATCH = { items: 512, bytes: 2 ** 22 };
+
+/** Which reading of which file, under which ingested path. */
+export type Provenance = Pick<PageRow, 'source' | 'reading'> & { root: string };
+
+type Entry = { file: FileRow } | { url: string; outcome: Outcome; from: Provenance };
+
+/** Stores what files hold, where it differs from what the corpus has. */
+export class IngestWriter {
+  /** Pages that a later row or record of the same file replaced, and the first of them. */
+  readonly repeats = { count: 0, example: '' };
+  readonly #run: Run;
+  readonly #state: State;
+  readonly #tally: Tally;
+  readonly #journal: Journal<Entry>;
+  #batch: ({ file: FileRow } | { item: Item; from: Provenance })[] = [];
+  #bytes = 0;
+
+  constructor(run: Run, state: State, runNumber: number, tally: Tally) {
+    this.#run = run;
+    this.#state = state;
+    this.#tally = tally;
+    this.#journal = new Journal<Entry>(run.layout, state, (transaction, entries, segment) =>
+      this.#apply(transaction, entries, runNumber, segment),
+    );
+  }
+
+  /** A file's row goes after its items, so it is committed only when they all are. */
+  async add(entry: { file: FileRow } | { item: Item; from: Provenance }): Promise<void> {
+    this.#batch.push(entry);
+    if ('item' in entry && 'body' in entry.item) this.#bytes += entry.item.body.length;
+    if (this.#batch.length >= BATCH.items || this.#bytes >= BATCH.bytes) await this.flush();
+  }
+
+  async flush(): Promise<void> {
+    const batch = this.#batch;
+    [this.#batch, this.#bytes] = [[], 0];
+    const known = await this.#state.get(
+      'pages',
+      new Set(batch.flatMap((entry) => ('item' in entry ? entry.item.url : []))),
+    );
+    for (const entry of batch) {
+      if ('file' in entry) {
+        await this.#journal.add(entry, null);
+        continue;
+      }
+      const { item, from } = entry;
+      const page = known.get(item.url);
+      if (page?.status === 'forgotten') continue;
+      const outcome = await this.#outcomeOf(item, page);
+      // What the database said of this URL no longer holds for a later item.
+      known.delete(item.url);
+      await this.#journal.add({ url: item.url, outcome, from }, outcome.type === 'stored' ? outcome.member : null);
+    }
+    await this.#journal.flush();
+    const { stored, unchanged, failed } = this.#tally;
+    this.#run.emit({ type: 'crawl', fetched: stored + unchanged, failed, hosts: [] });
+  }
+
+  close(): Promise<void> {
+    return this.#journal.close();
+  }
+
+  async #outcomeOf(item: Item, page: PageRow | undefined): Promise<Outcome> {
+    if ('target' in item) return { type: 'redirect', target: item.target };
+    if ('failure' in item) {
+      this.#tally.failed++;
+      return { type: 'failure', failure: item.failure };
+    }
+    const hash = bodyHash(item);
+    this.#tally[hash === page?.body_hash ? 'unchanged' : 'stored']++;
+    if (hash === page?.body_hash) return { type: 'unchanged', validators: {} };
+    const raw: RawPage = {
+      ...item,
+      recordId: newRecordId(),
+      fetchedAt: item.fetchedAt ?? new Date(this.#run.clock.now()).toISOString(),
+    };
+    const print = Number.parseInt(hash.slice(0, 8), 16) | 0;
+    const version = {
+      record: raw.recordId,
+      body_hash: hash,
+      etag: null,
+      last_modified: null,
+      text_hash: print,
+      gist: print,
+      noindex: 0,
+    };
+    return { type: 'stored', version, member: await pageRecord(raw, item.status) };
+  }
+
+  async #apply(transaction: State, entries: Entry[], runNumber: number, segment: number | null): Promise<void> {
+    const items = entries.filter((entry) => 'url' in entry);
+    const pages = await transaction.get('pages', new Set(items.map((item) => item.url)));
+    for (const { url, outcome, from } of items) {
+      const { root, source, reading } = from;
+      const before = pages.get(url) ?? blankPage(url, root, root);
+      const isRepeat = before.source === source && before.reading === reading && before.record !== null;
+      // An archive often has `/a` redirect to `/a?utm_source=…`, which is the same URL to us.
+      if (isRepeat && outcome.type === 'redirect' && outcome.target === url) continue;
+      if (isRepeat && outcome.type === 'stored' && outcome.version.body_hash !== before.body_hash) {
+        this.repeats.count++;
+        this.repeats.example ||= url;
+      }
+      const page = settle(before, outcome, runNumber, this.#run.clock.now(), segment);
+      pages.set(url, {
+        ...page,
+        host: root,
+        lane: root,
+        seed: root,
+        source,
+        reading,
+        barred: null,
+        expanded: null,
+        offsite: 0,
+      });
+    }
+    await transaction.put('pages', [...pages.values()]);
+    const files = entries.flatMap((entry) => ('file' in entry ? [[entry.file.url, entry.file] as const] : []));
+    await transaction.put('files', [...new Map(files).values()]);
+  }
+}

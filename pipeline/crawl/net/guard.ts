@@ -1,0 +1,112 @@
+import { type ClientRequestArgs, Agent as HttpAgent } from 'node:http';
+import { Agent as HttpsAgent } from 'node:https';
+import { isIP, type LookupFunction, Socket } from 'node:net';
+import type { Duplex } from 'node:stream';
+import ipaddr from 'ipaddr.js';
+
+export const BLOCKED_CODE = 'ERR_BLOCKED_ADDRESS';
+
+/** Over all hosts. An agent's own limit counts for each host, and a crawl may have ten thousand. */
+const MAX_IDLE_SOCKETS = 256;
+const IDLE_MS = 15_000;
+
+type Range = [ipaddr.IPv4 | ipaddr.IPv6, number];
+
+/** All of IPv6's global unicast lies here. ipaddr.js calls whatever it has no name for "unicast". */
+const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
+
+function inRange(address: ipaddr.IPv4 | ipaddr.IPv6, range: Range): boolean {
+  return address.kind() === range[0].kind() && address.match(range);
+}
+
+function parseRange(text: string): Range {
+  return ipaddr.parseCIDR(text.includes('/') ? text : `${text}/${isIP(text) === 6 ? 128 : 32}`);
+}
+
+/** Only public unicast addresses are dialled, unless `--allow-net` names their range. */
+export function classifyAddress(address: string, allowNet: readonly string[]): 'public' | 'allowed' | 'blocked' {
+  const parsed = ipaddr.parse(address);
+  if (parsed.range() === 'unicast' && (parsed.kind() === 'ipv4' || inRange(parsed, GLOBAL_IPV6))) return 'public';
+  // An IPv4-mapped address reaches the IPv4 host, so it is that host's range that can allow it.
+  const reached = ipaddr.process(address);
+  return allowNet.some((range) => inRange(reached, parseRange(range))) ? 'allowed' : 'blocked';
+}
+
+/** Decides at the moment of dialling, on the very addresses that are dialled, so no trick of DNS gets past it. */
+export class AddressGuard {
+  /** Whether `--allow-net` has let anything through. */
+  usedAllowance = false;
+  readonly #allowNet: readonly string[];
+  readonly #lookup: LookupFunction;
+
+  constructor(allowNet: readonly string[], lookup: LookupFunction) {
+    this.#allowNet = allowNet;
+    this.#lookup = lookup;
+  }
+
+  /** Resolves a name, and fails if any of its addresses is refused. */
+  readonly lookup: LookupFunction = (hostname, options, callback) => {
+    this.#lookup(hostname, { ...options, all: true }, (error, found) => {
+      if (error) return callback(error, '');
+      const addresses = found as Exclude<typeof found, string>;
+      const refusal = this.#refusal(
+        hostname,
+        addresses.map(({ address }) => address),
+      );
+      if (refusal) callback(refusal, '');
+      else if (options.all) callback(null, addresses);
+      else callback(null, addresses[0].address, addresses[0].family);
+    });
+  };
+
+  /** For a host that a proxy will dial. A name that only the proxy can resolve is left to the proxy. */
+  check(hostname: string): Promise<Error | null> {
+    const host = hostname.replace(/^\[|\]$/g, '');
+    if (isIP(host)) return Promise.resolve(this.#refusal(host, [host]));
+    return new Promise((resolve) =>
+      this.lookup(host, {}, (error) => resolve(error?.code === BLOCKED_CODE ? error : null)),
+    );
+  }
+
+  agents(): { http: HttpAgent; https: HttpsAgent } {
+    const options = { keepAlive: true, timeout: IDLE_MS };
+    const agents = { http: new HttpAgent(options), https: new HttpsAgent(options) };
+    const idleSockets = (): number =>
+      Object.values(agents).flatMap((agent) => Object.values(agent.freeSockets).flat()).length;
+    for (const agent of Object.values(agents) as unknown as Dialler[]) {
+      const { createConnection, keepSocketAlive } = agent;
+      agent.keepSocketAlive = (socket) => idleSockets() < MAX_IDLE_SOCKETS && keepSocketAlive.call(agent, socket);
+      agent.createConnection = (target, callback) => {
+        const host = target.host ?? '';
+        // Node never calls `lookup` for an address literal.
+        const refusal = isIP(host) ? this.#refusal(host, [host]) : null;
+        if (!refusal) return createConnection.call(agent, { ...target, lookup: this.lookup }, callback);
+        const socket = new Socket();
+        process.nextTick(() => socket.destroy(refusal));
+        return socket;
+      };
+    }
+    return agents;
+  }
+
+  #refusal(host: string, addresses: string[]): NodeJS.ErrnoException | null {
+    const verdicts = addresses.map((address) => classifyAddress(address, this.#allowNet));
+    const blocked = addresses.filter((_, index) => verdicts[index] === 'blocked');
+    if (blocked.length === 0) {
+      this.usedAllowance ||= verdicts.includes('allowed');
+      return null;
+    }
+    const subject = blocked[0] === host ? host : `${host} resolves to ${blocked[0]}, which`;
+    const ranges = blocked
+      .map((address) => ipaddr.process(address))
+      .map((ip) => `${ip}/${ip.kind() === 'ipv6' ? 128 : 32}`);
+    const message = `${subject} is not a public address; if it is yours, give --allow-net ${ranges.join(',')}`;
+    return Object.assign(new Error(message), { code: BLOCKED_CODE });
+  }
+}
+
+/** The two methods of an agent that Node documents for overriding. */
+interface Dialler {
+  createConnection(target: ClientRequestArgs, callback: unknown): Duplex;
+  keepSocketAlive(socket: Duplex): boolean;
+}

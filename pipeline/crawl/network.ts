@@ -1,0 +1,52 @@
+import { setMaxListeners } from 'node:events';
+import type { Run } from '../corpus/run-context.ts';
+import type { State } from '../corpus/state/state.ts';
+import { Client } from './net/client.ts';
+import { bindHeaders } from './net/headers.ts';
+import { Pacer } from './net/pacer.ts';
+import { laneNamer } from './scope.ts';
+import { webSeeds } from './seeds.ts';
+import { Sites } from './sites.ts';
+
+/** A host that asks for a longer wait is reported and left for a later run, unless `--max-time` leaves room for it. */
+const MAX_WAIT_MS = 300_000;
+const NOTEWORTHY_PAUSE_MS = 10_000;
+
+/** One run's polite way to the web. */
+export interface Network {
+  client: Client;
+  pacer: Pacer;
+  sites: Sites;
+  close(): Promise<void>;
+}
+
+export async function openNetwork(run: Run, state: State, signal: AbortSignal): Promise<Network> {
+  const { options, clock, emit } = run;
+  setMaxListeners(0, signal);
+  let saving: Promise<unknown> = Promise.resolve();
+  const client = new Client(options, bindHeaders(options.header, webSeeds(run.config)), run.lookup);
+  const pacer = new Pacer(client, options, {
+    clock,
+    laneOf: laneNamer(options.scope),
+    maxWaitMs: Math.max(MAX_WAIT_MS, options.maxTime * 60_000),
+    onPause(lane, until) {
+      // If the database is failing, the next commit says so.
+      saving = saving.then(() => state.put('pauses', [{ lane, until }])).catch(() => {});
+      const wait = until - clock.now();
+      if (wait >= NOTEWORTHY_PAUSE_MS)
+        emit({ type: 'notice', message: `${lane} asks for a pause of ${Math.round(wait / 1000)} s (Retry-After).` });
+    },
+  });
+  for (const { lane, until } of await state.db
+    .selectFrom('pauses')
+    .selectAll()
+    .where('until', '>', clock.now())
+    .execute()) {
+    pacer.pause(lane, until);
+  }
+  const close = async (): Promise<void> => {
+    await saving;
+    await client.close();
+  };
+  return { client, pacer, sites: new Sites(run, state, pacer, signal), close };
+}

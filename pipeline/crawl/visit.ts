@@ -1,0 +1,147 @@
+import type { RawPage } from '../corpus/raw-page.ts';
+import type { Failure } from '../corpus/reasons.ts';
+import type { Run } from '../corpus/run-context.ts';
+import type { AttemptRow, PageRow } from '../corpus/state/schema.ts';
+import { newRecordId, pageRecord } from '../corpus/warc/write.ts';
+import type { Budget } from './budget.ts';
+import { type Answer, interpret, pageRequest } from './interpret.ts';
+import type { Found } from './links.ts';
+import { FEED } from './media.ts';
+import type { Headers } from './net/client.ts';
+import type { Attempt, Pacer } from './net/pacer.ts';
+import { failureOf, locationOf } from './net/status.ts';
+import { bodyHash, type Outcome, type Validators } from './outcome.ts';
+import type { Scope } from './scope.ts';
+import type { Sites } from './sites.ts';
+import type { Echoes } from './traps.ts';
+
+const MAX_SITEMAP_BYTES = 50 * 2 ** 20;
+
+export const DISALLOWED: Failure = { reason: 'robots', detail: 'disallowed by robots.txt' };
+
+/** One page's turn in the crawl, ready to be committed. */
+export interface Visit {
+  url: string;
+  at: number;
+  outcome: Outcome;
+  attempts: Omit<AttemptRow, 'run'>[];
+  found?: Found;
+  /** Undefined if the site could not be asked. */
+  optOuts?: string | null;
+  sitemaps?: string[];
+}
+
+export interface Visitor {
+  run: Run;
+  scope: Scope;
+  sites: Sites;
+  pacer: Pacer;
+  budget: Budget;
+  echoes: Echoes;
+  signal: AbortSignal;
+}
+
+export function conditions({ etag, last_modified }: Validators): Headers {
+  return { ...(etag && { 'if-none-match': etag }), ...(last_modified && { 'if-modified-since': last_modified }) };
+}
+
+function validatorsOf(headers: Headers): Validators {
+  return { etag: headers.etag ?? null, last_modified: headers['last-modified'] ?? null };
+}
+
+export function attemptRow(url: string, method: AttemptRow['method'], attempt: Attempt): Omit<AttemptRow, 'run'> {
+  const { at, status, body, durationMs } = attempt;
+  const failure = status === 304 || locationOf(attempt) !== null ? null : failureOf(attempt);
+  return {
+    url,
+    at,
+    method,
+    status,
+    reason: null,
+    detail: null,
+    ...failure,
+    bytes: body.length,
+    duration_ms: durationMs,
+  };
+}
+
+async function store(page: PageRow, response: Attempt, { kind, scan }: Answer & { type: 'page' }): Promise<Outcome> {
+  const { headers, body, at, status } = response;
+  const raw: RawPage = {
+    url: page.url,
+    recordId: newRecordId(),
+    fetchedAt: new Date(at).toISOString(),
+    kind,
+    headers,
+    body,
+  };
+  const hash = bodyHash(raw);
+  if (hash === page.body_hash) return { type: 'unchanged', validators: validatorsOf(headers) };
+  const whole = Number.parseInt(hash.slice(0, 8), 16) | 0;
+  const prints = {
+    text_hash: scan?.textHash ?? whole,
+    gist: scan?.gist ?? whole,
+    noindex: Number(scan?.noindex ?? false),
+  };
+  const version = { record: raw.recordId, body_hash: hash, ...validatorsOf(headers), ...prints };
+  return { type: 'stored', version, member: await pageRecord(raw, status) };
+}
+
+async function conclude(
+  page: PageRow,
+  response: Attempt,
+  mayBeListing: boolean,
+  visitor: Visitor,
+): Promise<Pick<Visit, 'outcome' | 'found'>> {
+  if (response.status === 304 && page.record !== null) return { outcome: { type: 'unchanged', validators: {} } };
+  const answer = await interpret(page.url, response, mayBeListing);
+  if (answer.type === 'failure') return { outcome: answer };
+  if (answer.type === 'redirect') return { outcome: answer, found: answer };
+  if (answer.type === 'listing') return { outcome: { type: 'listing' }, found: answer };
+  // What was asked for as a sitemap and is none: a site's page for unknown paths.
+  if (page.listing) return { outcome: { type: 'failure', failure: FEED } };
+  const outcome = await store(page, response, answer);
+  const { scan } = answer;
+  if (!scan || outcome.type === 'unchanged') return { outcome };
+  const novelty = visitor.echoes.judge(page.host, page.streak, scan);
+  return { outcome, found: { type: 'page', links: scan.links, feeds: scan.feeds, ...novelty } };
+}
+
+/** Fetches one page, if robots.txt lets it. Gives null if the run's page cap does not. */
+export async function visit(page: PageRow, visitor: Visitor): Promise<Visit | null> {
+  const { run, scope, sites, pacer, budget, signal } = visitor;
+  const { url } = page;
+  const site = await sites.of(url);
+  const at = run.clock.now();
+  if ('reason' in site) {
+    const attempt = { url, at, method: 'GET', status: null, ...site, bytes: 0, duration_ms: 0 } as const;
+    return { url, at, outcome: { type: 'failure', failure: site }, attempts: [attempt] };
+  }
+  const isEntrance = scope.isSeedOrLanding(page);
+  const known = {
+    url,
+    optOuts: site.optOuts(url),
+    sitemaps: isEntrance && run.options.sitemaps ? site.sitemaps : undefined,
+  };
+  if (!site.allows(url)) return { ...known, at, outcome: { type: 'failure', failure: DISALLOWED }, attempts: [] };
+  if (!(await budget.take())) return null;
+
+  const mayBeListing = isEntrance || page.listing === 1;
+  const request = pageRequest(url, page.listing ? MAX_SITEMAP_BYTES : run.options.maxBytes, mayBeListing);
+  const attempts: Attempt[] = [];
+  let counts = false;
+  try {
+    const response = await pacer.fetch({ ...request, headers: conditions(page) }, signal, attempts);
+    const result = await conclude(page, response, mayBeListing, visitor);
+    // The cap is on pages. A redirect or a sitemap is only the way to one.
+    counts = result.outcome.type !== 'redirect' && result.outcome.type !== 'listing';
+    return {
+      ...known,
+      ...result,
+      at: response.at,
+      attempts: attempts.map((attempt) => attemptRow(url, 'GET', attempt)),
+    };
+  } finally {
+    if (!counts) await budget.giveBack();
+  }
+}
