@@ -1,0 +1,68 @@
+import { join } from 'node:path';
+import type { Layout } from '../corpus/layout.ts';
+import { Table } from '../corpus/table.ts';
+import { type Unit, unitKey } from '../corpus/units.ts';
+import { SIGNED, signaturesPath } from './sign-unit.ts';
+import { mix } from './tokens.ts';
+
+export interface BucketsInput {
+  parts: string[];
+  /** Of all parts together. A document is known by its position among them. */
+  documents: number;
+  bands: number[];
+  width: number;
+}
+
+export function bucketsPath(layout: Layout, input: BucketsInput): string {
+  return join(layout.dedup, `buckets-${unitKey(input)}.table`);
+}
+
+function bandKey(signatures: Table, row: number, band: number, width: number): number {
+  let key = 0;
+  for (let at = band * width; at < (band + 1) * width; at++) {
+    key = Math.imul(key ^ (key >>> 15) ^ ((signatures.get(row, at >>> 2) >>> ((at & 3) * 8)) & 0xff), 0x2c1b3c6d);
+  }
+  // Zero is for the documents without a word, which are near nothing.
+  return signatures.get(row, SIGNED.tokens) === 0 ? 0 : mix(key) || 1;
+}
+
+/** Finds the documents that agree in one of some bands. Writes a row `[document, bucket]` for each, and none for the lonely. */
+export const findBuckets: Unit<BucketsInput> = async (input, { layout }) => {
+  const keys = input.bands.map(() => new Int32Array(input.documents));
+  let start = 0;
+  for (const part of input.parts) {
+    const signatures = Table.read(signaturesPath(layout, part));
+    for (const [index, band] of input.bands.entries()) {
+      for (let row = 0; row < signatures.length; row++)
+        keys[index][start + row] = bandKey(signatures, row, band, input.width);
+    }
+    start += signatures.length;
+  }
+
+  const members = new Table(2);
+  const mask = 2 ** (32 - Math.clz32(input.documents * 1.5)) - 1;
+  const firstInSlot = new Int32Array(mask + 1);
+  const bucketOf = new Int32Array(input.documents);
+  let buckets = 0;
+  for (const bandKeys of keys) {
+    firstInSlot.fill(-1);
+    bucketOf.fill(-1);
+    for (let document = 0; document < input.documents; document++) {
+      const key = bandKeys[document];
+      if (key === 0) continue;
+      let slot = key & mask;
+      while (firstInSlot[slot] >= 0 && bandKeys[firstInSlot[slot]] !== key) slot = (slot + 1) & mask;
+      const first = firstInSlot[slot];
+      if (first < 0) {
+        firstInSlot[slot] = document;
+        continue;
+      }
+      if (bucketOf[first] < 0) {
+        bucketOf[first] = buckets++;
+        members.add([first, bucketOf[first]]);
+      }
+      members.add([document, bucketOf[first]]);
+    }
+  }
+  await members.write(bucketsPath(layout, input));
+};

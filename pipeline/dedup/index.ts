@@ -1,0 +1,100 @@
+import { existsSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
+import { CANDIDATE, candidateUrl } from '../corpus/candidates.ts';
+import { type DropPage, writeDrops } from '../corpus/drops.ts';
+import { keepOnly } from '../corpus/files.ts';
+import { KeyIndex } from '../corpus/keys.ts';
+import { partsOf } from '../corpus/parts.ts';
+import type { ReasonCounts } from '../corpus/reasons.ts';
+import { eachUnit, type Run } from '../corpus/run-context.ts';
+import { Table } from '../corpus/table.ts';
+import { type BucketsInput, bucketsPath } from './buckets-unit.ts';
+import { chooseBands } from './minhash.ts';
+import { Neighbours } from './neighbours.ts';
+import { signaturesPath, tokensPath } from './sign-unit.ts';
+import { Verifier } from './verifier.ts';
+
+const BANDS_IN_UNIT = 4;
+const ROWS_BETWEEN_PAUSES = 4096;
+
+function bucketUnits(parts: string[], documents: number, threshold: number): BucketsInput[] {
+  const { bands, width } = chooseBands(threshold);
+  const all = Array.from({ length: documents > 0 ? bands : 0 }, (_, band) => band);
+  return all
+    .filter((band) => band % BANDS_IN_UNIT === 0)
+    .map((first) => ({ parts, documents, bands: all.slice(first, first + BANDS_IN_UNIT), width }));
+}
+
+/** A document is dropped only for an earlier one that is kept, and that it was compared with itself. */
+async function walk(
+  run: Run,
+  candidates: Table,
+  neighbours: Neighbours,
+  verifier: Verifier,
+  drop: DropPage,
+): Promise<void> {
+  const matches = new Table(1, candidates.length);
+  const similarities = new Float64Array(candidates.length);
+  const firstWithText = new KeyIndex(candidates.length);
+
+  for (let row = 0; row < candidates.length; row++) {
+    if (row % ROWS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal: run.signal });
+    const hash = [candidates.get(row, CANDIDATE.contentHash), candidates.get(row, CANDIDATE.contentHash + 1)] as const;
+    const twin = firstWithText.get(...hash);
+    const document = verifier.documentOf(row);
+    const isCopy = twin >= 0 && matches.get(twin, 0) === 0;
+    if (twin < 0) firstWithText.set(...hash, row);
+
+    // The copy of a dropped text shares its fate.
+    const match =
+      twin < 0
+        ? verifier.match(row, neighbours.of(document), run.options.threshold)
+        : { kept: isCopy ? twin : matches.get(twin, 0) - 1, similarity: isCopy ? 1 : similarities[twin] };
+    matches.add([match ? match.kept + 1 : 0]);
+    if (!match) {
+      neighbours.keep(document, row);
+      continue;
+    }
+    similarities[row] = match.similarity;
+    const similarity = Math.round(match.similarity * 1e4) / 1e4;
+    const [reason, detail] = isCopy
+      ? (['duplicate', 'the same text'] as const)
+      : (['near-duplicate', `similarity ${similarity}, --threshold ${run.options.threshold}`] as const);
+    drop(candidateUrl(candidates, row), reason, detail, {
+      duplicate_of: candidateUrl(candidates, match.kept),
+      similarity,
+    });
+  }
+  await matches.write(run.layout.matches);
+}
+
+/** Drops exact copies by hash, and near ones by MinHash and LSH. Only new parts are signed; all are searched. */
+export async function dedup(run: Run): Promise<ReasonCounts> {
+  const { layout, executor } = run;
+  const parts = partsOf(layout, run.options).map((part) => part.name);
+  const filesOf = (part: string): string[] => [tokensPath(layout, part), signaturesPath(layout, part)];
+  await eachUnit(
+    run,
+    'dedup',
+    parts.filter((part) => !filesOf(part).every(existsSync)),
+    (part) => executor.run('sign', { part }),
+  );
+
+  const candidates = Table.read(layout.candidates);
+  const verifier = new Verifier(layout, parts, candidates);
+  try {
+    const units = bucketUnits(parts, verifier.documents, run.options.threshold);
+    await eachUnit(
+      run,
+      'dedup',
+      units.filter((unit) => !existsSync(bucketsPath(layout, unit))),
+      (unit) => executor.run('buckets', unit),
+    );
+    const buckets = units.map((unit) => bucketsPath(layout, unit));
+    keepOnly(layout.dedup, [...parts.flatMap(filesOf), ...buckets]);
+    const neighbours = new Neighbours(verifier.documents, buckets);
+    return await writeDrops(layout.dedupDrops, (drop) => walk(run, candidates, neighbours, verifier, drop));
+  } finally {
+    verifier.close();
+  }
+}

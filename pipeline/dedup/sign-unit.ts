@@ -1,0 +1,40 @@
+import { join } from 'node:path';
+import type { Document } from '../corpus/document.ts';
+import { writeAtomic } from '../corpus/files.ts';
+import type { Layout } from '../corpus/layout.ts';
+import { readJsonLines } from '../corpus/lines.ts';
+import { documentsPath } from '../corpus/parts.ts';
+import { Table } from '../corpus/table.ts';
+import type { Unit } from '../corpus/units.ts';
+import { SIGNATURE_WORDS, sign } from './minhash.ts';
+import { hashTokens } from './tokens.ts';
+
+/** The columns of a part's signatures: the signature, then where the Document's words lie in the tokens file. */
+export const SIGNED = { start: SIGNATURE_WORDS, tokens: SIGNATURE_WORDS + 1, columns: SIGNATURE_WORDS + 2 } as const;
+
+export function signaturesPath(layout: Layout, part: string): string {
+  return join(layout.dedup, `${part}.table`);
+}
+
+/** The hash of every word, so that a pair can be verified without inflating or parsing its documents. */
+export function tokensPath(layout: Layout, part: string): string {
+  return join(layout.dedup, `${part}.tokens`);
+}
+
+export const signPart: Unit<{ part: string }> = async ({ part }, { layout }) => {
+  const signatures = new Table(SIGNED.columns);
+  const row = new Uint32Array(SIGNED.columns);
+  await writeAtomic(tokensPath(layout, part), async (output) => {
+    for await (const documents of readJsonLines<Document>(documentsPath(layout, part))) {
+      for (const { text } of documents) {
+        const tokens = hashTokens(text);
+        sign(tokens, row);
+        row[SIGNED.tokens] = tokens.length;
+        signatures.add(row);
+        row[SIGNED.start] += tokens.length;
+        output.write(new Uint8Array(tokens.buffer, 0, tokens.byteLength));
+      }
+    }
+  });
+  await signatures.write(signaturesPath(layout, part));
+};

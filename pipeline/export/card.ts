@@ -1,0 +1,90 @@
+import type { Manifest } from '../corpus/manifest.ts';
+import { flagOf } from '../corpus/options/declarations.ts';
+import { COLUMNS, type ColumnType } from './columns.ts';
+import { ranked, type Statistics } from './statistics.ts';
+
+const LISTED_ROWS = 25;
+const FEATURES: Record<ColumnType, string> = {
+  string: 'dtype: string',
+  'optional string': 'dtype: string',
+  integer: 'dtype: int32',
+  strings: 'sequence: string',
+};
+
+/** Hosts and licences come from pages, so they are set as code, which Markdown leaves alone. */
+function literal(text: string): string {
+  return `\`${text.slice(0, 200).replace(/[`|\p{Cc}\s]+/gu, ' ')}\``;
+}
+
+function section(title: string, heading: string, counts: Record<string, number>, unit = 'Documents'): string[] {
+  const rows = ranked(counts);
+  if (rows.length === 0) return [];
+  const rest = rows.slice(LISTED_ROWS).reduce((total, [, count]) => total + count, 0);
+  const lines = rows.slice(0, LISTED_ROWS).map(([name, count]) => `| ${literal(name)} | ${count} |`);
+  if (rest > 0) lines.push(`| ${rows.length - LISTED_ROWS} others | ${rest} |`);
+  return [`## ${title}`, '', `| ${heading} | ${unit} |`, '|---|--:|', ...lines, ''];
+}
+
+function sizeCategory(documents: number): string {
+  const steps = ['1K', '10K', '100K', '1M', '10M', '100M', '1B'];
+  const step = Math.floor(Math.log10(Math.max(1, documents))) - 3;
+  return step < 0 ? 'n<1K' : `${steps[step]}<n<${steps[step + 1]}`;
+}
+
+/** Hugging Face's front matter. With the features declared, a column that is null throughout still has its type. */
+function frontMatter({ files, counts }: Manifest, statistics: Statistics): string[] {
+  const format = ['parquet', 'arrow', 'jsonl'].find((candidate) => files.some((file) => file.format === candidate));
+  const languages = ranked(statistics.languages)
+    .map(([code]) => code)
+    .filter((code) => code !== 'unknown');
+  return [
+    '---',
+    // JSON is YAML, and its quotes keep Norwegian ("no") from being read as false.
+    `language: ${JSON.stringify(languages)}`,
+    'license: other',
+    `size_categories: ["${sizeCategory(counts.exported)}"]`,
+    'tags: ["corpusmill"]',
+    'configs:',
+    '- config_name: default',
+    '  data_files:',
+    '  - split: train',
+    `    path: "documents-*.${format}"`,
+    'dataset_info:',
+    '  features:',
+    ...COLUMNS.flatMap(([name, type]) => [`  - name: ${name}`, `    ${FEATURES[type]}`]),
+    '---',
+    '',
+  ];
+}
+
+/** `export/README.md`. */
+export function datasetCard(manifest: Manifest, statistics: Statistics): string {
+  const { counts, generator, options } = manifest;
+  const [first, last] = [statistics.first_fetched_at, statistics.last_fetched_at].map((time) => time?.slice(0, 10));
+  const dates = first ? `, fetched ${first === last ? `on ${first}` : `from ${first} to ${last}`}` : '';
+  const settings = Object.entries(options).map(
+    ([name, value]) => `| \`--${flagOf(name)}\` | ${literal([value].flat().join(', ') || 'none')} |`,
+  );
+  return [
+    ...frontMatter(manifest, statistics),
+    '# Text corpus',
+    '',
+    `${counts.exported} documents of ${counts.words} words${dates}. Made with ${generator} from ${counts.urls} URLs.`,
+    '`manifest.json` lists the files and their checksums.',
+    '',
+    'Each document stays under the terms of its source. `license` is what a page declares, and `unknown` grants nothing.',
+    '',
+    ...section('Sources', 'Host', statistics.hosts),
+    ...section('Languages', 'Language', statistics.languages),
+    ...section('Licences', 'Licence', statistics.licenses),
+    ...section('AI opt-outs among these documents', 'Opt-out', statistics.opt_outs),
+    ...section('Quality flags', 'Flag', statistics.quality_flags),
+    ...section('Dropped', 'Reason', counts.dropped, 'URLs'),
+    '## Options',
+    '',
+    '| Option | Value |',
+    '|---|---|',
+    ...settings,
+    '',
+  ].join('\n');
+}

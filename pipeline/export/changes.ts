@@ -1,0 +1,101 @@
+import { CANDIDATE, candidateUrl, inFileOrder, keptRows, readSelection, selectionsOf } from '../corpus/candidates.ts';
+import { documentId } from '../corpus/document.ts';
+import { isTemporary, sweep, writeAtomic } from '../corpus/files.ts';
+import { KeyIndex } from '../corpus/keys.ts';
+import type { Layout } from '../corpus/layout.ts';
+import { jsonLine, readLines } from '../corpus/lines.ts';
+import { partsOf } from '../corpus/parts.ts';
+import type { Run } from '../corpus/run-context.ts';
+import { Table } from '../corpus/table.ts';
+import { type Change, changeNumbers, changePath, currentLedger, keepLedger, LEDGER, ledgerPath } from './ledger.ts';
+
+const UPSERT = '{"op":"upsert",';
+
+export interface ChangesResult {
+  /** Null when nothing changed: no file is written then. */
+  file: string | null;
+  upserts: number;
+  deletes: number;
+}
+
+function difference(
+  ledger: Table,
+  candidates: Table,
+  kept: Uint32Array,
+): { upserts: Uint32Array; deletes: Uint32Array } {
+  const index = new KeyIndex(ledger.length);
+  for (let row = 0; row < ledger.length; row++)
+    index.set(ledger.get(row, LEDGER.id), ledger.get(row, LEDGER.id + 1), row);
+  const stays = new Uint8Array(ledger.length);
+  const upserts = kept.filter((row) => {
+    const known = index.get(candidates.get(row, CANDIDATE.id), candidates.get(row, CANDIDATE.id + 1));
+    if (known < 0) return true;
+    stays[known] = 1;
+    return [0, 1].some(
+      (word) => ledger.get(known, LEDGER.digest + word) !== candidates.get(row, CANDIDATE.digest + word),
+    );
+  });
+  return { upserts, deletes: Uint32Array.from(stays, (_, row) => row).filter((row) => stays[row] === 0) };
+}
+
+function ledgerOf(candidates: Table, kept: Uint32Array): Table {
+  const ledger = new Table(LEDGER.columns, kept.length);
+  const columns = [CANDIDATE.id, CANDIDATE.id + 1, CANDIDATE.digest, CANDIDATE.digest + 1];
+  for (const row of kept)
+    ledger.add(
+      columns.map((column) => candidates.get(row, column)),
+      candidateUrl(candidates, row),
+    );
+  return ledger;
+}
+
+/** Writes what separates the kept documents from what the change files have announced so far, whatever caused it. */
+export async function writeChanges(run: Run): Promise<ChangesResult> {
+  const { layout } = run;
+  sweep(layout.changes, isTemporary);
+  const candidates = Table.read(layout.candidates);
+  const kept = keptRows(layout);
+  const { number, ledger } = await currentLedger(layout);
+  const { upserts, deletes } = difference(ledger, candidates, kept);
+  if (upserts.length + deletes.length === 0) return { file: null, upserts: 0, deletes: 0 };
+
+  await ledgerOf(candidates, kept).write(ledgerPath(layout, number + 1));
+  const file = changePath(layout, number + 1);
+  await writeAtomic(file, async (output) => {
+    for (const row of deletes) {
+      const url = ledger.text(row);
+      output.line(jsonLine({ op: 'delete', id: documentId(url), url } satisfies Change));
+    }
+    for (const selection of selectionsOf(candidates, inFileOrder(candidates, upserts), partsOf(layout, run.options))) {
+      run.signal.throwIfAborted();
+      await readSelection(layout, selection, (line) => {
+        output.write(UPSERT);
+        output.line(line.subarray(1));
+      });
+    }
+  });
+  keepLedger(layout, number + 1);
+  return { file, upserts: upserts.length, deletes: deletes.length };
+}
+
+/** Takes the upserts of some documents, and of any with one of these texts, out of every change file. */
+export async function eraseUpserts(
+  layout: Layout,
+  ids: ReadonlySet<string>,
+  contentHashes: ReadonlySet<string>,
+): Promise<void> {
+  // Once an upsert is erased, the ledger can no longer be rebuilt to know that its delete is owed.
+  await currentLedger(layout);
+  const isErased = (line: Buffer): boolean => {
+    const change: Change = JSON.parse(line.toString());
+    return change.op === 'upsert' && (ids.has(change.id) || contentHashes.has(change.content_hash));
+  };
+  for (const path of changeNumbers(layout).map((number) => changePath(layout, number))) {
+    let holdsAny = false;
+    for await (const lines of readLines(path)) holdsAny ||= lines.some(isErased);
+    if (!holdsAny) continue;
+    await writeAtomic(path, async (output) => {
+      for await (const lines of readLines(path)) for (const line of lines) if (!isErased(line)) output.line(line);
+    });
+  }
+}

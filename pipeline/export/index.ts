@@ -1,0 +1,66 @@
+import { keptRows } from '../corpus/candidates.ts';
+import { keepOnly, writeAtomic } from '../corpus/files.ts';
+import { readChunks } from '../corpus/lines.ts';
+import type { Manifest } from '../corpus/manifest.ts';
+import { storedPart } from '../corpus/options/resolve.ts';
+import type { Run } from '../corpus/run-context.ts';
+import { Table } from '../corpus/table.ts';
+import { FORMAT_VERSION, VERSION } from '../corpus/version.ts';
+import { datasetCard } from './card.ts';
+import { shardPath, shardsFolder } from './shard-unit.ts';
+import { buildShards } from './shards.ts';
+import { type Statistics, sumStatistics } from './statistics.ts';
+import { recoverSwap, swapIn } from './swap.ts';
+
+/** What the earlier stages counted. */
+export type Funnel = Omit<Manifest['counts'], 'exported' | 'words'>;
+
+export interface ExportResult {
+  documents: number;
+  /** False if the shards were left as they were. */
+  rewritten: boolean;
+}
+
+function mentionOptOuts(run: Run, { opted_out_of: { train = 0, rag = 0 } }: Statistics): void {
+  if (run.options.purpose !== null || train + rag === 0) return;
+  const message = `${train} exported documents opt out of AI training, and ${rag} of retrieval. --purpose train or --purpose rag drops them.`;
+  run.emit({ type: 'notice', message });
+}
+
+/** Builds the export beside the old one and swaps it in. Shards that would come out the same are not written. */
+export async function exportCorpus(run: Run, funnel: Funnel): Promise<ExportResult> {
+  const { layout } = run;
+  recoverSwap(layout);
+  const shards = await buildShards(run, Table.read(layout.candidates), keptRows(layout));
+  const files = shards.flatMap((shard) => shard.files);
+  const statistics = sumStatistics(shards.map((shard) => shard.summary.statistics));
+  const manifest: Manifest = {
+    format: FORMAT_VERSION,
+    generator: `corpusmill ${VERSION}`,
+    counts: {
+      urls: funnel.urls,
+      fetched: funnel.fetched,
+      exported: statistics.documents,
+      words: statistics.words,
+      dropped: funnel.dropped,
+    },
+    options: storedPart(run.options),
+    files: files.map(({ path: _, ...file }) => file),
+  };
+
+  const texts = {
+    'README.md': datasetCard(manifest, statistics),
+    'manifest.json': `${JSON.stringify(manifest, null, 2)}\n`,
+  };
+  const rewritten = await swapIn(layout, files, texts);
+  keepOnly(
+    shardsFolder(layout),
+    shards.map(({ key }) => shardPath(layout, key, 'json')),
+  );
+  await writeAtomic(layout.dropped, async (output) => {
+    for (const path of [layout.filterDrops, layout.dedupDrops])
+      for await (const chunk of readChunks(path)) output.write(chunk);
+  });
+  mentionOptOuts(run, statistics);
+  return { documents: statistics.documents, rewritten };
+}

@@ -1,0 +1,36 @@
+import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
+import { COLUMNS, type ColumnType, type FormatWriter, type Sink } from './columns.ts';
+
+function elementsOf(name: string, type: ColumnType): SchemaElement[] {
+  const text = { type: 'BYTE_ARRAY', converted_type: 'UTF8' } as const;
+  if (type === 'integer') return [{ name, type: 'INT32', repetition_type: 'REQUIRED' }];
+  if (type !== 'strings') return [{ name, ...text, repetition_type: type === 'string' ? 'REQUIRED' : 'OPTIONAL' }];
+  return [
+    { name, converted_type: 'LIST', repetition_type: 'REQUIRED', num_children: 1 },
+    { name: 'list', repetition_type: 'REPEATED', num_children: 1 },
+    { name: 'element', ...text, repetition_type: 'OPTIONAL' },
+  ];
+}
+
+const SCHEMA: SchemaElement[] = [
+  { name: 'root', num_children: COLUMNS.length },
+  ...COLUMNS.flatMap(([name, type]) => elementsOf(name, type)),
+];
+
+/** A row group for each batch. The compressed shard is held until its footer is written. */
+export function openWriter(sink: Sink): FormatWriter {
+  const bytes = new ByteWriter();
+  // The least and greatest text of a row group help no query.
+  const writer = new ParquetWriter({ writer: bytes, schema: SCHEMA, statistics: false });
+  return {
+    add: ({ documents }) =>
+      writer.write({
+        columnData: COLUMNS.map(([name]) => ({ name, data: documents.map((document) => document[name]) })),
+        rowGroupSize: documents.length,
+      }),
+    async finish() {
+      await writer.finish();
+      sink(bytes.getBytes());
+    },
+  };
+}

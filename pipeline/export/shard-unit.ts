@@ -1,0 +1,83 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { readSelection, type Selection } from '../corpus/candidates.ts';
+import type { Document } from '../corpus/document.ts';
+import { writeAtomic, writeJson } from '../corpus/files.ts';
+import type { Layout } from '../corpus/layout.ts';
+import type { Options } from '../corpus/options/declarations.ts';
+import type { Unit } from '../corpus/units.ts';
+import type { Batch, FormatWriter, Sink } from './columns.ts';
+import { countDocument, emptyStatistics, type Statistics } from './statistics.ts';
+
+export type Format = Options['format'][number];
+
+const WRITERS: Record<Format, () => Promise<{ openWriter(sink: Sink): FormatWriter }>> = {
+  jsonl: () => import('./jsonl.ts'),
+  arrow: () => import('./arrow.ts'),
+  parquet: () => import('./parquet.ts'),
+};
+
+const BATCH_BYTES = 2 ** 22;
+
+export interface ShardInput {
+  key: string;
+  formats: Format[];
+  selections: Selection[];
+}
+
+export interface ShardSummary {
+  files: { format: Format; bytes: number; sha256: string }[];
+  statistics: Statistics;
+}
+
+export function shardsFolder(layout: Layout): string {
+  return join(layout.cache, 'shards');
+}
+
+/** Where a shard's file waits for the swap. Its summary, the `json`, is written last and stays. */
+export function shardPath(layout: Layout, key: string, extension: Format | 'json'): string {
+  return join(shardsFolder(layout), `${key}.${extension}`);
+}
+
+function* batchesOf(lines: Buffer[]): Generator<Batch> {
+  for (let start = 0, end = 0; start < lines.length; start = end) {
+    for (let bytes = 0; end < lines.length && bytes < BATCH_BYTES; end++) bytes += lines[end].length;
+    const batch = lines.slice(start, end);
+    yield { lines: batch, documents: batch.map((line): Document => JSON.parse(line.toString())) };
+  }
+}
+
+/** Writes one shard in each format, its documents in dedup's order. */
+export const writeShard: Unit<ShardInput> = async ({ key, formats, selections }, { layout }) => {
+  const picked: { line: Buffer; rank: number }[] = [];
+  // A copy, or one line would hold on to the whole chunk that it came in.
+  for (const selection of selections)
+    await readSelection(layout, selection, (line, rank) => picked.push({ line: Buffer.from(line), rank }));
+  const lines = picked.sort((a, b) => a.rank - b.rank).map(({ line }) => line);
+  const summary: ShardSummary = { files: [], statistics: emptyStatistics() };
+
+  // Opens one more file at each level, so that all formats are fed from one parse.
+  const write = async ([format, ...others]: Format[], writers: FormatWriter[]): Promise<void> => {
+    if (format === undefined) {
+      for (const batch of batchesOf(lines)) {
+        for (const document of batch.documents) countDocument(summary.statistics, document);
+        for (const writer of writers) await writer.add(batch);
+      }
+      return;
+    }
+    const hash = createHash('sha256');
+    let bytes = 0;
+    await writeAtomic(shardPath(layout, key, format), async (output) => {
+      const writer = (await WRITERS[format]()).openWriter((chunk) => {
+        hash.update(chunk);
+        bytes += chunk.length;
+        output.write(chunk);
+      });
+      await write(others, [...writers, writer]);
+      await writer.finish();
+    });
+    summary.files.unshift({ format, bytes, sha256: hash.digest('hex') });
+  };
+  await write(formats, []);
+  await writeJson(shardPath(layout, key, 'json'), summary);
+};

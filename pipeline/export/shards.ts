@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { CANDIDATE, inFileOrder, selectionsOf } from '../corpus/candidates.ts';
+import { type Layout, serial } from '../corpus/layout.ts';
+import { type ManifestFile, readManifest } from '../corpus/manifest.ts';
+import { partsOf } from '../corpus/parts.ts';
+import { eachUnit, type Run } from '../corpus/run-context.ts';
+import type { Table } from '../corpus/table.ts';
+import { unitKey } from '../corpus/units.ts';
+import { type ShardSummary, shardPath } from './shard-unit.ts';
+
+/** As JSONL. A shard is sorted in memory, and Arrow's offsets end at 2 GiB. */
+const SHARD_BYTES = 2 ** 26;
+
+export interface Shard {
+  key: string;
+  summary: ShardSummary;
+  /** Each file, and where it is now: newly built, or in the present export. */
+  files: (ManifestFile & { path: string })[];
+}
+
+/** An empty corpus has one empty shard. */
+function cut(candidates: Table, rows: Uint32Array): Uint32Array[] {
+  const shards: Uint32Array[] = [];
+  let [start, bytes] = [0, 0];
+  for (const [at, row] of rows.entries()) {
+    if (at > start && bytes + candidates.get(row, CANDIDATE.bytes) > SHARD_BYTES) {
+      shards.push(rows.subarray(start, at));
+      [start, bytes] = [at, 0];
+    }
+    bytes += candidates.get(row, CANDIDATE.bytes);
+  }
+  return [...shards, rows.subarray(start)];
+}
+
+/** Stands for a shard's bytes: which versions it holds, in which order. */
+function contentKey(candidates: Table, rows: Uint32Array): string {
+  const columns = [CANDIDATE.record, CANDIDATE.digest, CANDIDATE.digest + 1];
+  const words = new Uint32Array(rows.length * columns.length);
+  let at = 0;
+  for (const row of rows.toSorted()) for (const column of columns) words[at++] = candidates.get(row, column);
+  return createHash('sha256').update(words).digest('hex');
+}
+
+/** The files of the present export that are still there, by checksum. */
+function exportedFiles(layout: Layout): Map<string, string> {
+  const intact = (readManifest(layout)?.files ?? []).filter(
+    ({ name, bytes }) => statSync(join(layout.export, name), { throwIfNoEntry: false })?.size === bytes,
+  );
+  return new Map(intact.map(({ name, sha256 }) => [sha256, join(layout.export, name)]));
+}
+
+/** Cuts the kept documents into shards, and writes those that are neither built nor exported yet. */
+export async function buildShards(run: Run, candidates: Table, kept: Uint32Array): Promise<Shard[]> {
+  const { layout } = run;
+  const formats = run.options.format;
+  const parts = partsOf(layout, run.options);
+  const exported = exportedFiles(layout);
+  const plans = cut(candidates, inFileOrder(candidates, kept)).map((rows, index) => ({
+    rows,
+    index,
+    key: unitKey(formats, contentKey(candidates, rows)),
+  }));
+
+  const locate = ({ key, index }: (typeof plans)[number]): Shard => {
+    const summary: ShardSummary = JSON.parse(readFileSync(shardPath(layout, key, 'json'), 'utf8'));
+    const files = summary.files.map(({ format, bytes, sha256 }) => {
+      const file = {
+        name: `documents-${serial(index)}.${format}`,
+        format,
+        documents: summary.statistics.documents,
+        bytes,
+        sha256,
+      };
+      return { ...file, path: exported.get(sha256) ?? shardPath(layout, key, format) };
+    });
+    return { key, summary, files };
+  };
+  const due = plans.filter(
+    (plan) =>
+      !existsSync(shardPath(layout, plan.key, 'json')) || !locate(plan).files.every(({ path }) => existsSync(path)),
+  );
+  await eachUnit(run, 'export', due, ({ key, rows }) =>
+    run.executor.run('shard', { key, formats, selections: [...selectionsOf(candidates, rows, parts)] }),
+  );
+  return plans.map(locate);
+}

@@ -1,0 +1,60 @@
+import { writeAtomic } from '../corpus/files.ts';
+import type { Layout } from '../corpus/layout.ts';
+import { jsonLine, readJsonLines, readLines } from '../corpus/lines.ts';
+import { digestOf, documentsPath, type ExtractionOptions, type Facts, factsPath, type Part } from '../corpus/parts.ts';
+import type { Failure } from '../corpus/reasons.ts';
+import { readSegment } from '../corpus/segments.ts';
+import type { Unit } from '../corpus/units.ts';
+import { type Extraction, extractPage, failedExtraction } from './page.ts';
+
+export interface ExtractInput {
+  part: Part;
+  options: ExtractionOptions;
+  /** The pages, by position, that ended an earlier try of this unit. */
+  overLimit: Record<number, Failure>;
+  /** The same segment under the same options, before `forget` or `compact` took records out of it. */
+  earlier: string | null;
+}
+
+interface Extracted {
+  line: string | Buffer;
+  facts: Facts;
+}
+
+function extractedOf({ document, verdict, needsJavaScript }: Extraction): Extracted {
+  const line = jsonLine(document);
+  const { id, url, language, content_hash, opt_outs, quality_flags, warc_record_id: record } = document;
+  const sizes = { characters: document.text.length, bytes: Buffer.byteLength(line) };
+  const facts = { id, url, record, language, content_hash, opt_outs, quality_flags, digest: digestOf(document) };
+  return { line, facts: { ...facts, ...sizes, verdict, needsJavaScript } };
+}
+
+async function readExtracted(layout: Layout, part: string): Promise<Map<string, Extracted>> {
+  const facts: Facts[] = [];
+  for await (const batch of readJsonLines<Facts>(factsPath(layout, part))) facts.push(...batch);
+  const byRecord = new Map<string, Extracted>();
+  for await (const lines of readLines(documentsPath(layout, part))) {
+    for (const line of lines) byRecord.set(facts[byRecord.size].record, { line, facts: facts[byRecord.size] });
+  }
+  return byRecord;
+}
+
+/** Turns one raw segment into Documents. */
+export const extractSegment: Unit<ExtractInput> = async ({ part, options, overLimit, earlier }, { layout, step }) => {
+  const done = earlier === null ? null : await readExtracted(layout, earlier);
+  await writeAtomic(factsPath(layout, part.name), (factsFile) =>
+    writeAtomic(documentsPath(layout, part.name), async (documentsFile) => {
+      let position = 0;
+      for await (const page of readSegment(layout, part.segment)) {
+        const failure = overLimit[position];
+        step(position++);
+        const { line, facts } =
+          done?.get(page.recordId) ??
+          extractedOf(failure ? failedExtraction(page, failure) : await extractPage(page, options));
+        step(null);
+        documentsFile.line(line);
+        factsFile.line(JSON.stringify(facts));
+      }
+    }),
+  );
+};

@@ -1,0 +1,114 @@
+import { existsSync } from 'node:fs';
+import { CANDIDATE, candidateText, type Overlay } from '../corpus/candidates.ts';
+import { sha256 } from '../corpus/document.ts';
+import { writeDrops } from '../corpus/drops.ts';
+import { keepOnly } from '../corpus/files.ts';
+import { hexKey } from '../corpus/keys.ts';
+import { forbids } from '../corpus/opt-outs.ts';
+import { isCurrent, type PageEntry, readPageList } from '../corpus/page-list.ts';
+import { partsOf } from '../corpus/parts.ts';
+import type { Failure, ReasonCounts } from '../corpus/reasons.ts';
+import { eachUnit, type Run } from '../corpus/run-context.ts';
+import { Table } from '../corpus/table.ts';
+import { JUDGED, judgedPath } from './unit.ts';
+import { Versions } from './versions.ts';
+
+export interface FilterResult {
+  /** Every URL that the corpus knows, and those of them that have a current version. */
+  urls: number;
+  fetched: number;
+  dropped: ReasonCounts;
+}
+
+/** Judges the parts that are new to these options, and gives the judgements of all. */
+export async function loadVersions(run: Run): Promise<Versions> {
+  const { layout } = run;
+  const { include, exclude, minLength, language, dropFlags } = run.options;
+  const inputs = partsOf(layout, run.options).map(({ name }) => ({
+    part: name,
+    rules: { include, exclude, minLength, language, dropFlags },
+  }));
+  const due = inputs.filter((input) => !existsSync(judgedPath(layout, input)));
+  await eachUnit(run, 'filter', due, (input) => run.executor.run('judge', input));
+  const paths = inputs.map((input) => judgedPath(layout, input));
+  keepOnly(layout.filtered, paths);
+  return new Versions(paths.map(Table.read));
+}
+
+function overlayOf(page: PageEntry, own: string[]): Overlay | null {
+  const optOuts = page.opt_outs ? [...new Set([...own, ...page.opt_outs])].sort() : own;
+  const overlay = {
+    ...(page.requested_url && page.requested_url !== page.url && { requested_url: page.requested_url }),
+    ...(optOuts.length > own.length && { opt_outs: optOuts }),
+  };
+  return Object.keys(overlay).length > 0 ? overlay : null;
+}
+
+function addCandidate(
+  candidates: Table,
+  versions: Versions,
+  version: number,
+  url: string,
+  overlay: Overlay | null,
+): void {
+  const own = versions.key(version, JUDGED.digest);
+  const digest = overlay ? hexKey(sha256(JSON.stringify([own, overlay]))) : own;
+  const place = [
+    versions.part(version),
+    versions.line(version),
+    versions.get(version, JUDGED.bytes),
+    versions.get(version, JUDGED.record),
+  ];
+  candidates.add(
+    [...place, ...versions.key(version, JUDGED.id), ...versions.key(version, JUDGED.contentHash), ...digest],
+    candidateText(url, overlay),
+  );
+}
+
+/** Decides for every known URL: its current version becomes a candidate for dedup, or it is dropped with a reason. */
+export async function filter(run: Run): Promise<FilterResult> {
+  const { layout, options } = run;
+  const versions = await loadVersions(run);
+  const candidates = new Table(CANDIDATE.columns, versions.count);
+  const counts = { urls: 0, fetched: 0, needJavaScript: 0 };
+  /** Forgotten pages come first in the list, so their texts are known before any copy is met. */
+  const erased = new Set<string>();
+
+  const decide = (page: PageEntry): Failure | undefined => {
+    if (page.erased) erased.add(String(hexKey(page.erased)));
+    if (!isCurrent(page)) return page as Failure;
+    counts.fetched++;
+    const current = versions.find(page.record);
+    if (current < 0) return { reason: 'unreadable', detail: `its record is missing from raw segment ${page.segment}` };
+    if (erased.size > 0 && erased.has(String(versions.key(current, JUDGED.contentHash)))) {
+      return { reason: 'forgotten', detail: 'the same text as a forgotten page' };
+    }
+    const { failure, optOuts = [], needsJavaScript } = versions.remarks(current);
+    if (needsJavaScript) counts.needJavaScript++;
+    if (failure) return failure;
+    const overlay = overlayOf(page, optOuts);
+    const refusals = options.purpose ? forbids(overlay?.opt_outs ?? optOuts, options.purpose) : [];
+    if (refusals.length > 0) return { reason: 'opt-out', detail: refusals.join(', ') };
+    addCandidate(candidates, versions, versions.cited(current), page.url, overlay);
+  };
+
+  const dropped = await writeDrops(layout.filterDrops, async (drop) => {
+    for await (const pages of readPageList(layout)) {
+      run.signal.throwIfAborted();
+      counts.urls += pages.length;
+      for (const page of pages) {
+        const failure = decide(page);
+        if (failure) drop(page.url, failure.reason, failure.detail ?? null);
+      }
+    }
+  });
+  await candidates.write(layout.candidates);
+
+  if (counts.needJavaScript > 0) {
+    run.emit({
+      type: 'notice',
+      message: `${counts.needJavaScript} pages look as if they need JavaScript. --render GLOB loads them in a browser.`,
+    });
+  }
+  return { urls: counts.urls, fetched: counts.fetched, dropped };
+}
