@@ -1,0 +1,29 @@
+import { addAbortSignal } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
+import type { Command } from '../command.ts';
+import { runOutcome } from '../funnel.ts';
+
+export const crawl: Command = {
+  name: 'crawl',
+  summary: 'Crawl from seeds, then extract, filter, deduplicate and export. Run again, it resumes and adds new seeds',
+  operands: { name: 'URL', least: 0, most: Number.POSITIVE_INFINITY },
+  groups: ['scope', 'network', 'budget', 'refresh', 'sources', 'extract', 'stages'],
+  flags: {
+    seeds: {
+      placeholder: 'FILE',
+      help: 'A list or CSV of URLs, remembered and read again on later runs; - is standard input',
+    },
+  },
+  example: 'corpusmill crawl --seeds urls.txt --depth 3',
+  async run({ operands, flags, session }) {
+    const files = Array.isArray(flags.seeds) ? flags.seeds : [];
+    const seedList = [...files, ...operands].includes('-')
+      ? await buffer(addAbortSignal(session.signal, process.stdin))
+      : undefined;
+    const named = (words: string[]): string[] => words.filter((word) => word !== '-');
+    const { runPipeline } = await import('../../run.ts');
+    return runOutcome(
+      await runPipeline({ ...session, command: 'crawl', urls: named(operands), seedFiles: named(files), seedList }),
+    );
+  },
+};

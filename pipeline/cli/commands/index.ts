@@ -1,0 +1,13 @@
+import type { Command } from '../command.ts';
+import { check } from './check.ts';
+import { compact } from './compact.ts';
+import { crawl } from './crawl.ts';
+import { forget } from './forget.ts';
+import { ingest } from './ingest.ts';
+import { recrawl } from './recrawl.ts';
+import { replays } from './replay.ts';
+import { status } from './status.ts';
+import { why } from './why.ts';
+
+/** In the order of the help. */
+export const COMMANDS: Command[] = [crawl, ingest, ...replays, recrawl, check, status, why, forget, compact];

@@ -1,0 +1,48 @@
+import { join } from 'node:path';
+import type { Manifest } from '../corpus/manifest.ts';
+import { isCrawlReason, REASONS } from '../corpus/reasons.ts';
+import type { RunResult } from '../run.ts';
+import type { Outcome } from './command.ts';
+import { countTable, formatCount, shortPath } from './terminal.ts';
+
+type Counts = Pick<Manifest['counts'], 'urls' | 'fetched' | 'dropped'> & { exported: number | null };
+
+/** From the URLs seen to the documents exported, with each loss on the way. */
+export function funnelLines({ urls, fetched, dropped, exported }: Counts): string[] {
+  const losses = (early: boolean): [string, number][] =>
+    REASONS.filter((reason) => isCrawlReason(reason) === early && dropped[reason]).map((reason) => [
+      `  dropped: ${reason}`,
+      dropped[reason] ?? 0,
+    ]);
+  const last: [string, number][] = exported === null ? [] : [['Exported', exported]];
+  return countTable([['URLs seen', urls], ...losses(true), ['Fetched', fetched], ...losses(false), ...last]);
+}
+
+function runLine({ crawl, seconds }: RunResult): string {
+  const time = `${Object.values(seconds)
+    .reduce((total, part) => total + part, 0)
+    .toFixed(1)} s`;
+  if (!crawl) return `Replayed in ${time}.`;
+  const [stored, unchanged, failed] = [crawl.stored, crawl.unchanged, crawl.failed].map(formatCount);
+  return `Run ${crawl.run} took ${time}: ${stored} pages new or changed, ${unchanged} unchanged, ${failed} failed.`;
+}
+
+function fileLines({ corpus, changes, rewritten }: RunResult): string[] {
+  const at = (name: string): string => shortPath(join(corpus, name));
+  if (!changes) return [`Corpus     ${at('.')}  (stopped before the export)`];
+  const counts = `${formatCount(changes.upserts)} upserts, ${formatCount(changes.deletes)} deletes`;
+  return [
+    `Documents  ${at('export')}/${rewritten ? '' : '  (unchanged)'}`,
+    `Drops      ${at('dropped.jsonl')}`,
+    `Changes    ${changes.file ? `${shortPath(changes.file)}  (${counts})` : 'none'}`,
+  ];
+}
+
+export function runOutcome(result: RunResult, heading: string[] = [runLine(result)]): Outcome {
+  const { urls, fetched, dropped, exported, problems } = result;
+  const funnel =
+    urls === null || fetched === null || dropped === null
+      ? []
+      : [...funnelLines({ urls, fetched, dropped, exported }), ''];
+  return { result, problems, lines: [...heading, '', ...funnel, ...fileLines(result)] };
+}

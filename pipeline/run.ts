@@ -1,0 +1,97 @@
+import { UsageError } from './corpus/errors.ts';
+import { STAGES, type Stage } from './corpus/options/declarations.ts';
+import { REASONS, type ReasonCounts } from './corpus/reasons.ts';
+import type { Run } from './corpus/run-context.ts';
+import { requireAccess } from './crawl/access.ts';
+import { type CrawlResult, crawl } from './crawl/index.ts';
+import { type NewSources, pathsToRead, seedPaths, webSeeds, withSources } from './crawl/seeds.ts';
+import { dedup } from './dedup/index.ts';
+import { type ChangesResult, writeChanges } from './export/changes.ts';
+import { exportCorpus } from './export/index.ts';
+import { extract } from './extract/index.ts';
+import { filter } from './filter/index.ts';
+import { type SessionPlan, type SessionRequest, withCorpus } from './session.ts';
+
+export interface RunRequest extends SessionRequest, NewSources {
+  /** `replay` leaves out the crawl stage, and so needs neither network nor database. */
+  command: 'crawl' | 'ingest' | 'recrawl' | 'replay';
+}
+
+/** A field is null if the run ended before the stage that fills it. */
+export interface RunResult {
+  corpus: string;
+  /** What this run asked for and got. */
+  crawl: Omit<CrawlResult, 'problems'> | null;
+  /** The whole corpus: the URLs it knows, those with a current version, and their fates. */
+  urls: number | null;
+  fetched: number | null;
+  dropped: ReasonCounts | null;
+  exported: number | null;
+  /** False if the export's shards needed no change. */
+  rewritten: boolean | null;
+  changes: ChangesResult | null;
+  seconds: Partial<Record<Stage | 'changes', number>>;
+  /** Why the run counts as failed, though it went to its end. */
+  problems: string[];
+  notices: string[];
+}
+
+type Result = Omit<RunResult, 'notices'>;
+
+/** The stages in order. Each skips the work whose input and options are as they were. */
+export async function runStages(run: Run, first?: () => Promise<CrawlResult>): Promise<Result> {
+  const unreached = {
+    crawl: null,
+    urls: null,
+    fetched: null,
+    dropped: null,
+    exported: null,
+    rewritten: null,
+    changes: null,
+  };
+  const result: Result = { corpus: run.layout.root, ...unreached, seconds: {}, problems: [] };
+  const reaches = (stage: Stage): boolean => STAGES.indexOf(stage) <= STAGES.indexOf(run.options.until);
+  const timed = async <T>(name: Stage | 'changes', work: (run: Run) => Promise<T>): Promise<T> => {
+    if (name !== 'changes') run.emit({ type: 'stage', stage: name });
+    const start = performance.now();
+    const value = await work(run);
+    result.seconds[name] = Math.round(performance.now() - start) / 1000;
+    return value;
+  };
+
+  if (first) {
+    const { problems, ...crawled } = await timed('crawl', first);
+    Object.assign(result, { crawl: crawled, problems });
+  }
+  if (reaches('extract')) await timed('extract', extract);
+  if (!reaches('filter')) return result;
+  const funnel = await timed('filter', filter);
+  const dropped = { ...funnel.dropped, ...(reaches('dedup') && (await timed('dedup', dedup))) };
+  funnel.dropped = Object.fromEntries(
+    REASONS.filter((reason) => reason in dropped).map((reason) => [reason, dropped[reason]]),
+  );
+  if (!reaches('export')) return { ...result, ...funnel };
+  const { documents, rewritten } = await timed('export', () => exportCorpus(run, funnel));
+  const changes = await timed('changes', writeChanges);
+  return { ...result, ...funnel, exported: documents, rewritten, changes };
+}
+
+/** Runs one command from its first stage to the export, or to `until`. */
+export function runPipeline(request: RunRequest): Promise<RunResult> {
+  const { command } = request;
+  if (command === 'replay') return withCorpus(request, { command }, runStages);
+
+  const configure: SessionPlan['configure'] = (layout, stored, options, warn) => {
+    const config = withSources(layout, stored, request, command !== 'ingest', warn);
+    if (webSeeds(config).length + seedPaths(config).length + config.ingested.length === 0) {
+      throw new UsageError(
+        command === 'ingest' ? 'Give a file or folder to ingest.' : 'Give a URL to crawl, or --seeds FILE.',
+      );
+    }
+    if (command !== 'ingest') requireAccess(config, options);
+    return config;
+  };
+  return withCorpus(request, { command, creates: command !== 'recrawl', configure }, (run) =>
+    runStages(run, () => crawl(run, { command, paths: pathsToRead(run, command, request) })),
+  );
+}

@@ -1,0 +1,95 @@
+import { lookup as systemLookup } from 'node:dns';
+import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
+import type { LookupFunction } from 'node:net';
+import { type Clock, systemClock } from './corpus/clock.ts';
+import { type Config, emptyConfig, readConfig, requireConfig, writeConfig } from './corpus/config.ts';
+import { CorpusLockedError, isDiskFull } from './corpus/errors.ts';
+import type { ProgressEvent } from './corpus/events.ts';
+import { isTemporary, sweep } from './corpus/files.ts';
+import { type Layout, layoutOf } from './corpus/layout.ts';
+import { lockCorpus } from './corpus/lock.ts';
+import type { Options } from './corpus/options/declarations.ts';
+import { optionNamed, parseOptions, storedPart, withDefaults } from './corpus/options/resolve.ts';
+import type { Run } from './corpus/run-context.ts';
+import { ThreadExecutor } from './threads/executor.ts';
+
+/** What every command that writes to a corpus is given. */
+export interface SessionRequest {
+  corpus: string;
+  /** As a person or a program gave them; they are checked here. */
+  options?: Readonly<Record<string, unknown>>;
+  /** Stored options to put back to their defaults, and access options to go without. */
+  unset?: readonly string[];
+  signal?: AbortSignal;
+  onEvent?(event: ProgressEvent): void;
+  clock?: Clock;
+  lookup?: LookupFunction;
+}
+
+export interface SessionPlan {
+  /** Named to a second run that finds the corpus held. */
+  command: string;
+  creates?: boolean;
+  /** Checks and completes the configuration before anything is written. */
+  configure?(layout: Layout, config: Config, options: Options, warn: (message: string) => void): Config;
+}
+
+function withGiven(config: Config, given: Partial<Options>, unset: string[]): Config {
+  const kept = Object.entries(config.options).filter(([name]) => !unset.includes(name));
+  return {
+    ...config,
+    options: { ...Object.fromEntries(kept), ...storedPart(given) },
+    needs: config.needs.filter((name) => !unset.includes(name)),
+  };
+}
+
+/** Does `work` as the corpus's one writer. Bad input is refused before anything on disk changes. */
+export async function withCorpus<T extends object>(
+  request: SessionRequest,
+  plan: SessionPlan,
+  work: (run: Run) => Promise<T>,
+): Promise<T & { notices: string[] }> {
+  const given = parseOptions(request.options ?? {});
+  const unset = (request.unset ?? []).map(optionNamed);
+  const layout = layoutOf(request.corpus);
+  const signal = AbortSignal.any(request.signal ? [request.signal] : []);
+  setMaxListeners(0, signal);
+  signal.throwIfAborted();
+
+  const notices = new Set<string>();
+  const emit = (event: ProgressEvent): void => {
+    if (event.type === 'notice' && notices.has(event.message)) return;
+    if (event.type === 'notice') notices.add(event.message);
+    request.onEvent?.(event);
+  };
+
+  const exists = (plan.creates ? readConfig(layout) : requireConfig(layout)) !== null;
+  let unlock = exists ? lockCorpus(layout, plan.command) : undefined;
+  const executor = new ThreadExecutor(layout.root, signal);
+  try {
+    const before = exists ? requireConfig(layout) : emptyConfig();
+    let config = withGiven(before, given, unset);
+    const options = withDefaults({ ...config.options, ...given });
+    config = plan.configure?.(layout, config, options, (message) => emit({ type: 'notice', message })) ?? config;
+
+    unlock ??= lockCorpus(layout, plan.command);
+    if (!exists && existsSync(layout.config))
+      throw new CorpusLockedError(`Another run has just created ${layout.root}. Try again.`);
+    for (const folder of [layout.root, layout.raw]) sweep(folder, isTemporary);
+    if (!exists || JSON.stringify(config) !== JSON.stringify(before)) await writeConfig(layout, config);
+
+    const { clock = systemClock, lookup = systemLookup } = request;
+    return {
+      ...(await work({ layout, config, options, executor, clock, lookup, signal, emit })),
+      notices: [...notices],
+    };
+  } catch (error) {
+    if (!isDiskFull(error)) throw error;
+    const message = `There is no space left to write in ${layout.root}. Nothing committed is lost: make room, and run the same command again.`;
+    throw new Error(message, { cause: error });
+  } finally {
+    await executor.close();
+    unlock?.();
+  }
+}

@@ -1,0 +1,124 @@
+import { existsSync } from 'node:fs';
+import { documentId, sha256 } from '../corpus/document.ts';
+import { UsageError } from '../corpus/errors.ts';
+import { hexKey } from '../corpus/keys.ts';
+import { readJsonLines } from '../corpus/lines.ts';
+import { type Facts, factsPath, partsOf } from '../corpus/parts.ts';
+import type { Drop } from '../corpus/reasons.ts';
+import type { Run } from '../corpus/run-context.ts';
+import type { PageRow } from '../corpus/state/schema.ts';
+import type { State } from '../corpus/state/state.ts';
+import { parseTypedUrl } from '../corpus/url.ts';
+import { blankPage } from '../crawl/frontier.ts';
+import { publishPages } from '../crawl/handover.ts';
+import { withState } from '../crawl/open-state.ts';
+import { withoutVersion } from '../crawl/outcome.ts';
+import { eraseUpserts } from '../export/changes.ts';
+import { extract } from '../extract/index.ts';
+import { loadVersions } from '../filter/index.ts';
+import { JUDGED } from '../filter/unit.ts';
+import { type RunResult, runStages } from '../run.ts';
+import { type SessionRequest, withCorpus } from '../session.ts';
+import { spellingsOf } from './names.ts';
+import { removeVersions } from './thin.ts';
+
+export interface ForgetResult extends RunResult {
+  /** The pages that were named, those that they redirect to, and the exact copies of their text. */
+  forgotten: string[];
+  /** Pages that stay in the corpus folder with nearly the same text. */
+  near_duplicates: string[];
+}
+
+const EMPTY_TEXT = sha256('');
+
+async function namedPages(run: Run, state: State, typed: readonly string[]): Promise<Map<string, PageRow>> {
+  const named = new Map<string, PageRow>();
+  for (const text of typed) {
+    const spellings = spellingsOf(run.layout, text);
+    const known = await state.get('pages', spellings);
+    let page = spellings.map((url) => known.get(url)).find(Boolean);
+    if (!page) {
+      const url = /^https?:/i.test(text) ? parseTypedUrl(text) : null;
+      if (!url) throw new UsageError(`The corpus has no page ${text}.`);
+      run.emit({ type: 'notice', message: `The corpus has no page ${url}. It will never be fetched.` });
+      page = blankPage(url, new URL(url).hostname, '');
+    }
+    for (
+      ;
+      page && !named.has(page.url);
+      page = page.target ? (await state.get('pages', [page.target])).get(page.target) : undefined
+    ) {
+      named.set(page.url, page);
+    }
+  }
+  return named;
+}
+
+async function findFacts(run: Run, matches: (facts: Facts) => boolean): Promise<Facts[]> {
+  const found: Facts[] = [];
+  for (const { name } of partsOf(run.layout, run.options)) {
+    for await (const batch of readJsonLines<Facts>(factsPath(run.layout, name))) found.push(...batch.filter(matches));
+  }
+  return found;
+}
+
+/** Marks the pages, and those that now hold the same text, as forgotten. From then on, erasing them can be resumed. */
+async function condemn(run: Run, state: State, pages: Map<string, PageRow>): Promise<PageRow[]> {
+  // A page that is gone has no current text, but its last one is still on disk.
+  const texts = new Map<string, string>();
+  for (const { url, record, content_hash } of await findFacts(run, ({ url }) => pages.has(url))) {
+    if ((pages.get(url)?.record ?? record) === record && content_hash !== EMPTY_TEXT) texts.set(url, content_hash);
+  }
+  const hashes = new Set([...texts.values(), ...[...pages.values()].flatMap((page) => page.erased ?? [])]);
+  const copies = await findFacts(run, ({ url, content_hash }) => hashes.has(content_hash) && !pages.has(url));
+  const holders = await state.get('pages', new Set(copies.map(({ url }) => url)));
+  for (const { url, record, content_hash } of copies) {
+    const page = holders.get(url);
+    if (page?.record !== record) continue;
+    pages.set(url, page);
+    texts.set(url, content_hash);
+  }
+  const forgotten = [...pages.values()].map((page) => ({
+    ...withoutVersion(page, { reason: 'forgotten', detail: 'erased on request' }),
+    erased: page.erased ?? texts.get(page.url) ?? null,
+  }));
+  await state.transaction((transaction) => transaction.put('pages', forgotten));
+  return forgotten;
+}
+
+/** As the last dedup found them: the pages that were dropped for one of these, and the page that one was dropped for. */
+async function nearDuplicates({ layout }: Run, urls: Set<string>): Promise<string[]> {
+  const near = new Set<string>();
+  for await (const drops of existsSync(layout.dropped) ? readJsonLines<Drop>(layout.dropped) : []) {
+    for (const { url, duplicate_of: kept } of drops) {
+      if (kept !== null && urls.has(url) !== urls.has(kept)) near.add(urls.has(url) ? kept : url);
+    }
+  }
+  return [...near];
+}
+
+/** Erases pages from every file of the corpus, announces their deletion, and keeps them from coming back. */
+export function forget(request: SessionRequest & { urls: readonly string[] }): Promise<ForgetResult> {
+  return withCorpus(request, { command: 'forget' }, async (run) => {
+    const { layout } = run;
+    const forgotten = await withState(layout, async (state) => {
+      const named = await namedPages(run, state, request.urls);
+      await extract(run);
+      const pages = await condemn(run, state, named);
+      await publishPages(layout, state, run.options.depth);
+      return pages;
+    });
+    const urls = new Set(forgotten.map((page) => page.url));
+    const ids = new Set([...urls].map(documentId));
+    const hashes = new Set(forgotten.flatMap((page) => page.erased ?? []));
+    const near = await nearDuplicates(run, urls);
+
+    const versions = await loadVersions(run);
+    const keys = new Set([...ids, ...hashes].map((hex) => String(hexKey(hex))));
+    await removeVersions(run, versions, (version) =>
+      [JUDGED.id, JUDGED.contentHash].some((column) => keys.has(String(versions.key(version, column)))),
+    );
+    await eraseUpserts(layout, ids, hashes);
+    return { ...(await runStages(run)), forgotten: [...urls], near_duplicates: near };
+  });
+}

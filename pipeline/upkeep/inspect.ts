@@ -1,0 +1,131 @@
+import { existsSync } from 'node:fs';
+import { requireConfig } from '../corpus/config.ts';
+import { documentId } from '../corpus/document.ts';
+import { type Layout, layoutOf } from '../corpus/layout.ts';
+import { jsonLine, readLines } from '../corpus/lines.ts';
+import { type Manifest, readManifest } from '../corpus/manifest.ts';
+import { withDefaults } from '../corpus/options/resolve.ts';
+import { PAGE_STATUSES, type PageStatus } from '../corpus/page-list.ts';
+import type { Drop, Reason } from '../corpus/reasons.ts';
+import type { AttemptRow } from '../corpus/state/schema.ts';
+import { openSqliteState } from '../corpus/state/sqlite.ts';
+import type { State } from '../corpus/state/state.ts';
+import { restoreState, standingOf } from '../crawl/handover.ts';
+import { isAnnounced } from '../export/ledger.ts';
+import { spellingsOf } from './names.ts';
+
+export interface Status {
+  corpus: string;
+  /** Runs that have completed. */
+  runs: number;
+  pages: Record<PageStatus, number>;
+  queued: number;
+  hosts: number;
+  attempts: number;
+  /** Links to URLs outside the scope, which are counted and not listed. */
+  offsite_links: number;
+  /** As of the last export. */
+  export: Manifest['counts'] | null;
+}
+
+export interface Story extends Pick<Drop, 'url' | 'detail' | 'duplicate_of' | 'similarity'> {
+  /** Null if the corpus has never met the URL. */
+  status: PageStatus | null;
+  reason: Reason | null;
+  exported: boolean;
+  id: string;
+  depth: number | null;
+  linked_from: string | null;
+  attempts: (Omit<AttemptRow, 'url' | 'at'> & { at: string })[];
+}
+
+/** Takes no lock and writes nothing, so it works beside a run. A corpus that is only `raw/` is read into memory. */
+async function reading<T>(layout: Layout, work: (state: State) => Promise<T>): Promise<T> {
+  let state = existsSync(layout.state) ? await openSqliteState(layout.state, 'read') : null;
+  if (!state || (await state.db.introspection.getTables()).length === 0) {
+    await state?.close();
+    state = await openSqliteState(':memory:', 'write');
+    await restoreState(layout, state);
+  }
+  try {
+    return await work(state);
+  } finally {
+    await state.close();
+  }
+}
+
+export function status(corpus: string): Promise<Status> {
+  const layout = layoutOf(corpus);
+  requireConfig(layout);
+  return reading(layout, async (state) => {
+    const groups = await state.db
+      .selectFrom('pages')
+      .select(({ fn }) => [
+        'status',
+        'barred',
+        fn.countAll().as('count'),
+        fn.count('queued').as('queued'),
+        fn.sum('offsite').as('offsite'),
+      ])
+      .groupBy(['status', 'barred'])
+      .execute();
+    const { hosts } = await state.db
+      .selectFrom('pages')
+      .select(({ fn }) => fn.count('host').distinct().as('hosts'))
+      .executeTakeFirstOrThrow();
+    const pages = Object.fromEntries(PAGE_STATUSES.map((name) => [name, 0])) as Status['pages'];
+    for (const group of groups)
+      pages[standingOf({ ...group, reason: null, detail: null, depth: 0 }, 0).status] += Number(group.count);
+    const total = (column: 'queued' | 'offsite'): number =>
+      groups.reduce((sum, group) => sum + Number(group[column]), 0);
+    return {
+      corpus: layout.root,
+      runs: (await state.runNumber()) - 1,
+      pages,
+      queued: total('queued'),
+      hosts: Number(hosts),
+      attempts: Number((await state.meta('attempts')) ?? 0),
+      offsite_links: total('offsite'),
+      export: readManifest(layout)?.counts ?? null,
+    };
+  });
+}
+
+async function findDrop(layout: Layout, url: string): Promise<Drop | null> {
+  const start = Buffer.from(`{"url":${jsonLine(url)},`);
+  for await (const lines of existsSync(layout.dropped) ? readLines(layout.dropped) : []) {
+    const line = lines.find((candidate) => start.equals(candidate.subarray(0, start.length)));
+    if (line) return JSON.parse(line.toString());
+  }
+  return null;
+}
+
+/** One page's history, and its fate in the last export. */
+export function why(corpus: string, typed: string): Promise<Story> {
+  const layout = layoutOf(corpus);
+  const options = withDefaults(requireConfig(layout).options);
+  return reading(layout, async (state) => {
+    const spellings = spellingsOf(layout, typed);
+    const pages = await state.get('pages', spellings);
+    const url = spellings.find((spelling) => pages.has(spelling)) ?? typed;
+    const page = pages.get(url);
+    const standing = page ? standingOf(page, options.depth) : { status: null, reason: null, detail: null };
+    const drop = page?.record && !page.barred ? await findDrop(layout, url) : null;
+    const attempts = await state.attemptsOf(url);
+    return {
+      url,
+      ...standing,
+      duplicate_of: null,
+      similarity: null,
+      ...drop,
+      exported: isAnnounced(layout, url),
+      id: documentId(url),
+      depth: page?.depth ?? null,
+      linked_from: page?.via ?? null,
+      attempts: attempts.map(({ url: _url, number: _number, at, ...attempt }) => ({
+        at: new Date(at).toISOString(),
+        ...attempt,
+      })),
+    };
+  });
+}

@@ -1,0 +1,13 @@
+import { fileUrl, type Layout, storedPath } from '../corpus/layout.ts';
+import { parseTypedUrl } from '../corpus/url.ts';
+
+/** The URLs that a person may mean by what they typed, likeliest first: a stored URL, a web address or a local path. */
+export function spellingsOf(layout: Layout, typed: string): string[] {
+  const web = parseTypedUrl(typed);
+  const plain = web && !/^\W*https:/i.test(typed) ? web.replace(/^https:/, 'http:') : null;
+  return [
+    ...new Set(
+      [typed, web, plain, fileUrl(storedPath(layout, typed.replace(/^file:/, '')))].filter((url) => url !== null),
+    ),
+  ];
+}

@@ -1,0 +1,74 @@
+import { spawn } from 'node:child_process';
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { onTestFinished } from 'vitest';
+import { runPipeline } from '../../pipeline/run.ts';
+
+export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
+
+/** Options for a quick crawl of a test's own servers. */
+export const LOCAL = { allowNet: ['127.0.0.0/8'], fast: true, retries: 0 };
+
+export function readJsonl(path) {
+  const bytes = readFileSync(path);
+  const lines = (path.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString().split('\n');
+  return lines.filter(Boolean).map((line) => JSON.parse(line));
+}
+
+/** Starts the built command. `ended` gives its exit status and output. */
+export function startCli(args, { cwd, env = {}, input = '' } = {}) {
+  const child = spawn(process.execPath, [join(ROOT, 'dist/cli/main.js'), ...args], {
+    cwd,
+    env: { ...process.env, ...env },
+  });
+  const output = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) {
+    child[name].setEncoding('utf8').on('data', (text) => {
+      output[name] += text;
+    });
+  }
+  child.stdin.on('error', () => {}).end(input);
+  onTestFinished(() => void child.kill('SIGKILL'));
+  return {
+    child,
+    output,
+    ended: new Promise((resolve) => child.on('close', (status) => resolve({ status, ...output }))),
+  };
+}
+
+/** A folder that is removed when the test ends, with room for a corpus in its `corpus/`. */
+export function workspace() {
+  const folder = mkdtempSync(join(tmpdir(), 'corpusmill-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true, maxRetries: 3 }));
+  const corpus = join(folder, 'corpus');
+  const jsonlIn = (name) =>
+    (existsSync(join(corpus, name)) ? readdirSync(join(corpus, name)) : [])
+      .filter((file) => file.endsWith('.jsonl'))
+      .sort();
+  const run = (command, options = {}, request = {}) => runPipeline({ command, corpus, options, ...request });
+  return {
+    folder,
+    corpus,
+    run,
+    write(name, content) {
+      mkdirSync(dirname(join(folder, name)), { recursive: true });
+      writeFileSync(join(folder, name), content);
+      return join(folder, name);
+    },
+    crawl: (urls, options = {}, request = {}) =>
+      run('crawl', { ...LOCAL, ...options }, { urls: [urls].flat(), ...request }),
+    recrawl: (options = {}, request = {}) => run('recrawl', { ...LOCAL, ...options }, request),
+    ingest: (paths, options = {}) => run('ingest', options, { paths: [paths].flat() }),
+    /** Runs the command in this folder, where `corpus` is the default. */
+    cli: (args, settings = {}) => startCli(args, { cwd: folder, ...settings }).ended,
+    documents: () => jsonlIn('export').flatMap((name) => readJsonl(join(corpus, 'export', name))),
+    drops: () => readJsonl(join(corpus, 'dropped.jsonl')),
+    /** `raw/pages.jsonl.gz`, which is there even with `until: 'crawl'`. */
+    pages: () => readJsonl(join(corpus, 'raw/pages.jsonl.gz')),
+    /** A list of changes for each file. */
+    changes: () => jsonlIn('changes').map((name) => readJsonl(join(corpus, 'changes', name))),
+  };
+}
