@@ -17,5 +17,7 @@ export interface RawPage {
 
 export function decodeText(body: Buffer, contentType: string | undefined): string {
   const transportLayerEncodingLabel = /charset\s*=\s*"?([^\s";,]+)/i.exec(contentType ?? '')?.[1];
-  return decodeBuffer(body, { transportLayerEncodingLabel, maxBytes: 65536, defaultEncoding: 'utf-8' });
+  // The sniffer searches for a <meta> even when the header has settled the matter.
+  const maxBytes = transportLayerEncodingLabel ? 1024 : 65536;
+  return decodeBuffer(body, { transportLayerEncodingLabel, maxBytes, defaultEncoding: 'utf-8' });
 }

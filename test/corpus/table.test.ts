@@ -1,0 +1,42 @@
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { KeyIndex } from '../../pipeline/corpus/keys.ts';
+import { splitLines } from '../../pipeline/corpus/lines.ts';
+import { Table } from '../../pipeline/corpus/table.ts';
+import { workspace } from '../support/corpus.ts';
+
+const word = fc.integer({ min: 0, max: 2 ** 32 - 1 });
+
+test('a table reads back what was written', async () => {
+  const path = join(workspace().folder, 'rows.table');
+  const property = fc.asyncProperty(fc.array(fc.tuple(word, word, fc.string({ unit: 'grapheme' }))), async (rows) => {
+    const table = new Table(2, 1);
+    for (const [a, b, text] of rows) table.add([a, b], text);
+    await table.write(path);
+    const read = Table.read(path);
+    expect(
+      Array.from({ length: read.length }, (_, row) => [read.get(row, 0), read.get(row, 1), read.text(row)]),
+    ).toEqual(rows);
+  });
+  await fc.assert(property, { seed: 3, numRuns: 30 });
+});
+
+test('a key index agrees with a Map', () => {
+  const key = fc.tuple(fc.constantFrom(0, 1, 2 ** 31, 2 ** 32 - 1), fc.nat(5));
+  const property = fc.property(fc.array(key), key, (keys, probe) => {
+    const index = new KeyIndex(keys.length);
+    for (const [row, [high, low]] of keys.entries()) index.set(high, low, row);
+    expect(index.get(...probe)).toBe(keys.map(String).lastIndexOf(String(probe)));
+  });
+  fc.assert(property, { seed: 4 });
+});
+
+test('lines are the same wherever the chunks end', async () => {
+  const property = fc.asyncProperty(fc.array(fc.string({ unit: fc.constantFrom('a', 'é', '\n') })), async (chunks) => {
+    const lines = [];
+    for await (const batch of splitLines(chunks.map((chunk) => Buffer.from(chunk)))) lines.push(...batch.map(String));
+    expect(lines.map((line) => `${line}\n`).join('')).toBe(chunks.join('').replace(/[^\n]$/, '$&\n'));
+  });
+  await fc.assert(property, { seed: 5 });
+});
