@@ -42,5 +42,6 @@ export function optionFlag(option: OptionName): Flag {
 export function flagsOf(command: Command): Flag[] {
   const own = Object.entries(command.flags ?? {}).map(([name, flag]) => ({ name, repeats: true, ...flag }));
   const options = OPTION_NAMES.filter((name) => command.groups.includes(OPTIONS[name].group)).map(optionFlag);
-  return [...own, ...options, ...(options.length > 0 ? [UNSET] : []), ...COMMON];
+  const stores = options.some(({ option }) => option && OPTIONS[option].lifetime === 'stored');
+  return [...own, ...options, ...(stores ? [UNSET] : []), ...COMMON];
 }

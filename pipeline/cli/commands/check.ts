@@ -5,7 +5,7 @@ export const check: Command = {
   name: 'check',
   summary:
     'Ask with HEAD requests which pages are fresh, stale, gone or unreachable. The next recrawl takes the stale and gone',
-  groups: ['check', 'network'],
+  groups: ['check', 'network', 'cluster'],
   example: 'corpusmill check --domain example.com --limit 500',
   async run({ session }) {
     const { checkCorpus } = await import('../../upkeep/check.ts');

@@ -5,7 +5,7 @@ import { countTable, shortPath } from '../terminal.ts';
 export const status: Command = {
   name: 'status',
   summary: "Show the corpus's totals. It works while a run is going",
-  groups: [],
+  groups: ['cluster'],
   example: 'corpusmill status --json',
   async run({ session }) {
     const result = await (await import('../../upkeep/inspect.ts')).status(session.corpus);

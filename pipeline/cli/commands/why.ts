@@ -32,7 +32,7 @@ export const why: Command = {
   name: 'why',
   summary: "Show one page's history, and why it is or is not in the export",
   operands: { name: 'URL', least: 1, most: 1 },
-  groups: [],
+  groups: ['why', 'cluster'],
   example: 'corpusmill why https://example.com/about',
   async run({ operands: [url], session }) {
     const result = await (await import('../../upkeep/inspect.ts')).why(session.corpus, url);

@@ -9,7 +9,17 @@ export type Stage = (typeof STAGES)[number];
 
 /** Commands take whole groups. */
 export type OptionGroup =
-  'scope' | 'network' | 'budget' | 'schedule' | 'refresh' | 'check' | 'sources' | 'extract' | 'stages';
+  | 'scope'
+  | 'network'
+  | 'budget'
+  | 'schedule'
+  | 'refresh'
+  | 'check'
+  | 'sources'
+  | 'extract'
+  | 'stages'
+  | 'why'
+  | 'cluster';
 
 export interface Declaration<T = unknown> {
   group: OptionGroup;
@@ -50,6 +60,8 @@ const proxy = text(
   'a URL such as http://proxy.example:3128',
   (value) => /^https?:\/\//i.test(value) && URL.canParse(value),
 );
+const selectors = repeated(text('the form "[HOST=]CSS"'));
+const database = text('a URL such as postgres://user@db.example/corpus', (value) => /^postgres(ql)?:\/\//i.test(value));
 const language = {
   ...text('a two-letter ISO 639-1 code'),
   schema: z
@@ -169,6 +181,14 @@ export const OPTIONS = {
       help: 'The chain of HTML extractors, in order',
     },
   ),
+  select: option('extract', 'stored', selectors, [], {
+    placeholder: "'[HOST=]CSS'",
+    help: 'Take the content from the elements that match, on one host or on all',
+  }),
+  remove: option('extract', 'stored', selectors, [], {
+    placeholder: "'[HOST=]CSS'",
+    help: 'Leave out the elements that match, on one host or on all',
+  }),
   minLength: option('extract', 'stored', count(0), 200, {
     placeholder: 'N',
     help: 'A text must have more characters than this',
@@ -201,6 +221,16 @@ export const OPTIONS = {
     help: 'Export formats, of jsonl, arrow and parquet',
   }),
   until: option('stages', 'run', choice(STAGES), 'export', { placeholder: 'STAGE', help: 'Stop after this stage' }),
+
+  blocks: option('why', 'run', toggle, false, {
+    help: "Also list the page's blocks, and why each was kept or left out",
+  }),
+
+  database: option('cluster', 'access', optional(database), null, {
+    placeholder: 'URL',
+    environment: 'CORPUSMILL_DATABASE_URL',
+    help: 'Keep the state in this PostgreSQL database, and share the work with its workers',
+  }),
 };
 
 export type OptionName = keyof typeof OPTIONS;
