@@ -4,9 +4,10 @@ import { existsSync } from 'node:fs';
 import type { LookupFunction } from 'node:net';
 import { type Clock, systemClock } from './corpus/clock.ts';
 import { type Config, emptyConfig, readConfig, requireConfig, writeConfig } from './corpus/config.ts';
-import { CorpusLockedError, isDiskFull } from './corpus/errors.ts';
+import { CorpusLockedError, writeFailure } from './corpus/errors.ts';
 import type { ProgressEvent } from './corpus/events.ts';
 import { isTemporary, sweep } from './corpus/files.ts';
+import { clearHeld } from './corpus/held.ts';
 import { type Layout, layoutOf } from './corpus/layout.ts';
 import { lockCorpus } from './corpus/lock.ts';
 import type { Options } from './corpus/options/declarations.ts';
@@ -65,9 +66,10 @@ export async function withCorpus<T extends object>(
   };
 
   const exists = (plan.creates ? readConfig(layout) : requireConfig(layout)) !== null;
-  let unlock = exists ? lockCorpus(layout, plan.command) : undefined;
+  let unlock: (() => void) | undefined;
   const executor = new ThreadExecutor(layout.root, signal);
   try {
+    if (exists) unlock = lockCorpus(layout, plan.command);
     const before = exists ? requireConfig(layout) : emptyConfig();
     let config = withGiven(before, given, unset);
     const options = withDefaults({ ...config.options, ...given });
@@ -80,13 +82,15 @@ export async function withCorpus<T extends object>(
     if (!exists || JSON.stringify(config) !== JSON.stringify(before)) await writeConfig(layout, config);
 
     const { clock = systemClock, lookup = systemLookup } = request;
-    return {
-      ...(await work({ layout, config, options, executor, clock, lookup, signal, emit })),
-      notices: [...notices],
-    };
+    const result = await work({ layout, config, options, executor, clock, lookup, signal, emit });
+    await executor.close();
+    // Last of all, so that a kill cannot come between a held mass delete and its report.
+    if ('crawl' in result && result.crawl !== null) clearHeld(layout);
+    return { ...result, notices: [...notices] };
   } catch (error) {
-    if (!isDiskFull(error)) throw error;
-    const message = `There is no space left to write in ${layout.root}. Nothing committed is lost: make room, and run the same command again.`;
+    const cause = writeFailure(error);
+    if (cause === null) throw error;
+    const message = `Cannot write in ${layout.root}: ${cause}. Nothing committed is lost: make room, and run the same command again.`;
     throw new Error(message, { cause: error });
   } finally {
     await executor.close();

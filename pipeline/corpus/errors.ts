@@ -12,7 +12,10 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Goes by the message, which is all that survives the way out of a worker thread. */
-export function isDiskFull(error: unknown): boolean {
-  return /\b(ENOSPC|EDQUOT|EFBIG)\b|database or disk is full/.test(messageOf(error));
+/** Why a write found no room, or null for any other error. Only the message survives the way out of a worker thread. */
+export function writeFailure(error: unknown): string | null {
+  const message = messageOf(error);
+  if (/\b(ENOSPC|EDQUOT|EFBIG)\b|database or disk is full/.test(message)) return 'there is no space left';
+  // All that SQLite says of a quota, a limit on file size, or no room for its shared memory.
+  return /disk I\/O error/.test(message) ? 'there is no space left, or the disk is failing' : null;
 }

@@ -88,8 +88,12 @@ function rowOf(entry: PageEntry): PageRow {
   };
 }
 
-/** Rebuilds a lost state database from `raw/`, all but its validators and its history of attempts. */
-export async function restoreState(layout: Layout, state: State): Promise<void> {
+/** Rebuilds a lost state database from `raw/`, all but its history of attempts. `complete` joins the transaction. */
+export async function restoreState(
+  layout: Layout,
+  state: State,
+  complete?: (transaction: State) => Promise<void>,
+): Promise<void> {
   if ((await state.meta('run')) !== undefined) return;
   await state.transaction(async (transaction) => {
     let lastRun = 0;
@@ -97,6 +101,7 @@ export async function restoreState(layout: Layout, state: State): Promise<void> 
       await transaction.put('pages', entries.map(rowOf));
       for (const entry of entries) lastRun = Math.max(lastRun, entry.first_run ?? 0);
     }
+    if (lastRun > 0) await complete?.(transaction);
     await transaction.setMeta('run', String(lastRun + 1));
   });
 }

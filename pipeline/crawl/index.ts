@@ -1,4 +1,5 @@
 import { writeConfig } from '../corpus/config.ts';
+import { clearHeld, noteHeld } from '../corpus/held.ts';
 import type { Run } from '../corpus/run-context.ts';
 import type { State } from '../corpus/state/state.ts';
 import { accessGiven } from './access.ts';
@@ -38,9 +39,10 @@ async function rememberAccess(run: Run, tally: Tally): Promise<void> {
 }
 
 /** The one transaction after which a run is over, and the next has a new number. */
-function completeRun(state: State, facts: RunFacts, allowMassDelete: boolean): Promise<Held[]> {
+function completeRun({ layout, options }: Run, state: State, facts: RunFacts): Promise<Held[]> {
   return state.transaction(async (transaction) => {
-    const held = await settleLosses(transaction, facts.number, allowMassDelete);
+    if (options.allowMassDelete) clearHeld(layout);
+    const held = await noteHeld(layout, await settleLosses(transaction, facts.number, options.allowMassDelete));
     // What a cap left of tonight's due pages is due again tomorrow.
     if (facts.nightly) {
       await transaction.updatePages((eb) => eb.and([eb('queued', 'is not', null), eb('status', '=', 'fetched')]), {
@@ -55,7 +57,7 @@ function completeRun(state: State, facts: RunFacts, allowMassDelete: boolean): P
 /** Fills `raw/` from the web and from disk. The only stage that uses the network or the database. */
 export function crawl(run: Run, task: CrawlTask): Promise<CrawlResult> {
   const { options, layout } = run;
-  return withState(layout, async (state) => {
+  const work = async (state: State): Promise<CrawlResult> => {
     const [nightly, fetched] = [task.command === 'recrawl', task.command !== 'ingest'];
     const facts = { number: await state.runNumber(), startedAt: run.clock.now(), maxDepth: options.depth, nightly };
     const tally = emptyTally();
@@ -71,7 +73,7 @@ export function crawl(run: Run, task: CrawlTask): Promise<CrawlResult> {
 
     const ending = { fetched, nightly, tally, cap, absent, held: [] };
     await adviseOn(run, state, ending);
-    const held = await completeRun(state, facts, options.allowMassDelete);
+    const held = await completeRun(run, state, facts);
     await publishPages(layout, state, options.depth);
 
     const { requests, stored, unchanged, failed } = tally;
@@ -83,5 +85,6 @@ export function crawl(run: Run, task: CrawlTask): Promise<CrawlResult> {
       failed,
       problems: await problemsOf(run, state, { ...ending, held }),
     };
-  });
+  };
+  return withState(layout, work, { mayStartOver: true });
 }

@@ -1,14 +1,12 @@
+import type { Held } from '../corpus/held.ts';
 import type { PageRow } from '../corpus/state/schema.ts';
 import type { PageFilter, State } from '../corpus/state/state.ts';
+import { STALE_LINKS } from './frontier.ts';
 import type { Version } from './outcome.ts';
 
 const LIMIT = { share: 0.2, least: 20 };
 
-/** A host whose documents were kept as they were, against what it answered tonight. */
-export interface Held {
-  host: string;
-  documents: number;
-}
+export type { Held };
 
 const wasReplaced: PageFilter = (eb) => eb('prior', 'is not', null);
 
@@ -44,6 +42,7 @@ function restored(page: PageRow): PageRow {
     target: null,
     listing: 0,
     changed: 1,
+    expanded: page.source === null ? STALE_LINKS : null,
     prior: null,
   };
 }

@@ -1,14 +1,33 @@
+import { existsSync } from 'node:fs';
 import type { Layout } from '../corpus/layout.ts';
+import { listSegments } from '../corpus/segments.ts';
 import { openSqliteState } from '../corpus/state/sqlite.ts';
 import type { State } from '../corpus/state/state.ts';
 import { restoreState } from './handover.ts';
+import { restoreVersions } from './restore-versions.ts';
 import { recoverSegments } from './segment-writer.ts';
 
-/** Gives the corpus's one writer the state, mended after whatever ended the last run. */
-export async function withState<T>(layout: Layout, work: (state: State) => Promise<T>): Promise<T> {
+async function hasLostItsPages(layout: Layout, state: State): Promise<boolean> {
+  return (await state.meta('run')) === undefined && !existsSync(layout.pages) && listSegments(layout).length > 0;
+}
+
+/**
+ * Gives the corpus's one writer the state, mended after whatever ended the last run. Where nothing says any
+ * longer what the records in `raw/` are, only a caller that fetches the pages again may start over.
+ */
+export async function withState<T>(
+  layout: Layout,
+  work: (state: State) => Promise<T>,
+  { mayStartOver = false } = {},
+): Promise<T> {
   const state = await openSqliteState(layout.state, 'write');
   try {
-    await restoreState(layout, state);
+    if (!mayStartOver && (await hasLostItsPages(layout, state))) {
+      throw new Error(
+        `${layout.root} has raw records, but has lost both state.db and raw/pages.jsonl.gz, which say which are current. Restore either from a backup, or run recrawl to fetch the pages again.`,
+      );
+    }
+    await restoreState(layout, state, (transaction) => restoreVersions(layout, transaction));
     await recoverSegments(layout, state);
     return await work(state);
   } finally {

@@ -4,6 +4,7 @@ import type { RawPage } from '../corpus/raw-page.ts';
 import type { Failure, Reason } from '../corpus/reasons.ts';
 import type { PageRow } from '../corpus/state/schema.ts';
 import { FEED } from './media.ts';
+import type { Scan } from './scan.ts';
 
 /** The columns that describe one stored version of a page. */
 const NO_VERSION = {
@@ -36,6 +37,12 @@ const CONTENT_HEADERS = /^(content-(type|language|signal|usage)|x-robots-tag|tdm
 export function bodyHash({ kind, headers, body }: Pick<RawPage, 'kind' | 'headers' | 'body'>): string {
   const relevant = Object.entries(headers).filter(([name]) => CONTENT_HEADERS.test(name));
   return sha256(`${kind} ${relevant.sort()} ${sha256(body)}`).slice(0, 32);
+}
+
+/** What the guard against bad nights compares. A page that was not scanned goes by the hash of its body. */
+export function printsOf(hash: string, scan: Scan | null): Pick<Version, 'text_hash' | 'gist' | 'noindex'> {
+  const whole = Number.parseInt(hash.slice(0, 8), 16) | 0;
+  return { text_hash: scan?.textHash ?? whole, gist: scan?.gist ?? whole, noindex: Number(scan?.noindex ?? false) };
 }
 
 export function statusAfter(reason: Reason): PageStatus {

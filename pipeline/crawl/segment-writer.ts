@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type FileHandle, mkdir, open, rename, rm } from 'node:fs/promises';
-import { writeAtomic } from '../corpus/files.ts';
+import { sweep, writeAtomic } from '../corpus/files.ts';
 import type { Layout } from '../corpus/layout.ts';
 import { readChunks } from '../corpus/lines.ts';
 import { listSegments, segmentPath } from '../corpus/segments.ts';
@@ -78,8 +78,8 @@ export class SegmentWriter {
         .selectFrom('segments')
         .select((eb) => eb.fn.max('id').as('last'))
         .executeTakeFirstOrThrow();
-      // A rebuilt database knows nothing of the segments before it.
-      const next = (last ?? listSegments(this.#layout).at(-1)?.id ?? 0) + 1;
+      // A database that was rebuilt, or restored from a backup, does not know every segment.
+      const next = Math.max(last ?? 0, listSegments(this.#layout).at(-1)?.id ?? 0) + 1;
       await db.insertInto('segments').values({ id: next, bytes: 0, closed: 0 }).execute();
       return next;
     });
@@ -105,4 +105,6 @@ export async function recoverSegments(layout: Layout, state: State): Promise<voi
     if (bytes > 0) await writeAtomic(segmentPath(layout, id), copy, { compress: false });
     await rm(path);
   }
+  // Those of a database that was lost. Nothing points into them, and `forget` would not reach them.
+  sweep(layout.raw, (name) => name.endsWith('.warc.gz.open'));
 }

@@ -1,10 +1,10 @@
 import { CANDIDATE, candidateUrl, inFileOrder, keptRows, readSelection, selectionsOf } from '../corpus/candidates.ts';
 import { documentId } from '../corpus/document.ts';
 import { isTemporary, sweep, writeAtomic } from '../corpus/files.ts';
-import { KeyIndex } from '../corpus/keys.ts';
+import { hexKey, type Key, KeyIndex } from '../corpus/keys.ts';
 import type { Layout } from '../corpus/layout.ts';
 import { jsonLine, readLines } from '../corpus/lines.ts';
-import { partsOf } from '../corpus/parts.ts';
+import { digestOf, partsOf } from '../corpus/parts.ts';
 import type { Run } from '../corpus/run-context.ts';
 import { Table } from '../corpus/table.ts';
 import { type Change, changeNumbers, changePath, currentLedger, keepLedger, LEDGER, ledgerPath } from './ledger.ts';
@@ -18,24 +18,42 @@ export interface ChangesResult {
   deletes: number;
 }
 
-function difference(
+async function difference(
+  { layout, options }: Run,
   ledger: Table,
   candidates: Table,
   kept: Uint32Array,
-): { upserts: Uint32Array; deletes: Uint32Array } {
+): Promise<{ upserts: Uint32Array; deletes: Uint32Array }> {
   const index = new KeyIndex(ledger.length);
   for (let row = 0; row < ledger.length; row++)
     index.set(ledger.get(row, LEDGER.id), ledger.get(row, LEDGER.id + 1), row);
+  const entryOf = (row: number): number =>
+    index.get(candidates.get(row, CANDIDATE.id), candidates.get(row, CANDIDATE.id + 1));
+  const hasDigest = (entry: number, [high, low]: Key): boolean =>
+    ledger.get(entry, LEDGER.digest) === high && ledger.get(entry, LEDGER.digest + 1) === low;
+
   const stays = new Uint8Array(ledger.length);
-  const upserts = kept.filter((row) => {
-    const known = index.get(candidates.get(row, CANDIDATE.id), candidates.get(row, CANDIDATE.id + 1));
-    if (known < 0) return true;
-    stays[known] = 1;
-    return [0, 1].some(
-      (word) => ledger.get(known, LEDGER.digest + word) !== candidates.get(row, CANDIDATE.digest + word),
-    );
+  const differing = kept.filter((row) => {
+    const entry = entryOf(row);
+    if (entry < 0) return true;
+    stays[entry] = 1;
+    return !hasDigest(entry, [candidates.get(row, CANDIDATE.digest), candidates.get(row, CANDIDATE.digest + 1)]);
   });
-  return { upserts, deletes: Uint32Array.from(stays, (_, row) => row).filter((row) => stays[row] === 0) };
+
+  // A rebuilt ledger has the digests of whole Documents, and a candidate with an overlay has another kind.
+  const doubtful = differing.filter(
+    (row) => entryOf(row) >= 0 && candidates.text(row) !== candidateUrl(candidates, row),
+  );
+  const same = new Set<number>();
+  for (const selection of selectionsOf(candidates, inFileOrder(candidates, doubtful), partsOf(layout, options))) {
+    await readSelection(layout, selection, (line, row) => {
+      if (hasDigest(entryOf(row), hexKey(digestOf(JSON.parse(line.toString()))))) same.add(row);
+    });
+  }
+  return {
+    upserts: differing.filter((row) => !same.has(row)),
+    deletes: Uint32Array.from(stays, (_, row) => row).filter((row) => stays[row] === 0),
+  };
 }
 
 function ledgerOf(candidates: Table, kept: Uint32Array): Table {
@@ -56,7 +74,7 @@ export async function writeChanges(run: Run): Promise<ChangesResult> {
   const candidates = Table.read(layout.candidates);
   const kept = keptRows(layout);
   const { number, ledger } = await currentLedger(layout);
-  const { upserts, deletes } = difference(ledger, candidates, kept);
+  const { upserts, deletes } = await difference(run, ledger, candidates, kept);
   if (upserts.length + deletes.length === 0) return { file: null, upserts: 0, deletes: 0 };
 
   await ledgerOf(candidates, kept).write(ledgerPath(layout, number + 1));

@@ -68,10 +68,9 @@ export async function currentLedger(layout: Layout): Promise<{ number: number; l
 }
 
 /** Whether a document was in the last export. It only reads, so it works beside a run. */
-export function isAnnounced(layout: Layout, url: string): boolean {
+export async function isAnnounced(layout: Layout, url: string): Promise<boolean> {
   const path = ledgerPath(layout, lastNumber(layout));
-  if (!existsSync(path)) return false;
-  const ledger = Table.read(path);
+  const ledger = existsSync(path) ? Table.read(path) : await replay(layout);
   const [high] = hexKey(documentId(url));
   for (let row = 0; row < ledger.length; row++)
     if (ledger.get(row, LEDGER.id) === high && ledger.text(row) === url) return true;

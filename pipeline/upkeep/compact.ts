@@ -1,9 +1,13 @@
+import { documentId } from '../corpus/document.ts';
+import { hexKey, KeyIndex } from '../corpus/keys.ts';
 import { listSegments } from '../corpus/segments.ts';
+import type { PageFilter } from '../corpus/state/state.ts';
 import { publishPages } from '../crawl/handover.ts';
 import { withState } from '../crawl/open-state.ts';
 import type { Version } from '../crawl/outcome.ts';
 import { extract } from '../extract/index.ts';
 import { loadVersions } from '../filter/index.ts';
+import { JUDGED } from '../filter/unit.ts';
 import { type RunResult, runStages } from '../run.ts';
 import { type SessionRequest, withCorpus } from '../session.ts';
 import { removeVersions } from './thin.ts';
@@ -12,6 +16,8 @@ export interface CompactResult extends RunResult {
   removed_records: number;
   freed_bytes: number;
 }
+
+const wasAttempted: PageFilter = (eb) => eb.or([eb('attempted_at', 'is not', null), eb('record', 'is not', null)]);
 
 /** Drops the raw records that no page points to and the export does not cite, and all that was derived from them. */
 export function compact(request: SessionRequest): Promise<CompactResult> {
@@ -22,19 +28,21 @@ export function compact(request: SessionRequest): Promise<CompactResult> {
       await extract(run);
       const versions = await loadVersions(run);
       const needed = new Uint8Array(versions.count);
-      for await (const pages of state.scanPages((eb) =>
-        eb.or([eb('record', 'is not', null), eb('prior', 'is not', null)]),
-      )) {
-        for (const record of pages.flatMap(({ record, prior }) => [
-          record,
-          prior && (JSON.parse(prior) as Version).record,
-        ])) {
-          const version = record ? versions.find(record) : -1;
-          if (version >= 0) needed[version] = needed[versions.cited(version)] = 1;
+      // The records of a URL with no verdict may be all that is left of it, after a state that started over.
+      const judged = new KeyIndex(await state.countPages(wasAttempted));
+      for await (const pages of state.scanPages(wasAttempted)) {
+        for (const { url, status, record, prior } of pages) {
+          if (record !== null || status !== 'failed') judged.set(...hexKey(documentId(url)), 0);
+          for (const id of [record, prior && (JSON.parse(prior) as Version).record]) {
+            const version = id ? versions.find(id) : -1;
+            if (version >= 0) needed[version] = needed[versions.cited(version)] = 1;
+          }
         }
       }
+      const isSuperseded = (version: number): boolean =>
+        needed[version] === 0 && judged.get(...versions.key(version, JUDGED.id)) >= 0;
       const before = rawBytes();
-      const removed = await removeVersions(run, versions, (version) => needed[version] === 0);
+      const removed = await removeVersions(run, versions, isSuperseded);
       return { removed_records: removed, freed_bytes: before - rawBytes() };
     });
     return { ...(await runStages(run)), ...freed };

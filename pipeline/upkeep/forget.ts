@@ -23,7 +23,7 @@ import { spellingsOf } from './names.ts';
 import { removeVersions } from './thin.ts';
 
 export interface ForgetResult extends RunResult {
-  /** The pages that were named, those that they redirect to, and the exact copies of their text. */
+  /** The pages that were named, those that they have only ever redirected to, and the exact copies of their text. */
   forgotten: string[];
   /** Pages that stay in the corpus folder with nearly the same text. */
   near_duplicates: string[];
@@ -43,12 +43,11 @@ async function namedPages(run: Run, state: State, typed: readonly string[]): Pro
       run.emit({ type: 'notice', message: `The corpus has no page ${url}. It will never be fetched.` });
       page = blankPage(url, new URL(url).hostname, '');
     }
-    for (
-      ;
-      page && !named.has(page.url);
-      page = page.target ? (await state.get('pages', [page.target])).get(page.target) : undefined
-    ) {
+    while (page && !named.has(page.url)) {
       named.set(page.url, page);
+      // A page that had a text of its own, and now redirects to the front page, does not stand for that one.
+      const target: string | null = page.first_run === null ? page.target : null;
+      page = target === null ? undefined : (await state.get('pages', [target])).get(target);
     }
   }
   return named;
@@ -77,6 +76,10 @@ async function condemn(run: Run, state: State, pages: Map<string, PageRow>): Pro
     if (page?.record !== record) continue;
     pages.set(url, page);
     texts.set(url, content_hash);
+  }
+  // The copies that a killed `forget` has marked may still be on disk.
+  for await (const marked of state.scanPages((eb) => eb('erased', 'is not', null))) {
+    for (const page of marked) if (hashes.has(page.erased as string)) pages.set(page.url, page);
   }
   const forgotten = [...pages.values()].map((page) => ({
     ...withoutVersion(page, { reason: 'forgotten', detail: 'erased on request' }),

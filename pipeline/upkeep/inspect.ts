@@ -118,7 +118,7 @@ export function why(corpus: string, typed: string): Promise<Story> {
       duplicate_of: null,
       similarity: null,
       ...drop,
-      exported: isAnnounced(layout, url),
+      exported: await isAnnounced(layout, url),
       id: documentId(url),
       depth: page?.depth ?? null,
       linked_from: page?.via ?? null,

@@ -5,14 +5,14 @@ import { actualPath, fileUrl, storedPath } from '../../corpus/layout.ts';
 import type { Failure } from '../../corpus/reasons.ts';
 import type { Run } from '../../corpus/run-context.ts';
 import type { FileRow } from '../../corpus/state/schema.ts';
-import type { State } from '../../corpus/state/state.ts';
+import type { PageFilter, State } from '../../corpus/state/state.ts';
 import type { Tally } from '../drain.ts';
 import type { RunFacts } from '../frontier.ts';
 import { settle } from '../outcome.ts';
 import { seedPaths } from '../seeds.ts';
 import { readItems } from './formats.ts';
 import { type Found, walk } from './walk.ts';
-import { IngestWriter } from './writer.ts';
+import { IngestWriter, OUTDONE } from './writer.ts';
 
 const BATCH_FILES = 512;
 const DELETED: Failure = { reason: 'gone', detail: 'no longer on disk' };
@@ -27,6 +27,18 @@ interface Scan {
   roots: Set<string>;
   /** Names this scan. */
   token: string;
+}
+
+/** Counts the files of a folder that cannot be listed as seen. Says whether it had any. */
+async function keepFilesIn({ state, token }: Scan, folder: string): Promise<boolean> {
+  const prefix = folder === fileUrl('.') ? 'file:' : `${folder}/`;
+  const { numUpdatedRows } = await state.db
+    .updateTable('files')
+    .set({ walk: token })
+    .where((eb) => eb(eb.fn('substr', ['url', eb.lit(1), eb.lit([...prefix].length)]), '=', prefix))
+    .where('reading', 'is not', null)
+    .executeTakeFirstOrThrow();
+  return numUpdatedRows > 0n;
 }
 
 async function readFile(scan: Scan, found: Found, url: string, known: FileRow | undefined): Promise<void> {
@@ -48,19 +60,24 @@ async function readFile(scan: Scan, found: Found, url: string, known: FileRow | 
     if (!['open', 'read'].includes(syscall ?? '') || path !== found.path) throw error;
     failure = { reason: 'unreadable', detail: messageOf(error).replace(/, \w+ '.*'$/s, '') };
   }
-  if (failure?.reason === 'unreadable' && known?.stamp) {
+  if (failure?.reason === 'unreadable' && (known?.stamp || (await keepFilesIn(scan, url)))) {
     run.emit({
       type: 'notice',
       message: `${found.path} cannot be read (${failure.detail}), so what it last held is kept.`,
     });
-    return writer.add({ file: { ...known, walk: token } });
+    return known && writer.add({ file: { ...known, walk: token } });
   }
   if (failure) await writer.add({ item: { url, failure }, from });
   await writer.add({ file: { url, root, stamp: failure ? null : stamp, reading: token, walk: token } });
 }
 
+async function* filesUnder({ config, layout }: Run, stored: string): AsyncGenerator<Found> {
+  const path = actualPath(layout, stored);
+  if (existsSync(path)) yield* walk(path, { skip: layout.root, confined: !config.ingested.includes(stored) });
+}
+
 /** Says whether there was any file. */
-async function readFiles(scan: Scan, path: string, confined: boolean): Promise<boolean> {
+async function readFiles(scan: Scan, stored: string): Promise<boolean> {
   const { layout } = scan.run;
   let any = false;
   let batch = new Map<string, Found>();
@@ -69,7 +86,7 @@ async function readFiles(scan: Scan, path: string, confined: boolean): Promise<b
     for (const [url, found] of batch) await readFile(scan, found, url, known.get(url));
     batch = new Map();
   };
-  for await (const found of existsSync(path) ? walk(path, { skip: layout.root, confined }) : []) {
+  for await (const found of filesUnder(scan.run, stored)) {
     scan.run.signal.throwIfAborted();
     any = true;
     batch.set(fileUrl(storedPath(layout, found.path)), found);
@@ -80,25 +97,43 @@ async function readFiles(scan: Scan, path: string, confined: boolean): Promise<b
   return any;
 }
 
-/** A page is gone when its file is, or when the file's last whole reading did not hold it. */
-async function removeDeleted({ run, state, root, token }: Scan, facts: RunFacts): Promise<void> {
-  await state.db
-    .updateTable('files')
-    .set({ stamp: null, reading: null })
-    .where('root', '=', root)
-    .where('walk', '!=', token)
-    .execute();
-  await state.revisePages(
-    (eb) => {
-      const holds = eb
-        .selectFrom('files')
-        .select('files.url')
-        .whereRef('files.url', '=', 'pages.source')
-        .whereRef('files.reading', '=', 'pages.reading');
-      return eb.and([eb('host', '=', root), eb('status', 'not in', ['gone', 'forgotten']), eb.not(eb.exists(holds))]);
-    },
-    (page) => settle(page, { type: 'failure', failure: DELETED }, facts.number, run.clock.now(), null),
+/** A page loses its hold when its file is gone, or when the file's last whole reading did not have it. */
+function isUnheld(roots: string[]): PageFilter {
+  return (eb) => {
+    const holds = eb
+      .selectFrom('files')
+      .select('files.url')
+      .whereRef('files.url', '=', 'pages.source')
+      .whereRef('files.reading', '=', 'pages.reading');
+    return eb.and([eb('host', 'in', roots), eb('status', 'not in', ['gone', 'forgotten']), eb.not(eb.exists(holds))]);
+  };
+}
+
+/** Gives pages that lost their hold back to the files that they were once taken from, if those still have them. */
+async function handBack(run: Run, state: State, writer: IngestWriter, unheld: PageFilter): Promise<void> {
+  const { config, layout, options } = run;
+  const marks = await state.db.selectFrom('meta').select('value').where('name', 'like', `${OUTDONE}%`).execute();
+  const files = await state.get(
+    'files',
+    marks.map((mark) => mark.value),
   );
+  const roots = new Set([...files.values()].flatMap((file) => (file.reading === null ? [] : file.root)));
+  const urls = new Set<string>();
+  for await (const pages of roots.size > 0 ? state.scanPages(unheld) : []) for (const page of pages) urls.add(page.url);
+  if (urls.size === 0) return;
+
+  for (const stored of [...seedPaths(config), ...config.ingested].filter((path) => roots.has(fileUrl(path)))) {
+    for await (const found of filesUnder(run, stored)) {
+      const file = files.get(fileUrl(storedPath(layout, found.path)));
+      if (!file?.reading || !('size' in found)) continue;
+      const from = { root: file.root, source: file.url, reading: file.reading };
+      for await (const item of readItems({ ...found, url: file.url }, options.maxBytes)) {
+        run.signal.throwIfAborted();
+        if (urls.has(item.url)) await writer.add({ item, from });
+      }
+    }
+  }
+  await writer.flush();
 }
 
 /**
@@ -112,16 +147,31 @@ export async function ingestPaths(
   paths: string[],
   tally: Tally,
 ): Promise<string[]> {
-  const { config, layout, options } = run;
+  const { config, options } = run;
   const roots = new Set([...config.ingested, ...seedPaths(config)].map(fileUrl));
   const writer = new IngestWriter(run, state, facts.number, tally);
   const absent: string[] = [];
+  const scanned: string[] = [];
   try {
     for (const path of paths) {
       const scan = { run, state, writer, root: fileUrl(path), roots, token: randomBytes(6).toString('hex') };
-      const any = await readFiles(scan, actualPath(layout, path), !config.ingested.includes(path));
-      if (any || options.allowMassDelete) await removeDeleted(scan, facts);
-      else absent.push(path);
+      if (!(await readFiles(scan, path)) && !options.allowMassDelete) {
+        absent.push(path);
+        continue;
+      }
+      scanned.push(scan.root);
+      await state.db
+        .updateTable('files')
+        .set({ stamp: null, reading: null })
+        .where('root', '=', scan.root)
+        .where('walk', '!=', scan.token)
+        .execute();
+    }
+    if (scanned.length > 0) {
+      await handBack(run, state, writer, isUnheld(scanned));
+      await state.revisePages(isUnheld(scanned), (page) =>
+        settle(page, { type: 'failure', failure: DELETED }, facts.number, run.clock.now(), null),
+      );
     }
   } finally {
     await writer.close();

@@ -6,10 +6,13 @@ import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
 import type { Tally } from '../drain.ts';
 import { blankPage } from '../frontier.ts';
 import { Journal } from '../journal.ts';
-import { bodyHash, type Outcome, settle } from '../outcome.ts';
+import { bodyHash, type Outcome, printsOf, settle } from '../outcome.ts';
 import type { Item } from './item.ts';
 
 const BATCH = { items: 512, bytes: 2 ** 22 };
+
+/** Starts the `meta` name of a file that holds a URL which another file took over. */
+export const OUTDONE = 'outdone ';
 
 /** Which reading of which file, under which ingested path. */
 export type Provenance = Pick<PageRow, 'source' | 'reading'> & { root: string };
@@ -86,22 +89,14 @@ export class IngestWriter {
       recordId: newRecordId(),
       fetchedAt: item.fetchedAt ?? new Date(this.#run.clock.now()).toISOString(),
     };
-    const print = Number.parseInt(hash.slice(0, 8), 16) | 0;
-    const version = {
-      record: raw.recordId,
-      body_hash: hash,
-      etag: null,
-      last_modified: null,
-      text_hash: print,
-      gist: print,
-      noindex: 0,
-    };
+    const version = { record: raw.recordId, body_hash: hash, etag: null, last_modified: null, ...printsOf(hash, null) };
     return { type: 'stored', version, member: await pageRecord(raw, item.status) };
   }
 
   async #apply(transaction: State, entries: Entry[], runNumber: number, segment: number | null): Promise<void> {
     const items = entries.filter((entry) => 'url' in entry);
     const pages = await transaction.get('pages', new Set(items.map((item) => item.url)));
+    const outdone = new Set<string>();
     for (const { url, outcome, from } of items) {
       const { root, source, reading } = from;
       const before = pages.get(url) ?? blankPage(url, root, root);
@@ -112,6 +107,7 @@ export class IngestWriter {
         this.repeats.count++;
         this.repeats.example ||= url;
       }
+      if (before.source !== null && before.source !== source && before.record !== null) outdone.add(before.source);
       const page = settle(before, outcome, runNumber, this.#run.clock.now(), segment);
       pages.set(url, {
         ...page,
@@ -126,6 +122,10 @@ export class IngestWriter {
       });
     }
     await transaction.put('pages', [...pages.values()]);
+    await transaction.put(
+      'meta',
+      [...outdone].map((file) => ({ name: OUTDONE + file, value: file })),
+    );
     const files = entries.flatMap((entry) => ('file' in entry ? [[entry.file.url, entry.file] as const] : []));
     await transaction.put('files', [...new Map(files).values()]);
   }

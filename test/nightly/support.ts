@@ -1,0 +1,96 @@
+import { createHash } from 'node:crypto';
+import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import { expect } from 'vitest';
+import { DAY_MS, systemClock } from '../../pipeline/corpus/clock.ts';
+import { checkCorpus } from '../../pipeline/upkeep/check.ts';
+import { LOCAL, workspace } from '../support/corpus.ts';
+import { page } from '../support/text.ts';
+
+export const FLAGS = ['--allow-net', '127.0.0.0/8', '--fast', '--retries', '0'];
+export const CRAWL_ONLY = { until: 'crawl' };
+
+/** A workspace whose runs go by a clock that the test puts forward. */
+export function nights() {
+  const space = workspace();
+  let ahead = 0;
+  const clock = { ...systemClock, now: () => Date.now() + ahead };
+  return {
+    ...space,
+    clock,
+    pass(days) {
+      ahead += days * DAY_MS;
+    },
+    crawl: (urls, options) => space.crawl(urls, options, { clock }),
+    recrawl: (options, request) => space.recrawl(options, { clock, ...request }),
+    check: (options) => checkCorpus({ corpus: space.corpus, options: { ...LOCAL, ...options }, clock }),
+    entry: (url) => space.pages().find((entry) => entry.url === url),
+  };
+}
+
+/** Names that do not look like a calendar or a counter: a, b, … z, ba, bb. */
+export const letters = (number) =>
+  number.toString(26).replace(/./g, (digit) => String.fromCharCode(97 + Number.parseInt(digit, 26)));
+
+/** A front page that links to `count` articles. */
+export function articles(count) {
+  const paths = Array.from({ length: count }, (_, number) => `/${letters(number)}`);
+  return { '/': page('/', paths), ...Object.fromEntries(paths.map((path) => [path, page(path)])) };
+}
+
+/** The pages that a site was asked for while `work` ran. */
+export async function asked(site, work) {
+  site.requests.length = 0;
+  await work();
+  return site.pages().sort();
+}
+
+/** Documents by URL, without what differs between two fetches of the same content. */
+export function timeless(documents) {
+  return Object.fromEntries(documents.map(({ op, fetched_at, warc_record_id, ...rest }) => [rest.url, rest]));
+}
+
+/** What an index holds after all the change files. */
+export function applied(space) {
+  const index = new Map();
+  for (const change of space.changes().flat()) {
+    if (change.op === 'upsert') index.set(change.id, change);
+    else index.delete(change.id);
+  }
+  return timeless([...index.values()]);
+}
+
+export function filesIn(folder) {
+  return readdirSync(folder, { recursive: true })
+    .filter((name) => statSync(join(folder, name)).isFile())
+    .sort();
+}
+
+/** The files of a folder that hold a text, once inflated. */
+export function filesWith(folder, text) {
+  return filesIn(folder).filter((name) => {
+    const bytes = readFileSync(join(folder, name));
+    return (bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes).includes(text);
+  });
+}
+
+const checksum = (path) => createHash('sha256').update(readFileSync(path)).digest('hex');
+
+export function checksums(folder) {
+  return Object.fromEntries(filesIn(folder).map((name) => [name, checksum(join(folder, name))]));
+}
+
+/** A new workspace with some of a corpus's files. */
+export function copyOf(space, names) {
+  const copy = workspace();
+  for (const name of names) cpSync(join(space.corpus, name), join(copy.corpus, name), { recursive: true });
+  return copy;
+}
+
+export async function expectEqualToReplay(space) {
+  const copy = copyOf(space, ['raw', 'corpus.json']);
+  await copy.run('replay');
+  expect(checksums(join(space.corpus, 'export'))).toEqual(checksums(join(copy.corpus, 'export')));
+  expect(space.drops()).toEqual(copy.drops());
+}
