@@ -22,12 +22,12 @@ interface Table {
 }
 
 const BINS = 32;
-const COLUMN_SHARE = 0.3;
+const COLUMN_SHARE = 0.25;
 const ROWS_A_TREE = 20_000;
 /** Lighter rows are thinned out, and those that stay are made this heavy. */
 const LIGHT = 0.01;
 /** Both in units of weight: a page's content weighs about 1. */
-const SHRINKAGE = 3;
+const SHRINKAGE = 5;
 const MIN_CURVATURE = 0.5;
 
 function tableOf(samples: readonly Sample[], width: number, wanted: (sample: Sample, at: number) => boolean): Table {

@@ -10,6 +10,7 @@ import {
   WIDE,
   WORDING,
 } from '../pipeline/extract/blocks/lexicon.ts';
+import { FIRST_ROW } from '../pipeline/extract/blocks/vocabulary.ts';
 import { seededRandom, shuffled } from './random.ts';
 import type { Sample } from './samples.ts';
 
@@ -20,7 +21,7 @@ const RATE = 0.18;
 const KIND_RATE = 4;
 const DAMPING = 0.002;
 
-export function vocabularyOf(samples: readonly Sample[]): Map<number, number> {
+export function commonTokens(samples: readonly Sample[]): Int32Array {
   const seen = new Map<number, { sites: number; last: string }>();
   for (const { site, page } of samples.toSorted((a, b) => (a.site < b.site ? -1 : Number(a.site > b.site)))) {
     for (const hashes of [page.markup.hashes, page.words.hashes]) {
@@ -32,7 +33,7 @@ export function vocabularyOf(samples: readonly Sample[]): Map<number, number> {
     }
   }
   const common = [...seen].filter(([, { sites }]) => sites >= MIN_SITES).map(([hash]) => hash);
-  return new Map(common.sort((a, b) => a - b).map((hash, at) => [hash, at + 2]));
+  return new Int32Array(common).sort();
 }
 
 /** Calls `add` with each weight's part in the slope of one page's log loss. */
@@ -65,7 +66,7 @@ function slopes(sample: Sample, rows: Rows, weights: Float32Array, add: (place: 
 
 /** Logistic regression by AdaGrad, a page at a step. */
 export function fitLexicon(samples: readonly Sample[], rows: Map<Sample, Rows>, tokens: number): Float32Array {
-  const weights = new Float32Array((tokens + 2) * WEIGHTS);
+  const weights = new Float32Array((tokens + FIRST_ROW) * WEIGHTS);
   const squares = new Float32Array(weights.length).fill(DAMPING);
   const pending = new Float32Array(weights.length);
   const random = seededRandom(1);

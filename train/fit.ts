@@ -2,12 +2,13 @@ import { FIRST_FOREST_COLUMNS, writeContext, writeHints } from '../pipeline/extr
 import { COLUMNS } from '../pipeline/extract/blocks/describe.ts';
 import { hintsOf, type Rows, rowsOf } from '../pipeline/extract/blocks/lexicon.ts';
 import { firstChances, HOPELESS, type Model } from '../pipeline/extract/blocks/model.ts';
+import { vocabularyOf } from '../pipeline/extract/blocks/vocabulary.ts';
 import { type ForestPlan, fitForest } from './fit-forest.ts';
-import { fitLexicon, vocabularyOf } from './fit-lexicon.ts';
+import { commonTokens, fitLexicon } from './fit-lexicon.ts';
 import { foldOf, type Sample } from './samples.ts';
 
 const FIRST: ForestPlan = { trees: 80, depth: 6, rate: 0.15, columns: FIRST_FOREST_COLUMNS };
-const SECOND: ForestPlan = { trees: 160, depth: 6, rate: 0.06, columns: COLUMNS };
+const SECOND: ForestPlan = { trees: 220, depth: 6, rate: 0.05, columns: COLUMNS };
 
 /** Each stage learns from what the one before says of sites it has not seen, since that is what it gets in use. */
 function heldOut<T>(
@@ -24,12 +25,12 @@ function heldOut<T>(
 }
 
 export function fitModel(samples: readonly Sample[]): Model {
-  const rowOf = vocabularyOf(samples);
-  const rows = new Map(samples.map((sample) => [sample, rowsOf(sample.page, rowOf)]));
+  const vocabulary = vocabularyOf(commonTokens(samples));
+  const rows = new Map(samples.map((sample) => [sample, rowsOf(sample.page, vocabulary)]));
   heldOut(
     samples,
     5,
-    (seen) => fitLexicon(seen, rows, rowOf.size),
+    (seen) => fitLexicon(seen, rows, vocabulary.tokens.length),
     (weights, sample) => writeHints(sample.page, hintsOf(sample.page, rows.get(sample) as Rows, weights)),
   );
   heldOut(
@@ -39,7 +40,7 @@ export function fitModel(samples: readonly Sample[]): Model {
     (forest, { page }) => writeContext(page, firstChances(page, forest), FIRST_FOREST_COLUMNS),
   );
   return {
-    lexicon: { rowOf, weights: fitLexicon(samples, rows, rowOf.size) },
+    lexicon: { vocabulary, weights: fitLexicon(samples, rows, vocabulary.tokens.length) },
     first: fitForest(samples, FIRST),
     second: fitForest(samples, SECOND, ({ page }, at) => page.rows[at * COLUMNS + FIRST_FOREST_COLUMNS] >= HOPELESS),
   };

@@ -12,7 +12,7 @@ export interface Sample extends Labels {
 }
 
 /** The news set is small, and its labels are the most exact. */
-const SHINGLES_WEIGHT = 3;
+const SHINGLES_WEIGHT = 4;
 
 /** The labels of a long thread often stop after some posts. The model must not learn to do the same. */
 function forgiveLaterPosts({ family, size }: Description, { targets, weights }: Labels): void {

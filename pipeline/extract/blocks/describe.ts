@@ -8,7 +8,7 @@ import { markupTokens, mix, type TokenLists, wordTokens } from './tokens.ts';
 
 /** How many ancestors, each wider than the last, a block's features look at. */
 export const ANCESTORS = 4;
-export const PAGE_COLUMNS = 64 + REGION_COUNT + 8 * ANCESTORS;
+export const PAGE_COLUMNS = 68 + REGION_COUNT + 8 * ANCESTORS;
 export const HINT_COLUMNS = 14;
 export const CONTEXT_COLUMNS = 16 + 2 * ANCESTORS;
 /** A row is the page's own features, the lexicon's hints and their context, and the first forest's context. */
@@ -59,16 +59,18 @@ function inherit(elements: Element[], { parent }: Outline, { hashes, starts }: T
   const regions = new Int32Array(parent.length);
   const depth = new Int32Array(parent.length);
   const path = new Int32Array(parent.length);
+  const article = new Int32Array(parent.length);
   for (let node = 1; node < parent.length; node++) {
     const up = parent[node];
     regions[node] = regions[up] | regionsOf(elements[node]);
     depth[node] = depth[up] + 1;
+    article[node] = elements[node].name === 'article' ? node : article[up];
     const firstName =
       elements[node].attributes.class && starts[node + 1] > starts[node] + 1 ? hashes[starts[node] + 1] : 0;
     path[node] = mix(mix(path[up], hashes[starts[node]]), firstName);
   }
   const twin = firstPlaces(parent.length, (node) => path[node] >> 1);
-  return { regions, depth, twin, twins: totalsBy(twin, () => 1) };
+  return { regions, depth, article, twin, twins: totalsBy(twin, () => 1) };
 }
 
 /** For each node, the share of the page's prose under its lowest ancestor that also holds the block. */
@@ -129,7 +131,7 @@ export function describe({ tree, furniture }: PageBlocks, blocks: readonly Block
   const { outline, elements } = outlineOf(tree, blocks);
   const { nodeOf, first, last, wider } = outline;
   const markup = markupTokens(elements);
-  const { regions, depth, twin, twins } = inherit(elements, outline, markup);
+  const { regions, depth, article, twin, twins } = inherit(elements, outline, markup);
   const shapes = blocks.map(shapeOf);
   const levels = blocks.map(headingLevel);
   const size = runningTotals(count, (at) => shapes[at].size);
@@ -142,6 +144,7 @@ export function describe({ tree, furniture }: PageBlocks, blocks: readonly Block
   const familySize = totalsBy(family, (at) => shapes[at].size);
   const familyProse = totalsBy(family, (at) => shapes[at].prose);
   const familyLinked = totalsBy(family, (at) => shapes[at].size * shapes[at].linked);
+  const familyStops = totalsBy(family, (at) => Number(shapes[at].ending === 3));
   const topFamily = familyProse.reduce((a, b) => Math.max(a, b), 1);
   const original = firstPlaces(count, (at) => shapes[at].hash);
   const copies = totalsBy(original, () => 1);
@@ -235,6 +238,11 @@ export function describe({ tree, furniture }: PageBlocks, blocks: readonly Block
     rows[at++] = familyProse[kin] > 0 ? seenProse[kin] / familyProse[kin] : -1;
     rows[at++] = Number(shape.hasPrice);
     seenProse[kin] += shape.prose;
+    const story = article[node];
+    rows[at++] = story === 0 || headline < 0 ? 0 : first[story] <= headline && headline <= last[story] ? 1 : -1;
+    rows[at++] = story === 0 ? 0 : twins[twin[story]];
+    rows[at++] = headline < 0 ? -1 : totalIn(outline, prose, article[nodeOf[headline]]) / allProse;
+    rows[at++] = familyCount[kin] > 1 ? familyStops[kin] / familyCount[kin] : -1;
     rows[at++] = allProse;
     rows[at++] = count;
     rows[at++] = linked[count] / size[count];

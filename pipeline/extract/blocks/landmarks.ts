@@ -11,7 +11,7 @@ const REGIONS = [
   'form',
   'li',
   'table',
-  'figure',
+  'figure figcaption',
   'blockquote',
   'noscript',
   'dl details',
@@ -19,13 +19,14 @@ const REGIONS = [
 ];
 const BITS = new Map(REGIONS.flatMap((names, bit) => names.split(' ').map((name) => [name, 1 << bit] as const)));
 const HIDDEN = 1 << REGIONS.length;
-const COMMENTS = HIDDEN << 1;
+export const COMMENTS = HIDDEN << 1;
+export const CAPTION = HIDDEN << 2;
 /** Regions that are apart from the text around them. */
 export const ASIDE_REGIONS = ['aside', 'form', 'dialog'].reduce(
   (bits, name) => bits | (BITS.get(name) ?? 0),
   HIDDEN | COMMENTS,
 );
-export const REGION_COUNT = REGIONS.length + 2;
+export const REGION_COUNT = REGIONS.length + 3;
 
 export function regionsOf(element: Element): number {
   const { role, id, class: names } = element.attributes;
@@ -36,7 +37,8 @@ export function regionsOf(element: Element): number {
     (BITS.get(element.name) ?? 0) |
     (role === undefined ? 0 : (BITS.get(role) ?? 0)) |
     (isHidden(element) || element.attributes['aria-hidden'] === 'true' ? HIDDEN : 0) |
-    (isComments ? COMMENTS : 0)
+    (isComments ? COMMENTS : 0) |
+    (element.name === 'figcaption' || names?.includes('caption') ? CAPTION : 0)
   );
 }
 

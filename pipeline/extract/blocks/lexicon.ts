@@ -1,5 +1,6 @@
 import type { Description } from './describe.ts';
 import type { TokenLists } from './tokens.ts';
+import { FIRST_ROW, rowOf, type Vocabulary } from './vocabulary.ts';
 
 /** The kinds of page that the lexicon tells apart, because the same markup means different things in them. */
 export const KINDS = ['article', 'forum', 'product', 'listing', 'service', 'documentation'] as const;
@@ -13,7 +14,7 @@ export const WEIGHTS = KIND + KINDS.length;
 
 /** Linear models over tokens. Row 0 of `weights` is for unknown tokens, and row 1 holds the biases. */
 export interface Lexicon {
-  rowOf: Map<number, number>;
+  vocabulary: Vocabulary;
   weights: Float32Array;
 }
 
@@ -34,15 +35,15 @@ export interface Rows {
   distinct: number[];
 }
 
-export function rowsOf(page: Description, rowOf: Map<number, number>): Rows {
+export function rowsOf(page: Description, vocabulary: Vocabulary): Rows {
   const lookUp = ({ hashes }: TokenLists) => {
     const rows = new Int32Array(hashes.length);
-    for (let at = 0; at < rows.length; at++) rows[at] = rowOf.get(hashes[at] >> 1) ?? 0;
+    for (let at = 0; at < rows.length; at++) rows[at] = rowOf(vocabulary, hashes[at] >> 1);
     return rows;
   };
   const markup = lookUp(page.markup);
   const words = lookUp(page.words);
-  const seen = new Uint8Array(rowOf.size + 2);
+  const seen = new Uint8Array(vocabulary.tokens.length + FIRST_ROW);
   const distinct: number[] = [];
   for (const rows of [markup, words]) {
     for (let at = 0; at < rows.length; at++) {

@@ -16,22 +16,26 @@ export interface Verdict {
   chances: Float32Array;
 }
 
-/** Below this, the first forest's word is final. That spares the second most of a page's menus. */
+/** Outside these, the first forest's word is final. That spares the second most of a page's blocks. */
+const CERTAIN = 0.96;
 export const HOPELESS = 0.03;
+/** Log-odds from which no block comes back. */
+const FLOOR = -4;
 
 export function firstChances(page: Description, forest: Forest): Float32Array {
   const chances = new Float32Array(page.count);
-  for (let at = 0; at < page.count; at++) chances[at] = sigmoid(predict(forest, page.rows, at * COLUMNS));
+  for (let at = 0; at < page.count; at++) chances[at] = sigmoid(predict(forest, page.rows, at * COLUMNS, FLOOR));
   return chances;
 }
 
 export function judge(page: Description, { lexicon, first, second }: Model): Verdict {
-  const hints = hintsOf(page, rowsOf(page, lexicon.rowOf), lexicon.weights);
+  const hints = hintsOf(page, rowsOf(page, lexicon.vocabulary), lexicon.weights);
   writeHints(page, hints);
   const chances = firstChances(page, first);
   writeContext(page, chances, FIRST_FOREST_COLUMNS);
   for (let at = 0; at < page.count; at++) {
-    if (chances[at] >= HOPELESS) chances[at] = (chances[at] + sigmoid(predict(second, page.rows, at * COLUMNS))) / 2;
+    if (chances[at] >= HOPELESS && chances[at] < CERTAIN)
+      chances[at] = (chances[at] + sigmoid(predict(second, page.rows, at * COLUMNS, FLOOR))) / 2;
   }
   return { hints, chances };
 }

@@ -3,9 +3,9 @@ import type { Block } from '../html/segment.ts';
 import { gridOf } from '../html/table.ts';
 import type { Element } from '../html/tree.ts';
 import type { Description } from './describe.ts';
-import { headingLevel, metaContent } from './landmarks.ts';
+import { headingLevel } from './landmarks.ts';
 import type { Verdict } from './model.ts';
-import { completeDocument, completeThread, kindOf } from './whole.ts';
+import { completeDocument, completeThread, dropComments, isPlain, kindOf, trimArticle } from './whole.ts';
 
 /** A page's blocks of text, with the model's verdict on each. */
 export interface Scored extends Verdict {
@@ -63,11 +63,13 @@ function poolUnits({ blocks, description: { size }, chances }: Scored): Float32A
 
 /** Pages that adapt to the screen often hold the same paragraph once for each width. */
 function dropRepeats({ blocks, description: { original, size } }: Scored, kept: Uint8Array): void {
-  const seen = new Uint8Array(blocks.length);
+  const homes = new Map<number, Element | null>();
   for (let at = 0; at < blocks.length; at++) {
     if (!kept[at] || size[at] < 60 || blocks[at].code) continue;
-    if (seen[original[at]]) kept[at] = 0;
-    seen[original[at]] = 1;
+    const home = blocks[at].owner.parent;
+    if (!homes.has(original[at])) homes.set(original[at], home);
+    // A text that repeats itself within one element means to.
+    else if (homes.get(original[at]) !== home) kept[at] = 0;
   }
 }
 
@@ -85,17 +87,19 @@ function followSections({ blocks, chances, description: { headline } }: Scored, 
 /** For each block, 1 if it is main content. */
 export function select(scored: Scored): Uint8Array {
   const { page, description, blocks } = scored;
+  const isPublished = !isPlain(page.tree) && kindOf(scored) === 'article';
   const pooled = poolUnits(scored);
   const cut = cutOf(pooled, description.size);
   const kept = new Uint8Array(blocks.length).map((_, at) =>
     Number(pooled[at] > cut && (pooled[at] > 0.7 || !page.furniture.has(blocks[at]))),
   );
+  if (isPublished) trimArticle(scored, kept);
   dropRepeats(scored, kept);
   followSections(scored, kept);
   if (kindOf(scored) === 'forum') completeThread(scored, kept);
+  else dropComments(scored, kept);
   completeDocument(scored, kept);
   // A published article's headline is its `title`, and no part of its body.
-  const isPublished = metaContent(page.tree, 'og:title') !== '' && kindOf(scored) === 'article';
   if (description.headline >= 0 && !isPublished) kept[description.headline] = 1;
   return kept;
 }

@@ -28,7 +28,7 @@ export function hashOf(text: string, seed: number): number {
 }
 
 /** `postBody post-meta2` gives post, body, post+body, post, meta and post+meta. */
-function addNames(names: string | undefined, hashes: number[]): void {
+function addNames(names: string | undefined, hashes: Hashes): void {
   if (names === undefined) return;
   const end = Math.min(names.length, MAX_NAME_LENGTH);
   let hash = NAME;
@@ -50,14 +50,36 @@ function addNames(names: string | undefined, hashes: number[]): void {
   }
 }
 
-function collect<T>(items: readonly T[], add: (item: T, hashes: number[]) => void): TokenLists {
-  const hashes: number[] = [];
+/** Gathers hashes in one buffer that every page reuses. */
+class Hashes {
+  private buffer = new Int32Array(1 << 15);
+  length = 0;
+
+  push(hash: number): void {
+    if (this.length === this.buffer.length) {
+      const larger = new Int32Array(2 * this.length);
+      larger.set(this.buffer);
+      this.buffer = larger;
+    }
+    this.buffer[this.length++] = hash;
+  }
+
+  take(): Int32Array {
+    const taken = this.buffer.slice(0, this.length);
+    this.length = 0;
+    return taken;
+  }
+}
+
+const gathered = new Hashes();
+
+function collect<T>(items: readonly T[], add: (item: T, hashes: Hashes) => void): TokenLists {
   const starts = new Int32Array(items.length + 1);
   for (let at = 0; at < items.length; at++) {
-    add(items[at], hashes);
-    starts[at + 1] = hashes.length;
+    add(items[at], gathered);
+    starts[at + 1] = gathered.length;
   }
-  return { hashes: new Int32Array(hashes), starts };
+  return { hashes: gathered.take(), starts };
 }
 
 /** For each element, its tag first, and then the words of the attributes that name it. */

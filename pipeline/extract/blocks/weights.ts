@@ -1,5 +1,6 @@
 import type { Forest } from './forest.ts';
 import type { Model } from './model.ts';
+import { vocabularyOf } from './vocabulary.ts';
 
 /** Arrays are little-endian, in base64. Lexicon weights are whole steps of `STEP`, a byte each. */
 export interface StoredModel {
@@ -31,7 +32,7 @@ export function storeModel({ lexicon, first, second }: Model): StoredModel {
   });
   const steps = Int8Array.from(lexicon.weights, (weight) => Math.max(-127, Math.min(127, Math.round(weight / STEP))));
   return {
-    tokens: encode(Int32Array.from(lexicon.rowOf.keys())),
+    tokens: encode(lexicon.vocabulary.tokens),
     weights: encode(steps),
     first: store(first),
     second: store(second),
@@ -45,8 +46,10 @@ export function loadModel({ tokens, weights, first, second }: StoredModel): Mode
     thresholds: new Float32Array(decode(thresholds)),
     leaves: new Float32Array(decode(leaves)),
   });
-  const rowOf = new Map<number, number>();
-  for (const token of new Int32Array(decode(tokens))) rowOf.set(token, rowOf.size + 2);
-  const lexicon = { rowOf, weights: new Float32Array(new Int8Array(decode(weights))).map((steps) => steps * STEP) };
+  const vocabulary = vocabularyOf(new Int32Array(decode(tokens)));
+  const lexicon = {
+    vocabulary,
+    weights: new Float32Array(new Int8Array(decode(weights))).map((steps) => steps * STEP),
+  };
   return { lexicon, first: load(first), second: load(second) };
 }

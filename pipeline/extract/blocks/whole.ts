@@ -1,9 +1,10 @@
 import { isMenuLike } from '../html/page-blocks.ts';
+import type { Block } from '../html/segment.ts';
 import type { Tree } from '../html/tree.ts';
 import { totalsBy } from './describe.ts';
-import { ASIDE_REGIONS, metaContent } from './landmarks.ts';
+import { ASIDE_REGIONS, CAPTION, COMMENTS, metaContent } from './landmarks.ts';
 import { KINDS } from './lexicon.ts';
-import { runningTotals, totalIn } from './outline.ts';
+import { type Outline, runningTotals, totalIn } from './outline.ts';
 import type { Scored } from './select.ts';
 
 export function kindOf({ hints: { kinds } }: Scored): (typeof KINDS)[number] {
@@ -13,7 +14,7 @@ export function kindOf({ hints: { kinds } }: Scored): (typeof KINDS)[number] {
 /** A page made to be shared carries dozens of `meta` and `link` elements. */
 const MAX_PLAIN_HEAD = 12;
 
-function isPlain(tree: Tree): boolean {
+export function isPlain(tree: Tree): boolean {
   return tree.metas.length + tree.links.length <= MAX_PLAIN_HEAD && metaContent(tree, 'og:title') === '';
 }
 
@@ -28,13 +29,47 @@ export function completeThread({ description: { family, size, count } }: Scored,
   }
 }
 
+const ONE_COMMENT = /(?:^|\s)comment(?:[_-]?(?:body|content|text|item))?(?:\s|$)/i;
+
+/** Under a short article, the model can take long comments for content. */
+export function dropComments({ blocks, description: { outline, regions, size } }: Scored, kept: Uint8Array): void {
+  const isInComments = (at: number) => (regions[outline.nodeOf[at]] & COMMENTS) !== 0;
+  const comments = [...kept.keys()].filter((at) => kept[at] && isInComments(at));
+  const before = size.subarray(0, comments[0] ?? 0).reduce((total, own, at) => total + own * kept[at], 0);
+  // A manual's section on comments has the word in its id, but holds no single comments.
+  const isComment = ({ owner }: Block) =>
+    [owner, owner.parent].some((element) => ONE_COMMENT.test(element?.attributes.class ?? ''));
+  if (before > 200 && comments.some((at) => isComment(blocks[at]))) for (const at of comments) kept[at] = 0;
+}
+
+/** What follows an article's body is mostly teasers, and captions are no part of it: both need a better chance. */
+export function trimArticle(
+  { description: { outline, size, count, regions }, chances }: Scored,
+  kept: Uint8Array,
+): void {
+  const sureMass = runningTotals(count, (at) => kept[at] * size[at] * chances[at] ** 4);
+  const end = outline.last[smallestWith(outline, sureMass, 0.85)];
+  for (let at = 0; at < count; at++) {
+    if (at > end && chances[at] < 0.8) kept[at] = 0;
+    if (regions[outline.nodeOf[at]] & CAPTION && chances[at] < 0.8) kept[at] = 0;
+  }
+}
+
+/** The smallest node of several blocks that holds this share of a running total. */
+function smallestWith(outline: Outline, totals: Float64Array, share: number): number {
+  const enough = share * totals[totals.length - 1];
+  return Math.max(
+    0,
+    outline.first.findLastIndex(
+      (first, node) => first < outline.last[node] && totalIn(outline, totals, node) >= enough,
+    ),
+  );
+}
+
 /** The smallest node with nearly all that is kept, and with the headline if that stands right before it. */
 function bodyOf({ description: { outline, size, count, headline } }: Scored, kept: Uint8Array): number {
   const mass = runningTotals(count, (at) => kept[at] * size[at]);
-  let body = 0;
-  for (let node = 1; node < outline.parent.length; node++) {
-    if (outline.first[node] < outline.last[node] && totalIn(outline, mass, node) >= 0.97 * mass[count]) body = node;
-  }
+  let body = smallestWith(outline, mass, 0.97);
   if (headline >= 0 && outline.first[body] - headline <= 12)
     while (outline.first[body] > headline) body = outline.parent[body];
   return body;

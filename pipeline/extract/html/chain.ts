@@ -1,10 +1,10 @@
-import { chooseByModel } from '../blocks/index.ts';
+import { chooseByModel, scoreBlocks } from '../blocks/index.ts';
 import { type Resolver, resolverFor } from './addresses.ts';
 import { lengthOf, type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
 import { chooseByReadability } from './readability.ts';
 import { type Rendering, render } from './render.ts';
 import { chooseByRules, textByRules } from './rules.ts';
-import type { Block } from './segment.ts';
+import { type Block, segmentElements } from './segment.ts';
 import { parseHtml, type Tree } from './tree.ts';
 
 export type LinkName = 'blocks' | 'readability' | 'rules';
@@ -12,6 +12,10 @@ export type LinkName = 'blocks' | 'readability' | 'rules';
 export interface ChainOptions {
   extractors: readonly LinkName[];
   minLength: number;
+  /** CSS selectors whose matches are the content. The chain runs only if they match no text. */
+  select?: readonly string[];
+  /** CSS selectors whose matches are cut out first. */
+  remove?: readonly string[];
 }
 
 export interface HtmlContent extends Rendering {
@@ -55,13 +59,13 @@ async function tryLink(link: Link, page: PageBlocks, resolve: Resolver, minLengt
   // Menus may come along with enough other text, but never make up the length.
   const blocks = lengthOf(substance) > minLength ? chosen : substance;
   const { text, markdown } = render(blocks, resolve);
-  return { text: link.text ? await link.text(blocks) : text, markdown, extractor: link.name };
+  return { text: link.text ? await link.text(blocks) : text, markdown, extractor: link.name, blocks };
 }
 
 /** The first text longer than `minLength`, or else the longest. Throws only if every link that ran did. */
 export async function runChain(page: PageBlocks, url: string, links: readonly Link[], minLength: number) {
   const resolve = resolverFor(url, page.tree.baseHref);
-  let best: (Rendering & { extractor: string }) | null = null;
+  let best: (Rendering & { extractor: string; blocks: Block[] }) | null = null;
   let failure: unknown = new Error('The chain of extractors is empty.');
   for (const link of links) {
     if (best && lengthOf(substanceOf(page.blocks, page)) <= minLength) break;
@@ -77,15 +81,55 @@ export async function runChain(page: PageBlocks, url: string, links: readonly Li
   return best;
 }
 
+async function extractPage(
+  html: string,
+  url: string,
+  { extractors, minLength, select = [], remove = [] }: ChainOptions,
+) {
+  const tree = parseHtml(html);
+  const selectors = select.length + remove.length > 0 ? await import('./selectors.ts') : null;
+  selectors?.removeMatches(tree, remove);
+  const page = pageBlocks(tree);
+  const blocks = selectors ? segmentElements(selectors.outermostMatches(tree, select)) : [];
+  if (lengthOf(blocks) > 0) {
+    return { page, outcome: { ...render(blocks, resolverFor(url, tree.baseHref)), extractor: 'select', blocks } };
+  }
+  return {
+    page,
+    outcome: await runChain(
+      page,
+      url,
+      extractors.map((name) => LINKS[name]),
+      minLength,
+    ),
+  };
+}
+
 /** The main content of a page, from the first of the extractors that finds enough of it. */
 export async function extractHtml(html: string, url: string, options: ChainOptions): Promise<HtmlContent> {
-  const tree = parseHtml(html);
-  const page = pageBlocks(tree);
-  const content = await runChain(
-    page,
-    url,
-    options.extractors.map((name) => LINKS[name]),
-    options.minLength,
-  );
-  return { tree, ...content, needsJavaScript: looksLikeShell(page, content.text) };
+  const { page, outcome } = await extractPage(html, url, options);
+  const { text, markdown, extractor } = outcome;
+  return { tree: page.tree, text, markdown, extractor, needsJavaScript: looksLikeShell(page, text) };
+}
+
+export interface ExplainedBlock {
+  text: string;
+  /** The model's chance, from 0 to 1, that the block is main content. */
+  score: number;
+  /** Whether the chain's result has it. That also depends on the block's list, table or section. */
+  kept: boolean;
+}
+
+/** Every block of text on a page, with what the model and the chain made of it. */
+export async function explainBlocks(html: string, url: string, options: ChainOptions): Promise<ExplainedBlock[]> {
+  const { page, outcome } = await extractPage(html, url, options);
+  const { blocks, chances } = scoreBlocks(page);
+  const kept = new Set(outcome.blocks);
+  // `select` cuts blocks of its own, which are known by the element that holds them.
+  const holders = new Set(outcome.extractor === 'select' ? outcome.blocks.map(({ holder }) => holder.index) : []);
+  return blocks.map((block, at) => ({
+    text: block.text,
+    score: chances[at],
+    kept: kept.has(block) || holders.has(block.holder.index),
+  }));
 }

@@ -46,7 +46,7 @@ const DRESS = new Map<string, Partial<Style>>([
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const UNREAD_CLASS = /sr-only|visually-?hidden|screen-?reader-text|material-(icons|symbols)|mw-editsection/;
 const PERMALINK_SIGN = /^(|[#¶§\u200b\ue000-\uf8ff]|🔗)$/u;
-const UNTIDY = /[^\S ]| {2}|[\p{Cc}\u00ad]/u;
+const UNTIDY = /[^ -~\u00ae-\u167f\u2010-\u2027\u3001-\ufefe]| {2}/;
 const INVISIBLE = /(?!\s)[\p{Cc}\u00ad]/gu;
 const VISIBLE = /[^\s\u200b]/;
 
@@ -58,6 +58,7 @@ export function isHidden({ attributes }: Element): boolean {
 /** Small inline things that are not part of the sentence around them. */
 function isOrnament(element: Element): boolean {
   const { name, attributes } = element;
+  if (attributes.role === 'tooltip') return true;
   if (element.last - element.index > 3) return false;
   if (name === 'a' && attributes.href?.includes('#') && element.last === element.index) {
     if (PERMALINK_SIGN.test(textOf(element))) return true;
@@ -178,5 +179,16 @@ export function segment({ root }: Tree): Block[] {
   const segmenter = new Segmenter();
   segmenter.visit(root, root, PLAIN);
   segmenter.flush(root);
+  return segmenter.blocks;
+}
+
+/** The blocks of these elements alone, even of one that is only part of a paragraph. */
+export function segmentElements(elements: readonly Element[]): Block[] {
+  const segmenter = new Segmenter();
+  for (const element of elements) {
+    const parent = element.parent as Element;
+    segmenter.visit({ ...parent, children: [element] }, parent, PLAIN);
+    segmenter.flush(parent);
+  }
   return segmenter.blocks;
 }

@@ -1,15 +1,14 @@
 import { escapeUTF8 } from 'entities/escape';
 import { type Block, contains } from './segment.ts';
+import { BLOCK } from './tags.ts';
 import type { Element } from './tree.ts';
 
 /** Readability's time grows faster than the depth, and html-to-text recurses. */
 const MAX_DEPTH = 40;
 const HINTS = ['class', 'id', 'role', 'style', 'hidden', 'aria-hidden', 'aria-modal', 'itemprop', 'rel'];
 
-function tagOf({ name }: Element): string {
-  return /^[a-z][a-z\d]*$/.test(name) && !/^(html|body|noscript|template|xmp|plaintext|a|form)$/.test(name)
-    ? name
-    : 'div';
+function tagOf({ name, traits }: Element): string {
+  return traits & BLOCK && !/^(xmp|plaintext|form)$/.test(name) ? name : 'div';
 }
 
 function startTag(element: Element): string {

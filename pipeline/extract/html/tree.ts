@@ -1,7 +1,8 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
-import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
+import type { TokenizerCallbacks } from 'htmlparser2';
 import { OpenElements } from './open-elements.ts';
 import { BLOCK, UNSEEN } from './tags.ts';
+import { createTokenizer, nameAt } from './tokenizer.ts';
 
 /** Text is a plain string, with entities decoded and whitespace as written. */
 export type Node = Element | string;
@@ -56,7 +57,7 @@ class TreeBuilder implements TokenizerCallbacks {
   readonly tree: Tree;
   private readonly html: string;
   private readonly open = new OpenElements();
-  private readonly tokenizer = new Tokenizer({ decodeEntities: false }, this);
+  private readonly tokenizer = createTokenizer(this);
   /** The part of the page being tokenised, and where it starts. */
   private source = '';
   private offset = 0;
@@ -97,12 +98,12 @@ class TreeBuilder implements TokenizerCallbacks {
   }
 
   onopentagname(start: number, end: number): void {
-    this.name = this.source.slice(start, end).toLowerCase();
+    this.name = nameAt(this.source, start, end);
     this.attributes = NO_ATTRIBUTES;
   }
 
   onattribname(start: number, end: number): void {
-    this.attribute = this.source.slice(start, end).toLowerCase();
+    this.attribute = nameAt(this.source, start, end);
     this.value = '';
   }
 
@@ -112,7 +113,12 @@ class TreeBuilder implements TokenizerCallbacks {
 
   onattribend(): void {
     if (this.attributes === NO_ATTRIBUTES) this.attributes = Object.create(ATTRIBUTES_PROTOTYPE);
-    this.attributes[this.attribute] ??= this.value.includes('&') ? decodeHTMLAttribute(this.value) : this.value;
+    const { attributes, attribute } = this;
+    const value = this.value.includes('&') ? decodeHTMLAttribute(this.value) : this.value;
+    // These two are half of all attributes, and a store by a fixed name is several times faster.
+    if (attribute === 'class') attributes.class ??= value;
+    else if (attribute === 'href') attributes.href ??= value;
+    else attributes[attribute] ??= value;
   }
 
   onopentagend(end: number): void {
@@ -131,7 +137,7 @@ class TreeBuilder implements TokenizerCallbacks {
   }
 
   onclosetag(start: number, end: number): void {
-    this.open.end(this.source.slice(start, end).toLowerCase());
+    this.open.end(nameAt(this.source, start, end));
   }
 
   private startElement(): Element {
