@@ -6,7 +6,7 @@ import type { Failure } from './reasons.ts';
 import { listSegments } from './segments.ts';
 import { unitKey } from './units.ts';
 
-export type ExtractionOptions = Pick<Options, 'extractors' | 'minLength' | 'maskPii'>;
+export type ExtractionOptions = Pick<Options, 'extractors' | 'select' | 'remove' | 'minLength' | 'maskPii'>;
 
 /** A raw segment as extracted under certain options. The later stages name their files for it after `name`. */
 export interface Part {
@@ -26,8 +26,8 @@ export interface Facts
   needsJavaScript: boolean;
 }
 
-export function extractionOptions({ extractors, minLength, maskPii }: Options): ExtractionOptions {
-  return { extractors, minLength, maskPii };
+export function extractionOptions({ extractors, select, remove, minLength, maskPii }: Options): ExtractionOptions {
+  return { extractors, select, remove, minLength, maskPii };
 }
 
 /** Oldest first. */

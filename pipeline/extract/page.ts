@@ -5,6 +5,7 @@ import { decodeText, type PageKind, type RawPage } from '../corpus/raw-page.ts';
 import type { Failure } from '../corpus/reasons.ts';
 import { robotsDirectives } from '../corpus/robots-meta.ts';
 import type { Content } from './content.ts';
+import type { ChainOptions } from './html/chain.ts';
 import { htmlContent } from './html-page.ts';
 import { detectLanguage } from './language.ts';
 import { maskPii, maskPiiInJson } from './pii.ts';
@@ -12,9 +13,7 @@ import { rowContent, textContent, withoutNuls } from './plain.ts';
 import { qualityFlags } from './quality/index.ts';
 import { proseOf } from './quality/prose.ts';
 
-export interface ExtractOptions {
-  extractors: readonly ('blocks' | 'readability' | 'rules')[];
-  minLength: number;
+export interface ExtractOptions extends ChainOptions {
   maskPii: boolean;
 }
 

@@ -1,3 +1,4 @@
+import type { Explanation } from '../../extract/explain.ts';
 import type { Story } from '../../upkeep/inspect.ts';
 import type { Command } from '../command.ts';
 
@@ -28,14 +29,38 @@ function linesOf(story: Story): string[] {
   return [story.url, ...rows.filter(([, text]) => text).map(([label, text]) => `  ${label?.padEnd(10)} ${text}`)];
 }
 
+const MAX_PLACE = 28;
+const MAX_TEXT = 72;
+
+function clip(text: string, width: number): string {
+  const signs = [...text.replace(/\s+/g, ' ').slice(0, 2 * width)];
+  return signs.length > width ? `${signs.slice(0, width - 1).join('')}…` : signs.join('');
+}
+
+function blockLines({ extractor, blocks }: Explanation): string[] {
+  if (blocks === null) return ['', 'No blocks: the corpus holds no HTML of this page.'];
+  const row = (kept: string, score: string, place: string, text: string) =>
+    `  ${kept.padEnd(4)}  ${score.padStart(5)}  ${clip(place, MAX_PLACE).padEnd(MAX_PLACE)}  ${clip(text, MAX_TEXT)}`;
+  return [
+    '',
+    `${blocks.filter(({ kept }) => kept).length} of ${blocks.length} blocks kept by ${extractor}. To overrule it: corpusmill extract --select CSS, or --remove CSS`,
+    row('', 'Score', 'Element', 'Text'),
+    ...blocks.map(({ kept, score, selector, text }) =>
+      row(kept ? 'kept' : '-', score?.toFixed(2) ?? '', selector, text),
+    ),
+  ];
+}
+
 export const why: Command = {
   name: 'why',
   summary: "Show one page's history, and why it is or is not in the export",
   operands: { name: 'URL', least: 1, most: 1 },
   groups: ['why', 'cluster'],
-  example: 'corpusmill why https://example.com/about',
+  example: 'corpusmill why https://example.com/about --blocks',
   async run({ operands: [url], session }) {
-    const result = await (await import('../../upkeep/inspect.ts')).why(session.corpus, url);
-    return { result, lines: linesOf(result) };
+    const story = await (await import('../../upkeep/inspect.ts')).why(session.corpus, url);
+    if (!session.options.blocks) return { result: story, lines: linesOf(story) };
+    const explanation = await (await import('../../extract/explain.ts')).explainPage(session.corpus, story.url);
+    return { result: { ...story, ...explanation }, lines: [...linesOf(story), ...blockLines(explanation)] };
   },
 };

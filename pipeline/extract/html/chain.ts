@@ -1,4 +1,4 @@
-import { chooseByModel, scoreBlocks } from '../blocks/index.ts';
+import { chooseByModel } from '../blocks/index.ts';
 import { type Resolver, resolverFor } from './addresses.ts';
 import { lengthOf, type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
 import { chooseByReadability } from './readability.ts';
@@ -12,9 +12,9 @@ export type LinkName = 'blocks' | 'readability' | 'rules';
 export interface ChainOptions {
   extractors: readonly LinkName[];
   minLength: number;
-  /** CSS selectors whose matches are the content. The chain runs only if they match no text. */
+  /** Each `[HOST=]CSS`. The matches are the content. The chain runs only if they match no text. */
   select?: readonly string[];
-  /** CSS selectors whose matches are cut out first. */
+  /** Each `[HOST=]CSS`. The matches are cut out first. */
   remove?: readonly string[];
 }
 
@@ -81,55 +81,28 @@ export async function runChain(page: PageBlocks, url: string, links: readonly Li
   return best;
 }
 
-async function extractPage(
+/** Parses a page, applies the selectors, and runs the chain if they chose nothing. */
+export async function chooseContent(
   html: string,
   url: string,
   { extractors, minLength, select = [], remove = [] }: ChainOptions,
 ) {
   const tree = parseHtml(html);
-  const selectors = select.length + remove.length > 0 ? await import('./selectors.ts') : null;
-  selectors?.removeMatches(tree, remove);
+  const isOverruled = select.length + remove.length > 0;
+  const selected = isOverruled ? (await import('./selectors.ts')).overrule(tree, url, select, remove) : [];
   const page = pageBlocks(tree);
-  const blocks = selectors ? segmentElements(selectors.outermostMatches(tree, select)) : [];
-  if (lengthOf(blocks) > 0) {
-    return { page, outcome: { ...render(blocks, resolverFor(url, tree.baseHref)), extractor: 'select', blocks } };
-  }
-  return {
-    page,
-    outcome: await runChain(
-      page,
-      url,
-      extractors.map((name) => LINKS[name]),
-      minLength,
-    ),
-  };
+  const blocks = segmentElements(selected);
+  const links = extractors.map((name) => LINKS[name]);
+  const outcome =
+    lengthOf(blocks) > 0
+      ? { ...render(blocks, resolverFor(url, tree.baseHref)), extractor: 'select', blocks }
+      : await runChain(page, url, links, minLength);
+  return { page, outcome };
 }
 
 /** The main content of a page, from the first of the extractors that finds enough of it. */
 export async function extractHtml(html: string, url: string, options: ChainOptions): Promise<HtmlContent> {
-  const { page, outcome } = await extractPage(html, url, options);
+  const { page, outcome } = await chooseContent(html, url, options);
   const { text, markdown, extractor } = outcome;
   return { tree: page.tree, text, markdown, extractor, needsJavaScript: looksLikeShell(page, text) };
-}
-
-export interface ExplainedBlock {
-  text: string;
-  /** The model's chance, from 0 to 1, that the block is main content. */
-  score: number;
-  /** Whether the chain's result has it. That also depends on the block's list, table or section. */
-  kept: boolean;
-}
-
-/** Every block of text on a page, with what the model and the chain made of it. */
-export async function explainBlocks(html: string, url: string, options: ChainOptions): Promise<ExplainedBlock[]> {
-  const { page, outcome } = await extractPage(html, url, options);
-  const { blocks, chances } = scoreBlocks(page);
-  const kept = new Set(outcome.blocks);
-  // `select` cuts blocks of its own, which are known by the element that holds them.
-  const holders = new Set(outcome.extractor === 'select' ? outcome.blocks.map(({ holder }) => holder.index) : []);
-  return blocks.map((block, at) => ({
-    text: block.text,
-    score: chances[at],
-    kept: kept.has(block) || holders.has(block.holder.index),
-  }));
 }

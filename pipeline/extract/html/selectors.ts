@@ -1,4 +1,5 @@
 import { compile, type Options } from 'css-select';
+import { type Overrule, parseOverrule } from '../../corpus/overrules.ts';
 import { type Element, type Node, type Tree, textOf } from './tree.ts';
 
 const isTag = (node: Node): node is Element => typeof node !== 'string';
@@ -15,18 +16,9 @@ const adapter: Options<Node, Element>['adapter'] = {
   removeSubsets: (nodes) => nodes,
 };
 
-/** Throws an error that names the selector if it is not valid. */
-export function compileSelector(selector: string): (element: Element) => boolean {
-  try {
-    return compile<Node, Element>(selector, { adapter });
-  } catch (cause) {
-    throw new Error(`"${selector}" is not a CSS selector: ${(cause as Error).message}`, { cause });
-  }
-}
-
 /** The elements that match any selector and lie in no other match, in document order. */
-export function outermostMatches({ root }: Tree, selectors: readonly string[]): Element[] {
-  const tests = selectors.map(compileSelector);
+function outermostMatches({ root }: Tree, overrules: readonly Overrule[]): Element[] {
+  const tests = overrules.map(({ css }) => compile<Node, Element>(css, { adapter }));
   const matches: Element[] = [];
   const visit = (element: Element) => {
     for (const child of element.children) {
@@ -40,10 +32,22 @@ export function outermostMatches({ root }: Tree, selectors: readonly string[]): 
 }
 
 /** Takes the matches out of their parents. They stay in `tree.elements`, so metadata may still come from them. */
-export function removeMatches(tree: Tree, selectors: readonly string[]): void {
-  const matches = outermostMatches(tree, selectors);
+function removeMatches(tree: Tree, overrules: readonly Overrule[]): void {
+  const matches = outermostMatches(tree, overrules);
   const removed = new Set<Node>(matches);
   for (const parent of new Set(matches.map((match) => match.parent as Element))) {
     parent.children = parent.children.filter((child) => !removed.has(child));
   }
+}
+
+/** Cuts out what `remove` matches, and gives what `select` matches. A host's own `select` comes before a general one. */
+export function overrule(tree: Tree, url: string, select: readonly string[], remove: readonly string[]): Element[] {
+  const own = URL.canParse(url) ? new URL(url) : null;
+  const isOwn = ({ host }: Overrule) => host !== null && (host === own?.hostname || host === own?.host);
+  const isGeneral = ({ host }: Overrule) => host === null;
+  const removals = remove.map(parseOverrule).filter((removal) => isOwn(removal) || isGeneral(removal));
+  removeMatches(tree, removals);
+  const choices = select.map(parseOverrule);
+  const matches = outermostMatches(tree, choices.filter(isOwn));
+  return matches.length > 0 ? matches : outermostMatches(tree, choices.filter(isGeneral));
 }

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { explainBlocks, extractHtml, LINKS, runChain } from '../../../pipeline/extract/html/chain.ts';
+import { extractHtml, LINKS, runChain } from '../../../pipeline/extract/html/chain.ts';
 import { pageBlocks } from '../../../pipeline/extract/html/page-blocks.ts';
 import { parseHtml } from '../../../pipeline/extract/html/tree.ts';
 
@@ -86,14 +86,6 @@ test('`select` and `remove` overrule the extractors', async () => {
     extractor: 'blocks',
     text: `${story[0]}\n\n${story[1]}`,
   });
-  await expect(extract(article, { select: ['p:nonsense'] })).rejects.toThrow('"p:nonsense" is not a CSS selector');
-});
-
-test('explainBlocks gives every block with its score and fate', async () => {
-  const blocks = await explainBlocks(article, URL, { extractors: ALL, minLength: 200 });
-  expect(blocks).toHaveLength(64);
-  expect(blocks.filter(({ kept }) => kept).map(({ text }) => text)).toEqual(story);
-  expect(blocks[61].score).toBeGreaterThan(blocks[0].score);
 });
 
 test('any tag soup ends without a throw', async () => {
