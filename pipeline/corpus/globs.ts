@@ -19,7 +19,7 @@ function subjects(glob: string, url: string): string[] {
   // A slash in the query is no path separator, so `*` must be able to cross it.
   const query = pathAndQuery.slice(path.length).replaceAll('/', '%2F');
   const withQuery = (part: string): string[] => (query === '' ? [part] : [part, part + query]);
-  if (!glob.includes('/')) return withQuery(path.replace(/\/$/, '').replace(/^.*\//, '') || '/');
+  if (!glob.includes('/')) return withQuery(path.replace(/\/$/, '').replace(/^.*\//, '')).map((part) => part || '/');
   // picomatch lets no wildcard match `..`, with which the path of a file far from the corpus begins.
   const bare = path.replace(/^(\/|(\.\.\/)+)/, '');
   return [pathAndQuery, ...withQuery(bare), ...withQuery(`/${bare}`)];

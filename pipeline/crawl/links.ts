@@ -90,6 +90,7 @@ export function linksFrom(page: PageRow, found: Found, rules: LinkRules): { link
       );
     }
   } else {
+    scope.forward(page.url, found.target);
     const hops = page.hops + 1;
     const refusal: Failure | null =
       hops > MAX_REDIRECTS ? { reason: 'redirect', detail: `over the limit of ${MAX_REDIRECTS} redirects` } : null;

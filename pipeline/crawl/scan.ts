@@ -20,6 +20,8 @@ export interface Scan {
   gist: number;
   /** Equal for pages that differ only in the ids that their links carry. */
   copyHash: number;
+  /** Equal for pages that differ only in their query and their numbers. */
+  variantHash: number;
 }
 
 interface Tag {
@@ -119,5 +121,6 @@ export function scanPage({ url, headers, body }: Pick<RawPage, 'url' | 'headers'
     textHash: print.exact,
     gist: print.gist,
     copyHash: hashString(withoutIds, print.exact),
+    variantHash: hashString(url.split('?', 1)[0], print.gist),
   };
 }

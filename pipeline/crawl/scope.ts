@@ -3,6 +3,7 @@ import { globMatcher } from '../corpus/globs.ts';
 import type { Options } from '../corpus/options/declarations.ts';
 import type { PageRow } from '../corpus/state/schema.ts';
 import type { PageFilter, State } from '../corpus/state/state.ts';
+import { MAX_REDIRECTS } from './net/status.ts';
 import { hashString } from './text-print.ts';
 
 type ScopeOptions = Pick<Options, 'scope' | 'prune'>;
@@ -28,6 +29,8 @@ export class Scope {
   /** How many seeds stand for each root. */
   readonly #roots = new Map<string, number>();
   readonly #landings = new Map<string, string>();
+  /** The seeds that have landed on each URL. */
+  readonly #landed = new Map<string, Set<string>>();
 
   private constructor({ scope, prune }: ScopeOptions) {
     this.#mode = scope;
@@ -42,6 +45,17 @@ export class Scope {
         scope.#count(url, 1);
         scope.land(url, landed);
       }
+      // Of seeds whose redirects meet, only one has the end of the way stored.
+      let stops = seeds.flatMap(({ landed }) => landed ?? []);
+      for (let hops = 0; stops.length > 0 && hops < MAX_REDIRECTS; hops++) {
+        const pages = await state.get('pages', new Set(stops));
+        stops = [];
+        for (const { url, target } of pages.values()) {
+          if (target === null) continue;
+          scope.forward(url, target);
+          stops.push(target);
+        }
+      }
     }
     return scope;
   }
@@ -53,12 +67,19 @@ export class Scope {
 
   /** A seed has one landing at a time, so the hosts that its redirects only pass through do not join. */
   land(seed: string, landed: string | null): void {
+    this.#landed.get(this.#landings.get(seed) ?? '')?.delete(seed);
+    if (landed !== null) this.#landed.set(landed, (this.#landed.get(landed) ?? new Set<string>()).add(seed));
     // `/docs` that redirects to `/docs/` means that folder, not the one above it.
     const none = this.#mode === 'prefix' ? seed : null;
     this.#count(this.#landings.get(seed) ?? none, -1);
     this.#count(landed ?? none, 1);
     if (landed === null) this.#landings.delete(seed);
     else this.#landings.set(seed, landed);
+  }
+
+  /** A page is asked once, so when it redirects, all the seeds that have landed on it move on. */
+  forward(url: string, target: string): void {
+    for (const seed of [...(this.#landed.get(url) ?? [])]) this.land(seed, target);
   }
 
   admits({ hostname, pathname }: URL): boolean {
@@ -74,7 +95,8 @@ export class Scope {
   }
 
   #rootOf({ hostname, pathname }: URL): string {
-    if (this.#mode === 'domain') return hostname.replace(/^www\.(?=.+\.)/, '');
+    // In `www.github.io` the `www` is the site's own name: what follows it belongs to many owners.
+    if (this.#mode === 'domain') return this.laneOf(hostname) === hostname ? hostname : hostname.replace(/^www\./, '');
     return this.#mode === 'host' ? hostname : hostname + pathname.slice(0, pathname.lastIndexOf('/') + 1);
   }
 

@@ -51,13 +51,13 @@ export class Sites {
     }
     const known = (await this.#state.get('hosts', [origin])).get(origin);
     const tdmrep = await this.#readTdmrep(origin, robots, known?.tdmrep ?? null);
-    const optOutsOf = siteOptOuts(robots.file, tdmrep);
+    const optOutsOf = siteOptOuts(robots.file, tdmrep, options.userAgent);
     const optOuts = (url: string): string | null => {
       const found = optOutsOf(url);
       return found.length > 0 ? JSON.stringify(found) : null;
     };
 
-    const policyHash = sha256(`${robots.text}\n${tdmrep}`);
+    const policyHash = sha256(`${robots.text}\n${tdmrep}\n${options.userAgent}`);
     // An opt-out holds from tonight, also for the pages that are not due.
     if (known && known.policy_hash !== policyHash) {
       await this.#state.revisePages(

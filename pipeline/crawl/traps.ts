@@ -12,6 +12,8 @@ const LIMITS = {
   copies: 10,
   /** Pages in a row that differ from earlier ones only in their numbers: a calendar. */
   streak: 50,
+  /** Queries under which one path says the same but for its numbers: session ids of a form that nothing gives away. */
+  variants: 50,
 };
 
 const SESSION_ID =
@@ -59,6 +61,9 @@ export class Echoes {
     const streak = this.#count(`${host}~${scan.gist}`) > 1 ? streakBefore + 1 : 0;
     if (copies > LIMITS.copies)
       return { streak, trap: trap(`linked only from a page seen under ${LIMITS.copies} other URLs`) };
+    // The entries of a real catalogue hang from a list. These only lead to one another.
+    if (this.#count(`${host}?${scan.variantHash}`) > LIMITS.variants && streak > 1)
+      return { streak, trap: trap(`linked only from a page seen with ${LIMITS.variants} other queries`) };
     if (streak < LIMITS.streak) return { streak, trap: null };
     return { streak, trap: trap(`reached through ${LIMITS.streak} pages in a row that differ only in their numbers`) };
   }
