@@ -103,8 +103,8 @@ export function scanPage({ url, headers, body }: Pick<RawPage, 'url' | 'headers'
   const hrefs = new Set<string>();
   const feeds = new Set<string>();
   for (const { name, attributes } of directives.has('nofollow') ? [] : tags) {
-    const href = (name.endsWith('frame') ? attributes.src : attributes.href)?.split('#', 1)[0];
-    if (!href || name === 'base' || name === 'meta') continue;
+    const href = (name.endsWith('frame') ? attributes.src : attributes.href)?.replace(/#.*/s, '#');
+    if (!href || href === '#' || name === 'base' || name === 'meta') continue;
     if (name !== 'link') hrefs.add(href);
     else if (/rss|atom|feed\+json/i.test(attributes.type ?? '')) feeds.add(href);
   }

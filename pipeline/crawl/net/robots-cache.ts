@@ -53,8 +53,10 @@ export class RobotsCache {
   readonly #userAgent: string;
   readonly #clock: Clock;
   readonly #signal: AbortSignal;
+  readonly #failureTtlMs: number;
 
-  constructor(pacer: Pacer, userAgent: string, clock: Clock, signal: AbortSignal) {
+  constructor(pacer: Pacer, userAgent: string, clock: Clock, signal: AbortSignal, failureTtlMs = FAILURE_TTL_MS) {
+    this.#failureTtlMs = failureTtlMs;
     this.#pacer = pacer;
     this.#userAgent = userAgent;
     this.#clock = clock;
@@ -69,7 +71,7 @@ export class RobotsCache {
     this.#entries.set(origin, entry, { size: ENTRY_BYTES });
     entry.answer.then(
       (answer) => {
-        const expires = 'reason' in answer ? this.#clock.now() + FAILURE_TTL_MS : entry.expires;
+        const expires = 'reason' in answer ? this.#clock.now() + this.#failureTtlMs : entry.expires;
         this.#entries.set(
           origin,
           { ...entry, expires },
