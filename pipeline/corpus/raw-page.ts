@@ -16,7 +16,9 @@ export interface RawPage {
 }
 
 export function decodeText(body: Buffer, contentType: string | undefined): string {
-  const transportLayerEncodingLabel = /charset\s*=\s*"?([^\s";,]+)/i.exec(contentType ?? '')?.[1];
+  // In plain text, a <meta charset> is only something that the text talks about. A byte order mark still wins.
+  const plain = /^text\/(?:plain|(?:x-)?markdown)\b/i.test(contentType ?? '') ? 'utf-8' : undefined;
+  const transportLayerEncodingLabel = /charset\s*=\s*"?([^\s";,]+)/i.exec(contentType ?? '')?.[1] ?? plain;
   // The sniffer searches for a <meta> even when the header has settled the matter.
   const maxBytes = transportLayerEncodingLabel ? 1024 : 65536;
   return decodeBuffer(body, { transportLayerEncodingLabel, maxBytes, defaultEncoding: 'utf-8' });

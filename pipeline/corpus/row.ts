@@ -54,6 +54,14 @@ function members(json: string, skipped: readonly (string | undefined)[]): Map<st
   return found;
 }
 
+const ONE_A_LINE = 'for an array or indented JSON, write one object a line, as jq -c does';
+
+function whyNotJson(line: string): string {
+  if (/^[[\]{}]$|^[["]|,$/.test(line)) return `not valid JSON; ${ONE_A_LINE}`;
+  if (/[:[,] ?-?(?:NaN|Infinity)[,\]}]/.test(line)) return 'not valid JSON; write null for NaN and Infinity';
+  return line.includes('}\r{') ? 'not valid JSON; end lines with LF or CRLF, not CR alone' : 'not valid JSON';
+}
+
 export function parseRow(line: string): Row | { error: string } {
   // trim() also removes a byte order mark.
   const json = line.trim();
@@ -61,9 +69,10 @@ export function parseRow(line: string): Row | { error: string } {
   try {
     parsed = JSON.parse(json);
   } catch {
-    return { error: 'not valid JSON' };
+    return { error: whyNotJson(json) };
   }
-  if (typeof parsed !== 'object' || parsed === null || Array.isArray(parsed)) return { error: 'not a JSON object' };
+  if (Array.isArray(parsed)) return { error: `not a JSON object; ${ONE_A_LINE}` };
+  if (typeof parsed !== 'object' || parsed === null) return { error: 'not a JSON object' };
   const columns = parsed as Record<string, unknown>;
   const keys = Object.keys(columns);
   const keyOf = (name: string) => (keys.includes(name) ? name : keys.find((key) => key.trim().toLowerCase() === name));

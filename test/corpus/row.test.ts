@@ -39,7 +39,7 @@ test.each([
   ['{"body": "a"}', 'no "text" column'],
   ['{"text": 1}', 'the "text" column is not a string'],
 ])('%s is refused', (line, error) => {
-  expect(parseRow(line)).toEqual({ error });
+  expect(parseRow(line)).toEqual({ error: expect.stringContaining(error) });
 });
 
 test('any other columns come back as they were', () => {

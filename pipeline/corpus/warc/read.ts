@@ -2,6 +2,8 @@ import { messageOf } from '../errors.ts';
 
 const MAX_HEAD_BYTES = 1 << 18;
 const RECORD_START = 'WARC/';
+/** Two line ends, of which some writers leave out one or both. */
+const RECORD_END = /^(?:\r?\n\r?\n|[\r\n]*$|(?:\r?\n)?WA)/;
 
 export interface WarcRecord {
   /** Where the record starts in the uncompressed stream. */
@@ -17,6 +19,8 @@ export interface WarcRecord {
 export interface WarcDamage {
   offset: number;
   damage: string;
+  /** Nothing after it could be read. */
+  fatal?: true;
 }
 
 /** `Name: value` lines after a first line of another form, as in WARC and HTTP. Folded and repeated lines are joined. */
@@ -114,6 +118,11 @@ async function readRecord(cursor: Cursor, maxBlockBytes: number): Promise<WarcRe
   const held = length <= maxBlockBytes;
   if (!(await (held ? cursor.fill(length) : cursor.skip(length))))
     return { offset, damage: 'the file ends inside a record' };
+  // Otherwise it would take the start of the next record with it, or pass for whole when it is cut.
+  const after = held ? length : 0;
+  await cursor.fill(after + 4);
+  if (!RECORD_END.test(cursor.bytes.toString('latin1', after, after + 4)))
+    return { offset, damage: 'a record does not end where its Content-Length says' };
   return { offset, fields, head, block: held ? cursor.take(length) : null };
 }
 
@@ -136,7 +145,7 @@ export async function* readWarc(
     }
   } catch (error) {
     if (!(error as NodeJS.ErrnoException).code?.startsWith('Z_')) throw error;
-    yield { offset: cursor.offset, damage: `broken gzip stream (${messageOf(error)})` };
+    yield { offset: cursor.offset, damage: `broken gzip stream (${messageOf(error)})`, fatal: true };
   } finally {
     await iterator.return?.();
   }

@@ -1,6 +1,7 @@
-import { readFile } from 'node:fs/promises';
+import { open, readFile } from 'node:fs/promises';
 import { tooLarge } from '../content-encoding.ts';
 import { kindOf } from '../media.ts';
+import { isGarbled, NOT_UTF8 } from './encoding.ts';
 import type { Item, SourceFile } from './item.ts';
 import { readJsonl } from './jsonl.ts';
 import { readWarcFile } from './warc.ts';
@@ -20,17 +21,24 @@ async function readDocument({ path, url, size }: SourceFile, type: string, maxBy
   if (size > maxBytes) return { url, failure: tooLarge(maxBytes) };
   const body = await readFile(path);
   const kind = kindOf(url, type, body);
-  return typeof kind === 'string'
-    ? { url, kind, headers: { 'content-type': type }, body, status: null }
-    : { url, failure: kind };
+  if (typeof kind !== 'string') return { url, failure: kind };
+  if (kind !== 'pdf' && isGarbled(body, type)) return { url, failure: { reason: 'unreadable', detail: NOT_UTF8 } };
+  return { url, kind, headers: { 'content-type': type }, body, status: null };
+}
+
+/** Browsers inflate a download and leave its name, and some programs compress without adding to it. */
+async function isGzip({ path }: SourceFile): Promise<boolean> {
+  const file = await open(path);
+  const { buffer } = await file.read(Buffer.alloc(2)).finally(() => file.close());
+  return buffer[0] === 0x1f && buffer[1] === 0x8b;
 }
 
 /** The pages in a file. Its name says how to read it. */
 export async function* readItems(file: SourceFile, maxBytes: number): AsyncGenerator<Item> {
   const [, extension = '', gzip] = /\.(\w+?)(\.gz)?$/.exec(file.path.toLowerCase()) ?? [];
   const type = gzip ? undefined : DOCUMENT_TYPES.get(extension);
-  if (extension === 'warc' || extension === 'wet') yield* readWarcFile(file, Boolean(gzip), maxBytes);
-  else if (extension === 'jsonl' || extension === 'ndjson') yield* readJsonl(file, Boolean(gzip), maxBytes);
+  if (extension === 'warc' || extension === 'wet') yield* readWarcFile(file, await isGzip(file), maxBytes);
+  else if (extension === 'jsonl' || extension === 'ndjson') yield* readJsonl(file, await isGzip(file), maxBytes);
   else if (type) yield await readDocument(file, type, maxBytes);
   else
     yield {

@@ -1,19 +1,24 @@
+import { isUtf8 } from 'node:buffer';
 import { sha256 } from '../../corpus/document.ts';
 import { messageOf } from '../../corpus/errors.ts';
 import { readChunks, splitLines } from '../../corpus/lines.ts';
 import { parseRow } from '../../corpus/row.ts';
 import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/url.ts';
 import { tooLarge } from '../content-encoding.ts';
+import { NOT_UTF8, withoutUtf16 } from './encoding.ts';
 import type { Item, SourceFile } from './item.ts';
 
 const ROW_HEADERS = { 'content-type': 'application/json' };
 
 function itemOf(file: SourceFile, line: Buffer, number: number, maxBytes: number): Item | null {
   const place = `${file.url}?line=${number}`;
-  if (line.length > maxBytes) return { url: place, failure: tooLarge(maxBytes) };
+  if (line.length > maxBytes) {
+    const { reason, detail } = tooLarge(maxBytes);
+    return { url: place, failure: { reason, detail: `line ${number}: ${detail}` } };
+  }
   const json = line.toString().trim();
   if (json === '') return null;
-  const row = parseRow(json);
+  const row = isUtf8(line) ? parseRow(json) : { error: NOT_UTF8 };
   if ('error' in row) return { url: place, failure: { reason: 'unreadable', detail: `line ${number}: ${row.error}` } };
   const own =
     row.url &&
@@ -35,7 +40,7 @@ function itemOf(file: SourceFile, line: Buffer, number: number, maxBytes: number
 export async function* readJsonl(file: SourceFile, gzip: boolean, maxBytes: number): AsyncGenerator<Item> {
   let number = 0;
   try {
-    for await (const lines of splitLines(readChunks(file.path, gzip), maxBytes)) {
+    for await (const lines of splitLines(withoutUtf16(readChunks(file.path, gzip)), maxBytes)) {
       for (const line of lines) {
         const item = itemOf(file, line, ++number, maxBytes);
         if (item) yield item;

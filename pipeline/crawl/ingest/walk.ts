@@ -37,7 +37,10 @@ export async function* walk(root: string, rules: WalkRules): AsyncGenerator<Foun
         }
       }
     } catch (error) {
-      yield { path, failure: { reason: 'unreadable', detail: messageOf(error).replace(/, \w+ '.*'$/s, '') } };
+      const detail = path.includes('\ufffd')
+        ? 'its name is not UTF-8; rename it'
+        : messageOf(error).replace(/, \w+ '.*'$/s, '');
+      yield { path, failure: { reason: 'unreadable', detail } };
     }
   }
   yield* enter(root, false, []);

@@ -1,13 +1,18 @@
+import { Readable } from 'node:stream';
 import { readChunks } from '../../corpus/lines.ts';
 import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/url.ts';
-import { parseResponse, readWarc, type WarcRecord } from '../../corpus/warc/read.ts';
+import { parseResponse, readWarc, type WarcDamage, type WarcRecord } from '../../corpus/warc/read.ts';
 import { decodeContent, tooLarge } from '../content-encoding.ts';
 import { kindOf } from '../media.ts';
 import { failureOf, locationOf, redirectTarget } from '../net/status.ts';
+import { gzipMembers } from './gzip-members.ts';
 import type { Item, SourceFile } from './item.ts';
 
 /** Room for the HTTP head and the chunk sizes around a body that is just within the limit. */
 const FRAMING_BYTES = 1 << 20;
+const PAGE_RECORDS = new Set(['response', 'resource', 'conversion']);
+/** Records that are only about pages: DNS answers, the crawler's logs and screenshots, robots.txt. */
+const NO_PAGE = /^(?:dns|metadata|urn|whois|screenshot|thumbnail):|^https?:\/\/[^/]+\/robots\.txt$/;
 
 /** Undoes chunked transfer coding. Some archives keep the header over a body that they have already joined. */
 function joinChunks(body: Buffer): Buffer | null {
@@ -22,10 +27,14 @@ function joinChunks(body: Buffer): Buffer | null {
   }
 }
 
-async function itemOf(url: string, { fields, block, offset }: WarcRecord, maxBytes: number): Promise<Item | null> {
+async function itemOf(
+  url: string,
+  { fields, block, place }: WarcRecord & Placed,
+  maxBytes: number,
+): Promise<Item | null> {
   const unreadable = (detail: string): Item => ({
     url,
-    failure: { reason: 'unreadable', detail: `record at byte ${offset}: ${detail}` },
+    failure: { reason: 'unreadable', detail: `record ${place}: ${detail}` },
   });
   if (block === null) return { url, failure: tooLarge(maxBytes) };
   const isResponse = fields['warc-type'] === 'response';
@@ -42,7 +51,9 @@ async function itemOf(url: string, { fields, block, offset }: WarcRecord, maxByt
 
   const { headers, status } = response;
   const joined = /chunked/i.test(headers['transfer-encoding'] ?? '') ? joinChunks(response.body) : response.body;
-  if (!joined) return unreadable('its chunked body is cut short');
+  const announced = headers['transfer-encoding'] ? 0 : Number(headers['content-length']);
+  if (!joined || joined.length < announced || status === 206 || fields['warc-truncated'])
+    return unreadable('it holds only a part of the body');
   const body = await decodeContent(joined, headers['content-encoding'], maxBytes);
   if ('reason' in body) return body.reason === 'network-error' ? unreadable(body.detail) : { url, failure: body };
   if (body.length > maxBytes) return { url, failure: tooLarge(maxBytes) };
@@ -53,24 +64,47 @@ async function itemOf(url: string, { fields, block, offset }: WarcRecord, maxByt
   return { url, kind, headers, body, status: isResponse ? status : null, fetchedAt: date.toJSON() ?? undefined };
 }
 
+/** A record or damage, and where it lies, in words. */
+type Placed = (WarcRecord | WarcDamage) & { place: string };
+
+/** Reads a file whose gzip stream broke once more, by its members: as a rule, each record is one. */
+async function* salvage(path: string, maxBlockBytes: number): AsyncGenerator<Placed> {
+  let wasWhole = true;
+  for await (const { offset, inflated } of gzipMembers(readChunks(path, false), maxBlockBytes + FRAMING_BYTES)) {
+    const where = { offset, place: `at byte ${offset}` };
+    if (inflated) {
+      for await (const record of readWarc(Readable.from([inflated]), maxBlockBytes)) yield { ...record, ...where };
+    } else if (wasWhole) {
+      yield { ...where, damage: 'a gzip member is broken, cut short or over --max-bytes' };
+    }
+    wasWhole = inflated !== null;
+  }
+}
+
+async function* recordsOf(path: string, gzip: boolean, maxBlockBytes: number): AsyncGenerator<Placed> {
+  for await (const record of readWarc(readChunks(path, gzip), maxBlockBytes)) {
+    if ('fatal' in record) yield* salvage(path, maxBlockBytes);
+    else yield { ...record, place: `at byte ${record.offset}${gzip ? ' of the inflated file' : ''}` };
+  }
+}
+
 export async function* readWarcFile(file: SourceFile, gzip: boolean, maxBytes: number): AsyncGenerator<Item> {
-  for await (const record of readWarc(readChunks(file.path, gzip), maxBytes + FRAMING_BYTES)) {
+  for await (const record of recordsOf(file.path, gzip, maxBytes + FRAMING_BYTES)) {
     if ('damage' in record) {
-      const detail = `at byte ${record.offset}${gzip ? ' of the inflated file' : ''}: ${record.damage}`;
+      const detail = `${record.place}: ${record.damage}`;
       yield { url: `${file.url}?offset=${record.offset}`, failure: { reason: 'unreadable', detail } };
       continue;
     }
     // WARC 1.0's grammar put the URI in angle brackets, and wget follows it.
     const target = (record.fields['warc-target-uri'] ?? '').replace(/^<|>$/g, '');
     const url = record.fields['corpusmill-kind'] ? target : normalizeUrl(target);
-    // The other records are about pages: requests, DNS answers, the crawler's logs, robots.txt.
-    if (
-      !url ||
-      !['response', 'resource', 'conversion'].includes(record.fields['warc-type']) ||
-      /^https?:\/\/[^/]+\/robots\.txt$/.test(url)
-    )
+    if (!PAGE_RECORDS.has(record.fields['warc-type']) || NO_PAGE.test(target)) continue;
+    if (!url || url.length > MAX_URL_LENGTH) {
+      const detail = `record ${record.place}: its WARC-Target-URI is no http(s) URL of up to ${MAX_URL_LENGTH} characters`;
+      yield { url: `${file.url}?offset=${record.offset}`, failure: { reason: 'unreadable', detail } };
       continue;
-    const item = await itemOf(url.slice(0, MAX_URL_LENGTH), record, maxBytes);
+    }
+    const item = await itemOf(url, record, maxBytes);
     if (item) yield item;
   }
 }
