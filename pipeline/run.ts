@@ -8,6 +8,7 @@ import { type NewSources, pathsToRead, seedPaths, webSeeds, withSources } from '
 import { dedup } from './dedup/index.ts';
 import { type ChangesResult, writeChanges } from './export/changes.ts';
 import { exportCorpus } from './export/index.ts';
+import { writeReport } from './export/report/index.ts';
 import { extract } from './extract/index.ts';
 import { filter } from './filter/index.ts';
 import { type SessionPlan, type SessionRequest, withCorpus } from './session.ts';
@@ -73,6 +74,7 @@ export async function runStages(run: Run, first?: () => Promise<CrawlResult>): P
   if (!reaches('export')) return { ...result, ...funnel };
   const { documents, rewritten } = await timed('export', () => exportCorpus(run, funnel));
   const changes = await timed('changes', writeChanges);
+  await writeReport(run, changes);
   return { ...result, ...funnel, exported: documents, rewritten, changes };
 }
 

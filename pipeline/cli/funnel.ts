@@ -35,6 +35,7 @@ function fileLines({ corpus, changes, rewritten }: RunResult): string[] {
     `Documents  ${at('export')}/${rewritten ? '' : '  (unchanged)'}`,
     `Drops      ${at('dropped.jsonl')}`,
     `Changes    ${changes.file ? `${shortPath(changes.file)}  (${counts})` : 'none'}`,
+    `Report     ${at('report.html')}`,
   ];
 }
 

@@ -7,7 +7,7 @@ import type { Run } from '../corpus/run-context.ts';
 import { Table } from '../corpus/table.ts';
 import { FORMAT_VERSION, VERSION } from '../corpus/version.ts';
 import { datasetCard } from './card.ts';
-import { shardPath, shardsFolder } from './shard-unit.ts';
+import { shardRecords, shardsFolder } from './shard-unit.ts';
 import { buildShards } from './shards.ts';
 import { type Statistics, sumStatistics } from './statistics.ts';
 import { recoverSwap, swapIn } from './swap.ts';
@@ -55,7 +55,7 @@ export async function exportCorpus(run: Run, funnel: Funnel): Promise<ExportResu
   const rewritten = await swapIn(layout, files, texts);
   keepOnly(
     shardsFolder(layout),
-    shards.map(({ key }) => shardPath(layout, key, 'json')),
+    shards.flatMap(({ key }) => shardRecords(layout, key)),
   );
   await writeAtomic(layout.dropped, async (output) => {
     for (const path of [layout.filterDrops, layout.dedupDrops])

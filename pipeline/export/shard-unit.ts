@@ -7,6 +7,7 @@ import type { Layout } from '../corpus/layout.ts';
 import type { Options } from '../corpus/options/declarations.ts';
 import type { Unit } from '../corpus/units.ts';
 import type { Batch, FormatWriter, Sink } from './columns.ts';
+import { Sampler } from './report/samples.ts';
 import { countDocument, emptyStatistics, type Statistics } from './statistics.ts';
 
 export type Format = Options['format'][number];
@@ -34,9 +35,14 @@ export function shardsFolder(layout: Layout): string {
   return join(layout.cache, 'shards');
 }
 
-/** Where a shard's file waits for the swap. Its summary, the `json`, is written last and stays. */
-export function shardPath(layout: Layout, key: string, extension: Format | 'json'): string {
+/** Where a shard's file waits for the swap. Its `samples` and its summary, the `json`, are written last and stay. */
+export function shardPath(layout: Layout, key: string, extension: Format | 'samples' | 'json'): string {
   return join(shardsFolder(layout), `${key}.${extension}`);
+}
+
+/** What stays of a shard in the cache once its files are in the export. */
+export function shardRecords(layout: Layout, key: string): string[] {
+  return [shardPath(layout, key, 'samples'), shardPath(layout, key, 'json')];
 }
 
 function* batchesOf(lines: Buffer[]): Generator<Batch> {
@@ -55,12 +61,16 @@ export const writeShard: Unit<ShardInput> = async ({ key, formats, selections },
     await readSelection(layout, selection, (line, rank) => picked.push({ line: Buffer.from(line), rank }));
   const lines = picked.sort((a, b) => a.rank - b.rank).map(({ line }) => line);
   const summary: ShardSummary = { files: [], statistics: emptyStatistics() };
+  const sampler = new Sampler();
 
   // Opens one more file at each level, so that all formats are fed from one parse.
   const write = async ([format, ...others]: Format[], writers: FormatWriter[]): Promise<void> => {
     if (format === undefined) {
       for (const batch of batchesOf(lines)) {
-        for (const document of batch.documents) countDocument(summary.statistics, document);
+        for (const document of batch.documents) {
+          countDocument(summary.statistics, document);
+          sampler.offer(document);
+        }
         for (const writer of writers) await writer.add(batch);
       }
       return;
@@ -79,5 +89,6 @@ export const writeShard: Unit<ShardInput> = async ({ key, formats, selections },
     summary.files.unshift({ format, bytes, sha256: hash.digest('hex') });
   };
   await write(formats, []);
+  await writeJson(shardPath(layout, key, 'samples'), sampler.samples());
   await writeJson(shardPath(layout, key, 'json'), summary);
 };

@@ -8,7 +8,7 @@ import { partsOf } from '../corpus/parts.ts';
 import { eachUnit, type Run } from '../corpus/run-context.ts';
 import type { Table } from '../corpus/table.ts';
 import { unitKey } from '../corpus/units.ts';
-import { type ShardSummary, shardPath } from './shard-unit.ts';
+import { type ShardSummary, shardPath, shardRecords } from './shard-unit.ts';
 
 /** As JSONL. A shard is sorted in memory, and Arrow's offsets end at 2 GiB. */
 const SHARD_BYTES = 2 ** 26;
@@ -79,7 +79,7 @@ export async function buildShards(run: Run, candidates: Table, kept: Uint32Array
   };
   const due = plans.filter(
     (plan) =>
-      !existsSync(shardPath(layout, plan.key, 'json')) || !locate(plan).files.every(({ path }) => existsSync(path)),
+      !shardRecords(layout, plan.key).every(existsSync) || !locate(plan).files.every(({ path }) => existsSync(path)),
   );
   await eachUnit(run, 'export', due, ({ key, rows }) =>
     run.executor.run('shard', { key, formats, selections: [...selectionsOf(candidates, rows, parts)] }),

@@ -1,14 +1,24 @@
 import type { Document } from '../corpus/document.ts';
 import { forbids } from '../corpus/opt-outs.ts';
 
+export function hostOf(url: string): string {
+  return /^https?:\/\/([^/?]+)/.exec(url)?.[1] ?? 'local files';
+}
+
+/** Each opt-out after its host and a space. */
+export function hostOptOuts(url: string, optOuts: string[]): string[] {
+  return optOuts.map((optOut) => `${hostOf(url)} ${optOut}`);
+}
+
 /** The values that a document has for each thing that is counted. */
 const FACETS = {
-  hosts: ({ url }: Document) => [/^https?:\/\/([^/?]+)/.exec(url)?.[1] ?? 'local files'],
+  hosts: ({ url }: Document) => [hostOf(url)],
   languages: ({ language }: Document) => [language ?? 'unknown'],
   licenses: ({ license }: Document) => [license ?? 'unknown'],
   extractors: ({ extractor }: Document) => [extractor],
   quality_flags: ({ quality_flags }: Document) => quality_flags,
   opt_outs: ({ opt_outs }: Document) => opt_outs,
+  host_opt_outs: ({ url, opt_outs }: Document) => hostOptOuts(url, opt_outs),
   opted_out_of: ({ opt_outs }: Document) =>
     (['train', 'rag'] as const).filter((purpose) => forbids(opt_outs, purpose).length > 0),
   /** By the power of two at or below the number of words. */

@@ -1,0 +1,54 @@
+import type { Address } from './data.ts';
+
+const URL_CHARACTERS = 400;
+const LABEL_CHARACTERS = 200;
+
+/** Holds the first `capacity` of all that it is offered, in the order of `compare`. */
+export class Foremost<T> {
+  readonly items: T[] = [];
+  readonly #capacity: number;
+  readonly #compare: (a: T, b: T) => number;
+
+  constructor(capacity: number, compare: (a: T, b: T) => number) {
+    this.#capacity = capacity;
+    this.#compare = compare;
+  }
+
+  offer(item: T): void {
+    const at = this.items.findLastIndex((held) => this.#compare(held, item) <= 0) + 1;
+    if (at === this.#capacity) return;
+    this.items.splice(at, 0, item);
+    if (this.items.length > this.#capacity) this.items.pop();
+  }
+}
+
+/** JSON that no HTML parser can take for the end of its script element. */
+export function scriptJson(value: unknown): string {
+  return JSON.stringify(value).replaceAll('<', '\\u003c');
+}
+
+/** As many of the leading items as take no more than `bytes` of the page. */
+export function within<T>(bytes: number, items: T[]): T[] {
+  let left = bytes;
+  const end = items.findIndex((item) => {
+    left -= Buffer.byteLength(scriptJson(item)) + 1;
+    return left < 0;
+  });
+  return end < 0 ? items : items.slice(0, end);
+}
+
+/** The start of a text, without half a character at its end. */
+export function startOf(text: string, characters: number): string {
+  return text.slice(
+    0,
+    text.length > characters && (text.codePointAt(characters - 1) ?? 0) > 0xffff ? characters - 1 : characters,
+  );
+}
+
+export function label(text: string): string {
+  return text.length > LABEL_CHARACTERS ? `${startOf(text, LABEL_CHARACTERS)}…` : text;
+}
+
+export function addressOf(url: string): Address {
+  return { text: startOf(url, URL_CHARACTERS), cut: url.length > URL_CHARACTERS };
+}

@@ -1,0 +1,72 @@
+import type { Pair, Passage, ReportData } from '../data.ts';
+import { type Child, disclosure, el, figure, link, nothing, section } from './dom.ts';
+
+declare const Diff: typeof import('diff');
+
+/** The shared text that is shown on each side of a difference. */
+const CONTEXT_CHARACTERS = 90;
+/** In scripts without spaces, each character stands for a word. */
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
+const TOKEN = new RegExp(String.raw`(?:(?:(?!${UNSPACED})[\p{L}\p{N}\p{M}])+|.) ?`, 'gsu');
+
+type Hunk = Record<'kept' | 'dropped', Child[]>;
+
+/** The differences, each with the text around it. Those that lie close together share a hunk. */
+function hunksOf({ kept, dropped, startsLate }: Pair): Hunk[] {
+  const changes = Diff.diffArrays(kept.text.match(TOKEN) ?? [], dropped.text.match(TOKEN) ?? []);
+  // Passages that were cut end at different places, which is no difference between the documents.
+  const lastShared = changes.findLastIndex(({ added, removed, count }) => !added && !removed && count > 5);
+  const isCut = kept.cut || dropped.cut;
+  if (isCut && lastShared > 0) changes.length = lastShared + 1;
+
+  const hunks: Hunk[] = [{ kept: [], dropped: [] }];
+  const share = (text: string): void => {
+    for (const side of Object.values(hunks[hunks.length - 1])) side.push(text);
+  };
+  if (startsLate) share('… ');
+  for (const [at, { added, removed, value }] of changes.entries()) {
+    const text = value.join('');
+    const hunk = hunks[hunks.length - 1];
+    if (removed) hunk.kept.push(el('del', {}, text));
+    else if (added) hunk.dropped.push(el('ins', {}, text));
+    else if (text.length < 3 * CONTEXT_CHARACTERS) share(text);
+    else {
+      share(`${text.slice(0, CONTEXT_CHARACTERS).replace(/\s+\S{0,20}$/, '')} …`);
+      if (at === changes.length - 1) break;
+      hunks.push({ kept: [], dropped: [] });
+      share(`… ${text.slice(-CONTEXT_CHARACTERS).replace(/^\S{0,20}\s+/, '')}`);
+    }
+  }
+  return hunks;
+}
+
+function pairBody(pair: Pair): Child[] {
+  const head = (fate: string, { url }: Passage): HTMLElement =>
+    el('th', { scope: 'col' }, el('div', {}, fate), link(url));
+  const rows = hunksOf(pair).map(({ kept, dropped }) =>
+    el('tr', {}, el('td.text', {}, ...kept), el('td.text', {}, ...dropped)),
+  );
+  const heads = el('tr', {}, head('Kept', pair.kept), head('Dropped', pair.dropped));
+  return [
+    el('table.sides', {}, el('thead', {}, heads), el('tbody', {}, ...rows)),
+    (pair.kept.cut || pair.dropped.cut) && el('p.note', {}, 'These documents are long, and may differ further on.'),
+  ];
+}
+
+export function differences({ pairs, counts }: ReportData): HTMLElement {
+  const total = counts.dropped['near-duplicate'] ?? 0;
+  const rows = pairs.map((pair, at) => {
+    const summary = [
+      el('span.title', { dir: 'auto' }, pair.dropped.title ?? pair.dropped.url.text),
+      el('span.note.facts', {}, `similarity ${pair.similarity.toFixed(3)}`),
+    ];
+    return disclosure(summary, () => pairBody(pair), at === 0);
+  });
+  const shown = total > pairs.length ? `${pairs.length} of ${figure(total)} pairs, the least alike first. ` : '';
+  return section(
+    'pairs',
+    'Near-duplicates',
+    `${shown}What only one side has is marked. If such differences matter to you, raise \`--threshold\`.`,
+    rows.length > 0 ? el('div.card.rows.list', {}, ...rows) : nothing('No page was dropped as a near-duplicate.'),
+  );
+}

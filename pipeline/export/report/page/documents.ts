@@ -1,0 +1,73 @@
+import type { Excerpt, ReportData } from '../data.ts';
+import { type Child, counted, disclosure, el, figure, link, nothing, pager, searchBox, section } from './dom.ts';
+
+const DOCUMENTS_A_PAGE = 8;
+const PREVIEW = { characters: 300, beforeMatch: 24 };
+
+/** Finds the query as it was typed, in any letter case. Its group makes `split` keep the matches. */
+function patternOf(query: string): RegExp | null {
+  return query === ''
+    ? null
+    : new RegExp(`(${query.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&').replace(/\s+/g, '\\s+')})`, 'iu');
+}
+
+function marked(text: string, pattern: RegExp | null): Child[] {
+  return pattern ? text.split(pattern).map((part, at) => (at % 2 === 0 ? part : el('mark', {}, part))) : [text];
+}
+
+function previewOf({ title, text: whole }: Excerpt, pattern: RegExp | null): string {
+  const text = title && whole.startsWith(`${title}\n`) ? whole.slice(title.length) : whole;
+  const start = Math.max(0, (pattern ? text.search(pattern) : 0) - PREVIEW.beforeMatch);
+  return (start > 0 ? '…' : '') + text.slice(start, start + PREVIEW.characters);
+}
+
+function documentRow(excerpt: Excerpt, pattern: RegExp | null): HTMLElement {
+  const { title, url, text, cut, word_count, language, extractor, quality_flags } = excerpt;
+  const facts = [counted(word_count, 'word'), language, extractor].filter(Boolean).join(' · ');
+  const flags = quality_flags.map((flag) => el('span.tag', {}, ...marked(flag, pattern)));
+  const summary = [
+    el('span.title', { dir: 'auto' }, ...marked(title ?? url.text, pattern)),
+    el('span.note.facts', {}, facts, ...flags),
+    el('span.preview', { dir: 'auto' }, ...marked(previewOf(excerpt, pattern), pattern)),
+  ];
+  return disclosure(summary, () => [
+    el('p', {}, link(url)),
+    el('div.text.excerpt', { lang: language ?? '', tabindex: '0' }, ...marked(text, pattern), cut && '…'),
+    cut && el('p.note', {}, 'The rest is in the export.'),
+  ]);
+}
+
+export function documents({ sample, shortest, counts }: ReportData): HTMLElement {
+  const drawn =
+    sample.length < counts.exported
+      ? `An even sample of ${sample.length} from ${figure(counts.exported)}`
+      : 'Every document';
+  const lead = `${drawn}, as extracted. Look at the shortest too: bad extractions collect there.`;
+  if (sample.length === 0)
+    return section('documents', 'Documents', 'A sample of the export.', nothing('No documents.'));
+
+  const list = el('div');
+  const pages = pager<Excerpt>(list, DOCUMENTS_A_PAGE, 'document');
+  const view: { excerpts: Excerpt[]; pattern: RegExp | null } = { excerpts: sample, pattern: null };
+  const update = (change: Partial<typeof view>): void => {
+    const { excerpts, pattern } = Object.assign(view, change);
+    const matches = ({ title, url, text, quality_flags }: Excerpt): boolean =>
+      !pattern || [title ?? '', url.text, text, ...quality_flags].some((field) => pattern.test(field));
+    pages.show(excerpts.filter(matches), (excerpt) => documentRow(excerpt, pattern));
+  };
+  update({});
+
+  const choices = Object.entries({ Sample: sample, Shortest: shortest }).map(([name, excerpts]) => {
+    const radio = el('input', { type: 'radio', name: 'list' });
+    radio.checked = excerpts === sample;
+    radio.addEventListener('change', () => update({ excerpts }));
+    return el('label', {}, radio, name);
+  });
+  const controls = el(
+    'div.controls',
+    {},
+    el('div.switch', { role: 'radiogroup', 'aria-label': 'Which documents' }, ...choices),
+    searchBox('Search these documents', (query) => update({ pattern: patternOf(query) })),
+  );
+  return section('documents', 'Documents', lead, controls, el('div.card.rows.list', {}, list, pages.footer));
+}

@@ -1,0 +1,41 @@
+// The build joins the files of this folder into one script, this one last. So no two may declare the same name.
+import type { ReportData } from '../data.ts';
+import { charts } from './charts.ts';
+import { differences } from './differences.ts';
+import { documents } from './documents.ts';
+import { disclosure, el } from './dom.ts';
+import { funnel } from './funnel.ts';
+import { hostTable } from './host-table.ts';
+import { overview } from './overview.ts';
+
+const SECTIONS = {
+  funnel: 'Funnel',
+  hosts: 'Hosts',
+  charts: 'Charts',
+  documents: 'Documents',
+  pairs: 'Near-duplicates',
+};
+
+function colophon({ generator, options }: ReportData): HTMLElement {
+  const settings = options.map(([flag, value]) =>
+    el('div', {}, el('dt', {}, el('code', {}, flag)), el('dd', {}, value || 'none')),
+  );
+  return el(
+    'footer',
+    {},
+    disclosure([`Made by ${generator}, with these options`], () => [el('dl.options', {}, ...settings)]),
+  );
+}
+
+const report: ReportData = JSON.parse(document.getElementById('data')?.textContent ?? '');
+const plots = charts(report);
+const contents = Object.entries(SECTIONS).map(([id, name]) => el('a', { href: `#${id}` }, name));
+document.title = `${report.title}: corpus report`;
+document.body.append(
+  overview(report),
+  el('nav', { 'aria-label': 'Sections' }, ...contents),
+  el('main', {}, funnel(report), hostTable(report), plots.element, documents(report), differences(report)),
+  colophon(report),
+);
+plots.draw();
+matchMedia('(prefers-color-scheme: dark)').addEventListener('change', plots.draw);

@@ -1,0 +1,52 @@
+import { CANDIDATE, inFileOrder, readSelection, selectionsOf } from '../../corpus/candidates.ts';
+import type { Document } from '../../corpus/document.ts';
+import { partsOf } from '../../corpus/parts.ts';
+import type { Run } from '../../corpus/run-context.ts';
+import { Table } from '../../corpus/table.ts';
+import { Foremost } from './bounds.ts';
+import type { Pair } from './data.ts';
+import { passageOf } from './samples.ts';
+
+const PAIRS = 12;
+const PASSAGE_CHARACTERS = 12_000;
+const LEAD_CHARACTERS = 160;
+
+export type DocumentPair = Record<'kept' | 'dropped', Document>;
+
+/** A part can only be read from its start, so the pairs are those that lie earliest in theirs. */
+function choose(candidates: Table, matches: Table): { kept: number; dropped: number }[] {
+  const chosen = new Foremost<{ kept: number; dropped: number; reach: number }>(PAIRS, (a, b) => a.reach - b.reach);
+  const { contentHash, line } = CANDIDATE;
+  for (let dropped = 0; dropped < matches.length; dropped++) {
+    const kept = matches.get(dropped, 0) - 1;
+    if (kept < 0 || candidates.get(kept, contentHash) === candidates.get(dropped, contentHash)) continue;
+    chosen.offer({ kept, dropped, reach: Math.max(candidates.get(kept, line), candidates.get(dropped, line)) });
+  }
+  return chosen.items;
+}
+
+/** Some near-duplicates, each with the document that it was dropped for. Both have passed every filter. */
+export async function readPairs({ layout, options, signal }: Run): Promise<DocumentPair[]> {
+  const candidates = Table.read(layout.candidates);
+  const chosen = choose(candidates, Table.read(layout.matches));
+  const rows = Uint32Array.from(new Set(chosen.flatMap(({ kept, dropped }) => [kept, dropped])));
+  const documents: Record<number, Document> = {};
+  for (const selection of selectionsOf(candidates, inFileOrder(candidates, rows), partsOf(layout, options))) {
+    signal.throwIfAborted();
+    await readSelection(layout, selection, (line, row) => {
+      documents[row] = { ...JSON.parse(line.toString()), markdown: '' };
+    });
+  }
+  return chosen.map(({ kept, dropped }) => ({ kept: documents[kept], dropped: documents[dropped] }));
+}
+
+/** Leaves out the start that two texts share, so that the passages of long ones still hold a difference. */
+export function pairOf({ kept, dropped }: DocumentPair, similarity: number): Pair {
+  let shared = 0;
+  while (shared < kept.text.length && kept.text[shared] === dropped.text[shared]) shared++;
+  const from = Math.max(0, shared - LEAD_CHARACTERS);
+  const start = from === 0 ? 0 : from + 1 + kept.text.slice(from, shared).search(/\s/);
+  const passage = (document: Document) =>
+    passageOf(document, document.text.slice(start).replace(/^\p{Surrogate}/u, ''), PASSAGE_CHARACTERS);
+  return { similarity, kept: passage(kept), dropped: passage(dropped), startsLate: start > 0 };
+}
