@@ -1,10 +1,20 @@
-import { cpSync, existsSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { startCli, workspace } from '../support/corpus.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose, random } from '../support/text.ts';
-import { applied, articles, checksums, FLAGS, filesIn, filesWith, letters, timeless } from './support.ts';
+import {
+  applied,
+  articles,
+  expectWholeExport,
+  FLAGS,
+  filesIn,
+  filesWith,
+  letters,
+  sitemap,
+  timeless,
+} from './support.ts';
 
 /** CORPUSMILL_KILLS=200 gives the long run, and CORPUSMILL_SEED other moments. */
 const KILLS = Number(process.env.CORPUSMILL_KILLS ?? 10);
@@ -30,23 +40,12 @@ async function run(space, args, kill) {
   return { ...result, spans: [...starts.keys()].map((stage, at) => ({ stage, length: times[at + 1] - times[at] })) };
 }
 
-function expectWholeExport({ corpus }) {
-  if (!existsSync(join(corpus, 'export'))) return;
-  const { files } = JSON.parse(readFileSync(join(corpus, 'export/manifest.json'), 'utf8'));
-  const shards = Object.entries(checksums(join(corpus, 'export'))).filter(([name]) => name.startsWith('documents'));
-  expect(Object.fromEntries(shards)).toEqual(Object.fromEntries(files.map(({ name, sha256 }) => [name, sha256])));
-}
-
 function outcomeOf(space) {
   return { documents: timeless(space.documents()), drops: space.drops() };
 }
 
 /** A first night from a sitemap, a page and a folder; a second with every kind of change; then the upkeep. */
 function story(site, space) {
-  const sitemap = (paths) => ({
-    headers: { 'content-type': 'application/xml' },
-    body: `<urlset>${paths.map((path) => `<url><loc>${site.url(path)}</loc></url>`).join('')}</urlset>`,
-  });
   const rows = (count, edition) =>
     Array.from({ length: count }, (_, id) => JSON.stringify({ id, text: prose(`row ${id} ${id % 3 && edition}`) }));
   const long = (name) => page(name, [], { text: prose(name, 1500) });
@@ -56,7 +55,11 @@ function story(site, space) {
       args: ['crawl', '--seeds', 'seeds.txt', ...FLAGS],
       prepare() {
         Object.assign(site.routes, articles(30), Object.fromEntries(listed.map((path) => [path, long(path)])));
-        Object.assign(site.routes, { '/sitemap.xml': sitemap(listed), '/b': page('/a'), '/c': redirect('/d') });
+        Object.assign(site.routes, {
+          '/sitemap.xml': sitemap(listed.map(site.url)),
+          '/b': page('/a'),
+          '/c': redirect('/d'),
+        });
         space.write('seeds.txt', `${site.url()}\n${site.url('/sitemap.xml')}\nfile:notes/\n`);
         space.write('notes/rows.jsonl', rows(40, 1).join('\n'));
         space.write('notes/old.txt', prose('old'));
@@ -121,7 +124,7 @@ test(`${KILLS} kills change nothing about the result`, { timeout: 180_000 + KILL
       expect(applied(space), label).toEqual(expected.documents);
       expect(filesIn(space.corpus).filter((name) => /\.tmp-|\.open$|export-(old|new)/.test(name))).toEqual([]);
       if (erased) expect(filesWith(join(space.corpus, args[0] === 'forget' ? '' : 'raw'), erased), label).toEqual([]);
+      if (process.env.CORPUSMILL_KILLS) console.log(kills, JSON.stringify(landed));
     }
   }
-  if (process.env.CORPUSMILL_KILLS) console.log(kills, landed);
 });

@@ -1,11 +1,16 @@
 import { createHash } from 'node:crypto';
-import { cpSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { request as send } from 'node:http';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
 import { DAY_MS, systemClock } from '../../pipeline/corpus/clock.ts';
 import { checkCorpus } from '../../pipeline/upkeep/check.ts';
+import { compact } from '../../pipeline/upkeep/compact.ts';
+import { forget } from '../../pipeline/upkeep/forget.ts';
+import { why } from '../../pipeline/upkeep/inspect.ts';
 import { LOCAL, workspace } from '../support/corpus.ts';
+import { serveSite } from '../support/site.ts';
 import { page } from '../support/text.ts';
 
 export const FLAGS = ['--allow-net', '127.0.0.0/8', '--fast', '--retries', '0'];
@@ -25,6 +30,10 @@ export function nights() {
     crawl: (urls, options) => space.crawl(urls, options, { clock }),
     recrawl: (options, request) => space.recrawl(options, { clock, ...request }),
     check: (options) => checkCorpus({ corpus: space.corpus, options: { ...LOCAL, ...options }, clock }),
+    forget: (...urls) => forget({ corpus: space.corpus, urls, clock }),
+    compact: () => compact({ corpus: space.corpus, clock }),
+    why: (url) => why(space.corpus, url),
+    urls: () => Object.keys(timeless(space.documents())).sort(),
     entry: (url) => space.pages().find((entry) => entry.url === url),
   };
 }
@@ -39,6 +48,29 @@ export function articles(count) {
   return { '/': page('/', paths), ...Object.fromEntries(paths.map((path) => [path, page(path)])) };
 }
 
+export const xml = (body) => ({ headers: { 'content-type': 'application/xml' }, body });
+
+/** Each entry is a URL, or a URL and its `lastmod`. */
+export function sitemap(entries) {
+  const items = entries
+    .map((entry) => [entry].flat())
+    .map(([url, date]) => `<url><loc>${url}</loc>${date ? `<lastmod>${date}</lastmod>` : ''}</url>`);
+  return xml(`<urlset>${items.join('')}</urlset>`);
+}
+
+/** An HTTP proxy that passes every request to one site, whatever host it names. */
+export function serveProxy(site) {
+  return serveSite({
+    '*'(request, response) {
+      const { method, headers } = request;
+      const { pathname, search } = new URL(request.url);
+      send(site.url(pathname + search), { method, headers, agent: false }, (answer) =>
+        answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+      ).end();
+    },
+  });
+}
+
 /** The pages that a site was asked for while `work` ran. */
 export async function asked(site, work) {
   site.requests.length = 0;
@@ -49,6 +81,15 @@ export async function asked(site, work) {
 /** Documents by URL, without what differs between two fetches of the same content. */
 export function timeless(documents) {
   return Object.fromEntries(documents.map(({ op, fetched_at, warc_record_id, ...rest }) => [rest.url, rest]));
+}
+
+/** The last change file, as `op path` lines. */
+export function lastChanges(space) {
+  return space
+    .changes()
+    .at(-1)
+    .map(({ op, url }) => `${op} ${url.replace(/^http:\/\/[^/]+/, '')}`)
+    .sort();
 }
 
 /** What an index holds after all the change files. */
@@ -86,6 +127,13 @@ export function copyOf(space, names) {
   const copy = workspace();
   for (const name of names) cpSync(join(space.corpus, name), join(copy.corpus, name), { recursive: true });
   return copy;
+}
+
+export function expectWholeExport({ corpus }) {
+  if (!existsSync(join(corpus, 'export'))) return;
+  const { files } = JSON.parse(readFileSync(join(corpus, 'export/manifest.json'), 'utf8'));
+  const shards = Object.entries(checksums(join(corpus, 'export'))).filter(([name]) => name.startsWith('documents'));
+  expect(Object.fromEntries(shards)).toEqual(Object.fromEntries(files.map(({ name, sha256 }) => [name, sha256])));
 }
 
 export async function expectEqualToReplay(space) {
