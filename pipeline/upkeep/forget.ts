@@ -1,7 +1,9 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
+import { forgetArchived } from '../corpus/archive.ts';
 import { documentId, sha256 } from '../corpus/document.ts';
 import { UsageError } from '../corpus/errors.ts';
 import { hexKey } from '../corpus/keys.ts';
+import { layoutOf } from '../corpus/layout.ts';
 import { readJsonLines } from '../corpus/lines.ts';
 import { type Facts, factsPath, partsOf } from '../corpus/parts.ts';
 import type { Drop } from '../corpus/reasons.ts';
@@ -102,7 +104,9 @@ async function nearDuplicates({ layout }: Run, urls: Set<string>): Promise<strin
 
 /** Erases pages from every file of the corpus, announces their deletion, and keeps them from coming back. */
 export function forget(request: SessionRequest & { urls: readonly string[] }): Promise<ForgetResult> {
-  return withCorpus(request, { command: 'forget' }, async (run) => {
+  // `serve` keeps an archive in a folder that no crawl need have made a corpus.
+  const creates = existsSync(layoutOf(request.corpus).archive);
+  return withCorpus(request, { command: 'forget', creates }, async (run) => {
     const { layout } = run;
     const forgotten = await withState(layout, async (state) => {
       const named = await namedPages(run, state, request.urls);
@@ -116,6 +120,8 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
     const hashes = new Set(forgotten.flatMap((page) => page.erased ?? []));
     const near = await nearDuplicates(run, urls);
 
+    await forgetArchived(layout, urls);
+    rmSync(layout.report, { force: true });
     const versions = await loadVersions(run);
     const keys = new Set([...ids, ...hashes].map((hex) => String(hexKey(hex))));
     await removeVersions(run, versions, (version) =>

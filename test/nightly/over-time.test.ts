@@ -143,7 +143,8 @@ test('a held mass delete exits 1 even after a kill, and --allow-mass-delete then
   const space = nights();
   await space.crawl(site.url());
   const before = checksums(join(space.corpus, 'export'));
-  site.routes = {};
+  // One new record keeps the later stages busy for long enough to be killed in.
+  site.routes = { '/a': page('/a', [], { footer: '01:00' }) };
   const { child, output, ended } = startCli(['recrawl', '--stale-days', '0', ...FLAGS], { cwd: space.folder });
   child.stderr.on('data', () => output.stderr.includes('extract: started') && child.kill('SIGKILL'));
   expect((await ended).status).toBe(null);
@@ -151,7 +152,7 @@ test('a held mass delete exits 1 even after a kill, and --allow-mass-delete then
   // The site is down now, so only the killed run has seen it empty.
   site.routes = { '*': { status: 500 }, '/robots.txt': '' };
   const rerun = await space.cli(['recrawl', '--json', ...FLAGS]);
-  expect([rerun.status, JSON.parse(rerun.stdout).problems]).toEqual([1, [expect.stringContaining('would lose 50')]]);
+  expect([rerun.status, JSON.parse(rerun.stdout).problems]).toEqual([1, [expect.stringContaining('would lose 49')]]);
   expect(checksums(join(space.corpus, 'export'))).toEqual(before);
   expect((await space.recrawl(CRAWL_ONLY)).problems).toEqual([]);
 

@@ -1,0 +1,118 @@
+import { rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { findArchived, keepArchived } from '../../pipeline/corpus/archive.ts';
+import { redirect, serveSite } from '../support/site.ts';
+import { page, prose } from '../support/text.ts';
+import {
+  applied,
+  articles,
+  asked,
+  checksums,
+  expectEqualToReplay,
+  filesWith,
+  lastChanges,
+  nights,
+  sitemap,
+  timeless,
+} from './support.ts';
+
+const ALL = { staleDays: 0, retryDays: 0 };
+
+async function archive({ corpus }, url, markdown) {
+  const shelf = { folder: join(corpus, 'archive'), scope: 'default' };
+  const kept = { url, requested_url: url, title: null, markdown, metadata: {} };
+  await keepArchived(shelf, { recipe: '', fetched_at: 0, page: kept });
+  return () => findArchived(shelf, url);
+}
+
+test('forget erases every version and copy from every file, and the page does not come back', async () => {
+  const [old, now] = ['Zanzibar', 'Quixotic'].map((word) => `${word} ${prose(word, 300)}`);
+  const secret = (text) => page('', [], { text }).replace('Notes', `${text.slice(0, 8)} title`);
+  const site = await serveSite({ ...articles(4), '/a': secret(old), '/sitemap.xml': sitemap([]) }, { etags: true });
+  const space = nights();
+  await space.crawl(site.url(), { format: 'jsonl,arrow,parquet', sitemaps: true });
+  const near = page('', [], { text: now.replace('Quixotic', 'Plain') });
+  Object.assign(site.routes, { '/a': secret(now), '/b': secret(now), '/c': near });
+  await space.recrawl(ALL);
+  await archive(space, site.url('/b'), now);
+  const other = await archive(space, site.url('/d'), prose('/d'));
+  writeFileSync(join(space.corpus, 'report.html'), now);
+  const folders = (word) => [...new Set(filesWith(space.corpus, word).map((name) => name.split('/')[0]))];
+  expect(folders('Quixotic')).toEqual(expect.arrayContaining(['archive', 'changes', 'export', 'extracted', 'raw']));
+
+  const { status, stdout } = await space.cli(['forget', `${site.url('/a')}?utm_source=mail#top`, '--json']);
+  expect([status, JSON.parse(stdout)]).toMatchObject([
+    0,
+    { forgotten: ['/a', '/b'].map(site.url), near_duplicates: [site.url('/c')] },
+  ]);
+  expect([folders('Zanzibar'), folders('Quixotic')]).toEqual([[], []]);
+  expect(await other()).not.toBe(null);
+  expect(lastChanges(space)).toEqual(['delete /a', 'upsert /c']);
+  expect(applied(space)).toEqual(timeless(space.documents()));
+  await expectEqualToReplay(space);
+
+  Object.assign(site.routes, {
+    '/': page('news', ['/a', '/b', '/alias', '/copy']),
+    '/alias': redirect('/a'),
+    '/copy': secret(now),
+  });
+  site.routes['/sitemap.xml'] = sitemap([[site.url('/a'), '2999-01-01']]);
+  rmSync(join(space.corpus, 'state.db'));
+  const paths = await asked(site, async () => {
+    await space.recrawl({ ...ALL, refresh: ['/**'] });
+    await space.crawl(site.url('/a'));
+    await space.check();
+  });
+  expect(paths.filter((path) => path === '/a' || path === '/b')).toEqual([]);
+  expect(space.urls()).toEqual(['/', '/c', '/d'].map(site.url));
+  expect(await space.why(site.url('/copy'))).toMatchObject({ reason: 'forgotten', exported: false });
+
+  // The later copy was fetched, and goes with a second forget.
+  await space.forget(site.url('/a'));
+  expect(folders('Quixotic')).toEqual([]);
+});
+
+test('forget follows a mere alias, but not a former page that now redirects to the front page', async () => {
+  const site = await serveSite({ ...articles(2), '/a': redirect('/real'), '/real': page('/real') });
+  const space = nights();
+  await space.crawl(site.url());
+  site.routes['/b'] = redirect('/');
+  await space.recrawl(ALL);
+  expect((await space.forget(site.url('/a'), site.url('/b'))).forgotten).toEqual(['/a', '/real', '/b'].map(site.url));
+  expect([space.urls(), filesWith(space.corpus, prose('/b'))]).toEqual([[site.url()], []]);
+});
+
+test('a forgotten file stays out, though it is still on disk and changes', async () => {
+  const space = nights();
+  for (const name of ['secret', 'other']) space.write(`in/${name}.txt`, prose(name));
+  await space.ingest(join(space.folder, 'in'));
+  rmSync(join(space.corpus, 'cache'), { recursive: true });
+  expect((await space.cli(['forget', 'in/secret.txt'])).status).toBe(0);
+  expect(lastChanges(space)).toEqual(['delete file:in/secret.txt']);
+  space.write('in/secret.txt', `${prose('secret')} More.`);
+  await space.recrawl();
+  expect([space.urls(), filesWith(space.corpus, prose('secret'))]).toEqual([['file:in/other.txt'], []]);
+});
+
+test('a mistyped name erases nothing, and an unknown URL is barred in advance', async () => {
+  const site = await serveSite(articles(1));
+  const space = nights();
+  await space.crawl(site.url());
+  const files = () => ['raw', 'export', 'changes'].map((name) => checksums(join(space.corpus, name)));
+  const before = files();
+  await expect(space.forget(site.url('/a'), 'notes.txt')).rejects.toThrow('no page notes.txt');
+  expect([files(), (await space.why(site.url('/a'))).status]).toEqual([before, 'fetched']);
+
+  expect((await space.forget(site.url('/b'))).notices).toEqual([expect.stringContaining('never be fetched')]);
+  site.routes = articles(2);
+  expect(await asked(site, () => space.recrawl(ALL))).toEqual(['/', '/a']);
+});
+
+test('forget works on a folder that only has an archive, and makes no corpus elsewhere', async () => {
+  const space = nights();
+  await expect(space.forget('https://notes.example/a')).rejects.toThrow('There is no corpus');
+  const find = await archive(space, 'https://notes.example/a', 'Quixotic');
+  await space.forget('https://notes.example/a');
+  expect([await find(), filesWith(space.corpus, 'Quixotic')]).toEqual([null, []]);
+});
