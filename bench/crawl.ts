@@ -1,0 +1,68 @@
+// A folder of HTML files over loopback: corpusmill against Crawlee and Scrapy, with six requests in flight.
+import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  corpusmill,
+  LOOPBACK,
+  type Measured,
+  measure,
+  median,
+  requireEqual,
+  scratch,
+  show,
+} from './support/measure.ts';
+import { nodePeer, pythonPeer, withTrafilatura } from './support/peers.ts';
+import { HTML, listen } from './support/serve.ts';
+
+const IN_FLIGHT = '6';
+const ROUNDS = 3;
+
+const site = process.argv[2] ?? '/usr/share/doc/postgresql-doc-15/html';
+const files = new Map(
+  readdirSync(site)
+    .filter((name) => name.endsWith('.html'))
+    .map((name) => [`/${name}`, readFileSync(join(site, name))]),
+);
+const served = new Set<string>();
+const origin = await listen(({ url = '' }, response) => {
+  if (files.has(url)) served.add(url);
+  response.writeHead(files.has(url) ? 200 : 404, HTML).end(files.get(url));
+});
+const seed = `${origin}/index.html`;
+
+const ours = ['crawl', seed, ...LOOPBACK, '--fast', '--depth', '10', '--concurrency', IN_FLIGHT];
+const [crawlee, scrapy] = [nodePeer('crawlee.mjs', '@crawlee/cheerio'), pythonPeer('scrapy_pipeline.py')];
+// Taking all of a page's text costs less than any extractor, so without Trafilatura the last ratio is a floor.
+const extractor = withTrafilatura() ? 'Trafilatura' : 'all text';
+const contenders: Record<string, (folder: string) => Promise<Measured<unknown>>> = {
+  'corpusmill, crawl stage': (folder) => corpusmill([...ours, '--until', 'crawl'], folder),
+  'corpusmill, whole pipeline': (folder) => corpusmill(ours, folder),
+  Crawlee: (folder) => measure([...crawlee, seed, IN_FLIGHT], folder),
+  Scrapy: (folder) => measure([...scrapy, seed, IN_FLIGHT, 'fetch'], folder),
+  [`Scrapy, ${extractor}, datasketch`]: (folder) => measure([...scrapy, seed, IN_FLIGHT, extractor], folder),
+};
+
+const root = scratch();
+const runs = Object.keys(contenders).map((): Measured<unknown>[] => []);
+let reachable: number | undefined;
+for (let round = 0; round < ROUNDS; round++) {
+  for (const [at, [name, run]] of Object.entries(contenders).entries()) {
+    served.clear();
+    runs[at].push(await run(mkdtempSync(join(root, 'run-'))));
+    reachable ??= served.size;
+    requireEqual(`Pages served to ${name}`, served.size, reachable);
+  }
+}
+
+console.log(`${reachable} pages. The median of ${ROUNDS} runs, start-up included.`);
+const medians = runs.map(median);
+for (const [at, name] of Object.keys(contenders).entries()) {
+  const { exported } = medians[at].result as { exported?: number | null };
+  show(name, medians[at], exported ? `${exported} documents` : '');
+}
+const [stage, whole, crawleeFetch, scrapyFetch, scrapyWhole] = medians.map(({ seconds }) => seconds);
+const times = (theirs: number, own: number): string => `${(theirs / own).toFixed(1)}×`;
+console.log(`Crawl stage: ${times(crawleeFetch, stage)} Crawlee, ${times(scrapyFetch, stage)} Scrapy.`);
+console.log(
+  `Whole pipeline: ${times(crawleeFetch, whole)} Crawlee's fetching, ${times(scrapyWhole, whole)} the Python pipeline.`,
+);

@@ -1,0 +1,40 @@
+// Peers are installed on first use, outside the project: in CORPUSMILL_PEERS, or the system's temporary folder.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const FOLDER = process.env.CORPUSMILL_PEERS ?? join(tmpdir(), 'corpusmill-peers');
+
+const FROM_CONDA = ['--quiet', '--yes', '--prefix', join(FOLDER, 'python'), '--channel', 'conda-forge'];
+
+const sourceOf = (script: string): string => fileURLToPath(new URL(`../peers/${script}`, import.meta.url));
+
+function install(program: string, words: string[]): void {
+  console.error(`Installing peers in ${FOLDER}…`);
+  execFileSync(program, words, { stdio: ['ignore', 2, 2] });
+}
+
+/** The command that runs one of the scripts in `bench/peers`. */
+export function pythonPeer(script: string): string[] {
+  const python = join(FOLDER, 'python', 'bin', 'python');
+  if (!existsSync(python)) install('micromamba', ['create', ...FROM_CONDA, 'scrapy', 'datasketch']);
+  return [python, '-B', sourceOf(script)];
+}
+
+/** Adds Trafilatura to the Python peers, and says whether it could: not every mirror of conda-forge has it. */
+export function withTrafilatura(): boolean {
+  const isThere = (): boolean => existsSync(join(FOLDER, 'python', 'bin', 'trafilatura'));
+  if (!isThere()) spawnSync('micromamba', ['install', ...FROM_CONDA, 'trafilatura'], { stdio: ['ignore', 2, 2] });
+  return isThere();
+}
+
+export function nodePeer(script: string, name: string): string[] {
+  const folder = join(FOLDER, 'node');
+  mkdirSync(folder, { recursive: true });
+  if (!existsSync(join(folder, 'node_modules', name)))
+    install('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund', name]);
+  copyFileSync(sourceOf(script), join(folder, script));
+  return [process.execPath, join(folder, script)];
+}
