@@ -81,7 +81,7 @@ export async function runStages(run: Run, first?: () => Promise<CrawlResult>): P
 /** Runs one command from its first stage to the export, or to `until`. */
 export function runPipeline(request: RunRequest): Promise<RunResult> {
   const { command } = request;
-  if (command === 'replay') return withCorpus(request, { command }, runStages);
+  if (command === 'replay') return withCorpus(request, { command }, (run) => runStages(run));
 
   const configure: SessionPlan['configure'] = (layout, stored, options, warn) => {
     const config = withSources(layout, stored, request, command !== 'ingest', warn);
@@ -93,7 +93,7 @@ export function runPipeline(request: RunRequest): Promise<RunResult> {
     if (command !== 'ingest') requireAccess(config, options);
     return config;
   };
-  return withCorpus(request, { command, creates: command !== 'recrawl', configure }, (run) =>
-    runStages(run, () => crawl(run, { command, paths: pathsToRead(run, command, request) })),
+  return withCorpus(request, { command, creates: command !== 'recrawl', configure }, (run, { fetchAll }) =>
+    runStages(run, () => crawl(run, { command, paths: pathsToRead(run, command, request), fetchAll })),
   );
 }

@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { LookupFunction } from 'node:net';
 import { type Clock, systemClock } from './corpus/clock.ts';
-import { type Config, emptyConfig, readConfig, requireConfig, writeConfig } from './corpus/config.ts';
+import { type Config, emptyConfig, readConfig, requireConfig, requireDatabase, writeConfig } from './corpus/config.ts';
 import { CorpusLockedError, writeFailure } from './corpus/errors.ts';
 import type { ProgressEvent } from './corpus/events.ts';
 import { isTemporary, sweep } from './corpus/files.ts';
@@ -13,7 +13,7 @@ import { lockCorpus } from './corpus/lock.ts';
 import type { Options } from './corpus/options/declarations.ts';
 import { optionNamed, parseOptions, storedPart, withDefaults } from './corpus/options/resolve.ts';
 import type { Run } from './corpus/run-context.ts';
-import { ThreadExecutor } from './threads/executor.ts';
+import { type Engine, oneMachine } from './engine.ts';
 
 /** What every command that writes to a corpus is given. */
 export interface SessionRequest {
@@ -32,6 +32,8 @@ export interface SessionPlan {
   /** Named to a second run that finds the corpus held. */
   command: string;
   creates?: boolean;
+  /** Runs its units on this machine also in cluster mode, so that it needs no worker. */
+  alone?: boolean;
   /** Checks and completes the configuration before anything is written. */
   configure?(layout: Layout, config: Config, options: Options, warn: (message: string) => void): Config;
 }
@@ -42,6 +44,7 @@ function withGiven(config: Config, given: Partial<Options>, unset: string[]): Co
     ...config,
     options: { ...Object.fromEntries(kept), ...storedPart(given) },
     needs: config.needs.filter((name) => !unset.includes(name)),
+    cluster: unset.includes('database') ? undefined : config.cluster,
   };
 }
 
@@ -49,12 +52,14 @@ function withGiven(config: Config, given: Partial<Options>, unset: string[]): Co
 export async function withCorpus<T extends object>(
   request: SessionRequest,
   plan: SessionPlan,
-  work: (run: Run) => Promise<T>,
+  work: (run: Run, engine: Engine) => Promise<T>,
 ): Promise<T & { notices: string[] }> {
   const given = parseOptions(request.options ?? {});
   const unset = (request.unset ?? []).map(optionNamed);
+  if (unset.includes('database')) given.database = null;
   const layout = layoutOf(request.corpus);
-  const signal = AbortSignal.any(request.signal ? [request.signal] : []);
+  const failure = new AbortController();
+  const signal = AbortSignal.any([failure.signal, ...(request.signal ? [request.signal] : [])]);
   setMaxListeners(0, signal);
   signal.throwIfAborted();
 
@@ -67,13 +72,22 @@ export async function withCorpus<T extends object>(
 
   const exists = (plan.creates ? readConfig(layout) : requireConfig(layout)) !== null;
   let unlock: (() => void) | undefined;
-  const executor = new ThreadExecutor(layout.root, signal);
+  let engine: Engine | undefined;
   try {
     if (exists) unlock = lockCorpus(layout, plan.command);
     const before = exists ? requireConfig(layout) : emptyConfig();
     let config = withGiven(before, given, unset);
     const options = withDefaults({ ...config.options, ...given });
     config = plan.configure?.(layout, config, options, (message) => emit({ type: 'notice', message })) ?? config;
+    if (plan.command !== 'replay') requireDatabase(layout, config, options.database);
+
+    engine = oneMachine(layout, signal);
+    if (options.database !== null) {
+      const { joinCluster } = await import('./cluster/index.ts');
+      const command = { layout, id: config.cluster, alone: plan.alone ?? false, signal, emit, failure };
+      const cluster = await joinCluster(options.database, command, engine);
+      [engine, config] = [cluster, { ...config, cluster: cluster.id }];
+    }
 
     unlock ??= lockCorpus(layout, plan.command);
     if (!exists && existsSync(layout.config))
@@ -81,19 +95,23 @@ export async function withCorpus<T extends object>(
     for (const folder of [layout.root, layout.raw]) sweep(folder, isTemporary);
     if (!exists || JSON.stringify(config) !== JSON.stringify(before)) await writeConfig(layout, config);
 
+    await engine.begin();
+
+    const { executor, useState } = engine;
     const { clock = systemClock, lookup = systemLookup } = request;
-    const result = await work({ layout, config, options, executor, clock, lookup, signal, emit });
-    await executor.close();
+    const result = await work({ layout, config, options, executor, useState, clock, lookup, signal, emit }, engine);
+    await engine.close();
     // Last of all, so that a kill cannot come between a held mass delete and its report.
     if ('crawl' in result && result.crawl !== null) clearHeld(layout);
     return { ...result, notices: [...notices] };
   } catch (error) {
+    failure.signal.throwIfAborted();
     const cause = writeFailure(error);
     if (cause === null) throw error;
     const message = `Cannot write in ${layout.root}: ${cause}. Nothing committed is lost: make room, and run the same command again.`;
     throw new Error(message, { cause: error });
   } finally {
-    await executor.close();
+    await engine?.close();
     unlock?.();
   }
 }

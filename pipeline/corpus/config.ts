@@ -21,6 +21,11 @@ const configSchema = z.object({
   options: z.record(z.string(), z.unknown()),
   /** The access options without which this corpus could not be fetched. Names only. */
   needs: strings,
+  /** Present once the state is in PostgreSQL: the corpus's name there. */
+  cluster: z
+    .string()
+    .regex(/^[0-9a-f]{16}$/)
+    .optional(),
 });
 
 /** `corpus.json`. Its paths are `storedPath`s. */
@@ -65,6 +70,14 @@ export function requireConfig(layout: Layout): Config {
   const config = readConfig(layout);
   if (config) return config;
   throw new UsageError(`There is no corpus in ${layout.root}. Start one with crawl or ingest, or give --corpus.`);
+}
+
+/** Without its database, a command would go by what `raw/` says of the last completed crawl, and take that for all. */
+export function requireDatabase(layout: Layout, config: Config, database: string | null): void {
+  if (config.cluster === undefined || database !== null) return;
+  throw new UsageError(
+    `The state of ${layout.root} is in PostgreSQL. Give --database, or bring the corpus back to one machine with: export --unset database.`,
+  );
 }
 
 export function writeConfig(layout: Layout, config: Config): Promise<void> {

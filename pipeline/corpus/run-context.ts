@@ -5,6 +5,7 @@ import type { Config } from './config.ts';
 import type { ProgressEvent } from './events.ts';
 import type { Layout } from './layout.ts';
 import type { Options, Stage } from './options/declarations.ts';
+import type { State } from './state/state.ts';
 import type { Executor } from './units.ts';
 
 /** What every stage is a function of. */
@@ -13,6 +14,8 @@ export interface Run {
   config: Config;
   options: Options;
   executor: Executor;
+  /** Lends the state. If the database goes away and comes back, `work` is called again, as after a kill. */
+  useState<T>(work: (state: State) => Promise<T>): Promise<T>;
   clock: Clock;
   lookup: LookupFunction;
   signal: AbortSignal;

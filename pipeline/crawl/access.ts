@@ -4,9 +4,11 @@ import { flagOf, OPTION_NAMES, OPTIONS, type OptionName, type Options } from '..
 import { bindHeaders } from './net/headers.ts';
 import { webSeeds } from './seeds.ts';
 
-/** The options of this run that grant access. They may hold secrets, so a corpus remembers only their names. */
+/** The options of this run that grant access to pages. They may hold secrets, so a corpus remembers only their names. */
 export function accessGiven(options: Options): OptionName[] {
-  return OPTION_NAMES.filter((name) => OPTIONS[name].lifetime === 'access' && [options[name] ?? []].flat().length > 0);
+  return OPTION_NAMES.filter(
+    (name) => OPTIONS[name].lifetime === 'access' && name !== 'database' && [options[name] ?? []].flat().length > 0,
+  );
 }
 
 /** Without an option that the corpus needed before, every page would fail, or turn into a login page. */

@@ -68,7 +68,7 @@ async function recordChecks(state: State, checks: Checked[], at: number): Promis
 /** Asks with HEAD which pages have changed, longest unchecked first. The next recrawl acts on the answers. */
 export function check(run: Run): Promise<CheckResult> {
   const { options, clock } = run;
-  return withState(run.layout, async (state) => {
+  return withState(run, async (state) => {
     const { domain, limit } = options;
     const pages = await state.db
       .selectFrom('pages')

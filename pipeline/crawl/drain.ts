@@ -52,10 +52,17 @@ function count(tally: Tally, { outcome, attempts }: Visit): void {
   else if (attempts.at(-1)?.reason && attempts.at(-1)?.reason !== 'feed') tally.failed++;
 }
 
-/** Fetches the queued pages of these lanes, and of those that `owns` as links lead to them, until none is left. */
+/** Another process may have followed a seed's redirect to one of these pages. */
+async function noteLandings(state: State, scope: Scope, pages: PageRow[]): Promise<void> {
+  const arrivals = pages.filter((page) => page.depth === 0 && page.hops > 0 && !scope.isSeedOrLanding(page));
+  const seeds = await state.get('pages', new Set(arrivals.map((page) => page.seed)));
+  for (const { url, seed } of arrivals) if (seeds.get(seed)?.landed === url) scope.land(seed, url);
+}
+
+/** Fetches the queued pages of the lanes that are handed in, and of those that it `owns` as links lead to them. */
 export async function drain(
   fetching: Fetching,
-  first: string[],
+  handedIn: Iterable<string[]> | AsyncIterable<string[]>,
   owns: (lane: string) => boolean = () => true,
 ): Promise<void> {
   const { run, state, facts, network, budget, tally, stop } = fetching;
@@ -99,7 +106,9 @@ export async function drain(
     async next(lane, limit) {
       await journal.flush();
       const isOver = stop.signal.aborted || tally.givenUp.has(lane) || (await budget.isSpent());
-      return isOver ? [] : state.nextInLane(lane, limit);
+      const pages = isOver ? [] : await state.nextInLane(lane, limit);
+      await noteLandings(state, scope, pages);
+      return pages;
     },
     visit: visitPage,
     onError,
@@ -111,7 +120,11 @@ export async function drain(
   };
   const reporter = setInterval(report, PROGRESS_EVERY_MS);
   try {
-    lanes.wake(first);
+    try {
+      for await (const busy of handedIn) lanes.wake(busy);
+    } catch (error) {
+      onError(error);
+    }
     do {
       await lanes.idle();
       await journal.flush();

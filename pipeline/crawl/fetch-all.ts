@@ -10,12 +10,18 @@ import { reexpand } from './reexpand.ts';
 export type Cap = 'max-pages' | 'max-time' | null;
 
 /** Works off the frontier, until it is empty or a cap is reached. */
+export type FetchAll = (run: Run, state: State, facts: RunFacts, tally: Tally) => Promise<Cap>;
+
+export function deadlineOf({ options }: Run, facts: RunFacts): number {
+  return options.maxTime > 0 ? facts.startedAt + options.maxTime * 60_000 : Number.POSITIVE_INFINITY;
+}
+
+/** Does all the fetching in this process. */
 export async function fetchAll(run: Run, state: State, facts: RunFacts, tally: Tally): Promise<Cap> {
   const { options, clock } = run;
   const stop = new AbortController();
   const abort = (): void => stop.abort();
-  const deadline = options.maxTime > 0 ? facts.startedAt + options.maxTime * 60_000 : Number.POSITIVE_INFINITY;
-  const isLate = (): boolean => clock.now() >= deadline;
+  const isLate = (): boolean => clock.now() >= deadlineOf(run, facts);
   const watch = setInterval(() => isLate() && abort(), 50);
   run.signal.addEventListener('abort', abort);
 
@@ -30,7 +36,7 @@ export async function fetchAll(run: Run, state: State, facts: RunFacts, tally: T
       if (lanes.length === 0) return null;
       if (isLate()) return 'max-time';
       if (await budget.isSpent()) return 'max-pages';
-      await drain({ run, state, facts, network, budget, tally, stop }, lanes);
+      await drain({ run, state, facts, network, budget, tally, stop }, [lanes]);
       run.signal.throwIfAborted();
     }
   } finally {

@@ -4,7 +4,7 @@ import type { Run } from '../corpus/run-context.ts';
 import type { State } from '../corpus/state/state.ts';
 import { accessGiven } from './access.ts';
 import { emptyTally, type Tally } from './drain.ts';
-import { type Cap, fetchAll } from './fetch-all.ts';
+import type { Cap, FetchAll } from './fetch-all.ts';
 import type { RunFacts } from './frontier.ts';
 import { publishPages } from './handover.ts';
 import { ingestPaths } from './ingest/index.ts';
@@ -18,6 +18,7 @@ export interface CrawlTask {
   command: 'crawl' | 'recrawl' | 'ingest';
   /** The stored paths to read from disk. */
   paths: string[];
+  fetchAll: FetchAll;
 }
 
 export interface CrawlResult {
@@ -68,7 +69,7 @@ export function crawl(run: Run, task: CrawlTask): Promise<CrawlResult> {
     if (fetched) {
       await queueUnblocked(run, state, facts);
       if (nightly) await queueDue(run, state, facts);
-      cap = await fetchAll(run, state, facts, tally).finally(() => rememberAccess(run, tally));
+      cap = await task.fetchAll(run, state, facts, tally).finally(() => rememberAccess(run, tally));
     }
 
     const ending = { fetched, nightly, tally, cap, absent, held: [] };
@@ -86,5 +87,5 @@ export function crawl(run: Run, task: CrawlTask): Promise<CrawlResult> {
       problems: await problemsOf(run, state, { ...ending, held }),
     };
   };
-  return withState(layout, work, { mayStartOver: true });
+  return withState(run, work, { mayStartOver: true });
 }

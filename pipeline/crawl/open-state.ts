@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Layout } from '../corpus/layout.ts';
+import type { Run } from '../corpus/run-context.ts';
 import { listSegments } from '../corpus/segments.ts';
-import { openSqliteState } from '../corpus/state/sqlite.ts';
 import type { State } from '../corpus/state/state.ts';
 import { restoreState } from './handover.ts';
 import { restoreVersions } from './restore-versions.ts';
@@ -15,13 +15,12 @@ async function hasLostItsPages(layout: Layout, state: State): Promise<boolean> {
  * Gives the corpus's one writer the state, mended after whatever ended the last run. Where nothing says any
  * longer what the records in `raw/` are, only a caller that fetches the pages again may start over.
  */
-export async function withState<T>(
-  layout: Layout,
+export function withState<T>(
+  { layout, useState }: Run,
   work: (state: State) => Promise<T>,
   { mayStartOver = false } = {},
 ): Promise<T> {
-  const state = await openSqliteState(layout.state, 'write');
-  try {
+  return useState(async (state) => {
     if (!mayStartOver && (await hasLostItsPages(layout, state))) {
       throw new Error(
         `${layout.root} has raw records, but has lost both state.db and raw/pages.jsonl.gz, which say which are current. Restore either from a backup, or run recrawl to fetch the pages again.`,
@@ -29,8 +28,6 @@ export async function withState<T>(
     }
     await restoreState(layout, state, (transaction) => restoreVersions(layout, transaction));
     await recoverSegments(layout, state);
-    return await work(state);
-  } finally {
-    await state.close();
-  }
+    return work(state);
+  });
 }

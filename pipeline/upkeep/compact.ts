@@ -21,9 +21,9 @@ const wasAttempted: PageFilter = (eb) => eb.or([eb('attempted_at', 'is not', nul
 
 /** Drops the raw records that no page points to and the export does not cite, and all that was derived from them. */
 export function compact(request: SessionRequest): Promise<CompactResult> {
-  return withCorpus(request, { command: 'compact' }, async (run) => {
+  return withCorpus(request, { command: 'compact', alone: true }, async (run) => {
     const rawBytes = (): number => listSegments(run.layout).reduce((total, segment) => total + segment.bytes, 0);
-    const freed = await withState(run.layout, async (state) => {
+    const freed = await withState(run, async (state) => {
       await publishPages(run.layout, state, run.options.depth);
       await extract(run);
       const versions = await loadVersions(run);

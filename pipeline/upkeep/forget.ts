@@ -108,7 +108,7 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
   const creates = existsSync(layoutOf(request.corpus).archive);
   return withCorpus(request, { command: 'forget', creates }, async (run) => {
     const { layout } = run;
-    const forgotten = await withState(layout, async (state) => {
+    const forgotten = await withState(run, async (state) => {
       const named = await namedPages(run, state, request.urls);
       await extract(run);
       const pages = await condemn(run, state, named);

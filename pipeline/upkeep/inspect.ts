@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { requireConfig } from '../corpus/config.ts';
+import { requireConfig, requireDatabase } from '../corpus/config.ts';
 import { documentId } from '../corpus/document.ts';
 import { type Layout, layoutOf } from '../corpus/layout.ts';
 import { jsonLine, readLines } from '../corpus/lines.ts';
@@ -40,24 +40,29 @@ export interface Story extends Pick<Drop, 'url' | 'detail' | 'duplicate_of' | 's
 }
 
 /** Takes no lock and writes nothing, so it works beside a run. A corpus that is only `raw/` is read into memory. */
-async function reading<T>(layout: Layout, work: (state: State) => Promise<T>): Promise<T> {
+async function openState(layout: Layout, database: string | null): Promise<State> {
+  const config = requireConfig(layout);
+  if (config.cluster !== undefined && !existsSync(layout.state)) {
+    requireDatabase(layout, config, database);
+    return (await import('../cluster/home.ts')).openForReading(database as string, layout, config.cluster);
+  }
   let state = existsSync(layout.state) ? await openSqliteState(layout.state, 'read') : null;
   if (!state || (await state.db.introspection.getTables()).length === 0) {
     await state?.close();
     state = await openSqliteState(':memory:', 'write');
     await restoreState(layout, state);
   }
-  try {
-    return await work(state);
-  } finally {
-    await state.close();
-  }
+  return state;
 }
 
-export function status(corpus: string): Promise<Status> {
+async function reading<T>(layout: Layout, database: string | null, work: (state: State) => Promise<T>): Promise<T> {
+  const state = await openState(layout, database);
+  return work(state).finally(() => state.close());
+}
+
+export function status(corpus: string, database: string | null = null): Promise<Status> {
   const layout = layoutOf(corpus);
-  requireConfig(layout);
-  return reading(layout, async (state) => {
+  return reading(layout, database, async (state) => {
     const groups = await state.db
       .selectFrom('pages')
       .select(({ fn }) => [
@@ -101,10 +106,10 @@ async function findDrop(layout: Layout, url: string): Promise<Drop | null> {
 }
 
 /** One page's history, and its fate in the last export. */
-export function why(corpus: string, typed: string): Promise<Story> {
+export function why(corpus: string, typed: string, database: string | null = null): Promise<Story> {
   const layout = layoutOf(corpus);
   const options = withDefaults(requireConfig(layout).options);
-  return reading(layout, async (state) => {
+  return reading(layout, database, async (state) => {
     const spellings = spellingsOf(layout, typed);
     const pages = await state.get('pages', spellings);
     const url = spellings.find((spelling) => pages.has(spelling)) ?? typed;

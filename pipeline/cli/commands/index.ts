@@ -8,6 +8,7 @@ import { recrawl } from './recrawl.ts';
 import { replays } from './replay.ts';
 import { status } from './status.ts';
 import { why } from './why.ts';
+import { worker } from './worker.ts';
 
 /** In the order of the help. */
-export const COMMANDS: Command[] = [crawl, ingest, ...replays, recrawl, check, status, why, forget, compact];
+export const COMMANDS: Command[] = [crawl, ingest, ...replays, recrawl, check, status, why, forget, compact, worker];

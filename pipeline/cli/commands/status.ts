@@ -8,7 +8,10 @@ export const status: Command = {
   groups: ['cluster'],
   example: 'corpusmill status --json',
   async run({ session }) {
-    const result = await (await import('../../upkeep/inspect.ts')).status(session.corpus);
+    const result = await (await import('../../upkeep/inspect.ts')).status(
+      session.corpus,
+      session.options.database as string | undefined,
+    );
     const totals = countTable([
       ['Completed runs', result.runs],
       ['Hosts', result.hosts],

@@ -58,7 +58,11 @@ export const why: Command = {
   groups: ['why', 'cluster'],
   example: 'corpusmill why https://example.com/about --blocks',
   async run({ operands: [url], session }) {
-    const story = await (await import('../../upkeep/inspect.ts')).why(session.corpus, url);
+    const story = await (await import('../../upkeep/inspect.ts')).why(
+      session.corpus,
+      url,
+      session.options.database as string | undefined,
+    );
     if (!session.options.blocks) return { result: story, lines: linesOf(story) };
     const explanation = await (await import('../../extract/explain.ts')).explainPage(session.corpus, story.url);
     return { result: { ...story, ...explanation }, lines: [...linesOf(story), ...blockLines(explanation)] };

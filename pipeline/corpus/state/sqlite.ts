@@ -2,10 +2,19 @@ import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } f
 import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely';
 import { LRUCache } from 'lru-cache';
 import { createSchema, type Tables } from './schema.ts';
-import { State } from './state.ts';
+import { type Dialect, State } from './state.ts';
 
 /** WAL lets `status` and `why` read during a run. FULL keeps the database no older than the files it has closed. */
 const WRITER_PRAGMAS = 'PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768';
+
+const DIALECT: Dialect = {
+  placeholder: () => '?',
+  uniquely: (_table, column) => `"${column}"`,
+  sortKey: (url) => url,
+  storable: (value) => value,
+  // There is one writer, with one connection.
+  awaitTurn: async () => {},
+};
 
 type Value = string | number | null;
 
@@ -41,5 +50,5 @@ export async function openSqliteState(path: string, access: 'read' | 'write'): P
       throw error;
     }
   }
-  return new State(db);
+  return new State(db, DIALECT);
 }

@@ -3,7 +3,20 @@ import { type AttemptRow, COLUMNS, type PageRow, type Tables } from './schema.ts
 
 export type PageFilter = (eb: ExpressionBuilder<Tables, 'pages'>) => Expression<SqlBool>;
 
-type KeyedTable = Exclude<keyof Tables, 'attempts'>;
+export type KeyedTable = Exclude<keyof Tables, 'attempts'>;
+
+/** The little that the databases need said differently. */
+export interface Dialect {
+  /** Stands for a statement's value, counted from 1. */
+  placeholder(position: number): string;
+  /** What is unique about a table's key. */
+  uniquely(table: KeyedTable, column: string): string;
+  /** An indexed form of a URL that never contradicts the order of whole URLs. */
+  sortKey(url: Expression<string>): Expression<string>;
+  storable(value: unknown): unknown;
+  /** Holds a new transaction until no other is running. */
+  awaitTurn(transaction: Kysely<Tables>): Promise<unknown>;
+}
 
 const SCAN_ROWS = 2048;
 
@@ -19,14 +32,19 @@ function* batches<T>(items: readonly T[], most: number): Generator<T[]> {
 /** The crawl's memory. Every query is asynchronous, batched, and plain enough for SQLite and PostgreSQL. */
 export class State {
   readonly db: Kysely<Tables>;
+  readonly #dialect: Dialect;
 
-  constructor(db: Kysely<Tables>) {
+  constructor(db: Kysely<Tables>, dialect: Dialect) {
     this.db = db;
+    this.#dialect = dialect;
   }
 
   /** Transactions run one at a time, so a row may be read, changed and written back within one. */
   transaction<T>(work: (state: State) => Promise<T>): Promise<T> {
-    return this.db.transaction().execute((transaction) => work(new State(transaction)));
+    return this.db.transaction().execute(async (transaction) => {
+      await this.#dialect.awaitTurn(transaction);
+      return work(new State(transaction, this.#dialect));
+    });
   }
 
   close(): Promise<void> {
@@ -52,17 +70,19 @@ export class State {
   async put<Name extends KeyedTable>(table: Name, rows: readonly Tables[Name][]): Promise<void> {
     const [key, ...others] = Object.keys(COLUMNS[table]);
     const update = others.map((column) => `"${column}" = excluded."${column}"`).join(', ');
-    await this.#insert(table, rows, `on conflict ("${key}") do update set ${update}`);
+    await this.#insert(table, rows, `on conflict (${this.#dialect.uniquely(table, key)}) do update set ${update}`);
   }
 
   /** Kysely's builder makes an object for each value, which is most of the cost of a batch. */
   async #insert<Name extends keyof Tables>(table: Name, rows: readonly Tables[Name][], ending: string): Promise<void> {
     const columns = Object.keys(COLUMNS[table]) as (keyof Tables[Name] & string)[];
-    const tuple = `(${columns.map(() => '?').join(',')})`;
+    const { placeholder, storable } = this.#dialect;
+    const tuple = (_: unknown, row: number): string =>
+      `(${columns.map((_, column) => placeholder(row * columns.length + column + 1)).join(',')})`;
     for (const batch of batches(rows, 128)) {
       const values: unknown[] = [];
-      for (const row of batch) for (const column of columns) values.push(row[column]);
-      const text = `insert into "${table}" ("${columns.join('","')}") values ${batch.map(() => tuple).join(',')} ${ending}`;
+      for (const row of batch) for (const column of columns) values.push(storable(row[column]));
+      const text = `insert into "${table}" ("${columns.join('","')}") values ${batch.map(tuple).join(',')} ${ending}`;
       await this.db.executeQuery(CompiledQuery.raw(text, values));
     }
   }
@@ -80,14 +100,15 @@ export class State {
     return Number((await this.meta('run')) ?? 1);
   }
 
+  /** For copying a state. New attempts get their numbers from `addAttempts`. */
+  putAttempts(attempts: readonly Tables['attempts'][]): Promise<void> {
+    return this.#insert('attempts', attempts, '');
+  }
+
   async addAttempts(attempts: readonly AttemptRow[]): Promise<void> {
     if (attempts.length === 0) return;
     const before = Number((await this.meta('attempts')) ?? 0);
-    await this.#insert(
-      'attempts',
-      attempts.map((attempt, index) => ({ ...attempt, number: before + index + 1 })),
-      '',
-    );
+    await this.putAttempts(attempts.map((attempt, index) => ({ ...attempt, number: before + index + 1 })));
     await this.setMeta('attempts', String(before + attempts.length));
   }
 
@@ -110,12 +131,15 @@ export class State {
 
   /** Matching pages in batches, by URL. The caller may write between batches. */
   async *scanPages(filter: PageFilter): AsyncGenerator<PageRow[]> {
+    const { sortKey } = this.#dialect;
     for (let after = ''; ; ) {
       const rows = await this.db
         .selectFrom('pages')
         .selectAll()
         .where(filter)
         .where('url', '>', after)
+        .where(sortKey(sql.ref('url')), '>=', sortKey(sql.val(after)))
+        .orderBy(sortKey(sql.ref('url')))
         .orderBy('url')
         .limit(SCAN_ROWS)
         .execute();

@@ -1,0 +1,70 @@
+// A throwaway PostgreSQL on loopback, for tests and benchmarks.
+import { execFile, execFileSync } from 'node:child_process';
+import { once } from 'node:events';
+import { chownSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+
+export const PASSWORD = 'throwaway-secret';
+
+export interface Postgres {
+  /** Of a new, empty database. */
+  createDatabase(): Promise<string>;
+  /** `immediate` is a crash, from which the server recovers when it starts. */
+  restart(mode: 'fast' | 'immediate'): Promise<void>;
+  stop(): Promise<void>;
+}
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+export async function startPostgres(): Promise<Postgres> {
+  const programs = execFileSync('pg_config', ['--bindir'], { encoding: 'utf8' }).trim();
+  const folder = mkdtempSync(join(tmpdir(), 'corpusmill-postgres-'));
+  // The server refuses to run as root.
+  const idOf = (flag: string): number => Number(execFileSync('id', [flag, 'nobody']));
+  const user = process.getuid?.() === 0 ? { uid: idOf('-u'), gid: idOf('-g') } : null;
+  if (user) chownSync(folder, user.uid, user.gid);
+  const env = {
+    ...process.env,
+    PGDATA: join(folder, 'data'),
+    PGHOST: '127.0.0.1',
+    PGPORT: String(await freePort()),
+    PGUSER: 'mill',
+    PGPASSWORD: PASSWORD,
+  };
+  const run = async (program: string, ...words: string[]): Promise<void> =>
+    void (await promisify(execFile)(join(programs, program), words, { ...user, cwd: folder, env }));
+
+  writeFileSync(join(folder, 'password'), PASSWORD);
+  await run(
+    'initdb',
+    '--username=mill',
+    '--pwfile=password',
+    '--auth=scram-sha-256',
+    '--encoding=UTF8',
+    '--no-locale',
+    '--no-sync',
+  );
+  await run('pg_ctl', 'start', '--log=log', '-o', "-c listen_addresses=127.0.0.1 -c unix_socket_directories=''");
+  let databases = 0;
+  return {
+    async createDatabase() {
+      const name = `mill${++databases}`;
+      await run('createdb', name);
+      return `postgres://mill:${PASSWORD}@127.0.0.1:${env.PGPORT}/${name}`;
+    },
+    restart: (mode) => run('pg_ctl', 'restart', '--log=log', `--mode=${mode}`),
+    async stop() {
+      await run('pg_ctl', 'stop', '--mode=immediate');
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
