@@ -106,7 +106,7 @@ async function nearDuplicates({ layout }: Run, urls: Set<string>): Promise<strin
 export function forget(request: SessionRequest & { urls: readonly string[] }): Promise<ForgetResult> {
   // `serve` keeps an archive in a folder that no crawl need have made a corpus.
   const creates = existsSync(layoutOf(request.corpus).archive);
-  return withCorpus(request, { command: 'forget', creates }, async (run) => {
+  return withCorpus(request, { command: 'forget', creates, alone: true }, async (run) => {
     const { layout } = run;
     const forgotten = await withState(run, async (state) => {
       const named = await namedPages(run, state, request.urls);
