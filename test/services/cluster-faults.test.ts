@@ -56,15 +56,13 @@ async function scene(pages, workerCount) {
 }
 
 test('a crawl outlives a killed worker, a frozen one, a killed command and a crash of PostgreSQL', async () => {
-  const { url, workers, submit, afterPages, expectWhole } = await scene(45, 3);
+  const { workers, submit, afterPages, expectWhole } = await scene(60, 3);
   let command = submit();
   await afterPages(30);
   workers[0].child.kill('SIGKILL');
-  await startWorker(url);
 
   await afterPages(30);
   workers[1].child.kill('SIGSTOP');
-  await startWorker(url);
   await setTimeout(10_000);
   workers[1].child.kill('SIGCONT');
 
