@@ -111,4 +111,6 @@ export async function queueUnblocked(run: Run, state: State, facts: RunFacts): P
   if (facts.nightly) return;
   await queue((eb) => eb.and([isEntrance(eb), eb('status', 'in', ['failed', 'gone'])]), URGENT);
   await queue((eb) => eb('reason', '=', 'robots'));
+  // The schedule never asks again for a document that, say, redirected to a maintenance page for one night.
+  await queue((eb) => eb.and([eb('status', '=', 'rejected'), eb('first_run', 'is not', null)]));
 }

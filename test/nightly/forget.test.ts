@@ -1,4 +1,4 @@
-import { rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { findArchived, keepArchived } from '../../pipeline/corpus/archive.ts';
@@ -37,9 +37,10 @@ test('forget erases every version and copy from every file, and the page does no
   await space.recrawl(ALL);
   await archive(space, site.url('/b'), now);
   const other = await archive(space, site.url('/d'), prose('/d'));
-  writeFileSync(join(space.corpus, 'report.html'), now);
   const folders = (word) => [...new Set(filesWith(space.corpus, word).map((name) => name.split('/')[0]))];
-  expect(folders('Quixotic')).toEqual(expect.arrayContaining(['archive', 'changes', 'export', 'extracted', 'raw']));
+  expect(folders('Quixotic')).toEqual(
+    expect.arrayContaining(['archive', 'changes', 'export', 'extracted', 'raw', 'report.html']),
+  );
 
   const { status, stdout } = await space.cli(['forget', `${site.url('/a')}?utm_source=mail#top`, '--json']);
   expect([status, JSON.parse(stdout)]).toMatchObject([
@@ -47,6 +48,7 @@ test('forget erases every version and copy from every file, and the page does no
     { forgotten: ['/a', '/b'].map(site.url), near_duplicates: [site.url('/c')] },
   ]);
   expect([folders('Zanzibar'), folders('Quixotic')]).toEqual([[], []]);
+  expect(folders(site.url('/d'))).toContain('report.html');
   expect(await other()).not.toBe(null);
   expect(lastChanges(space)).toEqual(['delete /a', 'upsert /c']);
   expect(applied(space)).toEqual(timeless(space.documents()));

@@ -165,6 +165,18 @@ test('a held mass delete exits 1 even after a kill, and --allow-mass-delete then
   });
 });
 
+test('a crawl brings back a site too small to be held, after a night of redirects', async () => {
+  const site = await serveSite(articles(2));
+  const space = nights();
+  await space.crawl(site.url(), CRAWL_ONLY);
+  site.routes = { '*': redirect('/maintenance', 302), '/maintenance': page('closed'), '/robots.txt': '' };
+  await space.recrawl({ ...ALL, ...CRAWL_ONLY });
+  site.routes = articles(2);
+  expect(await asked(site, () => space.recrawl({ ...ALL, ...CRAWL_ONLY }))).toEqual(['/maintenance']);
+  await space.crawl([]);
+  expect(space.urls()).toEqual(['/', '/a', '/b'].map(site.url));
+});
+
 test('a folder that is not mounted loses nothing, and the run says so and exits 1', async () => {
   const space = nights();
   for (const name of ['a', 'b']) space.write(`share/${name}.txt`, prose(name));
