@@ -18,8 +18,11 @@ export type Headers = Record<string, string>;
 
 export interface Request {
   url: string;
-  method?: 'GET' | 'HEAD';
+  method?: 'GET' | 'HEAD' | 'POST' | 'OPTIONS';
   headers?: Headers;
+  body?: Buffer;
+  /** Leave out the origin's `--header`s. */
+  anonymous?: boolean;
   maxBytes: number;
   /** Cut a longer body at `maxBytes`, in place of refusing it. */
   truncate?: boolean;
@@ -79,7 +82,14 @@ export class Client {
     const url = new URL(request.url);
     const refusal = this.#options.proxy ? await this.guard.check(url.hostname) : null;
     if (refusal) return failedResponse(failureOf(refusal));
-    const response = await this.#download(url, request, await this.#agents, signal);
+    const agents = await this.#agents;
+    signal.throwIfAborted();
+    // got leaves its listener on a signal after a whole response, which would keep every body for as long as a run.
+    const own = new AbortController();
+    const abort = (): void => own.abort();
+    signal.addEventListener('abort', abort);
+    const response = await this.#download(url, request, agents, own.signal);
+    signal.removeEventListener('abort', abort);
     signal.throwIfAborted();
     if (response.failure) return response;
     // A file that may be cut short may still inflate to more than is kept of it.
@@ -101,9 +111,11 @@ export class Client {
         'user-agent': userAgent,
         accept: ACCEPT,
         'accept-encoding': 'gzip, deflate, br',
-        ...this.#originHeaders.get(url.origin),
+        ...(!request.anonymous && this.#originHeaders.get(url.origin)),
         ...request.headers,
       },
+      // A stream of any other method waits to be written to.
+      body: request.body ?? (request.method === 'POST' || request.method === 'OPTIONS' ? '' : undefined),
       agent,
       signal,
       timeout: { request: timeout * 1000, socket: fast ? FAST_SILENCE_MS : undefined },
