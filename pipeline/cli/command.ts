@@ -6,6 +6,8 @@ export interface OwnFlag {
   help: string;
   /** What stands for the value in the help. A flag without one is a switch. */
   placeholder?: string;
+  /** For the help alone. */
+  default?: string;
 }
 
 export interface Invocation {

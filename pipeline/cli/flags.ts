@@ -1,5 +1,6 @@
+import { UsageError } from '../corpus/errors.ts';
 import { type Declaration, flagOf, OPTION_NAMES, OPTIONS, type OptionName } from '../corpus/options/declarations.ts';
-import type { Command, OwnFlag } from './command.ts';
+import type { Command, Invocation, OwnFlag } from './command.ts';
 
 export interface Flag extends OwnFlag {
   /** Without the dashes. */
@@ -7,7 +8,7 @@ export interface Flag extends OwnFlag {
   repeats: boolean;
   /** The option that it sets, if it sets one. */
   option?: OptionName;
-  default?: string;
+  environment?: string;
 }
 
 export const DEFAULT_CORPUS = 'corpus';
@@ -26,13 +27,14 @@ const UNSET: Flag = {
 };
 
 export function optionFlag(option: OptionName): Flag {
-  const { type, placeholder, help, default: initial }: Declaration = OPTIONS[option];
+  const { type, placeholder, help, environment, default: initial }: Declaration = OPTIONS[option];
   const shown = type.form === 'switch' ? '' : [initial ?? []].flat().join(',');
   return {
     name: flagOf(option),
     option,
     placeholder,
     help,
+    environment,
     repeats: type.form === 'repeated',
     default: shown || undefined,
   };
@@ -43,5 +45,24 @@ export function flagsOf(command: Command): Flag[] {
   const own = Object.entries(command.flags ?? {}).map(([name, flag]) => ({ name, repeats: true, ...flag }));
   const options = OPTION_NAMES.filter((name) => command.groups.includes(OPTIONS[name].group)).map(optionFlag);
   const stores = options.some(({ option }) => option && OPTIONS[option].lifetime === 'stored');
-  return [...own, ...options, ...(stores ? [UNSET] : []), ...COMMON];
+  const common = COMMON.filter(({ name }) => !command.flags?.[name]);
+  return [...own, ...options, ...(stores ? [UNSET] : []), ...common];
+}
+
+/** The last value given for one of a command's own flags. */
+export function ownText(flags: Invocation['flags'], name: string): string | undefined {
+  const values = flags[name];
+  return Array.isArray(values) ? values.at(-1) : undefined;
+}
+
+export function ownNumber(
+  flags: Invocation['flags'],
+  name: string,
+  expected: string,
+  accepts: (value: number) => boolean,
+): number | undefined {
+  const text = ownText(flags, name);
+  if (text === undefined) return undefined;
+  if (text.trim() && accepts(Number(text))) return Number(text);
+  throw new UsageError(`--${name} needs ${expected}, not "${text}".`);
 }

@@ -4,9 +4,13 @@ import { type Flag, flagsOf } from './flags.ts';
 const WIDTH = 100;
 const TERM_WIDTH = 28;
 
+function wrap(text: string, width: number): string[] {
+  return text.match(new RegExp(`\\S(.{0,${width - 1}})(?=\\s|$)|\\S+`, 'g')) ?? [];
+}
+
 function entry(term: string, text: string, termWidth: number): string {
   const indent = ' '.repeat(termWidth + 4);
-  const lines = text.match(new RegExp(`\\S(.{0,${WIDTH - indent.length - 1}})(?=\\s|$)|\\S+`, 'g')) ?? [];
+  const lines = wrap(text, WIDTH - indent.length);
   return `  ${term.padEnd(termWidth)}  ${lines.join(`\n${indent}`)}`;
 }
 
@@ -20,14 +24,17 @@ export function flagUsage({ name, placeholder }: Flag): string {
   return `--${name}${placeholder ? ` ${placeholder}` : ''}`;
 }
 
+function flagText({ help, default: initial, environment }: Flag): string {
+  const notes = [initial && `default: ${initial}`, environment && `also ${environment}`].filter(Boolean);
+  return notes.length > 0 ? `${help} (${notes.join('; ')})` : help;
+}
+
 export function commandHelp(command: Command): string[] {
-  const flags = flagsOf(command).map((flag) =>
-    entry(flagUsage(flag), flag.help + (flag.default ? ` (default: ${flag.default})` : ''), TERM_WIDTH),
-  );
+  const flags = flagsOf(command).map((flag) => entry(flagUsage(flag), flagText(flag), TERM_WIDTH));
   return [
     `Usage: corpusmill ${usageOf(command)} [flags]`,
     '',
-    `${command.summary}.`,
+    ...wrap(`${command.summary}.`, WIDTH),
     '',
     'Example:',
     `  ${command.example}`,
@@ -44,7 +51,7 @@ export function overview(commands: Command[]): string[] {
     'Usage: corpusmill COMMAND [flags]',
     '',
     'Commands:',
-    ...commands.map((command) => entry(usageOf(command), command.summary, 16)),
+    ...commands.map((command) => entry(usageOf(command), command.summary.split('. ', 1)[0], 16)),
     '',
     'Example:',
     `  ${commands[0].example}`,

@@ -13,7 +13,7 @@ const EXIT = { done: 0, failed: 1, usage: 2, locked: 3, SIGINT: 130, SIGTERM: 14
 const stop = new AbortController();
 
 function print(lines: string[]): number {
-  process.stdout.write(`${printable(lines.join('\n'))}\n`);
+  if (lines.length > 0) process.stdout.write(`${printable(lines.join('\n'))}\n`);
   return EXIT.done;
 }
 

@@ -4,6 +4,8 @@ import type { State } from '../corpus/state/state.ts';
 import { Client } from './net/client.ts';
 import { bindHeaders } from './net/headers.ts';
 import { Pacer } from './net/pacer.ts';
+import { RobotsCache } from './net/robots-cache.ts';
+import type { Renderer } from './render/index.ts';
 import { laneNamer } from './scope.ts';
 import { webSeeds } from './seeds.ts';
 import { Sites } from './sites.ts';
@@ -17,7 +19,17 @@ export interface Network {
   client: Client;
   pacer: Pacer;
   sites: Sites;
+  /** Null without `--render`. */
+  renderer: Renderer | null;
   close(): Promise<void>;
+}
+
+async function openRenderer(run: Run, pacer: Pacer, signal: AbortSignal): Promise<Renderer | null> {
+  const { options, clock, emit } = run;
+  if (options.render.length === 0) return null;
+  const { Renderer } = await import('./render/index.ts');
+  const web = { pacer, clock, robots: new RobotsCache(pacer, options.userAgent, clock, signal) };
+  return new Renderer(options, web, (message) => emit({ type: 'notice', message }));
 }
 
 export async function openNetwork(run: Run, state: State, signal: AbortSignal): Promise<Network> {
@@ -44,9 +56,11 @@ export async function openNetwork(run: Run, state: State, signal: AbortSignal): 
     .execute()) {
     pacer.pause(lane, until);
   }
+  const renderer = await openRenderer(run, pacer, signal);
   const close = async (): Promise<void> => {
     await saving;
+    await renderer?.close();
     await client.close();
   };
-  return { client, pacer, sites: new Sites(run, state, pacer, signal), close };
+  return { client, pacer, sites: new Sites(run, state, pacer, signal), renderer, close };
 }

@@ -6,6 +6,7 @@ import type { PageFilter, State } from '../corpus/state/state.ts';
 import { Discovery } from './discovery.ts';
 import { type RunFacts, STALE_LINKS, URGENT } from './frontier.ts';
 import { seedLink } from './links.ts';
+import { replanRendering } from './render/replan.ts';
 import { isWebSeed, Scope } from './scope.ts';
 import { seedPaths, webSeeds } from './seeds.ts';
 
@@ -96,6 +97,7 @@ export async function queueUnblocked(run: Run, state: State, facts: RunFacts): P
     eb.and([eb('status', '=', 'pending'), eb('depth', '<=', options.depth), eb('queued', 'is', null)]),
   );
 
+  await replanRendering(state, options, facts.startedAt);
   await whenChanged(state, 'max-bytes', options.maxBytes, () => queue((eb) => eb('reason', '=', 'too-large')));
   // Header values are secrets, of which not even a hash is stored.
   const access = [options.allowNet, options.proxy !== null, options.header.length, options.userAgent, options.timeout];

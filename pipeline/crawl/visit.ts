@@ -11,6 +11,7 @@ import type { Headers } from './net/client.ts';
 import type { Attempt, Pacer } from './net/pacer.ts';
 import { failureOf, locationOf } from './net/status.ts';
 import { bodyHash, type Outcome, type Validators } from './outcome.ts';
+import type { Renderer } from './render/index.ts';
 import type { Scope } from './scope.ts';
 import type { Sites } from './sites.ts';
 import type { Echoes } from './traps.ts';
@@ -36,6 +37,7 @@ export interface Visitor {
   scope: Scope;
   sites: Sites;
   pacer: Pacer;
+  renderer: Renderer | null;
   budget: Budget;
   echoes: Echoes;
   signal: AbortSignal;
@@ -109,7 +111,7 @@ async function conclude(
 
 /** Fetches one page, if robots.txt lets it. Gives null if the run's page cap does not. */
 export async function visit(page: PageRow, visitor: Visitor): Promise<Visit | null> {
-  const { run, scope, sites, pacer, budget, signal } = visitor;
+  const { run, scope, sites, pacer, renderer, budget, signal } = visitor;
   const { url } = page;
   const site = await sites.of(url);
   const at = run.clock.now();
@@ -131,7 +133,9 @@ export async function visit(page: PageRow, visitor: Visitor): Promise<Visit | nu
   const attempts: Attempt[] = [];
   let counts = false;
   try {
-    const response = await pacer.fetch({ ...request, headers: conditions(page) }, signal, attempts);
+    const fetched = await pacer.fetch({ ...request, headers: conditions(page) }, signal, attempts);
+    const response = renderer && !page.listing ? await renderer.render(url, fetched, site, signal) : fetched;
+    attempts[attempts.length - 1] = response;
     const result = await conclude(page, response, mayBeListing, visitor);
     // The cap is on pages. A redirect or a sitemap is only the way to one.
     counts = result.outcome.type !== 'redirect' && result.outcome.type !== 'listing';

@@ -7,7 +7,7 @@ export const crawl: Command = {
   name: 'crawl',
   summary: 'Crawl from seeds, then extract, filter, deduplicate and export. Run again, it resumes and adds new seeds',
   operands: { name: 'URL', least: 0, most: Number.POSITIVE_INFINITY },
-  groups: ['scope', 'network', 'budget', 'refresh', 'sources', 'extract', 'stages', 'cluster'],
+  groups: ['scope', 'network', 'render', 'budget', 'refresh', 'size', 'sources', 'extract', 'stages', 'cluster'],
   flags: {
     seeds: {
       placeholder: 'FILE',

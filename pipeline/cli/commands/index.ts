@@ -4,11 +4,26 @@ import { compact } from './compact.ts';
 import { crawl } from './crawl.ts';
 import { forget } from './forget.ts';
 import { ingest } from './ingest.ts';
+import { read } from './read.ts';
 import { recrawl } from './recrawl.ts';
 import { replays } from './replay.ts';
+import { serve } from './serve.ts';
 import { status } from './status.ts';
 import { why } from './why.ts';
 import { worker } from './worker.ts';
 
 /** In the order of the help. */
-export const COMMANDS: Command[] = [crawl, ingest, ...replays, recrawl, check, status, why, forget, compact, worker];
+export const COMMANDS: Command[] = [
+  crawl,
+  ingest,
+  ...replays,
+  recrawl,
+  check,
+  status,
+  why,
+  forget,
+  compact,
+  read,
+  serve,
+  worker,
+];

@@ -5,7 +5,7 @@ export const ingest: Command = {
   name: 'ingest',
   summary: 'Add folders and .html, .pdf, .txt, .md, .warc[.gz] or .jsonl[.gz] files, then run the later stages',
   operands: { name: 'PATH', least: 1, most: Number.POSITIVE_INFINITY },
-  groups: ['sources', 'extract', 'stages', 'cluster'],
+  groups: ['size', 'sources', 'extract', 'stages', 'cluster'],
   example: 'corpusmill ingest papers/ dump.jsonl.gz --exclude "draft-*"',
   async run({ operands, session }) {
     const { runPipeline } = await import('../../run.ts');

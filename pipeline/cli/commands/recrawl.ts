@@ -4,7 +4,19 @@ import { runOutcome } from '../funnel.ts';
 export const recrawl: Command = {
   name: 'recrawl',
   summary: 'The nightly job: fetch what is due, follow new links, and write what changed',
-  groups: ['schedule', 'refresh', 'budget', 'scope', 'network', 'sources', 'extract', 'stages', 'cluster'],
+  groups: [
+    'schedule',
+    'refresh',
+    'budget',
+    'scope',
+    'network',
+    'render',
+    'size',
+    'sources',
+    'extract',
+    'stages',
+    'cluster',
+  ],
   example: 'corpusmill recrawl --corpus /srv/corpus --stale-days 7 --max-time 240',
   async run({ session }) {
     const { runPipeline } = await import('../../run.ts');

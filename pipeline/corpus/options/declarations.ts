@@ -1,5 +1,6 @@
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
+import { isOverrule } from '../overrules.ts';
 import { QUALITY_FLAGS } from '../quality-flags.ts';
 import { VERSION } from '../version.ts';
 import { amount, choice, count, list, number, optional, repeated, text, toggle, type ValueType } from './types.ts';
@@ -11,10 +12,12 @@ export type Stage = (typeof STAGES)[number];
 export type OptionGroup =
   | 'scope'
   | 'network'
+  | 'render'
   | 'budget'
   | 'schedule'
   | 'refresh'
   | 'check'
+  | 'size'
   | 'sources'
   | 'extract'
   | 'stages'
@@ -60,7 +63,7 @@ const proxy = text(
   'a URL such as http://proxy.example:3128',
   (value) => /^https?:\/\//i.test(value) && URL.canParse(value),
 );
-const selectors = repeated(text('the form "[HOST=]CSS"'));
+const selectors = repeated(text('a CSS selector, alone or as HOST=CSS', isOverrule));
 const database = text('a URL such as postgres://user@db.example/corpus', (value) => /^postgres(ql)?:\/\//i.test(value));
 const language = {
   ...text('a two-letter ISO 639-1 code'),
@@ -120,6 +123,16 @@ export const OPTIONS = {
   }),
   proxy: option('network', 'access', optional(proxy), null, { placeholder: 'URL', help: 'An outgoing HTTP proxy' }),
 
+  render: option('render', 'stored', globs, [], {
+    placeholder: 'GLOB',
+    help: 'Load these pages in Chromium, for sites that need JavaScript',
+  }),
+  browser: option('render', 'run', optional(text('the path of Chromium or Chrome')), null, {
+    placeholder: 'PATH',
+    environment: 'CORPUSMILL_BROWSER',
+    help: 'The Chromium or Chrome to render with, if not the one on PATH',
+  }),
+
   maxPages: option('budget', 'run', count(0), 0, {
     placeholder: 'N',
     help: 'Fetch at most this many pages in this run; 0 is no cap',
@@ -151,7 +164,7 @@ export const OPTIONS = {
   }),
 
   maxBytes: option(
-    'sources',
+    'size',
     'stored',
     number(
       'a number of bytes from 1 to 268435456',

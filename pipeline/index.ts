@@ -1,0 +1,64 @@
+// The public API, which is kept working for ever. Each function loads what it needs when it is first called.
+import type { Document } from './corpus/document.ts';
+import { UsageError } from './corpus/errors.ts';
+import type {
+  ExtractOptions,
+  FetchOptions,
+  Handler,
+  HandlerOptions,
+  HandlerRequest,
+  ReadOptions,
+  RunRequest,
+  RunResult,
+} from './library/types.ts';
+import type { Page } from './read/page.ts';
+
+export type { Document } from './corpus/document.ts';
+export { CorpusLockedError, UsageError } from './corpus/errors.ts';
+export type { ProgressEvent } from './corpus/events.ts';
+export type { Reason } from './corpus/reasons.ts';
+export type * from './library/types.ts';
+export { BlockedAddressError, type Page, PageError, type PageMetadata } from './read/page.ts';
+
+const COMMANDS: RunRequest['command'][] = ['crawl', 'ingest', 'recrawl', 'replay'];
+
+/** Runs one command of the pipeline on a corpus folder. Aborted, it leaves a corpus that the same call resumes. */
+export async function runPipeline(request: RunRequest): Promise<RunResult> {
+  const { command, corpus, urls, seedFiles, paths, options, unset, signal, onEvent } = request;
+  if (!COMMANDS.includes(command)) throw new UsageError(`command needs one of ${COMMANDS.join(', ')}.`);
+  if (typeof corpus !== 'string' || corpus === '') throw new UsageError('corpus needs the path of a folder.');
+  if (![urls, seedFiles, paths, unset].every((list) => list === undefined || Array.isArray(list)))
+    throw new UsageError('urls, seedFiles, paths and unset each need an array.');
+  const run = await import('./run.ts');
+  return run.runPipeline({ command, corpus, urls, seedFiles, paths, options, unset, signal, onEvent });
+}
+
+/** The exported documents of a corpus, one at a time, as they were when the iteration began. */
+export async function* readDocuments(
+  corpus: string,
+  { signal }: { signal?: AbortSignal } = {},
+): AsyncGenerator<Document, void, undefined> {
+  yield* (await import('./library/documents.ts')).readDocuments(corpus, signal);
+}
+
+/** Fetches one page. It rejects with a `PageError` if there is nothing to read. */
+export function fetchPage(url: string | URL, options: FetchOptions = {}): Promise<Page> {
+  return readPage(url, { ...options, archive: undefined });
+}
+
+/** Gives a page from the archive without touching the network, or else fetches it and keeps it there. */
+export async function readPage(url: string | URL, options: ReadOptions = {}): Promise<Page> {
+  return (await import('./library/pages.ts')).readPage(url, options);
+}
+
+/** Makes a page of HTML, a PDF, Markdown or plain text that you already have. It never uses the network. */
+export async function extract(content: string | Uint8Array | ArrayBuffer, options: ExtractOptions): Promise<Page> {
+  return (await import('./library/extract.ts')).extract(content, options);
+}
+
+/** The routes of `corpusmill serve`, as a request listener for a server of your own. */
+export async function createHandler<Request extends HandlerRequest = HandlerRequest>(
+  options: HandlerOptions<Request> = {},
+): Promise<Handler<Request>> {
+  return (await import('./library/handler.ts')).createHandler(options);
+}

@@ -1,0 +1,95 @@
+// Users compile against this file, perhaps without @types/node: nothing here may lead to a module of Node's.
+import type { ProgressEvent } from '../corpus/events.ts';
+import type { Options, Stage } from '../corpus/options/declarations.ts';
+import type { ReasonCounts } from '../corpus/reasons.ts';
+
+interface Control {
+  signal?: AbortSignal;
+  onEvent?(event: ProgressEvent): void;
+}
+
+/** The command line's flags, in camel case: `--max-pages` is `maxPages`. */
+export type RunOptions = Partial<Omit<Options, 'domain' | 'limit' | 'blocks'>>;
+
+export interface RunRequest extends Control {
+  /** `replay` runs the stages after the crawl, offline. */
+  command: 'crawl' | 'ingest' | 'recrawl' | 'replay';
+  /** The corpus folder. */
+  corpus: string;
+  /** Seeds and seeds files to add, for `crawl`. */
+  urls?: readonly string[];
+  seedFiles?: readonly string[];
+  /** Files and folders to add, for `ingest`. */
+  paths?: readonly string[];
+  options?: RunOptions;
+  /** Stored options to put back to their defaults. */
+  unset?: readonly (keyof RunOptions)[];
+}
+
+/** What the command prints with `--json`. A field is null if the run ended before the stage that fills it. */
+export interface RunResult {
+  corpus: string;
+  /** What this run asked for and got. */
+  crawl: { run: number; requests: number; stored: number; unchanged: number; failed: number } | null;
+  /** The whole corpus: the URLs it knows, those with a current version, and their fates. */
+  urls: number | null;
+  fetched: number | null;
+  dropped: ReasonCounts | null;
+  exported: number | null;
+  /** False if the export's shards needed no change. */
+  rewritten: boolean | null;
+  changes: { file: string | null; upserts: number; deletes: number } | null;
+  seconds: Partial<Record<Stage | 'changes', number>>;
+  /** Why the run counts as failed, though it went to its end. The command would exit 1. */
+  problems: string[];
+  notices: string[];
+}
+
+type ChainOptions = Partial<Pick<Options, 'extractors' | 'select' | 'remove' | 'minLength' | 'maskPii' | 'maxBytes'>>;
+type PaceName = 'rate' | 'concurrency' | 'fast' | 'timeout' | 'retries';
+type WebOptions = Partial<
+  Pick<Options, PaceName | 'userAgent' | 'header' | 'allowNet' | 'proxy' | 'render' | 'browser'>
+>;
+
+export interface ExtractOptions extends ChainOptions, Pick<Control, 'signal'> {
+  /** The page's address, against which its links are made absolute. */
+  url: string;
+  /** As in the HTTP header. Without it, text is taken for HTML, and bytes for what they look like. */
+  contentType?: string;
+}
+
+export interface FetchOptions extends ChainOptions, WebOptions, Control {}
+
+export interface ReadOptions extends FetchOptions {
+  /** A folder for the scopes. Give a corpus's `archive/`, and `forget` erases from it. */
+  archive?: string;
+  /** Scopes do not see each other. The default is that of the `read` command. */
+  scope?: string;
+  /** In seconds. An archived page that is older is fetched again. */
+  maxAge?: number;
+}
+
+/** Node's `IncomingMessage`, or a framework's extension of it. */
+export interface HandlerRequest {
+  method?: string | undefined;
+  url?: string | undefined;
+  headers: Record<string, string | string[] | undefined>;
+}
+
+export interface HandlerOptions<Request extends HandlerRequest = HandlerRequest>
+  extends ChainOptions,
+    WebOptions,
+    Pick<Control, 'onEvent'>,
+    Pick<ReadOptions, 'archive'> {
+  /** The service key. The default is `CORPUSMILL_API_KEY`. */
+  apiKey?: string;
+  /** Names the caller, or gives nothing to turn it away. Each principal has an archive scope of its own. */
+  authorize?(request: Request): string | null | undefined | Promise<string | null | undefined>;
+}
+
+export interface Handler<Request extends HandlerRequest = HandlerRequest> {
+  /** `response` is Node's `ServerResponse`. */
+  (request: Request, response: object): void;
+  /** Refuses new pages, and resolves when those under way are answered. */
+  close(): Promise<void>;
+}

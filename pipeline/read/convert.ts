@@ -1,0 +1,30 @@
+import type { Options } from '../corpus/options/declarations.ts';
+import { extractionOptions } from '../corpus/parts.ts';
+import type { RawPage } from '../corpus/raw-page.ts';
+import { PageExtractor } from '../threads/pages.ts';
+import { type Page, pageError } from './page.ts';
+
+/** One set of threads for the whole process. */
+let extractor: PageExtractor | undefined;
+
+export interface Fetched extends Pick<RawPage, 'url' | 'kind' | 'headers' | 'body'> {
+  /** Both are null for a page that the caller brought. */
+  status: number | null;
+  fetchedAt: string | null;
+}
+
+/** What would keep a page out of a corpus (too short, `noindex`, a soft 404) does not keep it from being read. */
+export async function convert(fetched: Fetched, options: Options, signal?: AbortSignal): Promise<Page> {
+  const { status, fetchedAt, ...raw } = fetched;
+  const { url } = raw;
+  extractor ??= new PageExtractor();
+  const task = { page: { ...raw, recordId: '', fetchedAt: fetchedAt ?? '' }, options: extractionOptions(options) };
+  const extraction = await extractor.extract(task, signal);
+  if ('reason' in extraction) throw pageError(url, extraction, status);
+  const { document, verdict, meta, needsJavaScript } = extraction;
+  if (verdict?.reason === 'unreadable') throw pageError(url, verdict, status);
+  const { title, markdown, content_type, description, language, author, published, license } = document;
+  const facts = { status, content_type, fetched_at: fetchedAt, description, language, author, published, license };
+  const metadata = { ...meta, ...facts, needs_javascript: needsJavaScript };
+  return { url, requested_url: url, title, markdown, metadata, cached: false };
+}

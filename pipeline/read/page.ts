@@ -1,0 +1,57 @@
+import type { Failure, Reason } from '../corpus/reasons.ts';
+
+/** What is known of a page beside its content. Unknown is null. */
+export interface PageMetadata {
+  /** The HTTP status. Null from `extract`. */
+  status: number | null;
+  content_type: string;
+  /** ISO 8601 in UTC. Null from `extract`. */
+  fetched_at: string | null;
+  description: string | null;
+  /** ISO 639-1. */
+  language: string | null;
+  author: string | null;
+  /** YYYY-MM-DD. */
+  published: string | null;
+  license: string | null;
+  /** The page seems to get its content from scripts, and was not rendered. */
+  needs_javascript: boolean;
+  [tag: `og:${string}`]: string | undefined;
+}
+
+export interface Page {
+  /** After redirects: the one to cite. */
+  url: string;
+  requested_url: string;
+  title: string | null;
+  markdown: string;
+  metadata: PageMetadata;
+  /** Whether it came from the archive. */
+  cached: boolean;
+}
+
+/** There is nothing to read at a URL. */
+export class PageError extends Error {
+  override name = 'PageError';
+  readonly reason: Reason;
+  /** Where it failed, which after a redirect is not the URL that was asked for. */
+  readonly url: string;
+  /** The HTTP status, if the site answered. */
+  readonly status: number | null;
+
+  constructor(url: string, { reason, detail }: Failure, status: number | null = null) {
+    super(`${url.length > 200 ? `${url.slice(0, 200)}…` : url}: ${detail}`);
+    this.reason = reason;
+    this.url = url;
+    this.status = status;
+  }
+}
+
+/** The address guard refused to dial. Trying again is of no use: the address must be allowed. */
+export class BlockedAddressError extends PageError {
+  override name = 'BlockedAddressError';
+}
+
+export function pageError(url: string, failure: Failure, status: number | null = null): PageError {
+  return new (failure.reason === 'blocked-address' ? BlockedAddressError : PageError)(url, failure, status);
+}

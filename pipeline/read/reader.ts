@@ -1,0 +1,107 @@
+import { type ArchiveEntry, findArchived, keepArchived, type Shelf } from '../corpus/archive.ts';
+import { sha256 } from '../corpus/document.ts';
+import { messageOf, UsageError } from '../corpus/errors.ts';
+import { globMatcher } from '../corpus/globs.ts';
+import type { Options } from '../corpus/options/declarations.ts';
+import { extractionOptions } from '../corpus/parts.ts';
+import { parseTypedUrl } from '../corpus/url.ts';
+import type { OriginHeaders } from '../crawl/net/headers.ts';
+import { findBrowser } from '../crawl/render/find.ts';
+import { convert } from './convert.ts';
+import { Fetcher } from './fetcher.ts';
+import { Flights } from './flights.ts';
+import type { Page } from './page.ts';
+
+/** The scope of `read` and of the library. */
+export const LOCAL_SCOPE = 'local';
+
+export interface Reading {
+  /** Without one, nothing is looked up or kept. */
+  shelf?: Shelf;
+  /** In seconds. An archived page that is older is fetched again. */
+  maxAge?: number;
+  signal?: AbortSignal;
+  /** Wraps the fetch and extraction that a miss needs, and may refuse it by throwing. */
+  admit?(work: () => Promise<Page>): Promise<Page>;
+}
+
+/** The normalised URL of a page, as a person or a program gave it. */
+export function webUrl(typed: unknown): string {
+  const url = typeof typed === 'string' ? parseTypedUrl(typed) : null;
+  if (url) return url;
+  throw new UsageError(`"${String(typed).slice(0, 200)}" is no http or https URL.`);
+}
+
+/** Gives pages as Markdown, from an archive or from the web. All reads of one Reader share each host's pace. */
+export class Reader {
+  readonly #options: Options;
+  readonly #headers: OriginHeaders;
+  readonly #notice: (message: string) => void;
+  readonly #fetcher: Fetcher;
+  readonly #rendered: (url: string) => string | undefined;
+  readonly #flights = new Flights<Page>();
+
+  constructor(options: Options, headers: OriginHeaders, notice: (message: string) => void) {
+    if (options.render.length > 0) findBrowser(options.browser);
+    this.#options = options;
+    this.#headers = headers;
+    this.#notice = notice;
+    this.#fetcher = new Fetcher(options, headers, notice);
+    this.#rendered = globMatcher(options.render);
+  }
+
+  async read(url: string, { shelf, maxAge, signal, admit = (work) => work() }: Reading): Promise<Page> {
+    const fromArchive = async (): Promise<Page | null> => {
+      const entry = shelf ? await findArchived(shelf, url) : null;
+      return entry && this.#serves(entry, maxAge) ? ({ ...entry.page, cached: true } as unknown as Page) : null;
+    };
+    const place = [shelf?.folder, shelf?.scope, url];
+    const fetch = (wanted: AbortSignal): Promise<Page> =>
+      this.#flights.join(JSON.stringify(place), wanted, (stop) => admit(() => this.#fetch(url, shelf, stop)));
+    // The look into the archive is shared too: else a fetch could end between one caller's miss and its joining.
+    const page = await this.#flights.join(
+      JSON.stringify([...place, maxAge]),
+      signal,
+      async (wanted) => (await fromArchive()) ?? fetch(wanted),
+    );
+    return { ...page, metadata: { ...page.metadata } };
+  }
+
+  close(): Promise<void> {
+    return this.#fetcher.close();
+  }
+
+  async #fetch(url: string, shelf: Shelf | undefined, signal: AbortSignal): Promise<Page> {
+    const fetched = await this.#fetcher.fetch(url, signal);
+    const fetchedAt = Date.now();
+    const { cached, ...page } = { ...(await convert(fetched, this.#options, signal)), requested_url: url };
+    if (this.#rendered(page.url)) page.metadata.needs_javascript = false;
+    if (shelf) {
+      const entry = {
+        recipe: this.#recipe(page),
+        fetched_at: fetchedAt,
+        page: { ...page, metadata: { ...page.metadata } },
+      };
+      await keepArchived(shelf, entry).catch((error: NodeJS.ErrnoException) =>
+        this.#notice(
+          `Pages are not being kept: ${shelf.folder} cannot be written (${error.code ?? messageOf(error)}).`,
+        ),
+      );
+    }
+    return { ...page, cached };
+  }
+
+  #serves({ recipe, fetched_at, page }: ArchiveEntry, maxAge: number | undefined): boolean {
+    const age = Date.now() - fetched_at;
+    return recipe === this.#recipe(page) && (maxAge === undefined || (age >= 0 && age < maxAge * 1000));
+  }
+
+  /** A page that was kept before `--render`, `--mask-pii` or a login header was added is not the one asked for now. */
+  #recipe({ url, requested_url }: Pick<Page, 'url' | 'requested_url'>): string {
+    const ways = [requested_url, url].map((address) => [
+      this.#rendered(address) !== undefined,
+      Object.keys(this.#headers.get(new URL(address).origin) ?? {}).sort(),
+    ]);
+    return sha256(JSON.stringify([extractionOptions(this.#options), ways])).slice(0, 16);
+  }
+}

@@ -1,0 +1,122 @@
+import { EventEmitter, once } from 'node:events';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { Readable } from 'node:stream';
+import Fastify, { type FastifyError, type FastifyReply, type FastifyRequest } from 'fastify';
+import { messageOf, UsageError } from '../corpus/errors.ts';
+import type { Options } from '../corpus/options/declarations.ts';
+import { bindHeaders } from '../crawl/net/headers.ts';
+import { type Page, PageError } from '../read/page.ts';
+import { Reader, webUrl } from '../read/reader.ts';
+import { crawlRequest, type ErrorReason, LIMITS, openApi, Refusal, statusOf } from './contract.ts';
+import { type Access, Fetches, scopeOf } from './gate.ts';
+
+export interface Service extends Access {
+  options: Options;
+  /** The folder that holds the scopes. */
+  archive?: string;
+  notice(message: string): void;
+}
+
+export interface NodeHandler {
+  (request: IncomingMessage, response: ServerResponse): void;
+  /** Refuses new pages, and resolves when those under way are answered. */
+  close(): Promise<void>;
+}
+
+function parseBody(body: unknown): { url: string; maxAge?: number } {
+  let json: unknown;
+  try {
+    json = JSON.parse(String(body).trim());
+  } catch {
+    throw new UsageError('The body must be JSON, such as {"url": "https://example.com/"}.');
+  }
+  const { data, error } = crawlRequest.safeParse(json);
+  if (error) throw new UsageError(`${error.issues[0].path.join('.') || 'The body'}: ${error.issues[0].message}.`);
+  return { url: webUrl(data.url), maxAge: data.max_age ?? undefined };
+}
+
+/** The server that the handler is mounted in may have read the body already, as `express.json()` does. */
+async function restoreBody(request: FastifyRequest, _reply: FastifyReply, payload: Readable): Promise<Readable> {
+  if (!request.raw.readableEnded) return payload;
+  const { body = '' } = request.raw as { body?: unknown };
+  const bytes = Buffer.from(typeof body === 'string' || Buffer.isBuffer(body) ? body : JSON.stringify(body));
+  return Object.assign(Readable.from([bytes], { objectMode: false }), {
+    receivedEncodedLength: Number(request.headers['content-length'] ?? bytes.length),
+  });
+}
+
+function explain(error: unknown): { reason: ErrorReason; message: string } | null {
+  const { statusCode, code } = (error ?? {}) as Partial<FastifyError>;
+  if (error instanceof Refusal || error instanceof PageError) return { reason: error.reason, message: error.message };
+  if (code === 'FST_ERR_CTP_BODY_TOO_LARGE')
+    return { reason: 'too-large', message: `The request is over the limit of ${LIMITS.bodyBytes} bytes.` };
+  const isCallersFault = error instanceof UsageError || (String(code).startsWith('FST_') && Number(statusCode) < 500);
+  return isCallersFault ? { reason: 'bad-request', message: messageOf(error) } : null;
+}
+
+export async function openHandler(service: Service): Promise<NodeHandler> {
+  const { options, archive, notice } = service;
+  const reader = new Reader(options, bindHeaders(options.header, []), notice);
+  const fetches = new Fetches();
+  const callers = new WeakMap<FastifyRequest, { scope: string; signal: AbortSignal }>();
+  const events = new EventEmitter();
+  let [waiting, closing] = [0, false];
+
+  const fail = (error: unknown, _request: FastifyRequest, reply: FastifyReply): void => {
+    const known = explain(error);
+    if (!known && !reply.raw.destroyed) notice(`A request failed: ${messageOf(error)}`);
+    const body = known ?? { reason: 'internal', message: 'The service failed. Its log has the cause.' };
+    if (body.reason === 'unauthorized') reply.header('www-authenticate', 'Bearer');
+    if (body.reason === 'busy') reply.header('retry-after', '1');
+    void reply.code(statusOf(body.reason)).send({ error: body });
+  };
+
+  /** Runs before the body is read. */
+  const letIn = async (request: FastifyRequest, reply: FastifyReply): Promise<void> => {
+    const scope = await scopeOf(request.raw, service);
+    if (closing) throw new Refusal('closing', 'The service is stopping.');
+    if (waiting >= LIMITS.waiting) throw new Refusal('busy', `Over the limit of ${LIMITS.waiting} waiting requests.`);
+    // The caller may have left while it was being authorized, and then no "close" is to come.
+    if (reply.raw.destroyed) throw new Refusal('bad-request', 'The caller has left.');
+    const stop = new AbortController();
+    const timer = setTimeout(() => {
+      stop.abort(new Refusal('timeout', `Over the limit of ${LIMITS.seconds} s for one request.`));
+      if (!request.raw.complete) request.raw.destroy();
+    }, LIMITS.seconds * 1000);
+    waiting++;
+    reply.raw.once('close', () => {
+      clearTimeout(timer);
+      if (!reply.raw.writableFinished) stop.abort();
+      if (--waiting === 0) events.emit('idle');
+    });
+    callers.set(request, { scope, signal: stop.signal });
+  };
+
+  const app = Fastify({ bodyLimit: LIMITS.bodyBytes, frameworkErrors: fail });
+  // `curl -d` calls any body a form. Whatever its type, it is read as JSON.
+  app.removeAllContentTypeParsers();
+  app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
+  app.setErrorHandler(fail);
+  app.setNotFoundHandler(() => {
+    throw new Refusal('not-found', 'The routes are POST /v1/crawl, GET /healthz and GET /openapi.json.');
+  });
+  const description = openApi();
+  app.get('/healthz', () => ({ status: 'ok' }));
+  app.get('/openapi.json', () => description);
+  app.post('/v1/crawl', { onRequest: letIn, preParsing: restoreBody }, (request): Promise<Page> => {
+    const { url, maxAge } = parseBody(request.body);
+    const { scope, signal } = callers.get(request) as { scope: string; signal: AbortSignal };
+    const shelf = archive === undefined ? undefined : { folder: archive, scope };
+    return reader.read(url, { shelf, maxAge, signal, admit: (work) => fetches.admit(url, work) });
+  });
+  await app.ready();
+
+  const close = async (): Promise<void> => {
+    closing = true;
+    if (waiting > 0) await once(events, 'idle');
+    await reader.close();
+  };
+  return Object.assign((request: IncomingMessage, response: ServerResponse) => app.routing(request, response), {
+    close,
+  });
+}
