@@ -19,13 +19,20 @@ const DIALECT: Dialect = {
 type Value = string | number | null;
 
 /** `node:sqlite`'s interface in the shape that Kysely expects. */
-function adapt(database: DatabaseSyncInstance): SqliteDatabase {
+function adapt(database: DatabaseSyncInstance, access: 'read' | 'write'): SqliteDatabase {
   const statements = new LRUCache<string, StatementSyncInstance>({
     max: 64,
     memoMethod: (sql) => database.prepare(sql),
   });
   return {
-    close: () => database.close(),
+    close() {
+      try {
+        // Prepared statements keep the file open until they are collected, and only then would SQLite do this itself.
+        if (access === 'write') database.exec('PRAGMA wal_checkpoint(TRUNCATE)');
+      } finally {
+        database.close();
+      }
+    },
     get inTransaction() {
       return database.isTransaction;
     },
@@ -40,7 +47,7 @@ function adapt(database: DatabaseSyncInstance): SqliteDatabase {
 
 export async function openSqliteState(path: string, access: 'read' | 'write'): Promise<State> {
   const database = new DatabaseSync(path, { readOnly: access === 'read', timeout: 10_000 });
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: adapt(database) }) });
+  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: adapt(database, access) }) });
   if (access === 'write') {
     try {
       database.exec(WRITER_PRAGMAS);
