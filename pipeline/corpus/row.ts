@@ -57,7 +57,7 @@ function members(json: string, skipped: readonly (string | undefined)[]): Map<st
 const ONE_A_LINE = 'for an array or indented JSON, write one object a line, as jq -c does';
 
 function whyNotJson(line: string): string {
-  if (/^[[\]{}]$|^[["]|,$/.test(line)) return `not valid JSON; ${ONE_A_LINE}`;
+  if (/^[[\]}"]|,$/.test(line)) return `not valid JSON; ${ONE_A_LINE}`;
   if (/[:[,] ?-?(?:NaN|Infinity)[,\]}]/.test(line)) return 'not valid JSON; write null for NaN and Infinity';
   return line.includes('}\r{') ? 'not valid JSON; end lines with LF or CRLF, not CR alone' : 'not valid JSON';
 }
