@@ -1,3 +1,4 @@
+import { sha256 } from '../corpus/document.ts';
 import type { Manifest } from '../corpus/manifest.ts';
 import { flagOf } from '../corpus/options/declarations.ts';
 import { COLUMNS, type ColumnType } from './columns.ts';
@@ -46,6 +47,8 @@ function frontMatter({ files, counts }: Manifest, statistics: Statistics): strin
     'tags: ["corpusmill"]',
     'configs:',
     '- config_name: default',
+    // `load_dataset` keys its cache on this front matter and not on the files, so it must change when they do.
+    `  description: "Shards ${sha256(files.map((file) => file.sha256).join()).slice(0, 16)}"`,
     '  data_files:',
     '  - split: train',
     `    path: "documents-*.${format}"`,

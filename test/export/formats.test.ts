@@ -90,3 +90,11 @@ test('shards are written again only when they would differ or are missing', asyn
   await corpus.run('replay', { format: 'arrow' });
   expect(readdirSync(join(corpus.corpus, 'export'))).toEqual(['README.md', 'documents-00000.arrow', 'manifest.json']);
 });
+
+test("the card's front matter differs whenever the documents do", async () => {
+  const frontMatter = async (text) =>
+    fileOf(await corpusOf({ a: text }), 'README.md')
+      .toString()
+      .split('---')[1];
+  expect(await frontMatter(prose('one'))).not.toBe(await frontMatter(prose('two')));
+});
