@@ -56,7 +56,7 @@ export function countDocument(total: Statistics, document: Document): void {
     for (const value of FACETS[name](document)) total[name][value] = (total[name][value] ?? 0) + 1;
 }
 
-export function sumStatistics(all: Statistics[]): Statistics {
+export function sumStatistics(all: Iterable<Statistics>): Statistics {
   const total = emptyStatistics();
   for (const part of all) {
     total.documents += part.documents;

@@ -7,7 +7,7 @@ import { isCrawlReason } from '../../corpus/reasons.ts';
 import type { Run } from '../../corpus/run-context.ts';
 import type { ChangesResult } from '../changes.ts';
 import { type ShardSummary, shardsFolder } from '../shard-unit.ts';
-import { ranked, sumStatistics } from '../statistics.ts';
+import { ranked, type Statistics, sumStatistics } from '../statistics.ts';
 import { label, within } from './bounds.ts';
 import type { HostRow, ReportData } from './data.ts';
 import { changeHistory } from './history.ts';
@@ -26,6 +26,10 @@ function titleOf(hosts: HostRow[]): string {
   return `${hosts[0].host} and ${(hosts.length - 1).toLocaleString('en')} other hosts`;
 }
 
+function* statisticsIn(summaries: string[]): Generator<Statistics> {
+  for (const path of summaries) yield (JSON.parse(readFileSync(path, 'utf8')) as ShardSummary).statistics;
+}
+
 async function reportData(run: Run, changes: ChangesResult): Promise<ReportData> {
   const { layout } = run;
   const { generator, counts, options }: Manifest = JSON.parse(readFileSync(layout.manifest, 'utf8'));
@@ -33,9 +37,7 @@ async function reportData(run: Run, changes: ChangesResult): Promise<ReportData>
     namesIn(shardsFolder(layout))
       .filter((name) => name.endsWith(extension))
       .map((name) => join(shardsFolder(layout), name));
-  const statistics = sumStatistics(
-    ofShards('.json').map((path) => (JSON.parse(readFileSync(path, 'utf8')) as ShardSummary).statistics),
-  );
+  const statistics = sumStatistics(statisticsIn(ofShards('.json')));
   const { first_fetched_at: first, last_fetched_at: last, opted_out_of: optedOut } = statistics;
   const { sample, shortest } = mergeSamples(ofShards('.samples'));
   const documents = await readPairs(run);

@@ -114,7 +114,7 @@ function drawPlot(canvas: HTMLCanvasElement, { labels, series, horizontal }: Plo
   const names = {
     grid: { display: false },
     border: { color: color('--line') },
-    ticks: { autoSkip: !horizontal, maxRotation: 0 },
+    ticks: { autoSkip: !horizontal, autoSkipPadding: 16, maxRotation: 0 },
   };
   new Chart(canvas, {
     type: 'bar',
@@ -125,7 +125,7 @@ function drawPlot(canvas: HTMLCanvasElement, { labels, series, horizontal }: Plo
         data: values.map((value) => value || null),
         backgroundColor: color(variable),
         borderRadius: 3,
-        maxBarThickness: horizontal ? 18 : 40,
+        maxBarThickness: horizontal ? 18 : Math.max(10, 40 - 2 * labels.length),
         minBarLength: 2,
         skipNull: true,
       })),

@@ -11,7 +11,11 @@ function findingsOf({ counts, flags, optedOut }: ReportData): Finding[] {
   const lost = (...reasons: Reason[]): number =>
     reasons.reduce((sum, reason) => sum + (counts.dropped[reason] ?? 0), 0);
   const notable = (part: number, whole: number): boolean => part > NOTABLE_SHARE * whole;
-  const [failed, barred] = [lost('http-error', 'network-error', 'timeout', 'blocked-address'), lost('robots')];
+  const [failed, blocked, barred] = [
+    lost('http-error', 'network-error', 'timeout'),
+    lost('blocked-address'),
+    lost('robots'),
+  ];
   const [waiting, empty, near] = [lost('not-reached'), lost('too-short', 'unreadable'), lost('near-duplicate')];
   const [[flag, flagged] = ['', 0]] = flags;
   const optOuts = Math.max(optedOut.train, optedOut.rag);
@@ -19,6 +23,7 @@ function findingsOf({ counts, flags, optedOut }: ReportData): Finding[] {
   const findings: Finding[] = [
     [counts.exported === 0, 'funnel', 'Nothing was exported', counts.urls > 0 ? 'The funnel says where each URL went.' : 'No URL or file was found.'],
     [failed > 0, 'hosts', `${counted(failed, 'URL')} failed`, '`recrawl --retry-days 0` tries again now.'],
+    [blocked > 0, 'funnel', `${counted(blocked, 'URL')} on a private network`, '`--allow-net CIDR` lets the crawler dial it.'],
     [waiting > 0, 'funnel', `${counted(waiting, 'URL')} not reached`, 'Raise `--depth`, or run again if a cap ended the run.'],
     [notable(barred, counts.urls), 'hosts', `${percent(barred, counts.urls)} of URLs are disallowed`, 'Their sites say so in robots.txt.'],
     [notable(empty, counts.fetched), 'funnel', `${percent(empty, counts.fetched)} of pages gave little or no text`, 'Try `why URL --blocks` on one.'],
@@ -35,6 +40,10 @@ function dates(fetched: ReportData['fetched']): string {
   return first === last ? `Fetched on ${first}` : `Fetched from ${first} to ${last}`;
 }
 
+function tileFigure(value: number): string {
+  return value < 1e7 ? figure(value) : value.toLocaleString('en', { notation: 'compact', maximumSignificantDigits: 3 });
+}
+
 /** The totals, and what is worth a look. */
 export function overview(data: ReportData): HTMLElement {
   const { urls, exported, words } = data.counts;
@@ -47,7 +56,7 @@ export function overview(data: ReportData): HTMLElement {
     ['Latest changes', latest ? latest.upserts + latest.deletes : 0, changed],
   ];
   const tiles = totals.map(([name, value, note]) =>
-    el('div.card', {}, el('dt', {}, name), el('dd.total', {}, figure(value)), el('dd.note', {}, note)),
+    el('div.card', {}, el('dt', {}, name), el('dd.total', {}, tileFigure(value)), el('dd.note', {}, note)),
   );
   const findings = findingsOf(data).map(([, target, headline, advice]) =>
     el('li', {}, el('a', { href: `#${target}` }, headline), '. ', ...prose(advice)),
