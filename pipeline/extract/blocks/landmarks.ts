@@ -36,7 +36,7 @@ export function regionsOf(element: Element): number {
   return (
     (BITS.get(element.name) ?? 0) |
     (role === undefined ? 0 : (BITS.get(role) ?? 0)) |
-    (isHidden(element) || element.attributes['aria-hidden'] === 'true' ? HIDDEN : 0) |
+    (isHidden(element) || element.attributes.other('aria-hidden') === 'true' ? HIDDEN : 0) |
     (isComments ? COMMENTS : 0) |
     (element.name === 'figcaption' || names?.includes('caption') ? CAPTION : 0)
   );
@@ -48,8 +48,10 @@ export function headingLevel({ owner }: Block): number {
 }
 
 export function metaContent({ metas }: Tree, name: string): string {
-  const meta = metas.find(({ attributes }) => attributes.property === name || attributes.name === name);
-  return meta?.attributes.content?.slice(0, 500).trim() ?? '';
+  const meta = metas.find(
+    ({ attributes }) => attributes.other('property') === name || attributes.other('name') === name,
+  );
+  return meta?.attributes.other('content')?.slice(0, 500).trim() ?? '';
 }
 
 /** For each block, the part of the page's title that it repeats. */

@@ -91,8 +91,8 @@ export function markupTokens(elements: readonly Element[]): TokenLists {
     addNames(attributes.id, hashes);
     addNames(attributes.role, hashes);
     addNames(attributes.itemprop, hashes);
-    addNames(attributes.itemtype, hashes);
-    addNames(attributes['data-testid'], hashes);
+    addNames(attributes.other('itemtype'), hashes);
+    addNames(attributes.other('data-testid'), hashes);
     if (isHidden(element)) hashes.push(hashOf('[hidden]', TAG));
   });
 }

@@ -34,7 +34,7 @@ function holdsOnlyNumbers(element: Element): boolean {
 function gutterOf(table: Element): Element | null {
   const cell = findIn(table, ({ name }) => name === 'td' || name === 'th', 6);
   if (!cell?.parent || childElements(cell.parent).length !== 2) return null;
-  const numbers = cell.attributes['data-line-number'] ?? textOf(cell);
+  const numbers = cell.attributes.other('data-line-number') ?? textOf(cell);
   if (!/^\d/.test(numbers) || !holdsOnlyNumbers(cell)) return null;
   return isGutter(cell) || findIn(cell, ({ name }) => name === 'pre', 3) ? cell : null;
 }
@@ -79,9 +79,10 @@ function languageOf(element: Element): string {
   const { parent } = element;
   for (const candidate of [inner, element, parent, parent?.parent, parent?.parent?.parent]) {
     if (!candidate) continue;
-    const { class: names = '', 'data-language': long, 'data-lang': short } = candidate.attributes;
-    const declared = candidate === inner || candidate === element || candidate === parent ? (long ?? short) : undefined;
-    const language = (declared ?? LANGUAGE_CLASS.exec(names)?.[1])?.toLowerCase();
+    const { attributes } = candidate;
+    const isNear = candidate === inner || candidate === element || candidate === parent;
+    const declared = isNear ? (attributes.other('data-language') ?? attributes.other('data-lang')) : undefined;
+    const language = (declared ?? LANGUAGE_CLASS.exec(attributes.class ?? '')?.[1])?.toLowerCase();
     if (language && /^[\w+#.-]{1,30}$/.test(language)) return NO_LANGUAGE.test(language) ? '' : language;
   }
   return '';

@@ -43,7 +43,7 @@ function destination(url: string): string {
 }
 
 function image({ element: { attributes }, text }: Piece, resolve: Resolver): string {
-  const source = attributes['data-src'] ?? attributes['data-lazy-src'] ?? attributes.src;
+  const source = attributes.other('data-src') ?? attributes.other('data-lazy-src') ?? attributes.other('src');
   const url = source && text.trim() !== '' ? resolve(source) : null;
   return url ? `![${escapeText(text.trim())}](${destination(url)})` : '';
 }

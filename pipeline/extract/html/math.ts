@@ -16,10 +16,10 @@ const RENDERINGS = new WeakMap<Element, Set<number>>();
 function fromMathml(math: Element, display: boolean): Formula {
   const annotation = findIn(
     math,
-    ({ name, attributes }) => name === 'annotation' && /tex/i.test(attributes.encoding ?? ''),
+    ({ name, attributes }) => name === 'annotation' && /tex/i.test(attributes.other('encoding') ?? ''),
   );
-  const tex = annotation ? textOf(annotation) : (math.attributes.alttext ?? mathmlToTex(math));
-  return { tex: tex.trim(), display: display || math.attributes.display === 'block' };
+  const tex = annotation ? textOf(annotation) : (math.attributes.other('alttext') ?? mathmlToTex(math));
+  return { tex: tex.trim(), display: display || math.attributes.other('display') === 'block' };
 }
 
 /** MathJax 2 writes a preview and a rendering, and then the script that holds the source. */
@@ -41,7 +41,7 @@ function sourceFollows({ parent, index }: Element): boolean {
 }
 
 function isTexScript({ name, attributes }: Element): boolean {
-  return name === 'script' && attributes.type?.startsWith('math/tex') === true;
+  return name === 'script' && attributes.other('type')?.startsWith('math/tex') === true;
 }
 
 /** The formula that an element is, whether written for KaTeX, MathJax or as MathML, or null if it is none. */
@@ -49,17 +49,18 @@ export function formulaIn(element: Element): Formula | null {
   const { name, attributes } = element;
   if (name === 'math') return fromMathml(element, false);
   if (isTexScript(element)) {
-    return { tex: element.children.join('').trim(), display: attributes.type?.includes('display') === true };
+    return { tex: element.children.join('').trim(), display: attributes.other('type')?.includes('display') === true };
   }
   const names = attributes.class;
   const kind = name === 'mjx-container' ? name : names && MATH_CLASS.exec(names)?.[1];
   if (!kind) return null;
   if (kind.startsWith('MathJax') && sourceFollows(element)) return COPY;
   if (kind === 'math' || kind === 'arithmatex') {
-    if (name === 'img' && attributes.alt) return { tex: attributes.alt, display: false };
+    const alt = name === 'img' && attributes.other('alt');
+    if (alt) return { tex: alt, display: false };
     const match = element.last - element.index <= 3 ? DELIMITED.exec(textOf(element)) : null;
     return match && { tex: (match[1] ?? match[2] ?? match[3] ?? match[4]).trim(), display: match[1] === undefined };
   }
   const math = findIn(element, (inner) => inner.name === 'math', 5000);
-  return math && fromMathml(math, /display$/i.test(kind) || attributes.display === 'true');
+  return math && fromMathml(math, /display$/i.test(kind) || attributes.other('display') === 'true');
 }

@@ -57,7 +57,11 @@ export function mathmlToTex(element: Element): string {
       return accent ? `\\${accent}{${first}}` : `\\overset{${second}}{${first}}`;
     }
     case 'mfenced':
-      return symbols(element.attributes.open ?? '(') + parts.join(',') + symbols(element.attributes.close ?? ')');
+      return (
+        symbols(element.attributes.other('open') ?? '(') +
+        parts.join(',') +
+        symbols(element.attributes.other('close') ?? ')')
+      );
     case 'mtable':
       return `\\begin{matrix}${parts.join(' \\\\ ')}\\end{matrix}`;
     case 'mtr':

@@ -1,3 +1,4 @@
+import { type Attributes, NO_ATTRIBUTES } from './attributes.ts';
 import { BLOCK, HEAD_CONTENT, HEADING, SCOPE, TABLE_PART, traitsOf, VOID } from './tags.ts';
 import type { Element } from './tree.ts';
 
@@ -14,7 +15,7 @@ interface Tag {
 export class OpenElements {
   readonly root: Element = {
     name: '#document',
-    attributes: {},
+    attributes: NO_ATTRIBUTES,
     parent: null,
     children: [],
     traits: BLOCK,
@@ -34,7 +35,7 @@ export class OpenElements {
     this.current.children.push(text);
   }
 
-  start(name: string, attributes: Element['attributes']): Element {
+  start(name: string, attributes: Attributes): Element {
     const tag = this.tag(name);
     this.closeImplied(tag);
     if (this.stack.length >= MAX_DEPTH && !(tag.traits & VOID)) this.pop();
@@ -69,7 +70,7 @@ export class OpenElements {
     }
     const { traits, depths } = this.tag(name);
     const depth = top(depths);
-    if (name === 'br') this.start(name, {});
+    if (name === 'br') this.start(name, NO_ATTRIBUTES);
     else if (traits & HEADING && this.current.traits & HEADING) this.pop();
     else if (traits & TABLE_PART) this.closeWithin(depth, this.depthOf('table'));
     // A stray `</span>` or `</form>` must not end the blocks that were opened inside it.

@@ -50,11 +50,11 @@ function isRowOf(row: Element | null, table: Element | null): boolean {
 
 function numberItems(list: Element, numbers: Map<Element, number>): void {
   const items = childElements(list).filter(({ name }) => name === 'li');
-  const step = list.attributes.reversed === undefined ? 1 : -1;
+  const step = list.attributes.other('reversed') === undefined ? 1 : -1;
   const written = (value: string | undefined) => (value && /^\d{1,8}$/.test(value) ? Number(value) : undefined);
-  let number = written(list.attributes.start) ?? (step === 1 ? 1 : items.length);
+  let number = written(list.attributes.other('start')) ?? (step === 1 ? 1 : items.length);
   for (const item of items) {
-    number = written(item.attributes.value) ?? number;
+    number = written(item.attributes.other('value')) ?? number;
     numbers.set(item, Math.max(number, 0));
     number += step;
   }

@@ -102,10 +102,11 @@ class Segmenter {
   private visitInline(element: Element, owner: Element, style: Style): void {
     const { name, attributes } = element;
     if (this.addFormula(element, style)) return;
-    if (element.traits & UNSEEN && attributes.shadowrootmode === undefined) return;
+    if (element.traits & UNSEEN && attributes.other('shadowrootmode') === undefined) return;
     if (name === 'br') this.addBreak(element, owner);
     else if (isOrnament(element)) return;
-    else if (name === 'img') this.pieces.push({ kind: 'image', text: tidy(attributes.alt ?? ''), style, element });
+    else if (name === 'img')
+      this.pieces.push({ kind: 'image', text: tidy(attributes.other('alt') ?? ''), style, element });
     else if (name === 'a' && attributes.href !== undefined) this.visit(element, owner, { ...style, link: element });
     else this.visit(element, owner, DRESS.has(name) ? { ...style, ...DRESS.get(name) } : style);
   }

@@ -7,8 +7,8 @@ const isTag = (node: Node): node is Element => typeof node !== 'string';
 const adapter: Options<Node, Element>['adapter'] = {
   isTag,
   getName: (element) => element.name,
-  getAttributeValue: (element, name) => element.attributes[name],
-  hasAttrib: (element, name) => element.attributes[name] !== undefined,
+  getAttributeValue: (element, name) => element.attributes.get(name),
+  hasAttrib: (element, name) => element.attributes.get(name) !== undefined,
   getChildren: (node) => (isTag(node) ? node.children : []),
   getParent: (element) => element.parent,
   getSiblings: (node) => (isTag(node) && node.parent ? node.parent.children : [node]),

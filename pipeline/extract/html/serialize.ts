@@ -12,8 +12,8 @@ function tagOf({ name, traits }: Element): string {
 }
 
 function startTag(element: Element): string {
-  const hints = HINTS.filter((name) => element.attributes[name] !== undefined);
-  return `<${tagOf(element)}${hints.map((name) => ` ${name}="${escapeUTF8(element.attributes[name] ?? '')}"`).join('')}>`;
+  const hints = HINTS.filter((name) => element.attributes.get(name) !== undefined);
+  return `<${tagOf(element)}${hints.map((name) => ` ${name}="${escapeUTF8(element.attributes.get(name) ?? '')}"`).join('')}>`;
 }
 
 function contentOf({ code, pieces }: Block): string {

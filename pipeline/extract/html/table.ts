@@ -48,7 +48,8 @@ export function gridOf(table: Element): Grid | null {
       if (x >= MAX_COLUMNS) return null;
       cells[x] = cell;
       starts.add(x);
-      const { rowspan, colspan } = cell.attributes;
+      const rowspan = cell.attributes.other('rowspan');
+      const colspan = cell.attributes.other('colspan');
       const height = rowspan === '0' ? rows.length : spanOf(rowspan, rows.length);
       for (let left = spanOf(colspan, MAX_COLUMNS / 8); left > 0; left--) coveredUntil[x++] = y + height;
     }

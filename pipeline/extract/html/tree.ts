@@ -1,5 +1,6 @@
-import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
+import { decodeHTML } from 'entities/decode';
 import type { TokenizerCallbacks } from 'htmlparser2';
+import { Attributes, NO_ATTRIBUTES } from './attributes.ts';
 import { OpenElements } from './open-elements.ts';
 import { BLOCK, UNSEEN } from './tags.ts';
 import { createTokenizer, nameAt } from './tokenizer.ts';
@@ -10,8 +11,7 @@ export type Node = Element | string;
 export interface Element {
   /** Lower case. The root is `#document`; `html`, `head` and `body` exist only where the page writes them. */
   name: string;
-  /** Lower-case names. An attribute without a value is `''`. */
-  attributes: Record<string, string | undefined>;
+  attributes: Attributes;
   parent: Element | null;
   children: Node[];
   /** The bits of `tags.ts`. */
@@ -44,10 +44,6 @@ const RAW_TEXT_END = new Map(
 );
 const SVG_TAG = /<(\/?)svg[\s>]/gi;
 const RUNNABLE = /^\s*$|script|module/i;
-
-/** Without `Object.prototype`, so that `constructor` is an attribute like any other. */
-const NO_ATTRIBUTES: Element['attributes'] = Object.freeze(Object.create(null));
-const ATTRIBUTES_PROTOTYPE: object = Object.create(null);
 
 /**
  * Takes tokens straight from htmlparser2's Tokenizer, because its Parser spends time in proportion to the depth on
@@ -112,13 +108,8 @@ class TreeBuilder implements TokenizerCallbacks {
   }
 
   onattribend(): void {
-    if (this.attributes === NO_ATTRIBUTES) this.attributes = Object.create(ATTRIBUTES_PROTOTYPE);
-    const { attributes, attribute } = this;
-    const value = this.value.includes('&') ? decodeHTMLAttribute(this.value) : this.value;
-    // These two are half of all attributes, and a store by a fixed name is several times faster.
-    if (attribute === 'class') attributes.class ??= value;
-    else if (attribute === 'href') attributes.href ??= value;
-    else attributes[attribute] ??= value;
+    if (this.attributes === NO_ATTRIBUTES) this.attributes = new Attributes();
+    this.attributes.add(this.attribute, this.value);
   }
 
   onopentagend(end: number): void {
@@ -146,14 +137,14 @@ class TreeBuilder implements TokenizerCallbacks {
     if (name === 'meta') tree.metas.push(element);
     else if (name === 'link') tree.links.push(element);
     else if (name === 'base') tree.baseHref ??= attributes.href ?? null;
-    else if (name === 'script') tree.hasScripts ||= RUNNABLE.test(attributes.type ?? '');
+    else if (name === 'script') tree.hasScripts ||= RUNNABLE.test(attributes.other('type') ?? '');
     return element;
   }
 
   private jumpOverContent(element: Element, start: number): void {
     const end = element.name === 'svg' ? this.endOfSvg(start) : this.endOfRawText(element.name, start);
     if (end === null) return;
-    const type = element.name === 'script' ? element.attributes.type?.toLowerCase() : undefined;
+    const type = element.name === 'script' ? element.attributes.other('type')?.toLowerCase() : undefined;
     const isJsonLd = type?.includes('ld+json');
     if (isJsonLd) this.tree.jsonLd.push(this.html.slice(start, end));
     if (isJsonLd || type?.startsWith('math/tex')) element.children.push(this.html.slice(start, end));

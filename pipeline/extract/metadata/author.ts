@@ -49,7 +49,7 @@ function fromMarkup({ tree }: Sources, clues: readonly Clue[]): string | null {
     });
     const leaves = inner.filter((each, at) => !(inner[at + 1]?.index <= each.last));
     for (const each of [...leaves, element]) {
-      const name = nameIn(each.attributes.content ?? shortText(each));
+      const name = nameIn(each.attributes.other('content') ?? shortText(each));
       if (name && looksLikeName(name)) return name;
     }
   }

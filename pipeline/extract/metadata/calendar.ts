@@ -39,7 +39,9 @@ export function isoDate(year: number, month: number, day: number): string | null
  */
 export function findDate(text: string, language: string | null): string | null {
   if (!/(19|20)\d\d/.test(text)) return null;
-  for (const match of text.matchAll(DATE)) {
+  // `matchAll` would copy the expression, and this one is slow to compile.
+  DATE.lastIndex = 0;
+  for (let match = DATE.exec(text); match; match = DATE.exec(text)) {
     const [a, b, c, d] = match.slice(1).filter((part) => part !== undefined);
     const named = (name: string) => MONTHS.get(name.toLowerCase()) ?? Number.NaN;
     let date: string | null;

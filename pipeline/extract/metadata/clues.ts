@@ -44,8 +44,8 @@ function labelOf({ attributes, traits }: Element): string {
   if (attributes.id && !(traits & HEADING)) label += ` ${attributes.id}`;
   if (attributes.itemprop) label += ` ${attributes.itemprop}`;
   if (attributes.rel) label += ` ${attributes.rel}`;
-  if (attributes['data-testid']) label += ` ${attributes['data-testid']}`;
-  return label;
+  const testId = attributes.other('data-testid');
+  return testId ? `${label} ${testId}` : label;
 }
 
 function rawLength({ children }: Element): number {

@@ -12,7 +12,7 @@ const DATE_IN_URL = /[/-]((?:19|20)\d\d)[/-](\d\d?)[/-](\d\d?)(?=[/_.-]|$)/;
 const MAX_TEXT = 200;
 
 function dateOf(element: Element, language: string | null): string | null {
-  const { datetime, content, title } = element.attributes;
+  const [datetime, content, title] = ['datetime', 'content', 'title'].map((name) => element.attributes.other(name));
   const text = shortText(element);
   const shown = text.length <= MAX_TEXT ? text : '';
   const readings = [datetime ?? content, shown, title].map((each) =>

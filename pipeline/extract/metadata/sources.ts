@@ -32,9 +32,13 @@ export function sourcesOf(tree: Tree, url: string): Sources {
   const metas: Sources['metas'] = [];
   const first = new Map<string, string>();
   for (const { attributes } of tree.metas) {
-    const content = attributes.content?.trim();
+    const content = attributes.other('content')?.trim();
     if (!content) continue;
-    for (const written of new Set([attributes.name, attributes.property, attributes['http-equiv']])) {
+    for (const written of new Set([
+      attributes.other('name'),
+      attributes.other('property'),
+      attributes.other('http-equiv'),
+    ])) {
       const name = written?.trim().toLowerCase();
       if (!name) continue;
       metas.push({ name, content });
@@ -46,7 +50,8 @@ export function sourcesOf(tree: Tree, url: string): Sources {
   const stated = [meta('og:site_name') ?? '', meta('application-name') ?? '', ...jsonLd.siteNames.slice(0, 8)];
   const siteNames = new Set([...stated, ...hostNames(url)].map(squashed).filter(Boolean));
   const root = tree.elements.find(({ name }) => name === 'html')?.attributes;
-  const language = root?.lang || root?.['xml:lang'] || meta('content-language', 'og:locale', 'dc.language') || null;
+  const language =
+    root?.other('lang') || root?.other('xml:lang') || meta('content-language', 'og:locale', 'dc.language') || null;
   const isSiteName = (text: string) => siteNames.has(squashed(text));
   const resemblesSite = (text: string) => {
     const letters = squashed(text);

@@ -28,7 +28,7 @@ test('gathers what metadata needs, decoding entities once', () => {
   const tree = parseHtml(`<TITLE> A &amp;amp;\n B </TITLE><base href="/x?a&copy=1&amp;b"><meta NAME=a name=b>
     <link rel=license><script type="application/ld+json">{"a":"&amp;"}</script><p>One<br>two</p>`);
   expect(tree).toMatchObject({ title: 'A &amp; B', baseHref: '/x?a&copy=1&b', jsonLd: ['{"a":"&amp;"}'] });
-  expect([tree.metas[0].attributes.name, tree.links.length, tree.hasScripts]).toEqual(['a', 1, false]);
+  expect([tree.metas[0].attributes.get('name'), tree.links.length, tree.hasScripts]).toEqual(['a', 1, false]);
   expect(textOf(tree.root)).toBe('One two');
   expect(parseHtml('<script src=a></script>').hasScripts).toBe(true);
 });
