@@ -63,3 +63,14 @@ export function runningTotals(count: number, value: (at: number) => number): Flo
 export function totalIn({ first, last }: Outline, totals: Float64Array, node: number): number {
   return totals[last[node] + 1] - totals[first[node]];
 }
+
+/** The smallest node of several blocks that holds this share of a running total. */
+export function smallestWith(outline: Outline, totals: Float64Array, share: number): number {
+  const enough = share * totals[totals.length - 1];
+  return Math.max(
+    0,
+    outline.first.findLastIndex(
+      (first, node) => first < outline.last[node] && totalIn(outline, totals, node) >= enough,
+    ),
+  );
+}

@@ -2,10 +2,11 @@ import type { PageBlocks } from '../html/page-blocks.ts';
 import type { Block } from '../html/segment.ts';
 import { gridOf } from '../html/table.ts';
 import type { Element } from '../html/tree.ts';
+import { dropOtherArticles, keepLead, trimArticle } from './article.ts';
 import type { Description } from './describe.ts';
 import { headingLevel } from './landmarks.ts';
 import type { Verdict } from './model.ts';
-import { completeDocument, completeThread, dropComments, isPlain, kindOf, trimArticle } from './whole.ts';
+import { completeDocument, completeThread, dropComments, dropSignatures, isPlain, kindOf } from './whole.ts';
 
 /** A page's blocks of text, with the model's verdict on each. */
 export interface Scored extends Verdict {
@@ -13,6 +14,9 @@ export interface Scored extends Verdict {
   blocks: readonly Block[];
   description: Description;
 }
+
+/** Lost content is worse for a corpus than a stray line. */
+const LENIENCE = 0.9;
 
 /** The cut that gives the best expected F1: low on a page where nothing is sure, near a half where much is. */
 function cutOf(chances: Float32Array, size: Float32Array): number {
@@ -73,6 +77,21 @@ function dropRepeats({ blocks, description: { original, size } }: Scored, kept: 
   }
 }
 
+/** A listing or a quotation between two kept paragraphs of one element is part of what they say. */
+function keepInsets({ blocks, chances }: Scored, kept: Uint8Array): void {
+  for (let previous = kept.indexOf(1), at = previous + 1; previous >= 0 && at < blocks.length; at++) {
+    if (!kept[at]) continue;
+    if (blocks[previous].owner.parent === blocks[at].owner.parent) {
+      for (let gap = previous + 1; gap < at; gap++) {
+        const { code, owner } = blocks[gap];
+        const isInset = code !== null || owner.name === 'blockquote' || owner.parent?.name === 'blockquote';
+        if (isInset && chances[gap] > 0.03) kept[gap] = 1;
+      }
+    }
+    previous = at;
+  }
+}
+
 /** A heading goes with its section. */
 function followSections({ blocks, chances, description: { headline } }: Scored, kept: Uint8Array): void {
   for (let at = blocks.length - 1; at >= 0; at--) {
@@ -89,17 +108,27 @@ export function select(scored: Scored): Uint8Array {
   const { page, description, blocks } = scored;
   const isPublished = !isPlain(page.tree) && kindOf(scored) === 'article';
   const pooled = poolUnits(scored);
-  const cut = cutOf(pooled, description.size);
+  const cut = cutOf(pooled, description.size) * LENIENCE;
   const kept = new Uint8Array(blocks.length).map((_, at) =>
     Number(pooled[at] > cut && (pooled[at] > 0.7 || !page.furniture.has(blocks[at]))),
   );
-  if (isPublished) trimArticle(scored, kept);
+  if (isPublished) {
+    trimArticle(scored, kept);
+    keepLead(scored, kept);
+    dropOtherArticles(scored, kept);
+  }
+  keepInsets(scored, kept);
   dropRepeats(scored, kept);
   followSections(scored, kept);
-  if (kindOf(scored) === 'forum') completeThread(scored, kept);
-  else dropComments(scored, kept);
-  completeDocument(scored, kept);
+  if (kindOf(scored) === 'forum') {
+    completeThread(scored, kept);
+    dropSignatures(scored, kept);
+  } else {
+    dropComments(scored, kept);
+    completeDocument(scored, kept);
+  }
   // A published article's headline is its `title`, and no part of its body.
-  if (description.headline >= 0 && !isPublished) kept[description.headline] = 1;
+  if (description.headline >= 0 && !isPublished && !page.furniture.has(blocks[description.headline]))
+    kept[description.headline] = 1;
   return kept;
 }

@@ -1,10 +1,10 @@
 import { isMenuLike } from '../html/page-blocks.ts';
 import type { Block } from '../html/segment.ts';
-import type { Tree } from '../html/tree.ts';
+import type { Element, Tree } from '../html/tree.ts';
 import { totalsBy } from './describe.ts';
-import { ASIDE_REGIONS, CAPTION, COMMENTS, metaContent } from './landmarks.ts';
+import { ASIDE_REGIONS, COMMENTS, metaContent } from './landmarks.ts';
 import { KINDS } from './lexicon.ts';
-import { type Outline, runningTotals, totalIn } from './outline.ts';
+import { runningTotals, smallestWith } from './outline.ts';
 import type { Scored } from './select.ts';
 
 export function kindOf({ hints: { kinds } }: Scored): (typeof KINDS)[number] {
@@ -13,9 +13,12 @@ export function kindOf({ hints: { kinds } }: Scored): (typeof KINDS)[number] {
 
 /** A page made to be shared carries dozens of `meta` and `link` elements. */
 const MAX_PLAIN_HEAD = 12;
+/** These tie the pages of a manual together, and do not count. */
+const BOOK_LINK = /^(next|prev|up|home|contents|index|search|copyright|author)$/;
 
 export function isPlain(tree: Tree): boolean {
-  return tree.metas.length + tree.links.length <= MAX_PLAIN_HEAD && metaContent(tree, 'og:title') === '';
+  const links = tree.links.filter(({ attributes }) => !BOOK_LINK.test(attributes.rel ?? ''));
+  return tree.metas.length + links.length <= MAX_PLAIN_HEAD && metaContent(tree, 'og:title') === '';
 }
 
 /** A thread keeps every post, however short: whatever is marked up like the posts that the model is sure of. */
@@ -27,6 +30,16 @@ export function completeThread({ description: { family, size, count } }: Scored,
     const own = familyKept[family[at]];
     if (own > 0.3 * allKept && own > 0.4 * familySize[family[at]]) kept[at] = 1;
   }
+}
+
+const SIGNATURE = /(?<!(?:has|with|no)[_-]?)signature(?:\s|$)/i;
+
+/** What a member has put under every post of theirs is no part of the thread. */
+export function dropSignatures({ blocks }: Scored, kept: Uint8Array): void {
+  const isSignature = (element: Element | null, steps: number): boolean =>
+    element !== null &&
+    (SIGNATURE.test(element.attributes.class ?? '') || (steps > 0 && isSignature(element.parent, steps - 1)));
+  for (let at = 0; at < blocks.length; at++) if (kept[at] && isSignature(blocks[at].owner, 2)) kept[at] = 0;
 }
 
 const ONE_COMMENT = /(?:^|\s)comment(?:[_-]?(?:body|content|text|item))?(?:\s|$)/i;
@@ -42,34 +55,13 @@ export function dropComments({ blocks, description: { outline, regions, size } }
   if (before > 200 && comments.some((at) => isComment(blocks[at]))) for (const at of comments) kept[at] = 0;
 }
 
-/** What follows an article's body is mostly teasers, and captions are no part of it: both need a better chance. */
-export function trimArticle(
-  { description: { outline, size, count, regions }, chances }: Scored,
-  kept: Uint8Array,
-): void {
-  const sureMass = runningTotals(count, (at) => kept[at] * size[at] * chances[at] ** 4);
-  const end = outline.last[smallestWith(outline, sureMass, 0.85)];
-  for (let at = 0; at < count; at++) {
-    if (at > end && chances[at] < 0.8) kept[at] = 0;
-    if (regions[outline.nodeOf[at]] & CAPTION && chances[at] < 0.8) kept[at] = 0;
-  }
-}
-
-/** The smallest node of several blocks that holds this share of a running total. */
-function smallestWith(outline: Outline, totals: Float64Array, share: number): number {
-  const enough = share * totals[totals.length - 1];
-  return Math.max(
-    0,
-    outline.first.findLastIndex(
-      (first, node) => first < outline.last[node] && totalIn(outline, totals, node) >= enough,
-    ),
-  );
-}
+const UNLIKELY = 0.03;
+const FOOTNOTE_LABEL = /^\[\w{1,20}\]/;
 
 /** The smallest node with nearly all that is kept, and with the headline if that stands right before it. */
 function bodyOf({ description: { outline, size, count, headline } }: Scored, kept: Uint8Array): number {
   const mass = runningTotals(count, (at) => kept[at] * size[at]);
-  let body = smallestWith(outline, mass, 0.97);
+  let body = smallestWith(outline, mass, 0.995);
   if (headline >= 0 && outline.first[body] - headline <= 12)
     while (outline.first[body] > headline) body = outline.parent[body];
   return body;
@@ -85,23 +77,30 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
   const isManual = kindOf(scored) === 'documentation';
   if (!kept.includes(1) || !(isManual || isPlain(page.tree))) return;
   const body = bodyOf(scored, kept);
-  const start = headline >= outline.first[body] && headline < kept.indexOf(1) ? headline : kept.indexOf(1);
-  const end = kept.lastIndexOf(1);
-  const missing: number[] = [];
+  const whole = kept.slice();
+  const links: number[] = [];
   let missingSize = 0;
   let keptSize = 0;
+  const start = headline >= outline.first[body] && headline < kept.indexOf(1) ? headline : kept.indexOf(1);
+  const end = kept.lastIndexOf(1);
   for (let at = outline.first[body]; at <= outline.last[body]; at++) {
     const node = outline.nodeOf[at];
     if (kept[at]) keptSize += size[at];
     if (kept[at] || page.furniture.has(blocks[at]) || regions[node] & ~regions[body] & ASIDE_REGIONS) continue;
     if (blocks[at].pieces[0]?.style.control) continue;
+    if (kept[at + 1] && FOOTNOTE_LABEL.test(blocks[at].text)) whole[at] = 1;
+    if (hints.markup[body] - hints.markup[node] > 3 && chances[at] < 0.1) continue;
     const isInside = start <= at && at <= end;
-    const objection = hints.markup[body] - hints.markup[node];
-    if (objection > 3 && chances[at] < 0.1) continue;
-    if (!isInside && chances[at] < (isMenuLike(blocks[at]) && !(heading[at] === at - 1 && kept[at - 1]) ? 0.1 : 0.03))
-      continue;
-    missing.push(at);
-    if (!isMenuLike(blocks[at])) missingSize += size[at];
+    if (!isInside && chances[at] < UNLIKELY) continue;
+    if (isMenuLike(blocks[at])) {
+      if (isInside || chances[at] >= 0.1) whole[at] = 1;
+      else links.push(at);
+    } else {
+      whole[at] = 1;
+      missingSize += size[at];
+    }
   }
-  if (missingSize < 0.5 * keptSize + 400) for (const at of missing) kept[at] = 1;
+  // Past the last sure block, a bare link is navigation, unless it labels a footnote or is all that a heading has.
+  for (const at of links) if (at > end && (whole[at + 1] || (heading[at] === at - 1 && whole[at - 1]))) whole[at] = 1;
+  if (missingSize < 0.5 * keptSize + 400) kept.set(whole);
 }
