@@ -1,4 +1,4 @@
-import { compile } from 'css-select';
+import { createRequire } from 'node:module';
 
 /** One value of `--select` or `--remove`. */
 export interface Overrule {
@@ -17,6 +17,8 @@ export function parseOverrule(value: string): Overrule {
 }
 
 export function isOverrule(value: string): boolean {
+  // Loaded here, because every command loads this file and few are given a selector.
+  const { compile }: typeof import('css-select') = createRequire(import.meta.url)('css-select');
   try {
     const { css } = parseOverrule(value);
     compile(css);

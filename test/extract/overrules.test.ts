@@ -1,3 +1,5 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isOverrule, parseOverrule } from '../../pipeline/corpus/overrules.ts';
 import { extractHtml } from '../../pipeline/extract/html/chain.ts';
@@ -48,6 +50,17 @@ test('selectors are stored, applied by an offline replay, and undone by --unset'
   expect(only()).toEqual([['select', `Home\n\n${ENGLISH}`]]);
   await space.run('replay', {}, { unset: ['select', 'remove'] });
   expect(only()).toEqual([['blocks', `${ENGLISH}\n\n${OFFER}`]]);
+});
+
+test('a bad selector is a usage error, and changes nothing', async () => {
+  const space = workspace();
+  await space.ingest(space.write('a.html', PAGE), { until: 'crawl' });
+  const config = () => readFileSync(join(space.corpus, 'corpus.json'), 'utf8');
+  const before = config();
+  const { status, stderr } = await space.cli(['extract', '--select', 'main', '--remove', 'p:nonsense']);
+  expect(status).toBe(2);
+  expect(stderr).toMatch(/^corpusmill: --remove needs a CSS selector.*p:nonsense.*\n$/);
+  expect(config()).toBe(before);
 });
 
 test('why --blocks shows each block under the stored options', async () => {

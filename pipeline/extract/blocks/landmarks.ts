@@ -18,6 +18,7 @@ const REGIONS = [
   'dialog alertdialog',
 ];
 const BITS = new Map(REGIONS.flatMap((names, bit) => names.split(' ').map((name) => [name, 1 << bit] as const)));
+export const MAIN = 1 << REGIONS.indexOf('main');
 const HIDDEN = 1 << REGIONS.length;
 export const COMMENTS = HIDDEN << 1;
 export const CAPTION = HIDDEN << 2;

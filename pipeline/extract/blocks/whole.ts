@@ -2,7 +2,7 @@ import { isMenuLike } from '../html/page-blocks.ts';
 import type { Block } from '../html/segment.ts';
 import type { Element, Tree } from '../html/tree.ts';
 import { totalsBy } from './describe.ts';
-import { ASIDE_REGIONS, COMMENTS, metaContent } from './landmarks.ts';
+import { ASIDE_REGIONS, COMMENTS, MAIN, metaContent } from './landmarks.ts';
 import { KINDS } from './lexicon.ts';
 import { runningTotals, smallestWith } from './outline.ts';
 import type { Scored } from './select.ts';
@@ -58,10 +58,11 @@ export function dropComments({ blocks, description: { outline, regions, size } }
 const UNLIKELY = 0.03;
 const FOOTNOTE_LABEL = /^\[\w{1,20}\]/;
 
-/** The smallest node with nearly all that is kept, and with the headline if that stands right before it. */
-function bodyOf({ description: { outline, size, count, headline } }: Scored, kept: Uint8Array): number {
+/** The smallest node with nearly all that is kept, the `main` that it is in, and a headline right before it. */
+function bodyOf({ description: { outline, size, count, headline, regions } }: Scored, kept: Uint8Array): number {
   const mass = runningTotals(count, (at) => kept[at] * size[at]);
   let body = smallestWith(outline, mass, 0.995);
+  while (regions[outline.parent[body]] & MAIN) body = outline.parent[body];
   if (headline >= 0 && outline.first[body] - headline <= 12)
     while (outline.first[body] > headline) body = outline.parent[body];
   return body;

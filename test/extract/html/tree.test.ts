@@ -39,3 +39,10 @@ test('flattens deep nesting and keeps the text', () => {
   for (let element = tree.elements.at(-1); element.parent; element = element.parent) depth++;
   expect([depth, textOf(tree.root)]).toEqual([512, 'deep']);
 });
+
+test('attributes are decoded, the first of a name counts, and any name is like any other', () => {
+  const html = '<p CLASS="a&amp;b" class=c data-x="&lt;" data-x=d others=e constructor=f hidden>';
+  const { attributes } = parseHtml(html).elements[1];
+  const names = ['class', 'data-x', 'others', 'constructor', 'hidden', 'id', 'get'];
+  expect(names.map((name) => attributes.get(name))).toEqual(['a&b', '<', 'e', 'f', '', undefined, undefined]);
+});
