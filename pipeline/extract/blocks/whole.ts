@@ -56,7 +56,10 @@ export function dropComments({ blocks, description: { outline, regions, size } }
 }
 
 const UNLIKELY = 0.03;
-const FOOTNOTE_LABEL = /^\[\w{1,20}\]/;
+
+function isFootnote({ owner }: Block): boolean {
+  return [owner, owner.parent].some((element) => element?.attributes.class?.includes('footnote'));
+}
 
 /** The smallest node with nearly all that is kept, the `main` that it is in, and a headline right before it. */
 function bodyOf({ description: { outline, size, count, headline, regions } }: Scored, kept: Uint8Array): number {
@@ -89,7 +92,7 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
     if (kept[at]) keptSize += size[at];
     if (kept[at] || page.furniture.has(blocks[at]) || regions[node] & ~regions[body] & ASIDE_REGIONS) continue;
     if (blocks[at].pieces[0]?.style.control) continue;
-    if (kept[at + 1] && FOOTNOTE_LABEL.test(blocks[at].text)) whole[at] = 1;
+    if (isFootnote(blocks[at])) whole[at] = 1;
     if (hints.markup[body] - hints.markup[node] > 3 && chances[at] < 0.1) continue;
     const isInside = start <= at && at <= end;
     if (!isInside && chances[at] < UNLIKELY) continue;
@@ -101,7 +104,7 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
       missingSize += size[at];
     }
   }
-  // Past the last sure block, a bare link is navigation, unless it labels a footnote or is all that a heading has.
+  // Past the last sure block, a bare link is navigation, unless text follows it or it is all that a heading has.
   for (const at of links) if (at > end && (whole[at + 1] || (heading[at] === at - 1 && whole[at - 1]))) whole[at] = 1;
   if (missingSize < 0.5 * keptSize + 400) kept.set(whole);
 }
