@@ -19,11 +19,12 @@ const REGIONS = [
 ];
 const BITS = new Map(REGIONS.flatMap((names, bit) => names.split(' ').map((name) => [name, 1 << bit] as const)));
 export const MAIN = 1 << REGIONS.indexOf('main');
+export const ASIDE = 1 << REGIONS.indexOf('aside complementary');
 const HIDDEN = 1 << REGIONS.length;
 export const COMMENTS = HIDDEN << 1;
 export const CAPTION = HIDDEN << 2;
 /** Regions that are apart from the text around them. */
-export const ASIDE_REGIONS = ['aside', 'form', 'dialog'].reduce(
+export const APART = ['aside', 'form', 'dialog'].reduce(
   (bits, name) => bits | (BITS.get(name) ?? 0),
   HIDDEN | COMMENTS,
 );

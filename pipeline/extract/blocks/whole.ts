@@ -2,7 +2,7 @@ import { isMenuLike } from '../html/page-blocks.ts';
 import type { Block } from '../html/segment.ts';
 import type { Element, Tree } from '../html/tree.ts';
 import { totalsBy } from './describe.ts';
-import { ASIDE_REGIONS, COMMENTS, MAIN, metaContent } from './landmarks.ts';
+import { APART, ASIDE, COMMENTS, MAIN, metaContent } from './landmarks.ts';
 import { KINDS } from './lexicon.ts';
 import { runningTotals, smallestWith } from './outline.ts';
 import type { Scored } from './select.ts';
@@ -44,14 +44,16 @@ export function dropSignatures({ blocks }: Scored, kept: Uint8Array): void {
 
 const ONE_COMMENT = /(?:^|\s)comment(?:[_-]?(?:body|content|text|item))?(?:\s|$)/i;
 
+/** A manual's section on comments has the word in its id, but holds no single comments. */
+function isComment({ owner }: Block): boolean {
+  return [owner, owner.parent].some((element) => ONE_COMMENT.test(element?.attributes.class ?? ''));
+}
+
 /** Under a short article, the model can take long comments for content. */
 export function dropComments({ blocks, description: { outline, regions, size } }: Scored, kept: Uint8Array): void {
   const isInComments = (at: number) => (regions[outline.nodeOf[at]] & COMMENTS) !== 0;
   const comments = [...kept.keys()].filter((at) => kept[at] && isInComments(at));
   const before = size.subarray(0, comments[0] ?? 0).reduce((total, own, at) => total + own * kept[at], 0);
-  // A manual's section on comments has the word in its id, but holds no single comments.
-  const isComment = ({ owner }: Block) =>
-    [owner, owner.parent].some((element) => ONE_COMMENT.test(element?.attributes.class ?? ''));
   if (before > 200 && comments.some((at) => isComment(blocks[at]))) for (const at of comments) kept[at] = 0;
 }
 
@@ -81,6 +83,7 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
   const isManual = kindOf(scored) === 'documentation';
   if (!kept.includes(1) || !(isManual || isPlain(page.tree))) return;
   const body = bodyOf(scored, kept);
+  const hasComments = blocks.some((block, at) => regions[outline.nodeOf[at]] & COMMENTS && isComment(block));
   const whole = kept.slice();
   const links: number[] = [];
   let missingSize = 0;
@@ -90,11 +93,13 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
   for (let at = outline.first[body]; at <= outline.last[body]; at++) {
     const node = outline.nodeOf[at];
     if (kept[at]) keptSize += size[at];
-    if (kept[at] || page.furniture.has(blocks[at]) || regions[node] & ~regions[body] & ASIDE_REGIONS) continue;
+    const isInside = start <= at && at <= end;
+    // Among a manual's paragraphs, an aside is a note, and "comments" are its subject.
+    const apart = isManual && isInside && !hasComments ? APART & ~(ASIDE | COMMENTS) : APART;
+    if (kept[at] || page.furniture.has(blocks[at]) || regions[node] & ~regions[body] & apart) continue;
     if (blocks[at].pieces[0]?.style.control) continue;
     if (isFootnote(blocks[at])) whole[at] = 1;
     if (hints.markup[body] - hints.markup[node] > 3 && chances[at] < 0.1) continue;
-    const isInside = start <= at && at <= end;
     if (!isInside && chances[at] < UNLIKELY) continue;
     if (isMenuLike(blocks[at])) {
       if (isInside || chances[at] >= 0.1) whole[at] = 1;
