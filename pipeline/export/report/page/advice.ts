@@ -36,7 +36,7 @@ export const ADVICE: Record<Reason, [meaning: string, remedy: string]> = {
   excluded: ['Left out by a glob', 'Give other `--include` or `--exclude` globs.'],
   'too-short': [
     'Too little text',
-    'Lower `--min-length`. If the page has more text than was found, see `why URL --blocks`, and name its content with `--select CSS`.',
+    'Lower `--min-length`. If the page has more text than was found, see `why URL --blocks`, and name its content with `--select CSS`. If it needs JavaScript, use `--render GLOB`.',
   ],
   'soft-404': [
     'Says that it does not exist',
