@@ -15,6 +15,7 @@ import { promisify } from 'node:util';
 
 const SECONDS = Number(process.argv[2] ?? 60);
 const CLIENTS = 64;
+const POPULAR = 25;
 const PAIRS = Math.min(300, SECONDS * 10);
 const KEY = randomUUID();
 
@@ -89,12 +90,13 @@ async function residentMiB(): Promise<number> {
 async function underLoad(): Promise<void> {
   const counts = { hit: 0, miss: 0, busy: 0, wrong: 0 };
   const memory: number[] = [];
+  for (let n = 0; n < POPULAR; n++) await Promise.all(sites.map((_, site) => read(site, `/popular/${n}`)));
   const end = performance.now() + SECONDS * 1000;
   let serial = 0;
   const client = async (): Promise<void> => {
     while (performance.now() < end) {
       const n = serial++;
-      const { kind } = await read(n % 3 ? 0 : (n >> 1) % sites.length, n % 2 ? `/new/${n}` : `/popular/${n % 50}`);
+      const { kind } = await read(n % 3 ? 0 : (n >> 1) % sites.length, n % 2 ? `/new/${n}` : `/popular/${n % POPULAR}`);
       counts[kind]++;
       if (kind === 'busy') await setTimeout(50);
     }

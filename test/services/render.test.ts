@@ -188,16 +188,20 @@ test('POST, cookies, preflights, redirected modules, timers, shadow trees and ol
 });
 
 test('a page that hangs, runs out of memory or passes a limit fails alone', async () => {
+  const adverts = await serveSite({ '/ad': data(1) }, { host: '127.0.0.2' });
   const site = await serveSite({
     '/hangs': '<script>for (;;);</script>',
     '/eats': '<script>for (const all = []; ; ) all.push(new Array(1e6).fill(0.5));</script>',
     '/grows': app("return 'word '.repeat(10000);"),
     '/asks': app("for (let n = 0; n < 400; n++) fetch('/n'); await new Promise(() => {});"),
-    '/good': app("alert('hello'); return 'good';"),
+    '/good': app(
+      `alert('hello'); await Promise.allSettled(Array.from({ length: 310 }, () => fetch('${adverts.url('/ad')}'))); return 'good';`,
+    ),
   });
   const options = { ...RENDER, maxBytes: 20_000 };
   const failures = ['/eats', '/grows', '/asks'].map((path) => failure(fetchPage(site.url(path), options)));
   expect(await saidBy(site.url('/good'), options)).toBe('good');
+  expect(adverts.pages()).toHaveLength(300);
   expect((await Promise.all(failures)).map(({ message }) => message)).toEqual(
     [/crashed/, /20000 bytes/, /300 requests/].map((cause) => expect.stringMatching(cause)),
   );

@@ -62,9 +62,9 @@ export class Traffic {
   ending: { location: string } | Failure | null = null;
   readonly #session: CDPSession;
   readonly #loading: Loading;
+  /** On the page's own site, and on all others together. */
+  readonly #spent = { own: { requests: 0, bytes: 0 }, others: { requests: 0, bytes: 0 } };
   #mainFrame: string | undefined;
-  #requests = 0;
-  #bytes = 0;
 
   constructor(session: CDPSession, loading: Loading) {
     this.#session = session;
@@ -108,8 +108,12 @@ export class Traffic {
 
   async #fetch({ url, method, headers, postDataEntries }: Paused['request'], type: string): Promise<Response | null> {
     const { url: page, rules, resources, maxBytes, signal, notice } = this.#loading;
-    if (++this.#requests > MAX_REQUESTS) {
-      this.ending ??= { reason: 'too-large', detail: `over the limit of ${MAX_REQUESTS} requests for one page` };
+    const isOwn = siteOf(url) === siteOf(page);
+    const spent = this.#spent[isOwn ? 'own' : 'others'];
+    if (++spent.requests > MAX_REQUESTS || spent.bytes > maxBytes) {
+      const limit = spent.bytes > maxBytes ? `${maxBytes} bytes (--max-bytes)` : `${MAX_REQUESTS} requests`;
+      // Advertisements never stop asking. The page is whole without the rest of them.
+      if (isOwn) this.ending ??= { reason: 'too-large', detail: `what the page loads is over the limit of ${limit}` };
       return null;
     }
     const isAsset = type === 'Script' || type === 'Stylesheet';
@@ -125,14 +129,10 @@ export class Traffic {
     };
     const response = await resources.fetch(request, isAsset, request.anonymous ? null : rules, signal);
     if (isAsset) this.assets++;
-    this.#bytes += response.body.length;
-    if (this.#bytes > maxBytes * 2) {
-      const detail = `what the page loads is over the limit of ${maxBytes * 2} bytes (twice --max-bytes)`;
-      this.ending ??= { reason: 'too-large', detail };
-    }
+    spent.bytes += response.body.length;
 
     const failure = locationOf(response) === null ? failureOf(response) : null;
-    if (failure && type !== 'Stylesheet' && siteOf(url) === siteOf(page)) {
+    if (failure && type !== 'Stylesheet' && isOwn) {
       const [address] = url.split('?', 1);
       if (isPassing(response)) this.ending ??= { ...failure, detail: `the page needs ${address}: ${failure.detail}` };
       else if (response.failure && failure.reason !== 'pruned')
