@@ -120,13 +120,12 @@ export function select(scored: Scored): Uint8Array {
   keepInsets(scored, kept);
   dropRepeats(scored, kept);
   followSections(scored, kept);
-  if (kindOf(scored) === 'forum') {
-    completeThread(scored, kept);
-    dropSignatures(scored, kept);
-  } else {
+  if (kindOf(scored) === 'forum') completeThread(scored, kept);
+  else {
     dropComments(scored, kept);
     completeDocument(scored, kept);
   }
+  dropSignatures(scored, kept);
   // A published article's headline is its `title`, and no part of its body.
   if (description.headline >= 0 && !isPublished && !page.furniture.has(blocks[description.headline]))
     kept[description.headline] = 1;

@@ -33,20 +33,26 @@ export function completeThread({ description: { family, size, count } }: Scored,
 }
 
 const SIGNATURE = /(?<!(?:has|with|no)[_-]?)signature(?:\s|$)/i;
+const POST = /post|message|msg/i;
 
-/** What a member has put under every post of theirs is no part of the thread. */
-export function dropSignatures({ blocks }: Scored, kept: Uint8Array): void {
-  const isSignature = (element: Element | null, steps: number): boolean =>
-    element !== null &&
-    (SIGNATURE.test(element.attributes.class ?? '') || (steps > 0 && isSignature(element.parent, steps - 1)));
-  for (let at = 0; at < blocks.length; at++) if (kept[at] && isSignature(blocks[at].owner, 2)) kept[at] = 0;
+function isNamed(element: Element | null, name: RegExp, ancestors: number): boolean {
+  if (element === null || ancestors < 0) return false;
+  return name.test(element.attributes.class ?? '') || isNamed(element.parent, name, ancestors - 1);
+}
+
+/** What a member puts under every post is no part of the thread. In a manual, a signature is a function's. */
+export function dropSignatures(scored: Scored, kept: Uint8Array): void {
+  if (kindOf(scored) === 'documentation') return;
+  scored.blocks.forEach(({ owner, code }, at) => {
+    if (kept[at] && !code && isNamed(owner, SIGNATURE, 2) && isNamed(owner, POST, 5)) kept[at] = 0;
+  });
 }
 
 const ONE_COMMENT = /(?:^|\s)comment(?:[_-]?(?:body|content|text|item))?(?:\s|$)/i;
 
 /** A manual's section on comments has the word in its id, but holds no single comments. */
 function isComment({ owner }: Block): boolean {
-  return [owner, owner.parent].some((element) => ONE_COMMENT.test(element?.attributes.class ?? ''));
+  return isNamed(owner, ONE_COMMENT, 1);
 }
 
 /** Under a short article, the model can take long comments for content. */
@@ -58,10 +64,6 @@ export function dropComments({ blocks, description: { outline, regions, size } }
 }
 
 const UNLIKELY = 0.03;
-
-function isFootnote({ owner }: Block): boolean {
-  return [owner, owner.parent].some((element) => element?.attributes.class?.includes('footnote'));
-}
 
 /** The smallest node with nearly all that is kept, the `main` that it is in, and a headline right before it. */
 function bodyOf({ description: { outline, size, count, headline, regions } }: Scored, kept: Uint8Array): number {
@@ -98,7 +100,7 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
     const apart = isManual && isInside && !hasComments ? APART & ~(ASIDE | COMMENTS) : APART;
     if (kept[at] || page.furniture.has(blocks[at]) || regions[node] & ~regions[body] & apart) continue;
     if (blocks[at].pieces[0]?.style.control) continue;
-    if (isFootnote(blocks[at])) whole[at] = 1;
+    if (isNamed(blocks[at].owner, /footnote/, 1)) whole[at] = 1;
     if (hints.markup[body] - hints.markup[node] > 3 && chances[at] < 0.1) continue;
     if (!isInside && chances[at] < UNLIKELY) continue;
     if (isMenuLike(blocks[at])) {
