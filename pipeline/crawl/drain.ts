@@ -6,12 +6,12 @@ import { Discovery } from './discovery.ts';
 import type { RunFacts } from './frontier.ts';
 import { Journal } from './journal.ts';
 import { Lanes } from './lanes.ts';
-import { HostUnavailable } from './net/pacer.ts';
+import { type Attempt, HostUnavailable } from './net/pacer.ts';
 import type { Network } from './network.ts';
 import { recordVisits } from './record-visits.ts';
 import { Scope } from './scope.ts';
 import { Echoes } from './traps.ts';
-import { type Visit, visit } from './visit.ts';
+import { cutOff, type Visit, visit } from './visit.ts';
 
 /** A paced host spends most of its time waiting, so it takes many of them to fill the slots. */
 const LANES_FOR_A_SLOT = { polite: 16, fast: 2 };
@@ -48,6 +48,7 @@ export function emptyTally(): Tally {
 function count(tally: Tally, { outcome, attempts }: Visit): void {
   tally.requests += attempts.length;
   tally.answered += attempts.filter((attempt) => attempt.status !== null).length;
+  if (outcome === null) return;
   if (outcome.type === 'stored' || outcome.type === 'unchanged') tally[outcome.type]++;
   else if (attempts.at(-1)?.reason && attempts.at(-1)?.reason !== 'feed') tally.failed++;
 }
@@ -87,17 +88,16 @@ export async function drain(
   );
 
   const visitPage = async (page: PageRow): Promise<boolean> => {
-    try {
-      const result = await visit(page, visitor);
-      if (!result) return false;
-      count(tally, result);
-      await journal.add(result, result.outcome.type === 'stored' ? result.outcome.member : null);
-      return !stop.signal.aborted;
-    } catch (error) {
+    const attempts: Attempt[] = [];
+    const result = await visit(page, visitor, attempts).catch((error) => {
       if (error instanceof HostUnavailable) tally.givenUp.set(page.lane, error.message);
       else onError(error);
-      return false;
-    }
+      return cutOff(page.url, attempts);
+    });
+    if (!result) return false;
+    count(tally, result);
+    await journal.add(result, result.outcome?.type === 'stored' ? result.outcome.member : null).catch(onError);
+    return result.outcome !== null && !stop.signal.aborted;
   };
 
   const lanes: Lanes = new Lanes({

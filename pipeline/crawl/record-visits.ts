@@ -32,7 +32,7 @@ export async function recordVisits(
 
   for (const { url, at, outcome, found, optOuts, sitemaps = [] } of visits) {
     const before = pages.get(url);
-    if (!before) continue;
+    if (!before || outcome === null) continue;
     let page = settle(before, outcome, run, at, segment);
     if (optOuts !== undefined) page.opt_outs = optOuts;
 

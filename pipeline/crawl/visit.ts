@@ -24,7 +24,8 @@ export const DISALLOWED: Failure = { reason: 'robots', detail: 'disallowed by ro
 export interface Visit {
   url: string;
   at: number;
-  outcome: Outcome;
+  /** Null if the visit was cut off: its tries count, and the page stays queued. */
+  outcome: Outcome | null;
   attempts: Omit<AttemptRow, 'run'>[];
   found?: Found;
   /** Undefined if the site could not be asked. */
@@ -94,7 +95,7 @@ async function conclude(
   response: Attempt,
   mayBeListing: boolean,
   visitor: Visitor,
-): Promise<Pick<Visit, 'outcome' | 'found'>> {
+): Promise<{ outcome: Outcome; found?: Found }> {
   if (response.status === 304 && page.record !== null) return { outcome: { type: 'unchanged', validators: {} } };
   const answer = await interpret(page.url, response, mayBeListing);
   if (answer.type === 'failure') return { outcome: answer };
@@ -109,8 +110,11 @@ async function conclude(
   return { outcome, found: { type: 'page', links: scan.links, feeds: scan.feeds, ...novelty } };
 }
 
-/** Fetches one page, if robots.txt lets it. Gives null if the run's page cap does not. */
-export async function visit(page: PageRow, visitor: Visitor): Promise<Visit | null> {
+/**
+ * Fetches one page, if robots.txt lets it. Gives null if the run's page cap does not.
+ * `attempts` gets each try, also if the visit then throws.
+ */
+export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]): Promise<Visit | null> {
   const { run, scope, sites, pacer, renderer, budget, signal } = visitor;
   const { url } = page;
   const site = await sites.of(url);
@@ -130,7 +134,6 @@ export async function visit(page: PageRow, visitor: Visitor): Promise<Visit | nu
 
   const mayBeListing = isEntrance || page.listing === 1;
   const request = pageRequest(url, page.listing ? MAX_SITEMAP_BYTES : run.options.maxBytes, mayBeListing);
-  const attempts: Attempt[] = [];
   let counts = false;
   try {
     const fetched = await pacer.fetch({ ...request, headers: conditions(page) }, signal, attempts);
@@ -148,4 +151,11 @@ export async function visit(page: PageRow, visitor: Visitor): Promise<Visit | nu
   } finally {
     if (!counts) await budget.giveBack();
   }
+}
+
+/** What is left of a visit that threw. */
+export function cutOff(url: string, attempts: Attempt[]): Visit | null {
+  if (attempts.length === 0) return null;
+  const rows = attempts.map((attempt) => attemptRow(url, 'GET', attempt));
+  return { url, at: attempts[0].at, outcome: null, attempts: rows };
 }

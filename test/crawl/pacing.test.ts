@@ -210,7 +210,16 @@ describe('retries', () => {
     expect(space.fates(site)).toEqual({ '/': reason });
   });
 
-  test('that a time cap cuts off leave the page queued', async () => {
+  test('that Ctrl-C cuts off leave their rows', async () => {
+    const stop = new AbortController();
+    const site = await serveSite({ '/': inTurn({ status: 500 }, { status: 502 }, () => stop.abort(), page('home')) });
+    const space = crawlSpace();
+    await expect(space.crawl(site.url(), { retries: 2 }, { signal: stop.signal })).rejects.toThrow(/abort/);
+    await space.crawl([]);
+    expect(space.attempts(site.url()).map(({ status }) => status)).toEqual([500, 502, 200]);
+  });
+
+  test('that a time cap cuts off leave their rows, and the page queued', async () => {
     const site = await serveSite({
       '/': page('home', ['/a']),
       '/a': inTurn(
@@ -225,6 +234,7 @@ describe('retries', () => {
     const space = crawlSpace();
     await space.crawl(site.url(), { retries: 2, maxTime: 1 });
     expect(space.fates(site)['/a']).toBe('not-reached');
+    expect(space.attempts(site.url('/a'))).toMatchObject([{ status: 500 }]);
     await space.crawl([]);
     expect(space.fetched(site)).toEqual(['/', '/a']);
   });
