@@ -7,7 +7,7 @@ import { type Attempt, HostUnavailable } from './net/pacer.ts';
 import { type Network, openNetwork } from './network.ts';
 import { withState } from './open-state.ts';
 import { isDialled } from './plan.ts';
-import { attemptRow, conditions } from './visit.ts';
+import { attemptRow, conditions, unaskedRow } from './visit.ts';
 
 export type Freshness = 'fresh' | 'stale' | 'gone' | 'unreachable';
 export type CheckResult = Record<Freshness, number>;
@@ -31,13 +31,22 @@ function freshnessOf(page: PageRow, { status, headers }: Attempt): Freshness {
   return isSame ? 'fresh' : 'stale';
 }
 
-async function checkPage(page: PageRow, { sites, pacer }: Network, signal: AbortSignal): Promise<Checked> {
+async function checkPage(
+  { clock, emit }: Run,
+  page: PageRow,
+  { sites, pacer }: Network,
+  signal: AbortSignal,
+): Promise<Checked> {
   const { url } = page;
   const attempts: Attempt[] = [];
   let freshness: Freshness = 'unreachable';
   try {
     const site = await sites.of(url);
-    if (!('reason' in site) && site.allows(url)) {
+    if ('reason' in site) {
+      if (site.reason === 'blocked-address') emit({ type: 'notice', message: `${site.detail}.` });
+      return { url, freshness, attempts: [unaskedRow(url, 'HEAD', clock.now(), site)] };
+    }
+    if (site.allows(url)) {
       freshness = freshnessOf(
         page,
         await pacer.fetch({ url, method: 'HEAD', headers: conditions(page), maxBytes: 0 }, signal, attempts),
@@ -98,7 +107,7 @@ export function check(run: Run): Promise<CheckResult> {
       onError,
     );
     const visit = async (page: PageRow): Promise<boolean> => {
-      const checked = await checkPage(page, network, signal);
+      const checked = await checkPage(run, page, network, signal);
       result[checked.freshness]++;
       await journal.add(checked, null);
       return true;

@@ -68,6 +68,16 @@ export function attemptRow(url: string, method: AttemptRow['method'], attempt: A
   };
 }
 
+/** The row of a page that could not be asked for, because its site's robots.txt could not. */
+export function unaskedRow(
+  url: string,
+  method: AttemptRow['method'],
+  at: number,
+  cause: Failure,
+): Omit<AttemptRow, 'run'> {
+  return { url, at, method, status: null, ...cause, bytes: 0, duration_ms: 0 };
+}
+
 async function store(page: PageRow, response: Attempt, { kind, scan }: Answer & { type: 'page' }): Promise<Outcome> {
   const { headers, body, at, status } = response;
   const raw: RawPage = {
@@ -120,8 +130,7 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
   const site = await sites.of(url);
   const at = run.clock.now();
   if ('reason' in site) {
-    const attempt = { url, at, method: 'GET', status: null, ...site, bytes: 0, duration_ms: 0 } as const;
-    return { url, at, outcome: { type: 'failure', failure: site }, attempts: [attempt] };
+    return { url, at, outcome: { type: 'failure', failure: site }, attempts: [unaskedRow(url, 'GET', at, site)] };
   }
   const isEntrance = scope.isSeedOrLanding(page);
   const known = {

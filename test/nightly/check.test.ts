@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { checkCorpus } from '../../pipeline/upkeep/check.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 import { articles, asked, CRAWL_ONLY, FLAGS, nights } from './support.ts';
@@ -80,4 +81,26 @@ test('check keeps to --domain, robots.txt and the pace, and dials no ingested UR
     1,
   ]);
   expect(site.requests.at(-1).at - site.requests[0].at).toBeGreaterThan(450);
+});
+
+test('check dials no address outside --allow-net, and says which to allow', async () => {
+  const allowed = await serveSite(articles(1), { host: '127.0.0.2', etags: true });
+  const refused = await serveSite(articles(1), { host: '127.0.0.3', etags: true });
+  const space = nights();
+  await space.crawl([allowed.url(), refused.url()], CRAWL_ONLY);
+  refused.connections = 0;
+
+  const notices = [];
+  const onEvent = (event) => event.type === 'notice' && notices.push(event.message);
+  const result = await checkCorpus({
+    corpus: space.corpus,
+    options: { allowNet: '127.0.0.2/32', fast: true },
+    onEvent,
+  });
+  expect([result, refused.connections]).toEqual([{ fresh: 2, stale: 0, gone: 0, unreachable: 2 }, 0]);
+  expect(notices).toEqual([expect.stringContaining('--allow-net 127.0.0.3/32')]);
+  expect((await space.why(refused.url('/a'))).attempts.at(-1)).toMatchObject({
+    method: 'HEAD',
+    reason: 'blocked-address',
+  });
 });
