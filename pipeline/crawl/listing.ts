@@ -27,6 +27,9 @@ const MAX_BYTES = 50 * 1024 * 1024;
 const MAX_URLS = 50_000;
 // htmlparser2 takes time in proportion to the depth for each tag.
 const MAX_DEPTH = 512;
+const SAMPLED_CHARACTERS = 2 ** 16;
+/** A line that is not blank, without the spaces around it. */
+const LINE = /\S(?:[^\r\n]*\S)?/g;
 
 const TOO_BIG: Failure = { reason: 'too-large', detail: 'over the limit of 50 MB for a sitemap or feed' };
 const TOO_MANY: Failure = { reason: 'too-large', detail: 'over the limit of 50,000 URLs for a sitemap or feed' };
@@ -60,7 +63,7 @@ export async function readListing(
   if (!format) return null;
   if (bytes.length > MAX_BYTES) return TOO_BIG;
 
-  const items = format === 'text' ? readLines(text) : format === 'feed' ? await readFeed(text) : readSitemap(text);
+  const items = format === 'text' ? readUrlList(text) : format === 'feed' ? await readFeed(text) : readSitemap(text);
   if (!Array.isArray(items)) return items;
   if (items.length > MAX_URLS) return TOO_MANY;
   return { entries: toEntries(items, url, format === 'index') };
@@ -76,9 +79,8 @@ async function inflate(body: Buffer): Promise<Buffer | Failure> {
 }
 
 function formatOf(text: string): 'sitemap' | 'index' | 'feed' | 'text' | null {
-  if (/^https?:\/\//i.test(text)) return 'text';
   if (text.startsWith('{')) return /jsonfeed\.org\\?\/version/.test(text) ? 'feed' : null;
-  if (!text.startsWith('<')) return null;
+  if (!text.startsWith('<')) return isUrlList(text) ? 'text' : null;
   // By the root alone, because feedsmith's own detection also fires on a page that quotes a feed.
   const root = rootElement(text);
   if (root === 'urlset') return 'sitemap';
@@ -102,13 +104,21 @@ function localName(name: string): string {
   return name.slice(name.indexOf(':') + 1).toLowerCase();
 }
 
-function readLines(text: string): Item[] | Failure | null {
+function isWebUrl(line: string): boolean {
+  return /^https?:\/\/\S+$/i.test(line) && URL.canParse(line);
+}
+
+/** By its first lines. Comments and other schemes say nothing either way, and a document may quote some URLs. */
+function isUrlList(text: string): boolean {
+  const lines = (text.slice(0, SAMPLED_CHARACTERS).match(LINE) ?? []).filter(
+    (line) => !/^#|^(?!https?:)[a-z]+:\S+$/i.test(line),
+  );
+  return lines.filter(isWebUrl).length * 2 > lines.length;
+}
+
+function readUrlList(text: string): Item[] | Failure {
   const items: Item[] = [];
-  for (const [line] of text.matchAll(/\S[^\r\n]*/g)) {
-    const link = line.trimEnd();
-    if (!/^https?:\/\/\S+$/i.test(link) || !URL.canParse(link)) return null;
-    if (items.push({ link }) > MAX_URLS) return TOO_MANY;
-  }
+  for (const [link] of text.matchAll(LINE)) if (isWebUrl(link) && items.push({ link }) > MAX_URLS) return TOO_MANY;
   return items;
 }
 

@@ -33,6 +33,8 @@ describe('sitemaps', () => {
   test.each([
     ['gzip under any name', gzipSync(urlset([`${SITE}/é`]))],
     ['plain text', `\r\n ${SITE}/é \r\n\r\n`],
+    ['plain text with a comment and other schemes', `# pages\nftp://example.com/a\n${SITE}/é\nfile:notes.txt`],
+    ['plain text with a bad line', `URL\n${SITE}/é\n${SITE}/é#top`],
     ['a declared encoding', Buffer.from(`<?xml version="1.0" encoding="ISO-8859-1"?>${urlset(['/é'])}`, 'latin1')],
     ['only the whole URLs of a cut file', urlset(['/é', '/second']).slice(0, -24)],
   ])('reads %s', async (_, body) => expect(await read(body, 'text/html')).toEqual({ entries: [page('/%C3%A9')] }));
@@ -92,6 +94,7 @@ test.each([
   'Some notes',
   `${SITE}/a\nis a good page`,
   `${SITE}/a is a good page`,
+  `# Links\n\nA good page:\n${SITE}/a\nA better one:\n${SITE}/b`,
   `<!doctype html><html><body><pre>${rss('<item><link>/a</link></item>')}</pre>`,
   '<?xml version="1.0"?><catalog><url><loc>/a</loc></url></catalog>',
   '<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><rdf:Description/></rdf:RDF>',
