@@ -4,6 +4,7 @@ import { REASONS, type ReasonCounts } from './corpus/reasons.ts';
 import type { Run } from './corpus/run-context.ts';
 import { requireAccess } from './crawl/access.ts';
 import { type CrawlResult, crawl } from './crawl/index.ts';
+import { findBrowser } from './crawl/render/find.ts';
 import { type NewSources, pathsToRead, seedPaths, webSeeds, withSources } from './crawl/seeds.ts';
 import { dedup } from './dedup/index.ts';
 import { type ChangesResult, writeChanges } from './export/changes.ts';
@@ -90,7 +91,10 @@ export function runPipeline(request: RunRequest): Promise<RunResult> {
         command === 'ingest' ? 'Give a file or folder to ingest.' : 'Give a URL to crawl, or --seeds FILE.',
       );
     }
-    if (command !== 'ingest') requireAccess(config, options);
+    if (command === 'ingest') return config;
+    requireAccess(config, options);
+    // In a cluster, it is the workers that need a browser.
+    if (options.render.length > 0 && options.database === null) findBrowser(options.browser);
     return config;
   };
   return withCorpus(request, { command, creates: command !== 'recrawl', configure }, (run, { fetchAll }) =>

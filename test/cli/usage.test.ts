@@ -22,6 +22,7 @@ test.each([
   [['crawl', SEED, '--depth', '--fast'], /--depth needs a value/],
   [['crawl', SEED, '--unset', 'colour'], /no option "colour"/],
   [['crawl', SEED, '--header', 'secret'], /--header needs the form "\[HOST=\]Name: value"\.$/m],
+  [['crawl', SEED, '--render', '**', '--browser', './no-browser'], /--render needs/],
   [['crawl', 'just words'], /is no http or https URL/],
   [['crawl'], /Give a URL/],
   [['ingest', 'nowhere'], /no file or folder nowhere/],

@@ -1,6 +1,6 @@
 import { UsageError } from '../../corpus/errors.ts';
 import type { Command } from '../command.ts';
-import { optionFlag } from '../flags.ts';
+import { optionFlag, ownNumber } from '../flags.ts';
 
 const LOCK_SECONDS = 30;
 const REPEAT_AFTER_MS = 60_000;
@@ -12,22 +12,24 @@ export const worker: Command = {
   flags: {
     'allow-net': optionFlag('allowNet'),
     proxy: optionFlag('proxy'),
+    browser: optionFlag('browser'),
     concurrency: {
       ...optionFlag('concurrency'),
       help: "Requests in flight on this worker, in place of the corpus's --concurrency",
-      ...{ default: undefined },
+      default: undefined,
     },
     'lock-seconds': {
       placeholder: 'N',
-      help: `Another worker takes over a job of which this one has said nothing for so long; ${LOCK_SECONDS} if not given`,
+      help: 'Another worker takes over a job of which this one has said nothing for so long',
+      default: String(LOCK_SECONDS),
     },
   },
   example: 'corpusmill worker --database postgres://corpusmill@db.example/corpusmill',
   async run({ flags, session }) {
     const { database, ...options } = session.options;
     if (typeof database !== 'string') throw new UsageError('Give --database, or set CORPUSMILL_DATABASE_URL.');
-    const seconds = Number([flags['lock-seconds'] ?? LOCK_SECONDS].flat().at(-1));
-    if (!(seconds >= 1 && seconds <= 3600)) throw new UsageError('--lock-seconds needs a number from 1 to 3600.');
+    const isLockTime = (seconds: number): boolean => seconds >= 1 && seconds <= 3600;
+    const seconds = ownNumber(flags, 'lock-seconds', 'a number from 1 to 3600', isLockTime) ?? LOCK_SECONDS;
 
     let last = { message: '', at: 0 };
     const log = (message: string): void => {
