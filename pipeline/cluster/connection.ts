@@ -48,7 +48,11 @@ export function isConnectionLoss(error: unknown): boolean {
   return (
     /^(08...|57P0[123]|ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT)$/.test(code) ||
     syscall === 'connect' ||
-    /Connection terminated|not queryable|connection has been discarded|timeout expired/.test(messageOf(error))
+    // A container's name stops resolving while it restarts.
+    syscall === 'getaddrinfo' ||
+    /Connection terminated|not queryable|connection has been discarded|timeout (expired|exceeded)/.test(
+      messageOf(error),
+    )
   );
 }
 
