@@ -10,6 +10,11 @@ const PATIENCE_MINUTES = 10;
 /** Makes the server notice a machine that has died, and so release its locks, within about a minute. */
 const KEEPALIVE = 'set tcp_keepalives_idle = 30; set tcp_keepalives_interval = 10; set tcp_keepalives_count = 3';
 
+export const NAME_SESSION = "select set_config('application_name', $1, false)";
+/** Ends all sessions but the caller's that bear one of these names, and with them their locks and transactions. */
+export const END_SESSIONS =
+  'select pg_terminate_backend(pid) from pg_stat_activity where application_name = any($1) and pid <> pg_backend_pid()';
+
 export function settingsOf(url: string): {
   connectionString: string;
   connectionTimeoutMillis: number;

@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { sql } from 'kysely';
 import type pg from 'pg';
 import { CorpusLockedError } from '../corpus/errors.ts';
 import type { Layout } from '../corpus/layout.ts';
 import type { State } from '../corpus/state/state.ts';
-import { connect, isConnectionLoss, lockKey, type Patiently } from './connection.ts';
+import { connect, END_SESSIONS, isConnectionLoss, lockKey, NAME_SESSION, type Patiently } from './connection.ts';
 
 /** Long enough for the server to notice that the last holder was killed. */
 const WAIT = '1s';
@@ -14,6 +15,7 @@ const LOCK_NOT_AVAILABLE = '55P03';
  * writer. Each other is a fetch job's leash: the job goes on only while the command holds that lock.
  */
 export class Locks {
+  readonly #session = `corpusmill-locks-${randomUUID()}`;
   #client: pg.Client;
   #closed = false;
 
@@ -23,6 +25,7 @@ export class Locks {
 
   async lockCorpus(layout: Layout, id: string): Promise<void> {
     try {
+      await this.#client.query(NAME_SESSION, [this.#session]);
       await this.#client.query(`set lock_timeout = '${WAIT}'`);
       await this.#client.query('select pg_advisory_lock($1)', [lockKey(id)]);
     } catch (error) {
@@ -40,6 +43,8 @@ export class Locks {
         if (this.#closed) return;
         this.#client = await connect(url);
         if (this.#closed) return this.#client.end();
+        // The server may not have noticed the break, and then the old session still has the locks.
+        await this.#client.query(END_SESSIONS, [[this.#session]]);
         await this.lockCorpus(layout, id);
         this.keep(url, layout, id, patiently, onLost);
       };

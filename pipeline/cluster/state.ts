@@ -1,9 +1,9 @@
-import { Kysely, PostgresDialect, sql } from 'kysely';
+import { CompiledQuery, Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import Cursor from 'pg-cursor';
 import { COLUMNS, type Tables } from '../corpus/state/schema.ts';
 import { type Dialect, type KeyedTable, State } from '../corpus/state/state.ts';
-import { lockKey, prepare, settingsOf } from './connection.ts';
+import { END_SESSIONS, lockKey, NAME_SESSION, prepare, settingsOf } from './connection.ts';
 
 /** An entry of a B-tree ends at 2,704 bytes and a URL need not. These are found by hash, and sorted by their start. */
 const LONG_KEYS: readonly KeyedTable[] = ['pages', 'files'];
@@ -71,7 +71,7 @@ export function openPostgresState(url: string, id: string, job?: string): State 
       if (job !== undefined && connections++ > 0) throw new Error('Connection terminated');
       await prepare(client);
       await client.query(`set search_path = ${schemaOf(id)}`);
-      await client.query("select set_config('application_name', $1, false)", [job ?? '']);
+      await client.query(NAME_SESSION, [job ?? '']);
     },
   });
   pool.on('error', () => {});
@@ -89,6 +89,5 @@ export function openPostgresState(url: string, id: string, job?: string): State 
 /** Ends the connections of these jobs but the caller's own, and with them any transaction that a frozen worker holds. */
 export async function fence(state: State, jobs: readonly string[]): Promise<void> {
   if (jobs.length === 0) return;
-  await sql`select pg_terminate_backend(pid) from pg_stat_activity
-    where application_name = any(${jobs}) and pid <> pg_backend_pid()`.execute(state.db);
+  await state.db.executeQuery(CompiledQuery.raw(END_SESSIONS, [jobs]));
 }
