@@ -39,19 +39,23 @@ export interface Story extends Pick<Drop, 'url' | 'detail' | 'duplicate_of' | 's
   attempts: (Omit<AttemptRow, 'url' | 'at'> & { at: string })[];
 }
 
+async function openStored(layout: Layout, database: string | null): Promise<State | null> {
+  const config = requireConfig(layout);
+  if (existsSync(layout.state)) return openSqliteState(layout.state, 'read');
+  if (config.cluster === undefined) return null;
+  requireDatabase(layout, config, database);
+  return (await import('../cluster/home.ts')).openForReading(database as string, layout, config.cluster);
+}
+
 /** Takes no lock and writes nothing, so it works beside a run. A corpus that is only `raw/` is read into memory. */
 async function openState(layout: Layout, database: string | null): Promise<State> {
-  const config = requireConfig(layout);
-  if (config.cluster !== undefined && !existsSync(layout.state)) {
-    requireDatabase(layout, config, database);
-    return (await import('../cluster/home.ts')).openForReading(database as string, layout, config.cluster);
-  }
-  let state = existsSync(layout.state) ? await openSqliteState(layout.state, 'read') : null;
-  if (!state || (await state.db.introspection.getTables()).length === 0) {
-    await state?.close();
-    state = await openSqliteState(':memory:', 'write');
-    await restoreState(layout, state);
-  }
+  const stored = await openStored(layout, database);
+  // A state may have been created and never filled: by a replay in a cluster, or by a run that was killed.
+  const hasTables = stored !== null && (await stored.db.introspection.getTables()).length > 0;
+  if (hasTables && (await stored.meta('run')) !== undefined) return stored;
+  await stored?.close();
+  const state = await openSqliteState(':memory:', 'write');
+  await restoreState(layout, state);
   return state;
 }
 
