@@ -20,6 +20,7 @@ export function deadlineOf({ options }: Run, facts: RunFacts): number {
 export async function fetchAll(run: Run, state: State, facts: RunFacts, tally: Tally): Promise<Cap> {
   const { options, clock } = run;
   const stop = new AbortController();
+  const network = await openNetwork(run, state, stop.signal);
   const abort = (): void => stop.abort();
   const isLate = (): boolean => clock.now() >= deadlineOf(run, facts);
   const watch = setInterval(() => isLate() && abort(), 50);
@@ -27,7 +28,6 @@ export async function fetchAll(run: Run, state: State, facts: RunFacts, tally: T
 
   const pages = localBudget(options.maxPages);
   const budget = { ...pages, take: async () => !isLate() && pages.take() };
-  const network = await openNetwork(run, state, stop.signal);
   try {
     for (;;) {
       while (await reexpand(run, state, facts));
