@@ -45,6 +45,7 @@ export async function createSchema(client: pg.Client, id: string): Promise<void>
     `create index on pages (left(url, ${SORTED_CHARACTERS}))`,
     'create index on pages (lane, queued, depth) where queued is not null',
     'create index on pages (host)',
+    'create index on files using hash (root)',
   ];
   // Statements that are sent together are one transaction.
   await client.query(statements.join(';\n'));

@@ -160,5 +160,6 @@ export async function createSchema(db: Kysely<Tables>): Promise<void> {
   const index = (name: string, table: keyof Tables) => db.schema.createIndex(name).ifNotExists().on(table);
   await index('frontier', 'pages').columns(['lane', 'queued', 'depth']).where('queued', 'is not', null).execute();
   await index('pages_by_host', 'pages').column('host').execute();
+  await index('files_by_root', 'files').column('root').execute();
   await index('attempts_by_url', 'attempts').column('url').execute();
 }

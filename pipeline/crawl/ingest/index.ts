@@ -15,6 +15,8 @@ import { type Found, walk } from './walk.ts';
 import { IngestWriter, OUTDONE } from './writer.ts';
 
 const BATCH_FILES = 512;
+/** A shell's `*` can give more paths than a statement can take values. */
+const BATCH_ROOTS = 8192;
 const DELETED: Failure = { reason: 'gone', detail: 'no longer on disk' };
 
 interface Scan {
@@ -167,9 +169,10 @@ export async function ingestPaths(
         .where('walk', '!=', scan.token)
         .execute();
     }
-    if (scanned.length > 0) {
-      await handBack(run, state, writer, isUnheld(scanned));
-      await state.revisePages(isUnheld(scanned), (page) =>
+    for (let start = 0; start < scanned.length; start += BATCH_ROOTS) {
+      const unheld = isUnheld(scanned.slice(start, start + BATCH_ROOTS));
+      await handBack(run, state, writer, unheld);
+      await state.revisePages(unheld, (page) =>
         settle(page, { type: 'failure', failure: DELETED }, facts.number, run.clock.now(), null),
       );
     }
