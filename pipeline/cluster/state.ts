@@ -17,7 +17,7 @@ const types = new pg.TypeOverrides();
 for (const type of [INT8, NUMERIC]) types.setTypeParser(type, Number);
 
 /** Each corpus has a schema of its own. */
-export function schemaOf(id: string): string {
+function schemaOf(id: string): string {
   return `corpusmill_${id}`;
 }
 

@@ -1,5 +1,5 @@
 import { writeConfig } from '../corpus/config.ts';
-import { clearHeld, noteHeld } from '../corpus/held.ts';
+import { clearHeld, type Held, noteHeld } from '../corpus/held.ts';
 import type { Run } from '../corpus/run-context.ts';
 import type { State } from '../corpus/state/state.ts';
 import { accessGiven } from './access.ts';
@@ -8,7 +8,7 @@ import type { Cap, FetchAll } from './fetch-all.ts';
 import type { RunFacts } from './frontier.ts';
 import { publishPages } from './handover.ts';
 import { ingestPaths } from './ingest/index.ts';
-import { type Held, settleLosses } from './mass-delete.ts';
+import { settleLosses } from './mass-delete.ts';
 import { withState } from './open-state.ts';
 import { applyConfig, queueUnblocked } from './plan.ts';
 import { queueDue } from './schedule.ts';

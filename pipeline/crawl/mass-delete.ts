@@ -6,8 +6,6 @@ import type { Version } from './outcome.ts';
 
 const LIMIT = { share: 0.2, least: 20 };
 
-export type { Held };
-
 const wasReplaced: PageFilter = (eb) => eb('prior', 'is not', null);
 
 /** The pages that would leave the corpus, or that said different things and now say the same. */

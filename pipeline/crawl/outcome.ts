@@ -45,7 +45,7 @@ export function printsOf(hash: string, scan: Scan | null): Pick<Version, 'text_h
   return { text_hash: scan?.textHash ?? whole, gist: scan?.gist ?? whole, noindex: Number(scan?.noindex ?? false) };
 }
 
-export function statusAfter(reason: Reason): PageStatus {
+function statusAfter(reason: Reason): PageStatus {
   if (reason === 'gone' || reason === 'forgotten') return reason;
   return PASSING_FAILURES.has(reason) ? 'failed' : 'rejected';
 }

@@ -7,7 +7,7 @@ import type { Scope } from './scope.ts';
 import type { Visit } from './visit.ts';
 
 /** An origin's sitemaps may lie on any host. */
-export function sitemapLinks(urls: readonly string[], from: { url: string; seed: string }, scope: Scope): Link[] {
+function sitemapLinks(urls: readonly string[], from: { url: string; seed: string }, scope: Scope): Link[] {
   return urls
     .filter((url) => url !== from.url)
     .map((url) => ({ ...seedLink(url, scope), seed: from.seed, via: from.url, listing: 1 }));

@@ -18,7 +18,7 @@ import type { Echoes } from './traps.ts';
 
 const MAX_SITEMAP_BYTES = 50 * 2 ** 20;
 
-export const DISALLOWED: Failure = { reason: 'robots', detail: 'disallowed by robots.txt' };
+const DISALLOWED: Failure = { reason: 'robots', detail: 'disallowed by robots.txt' };
 
 /** One page's turn in the crawl, ready to be committed. */
 export interface Visit {

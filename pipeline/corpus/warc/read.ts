@@ -24,7 +24,7 @@ export interface WarcDamage {
 }
 
 /** `Name: value` lines after a first line of another form, as in WARC and HTTP. Folded and repeated lines are joined. */
-export function parseFields(head: string): Record<string, string> {
+function parseFields(head: string): Record<string, string> {
   const fields: Record<string, string> = Object.create(null);
   for (const line of head
     .replace(/\r?\n[ \t]+/g, ' ')
@@ -40,7 +40,7 @@ export function parseFields(head: string): Record<string, string> {
 }
 
 /** Where the empty line after a head ends, or -1. Some writers end lines without the CR. */
-export function headEnd(bytes: Buffer): number {
+function headEnd(bytes: Buffer): number {
   const limit = Math.min(bytes.length, MAX_HEAD_BYTES);
   for (let at = bytes.indexOf(0x0a); at >= 0 && at < limit; at = bytes.indexOf(0x0a, at + 1)) {
     if (bytes[at + 1] === 0x0a) return at + 2;

@@ -7,14 +7,12 @@ export class TokenBucket {
   /** From Retry-After. */
   pausedUntil = 0;
   readonly #intervalMs: number;
-  #tokens: number;
-  #spentAt: number;
+  #tokens = BURST;
+  #spentAt = Number.NEGATIVE_INFINITY;
 
-  /** An infinite rate does not pace. `startedAt` says that someone else asked the host until then. */
-  constructor(rate: number, startedAt: number | null = null) {
+  /** An infinite rate does not pace. */
+  constructor(rate: number) {
     this.#intervalMs = 1000 / rate;
-    this.#tokens = startedAt === null ? BURST : 0;
-    this.#spentAt = startedAt ?? Number.NEGATIVE_INFINITY;
   }
 
   tokens(now: number): number {

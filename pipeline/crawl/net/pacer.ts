@@ -22,8 +22,6 @@ export interface Pacing {
   laneOf(hostname: string): string;
   /** A host that asks for a longer wait than this is left alone. */
   maxWaitMs: number;
-  /** Another process may have asked the same hosts until this time. */
-  startedAt?: number;
   onPause?(lane: string, until: number): void;
 }
 
@@ -135,10 +133,7 @@ export class Pacer {
   #host(lane: string): Host {
     let host = this.#hosts.get(lane);
     if (!host) {
-      const bucket = new TokenBucket(
-        this.#options.fast ? Number.POSITIVE_INFINITY : this.#options.rate,
-        this.#pacing.startedAt,
-      );
+      const bucket = new TokenBucket(this.#options.fast ? Number.POSITIVE_INFINITY : this.#options.rate);
       host = {
         bucket,
         turns: new PQueue({ concurrency: this.width }),
