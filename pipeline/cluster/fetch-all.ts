@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { SHOWN_HOSTS } from '../corpus/events.ts';
 import type { Run } from '../corpus/run-context.ts';
 import type { State } from '../corpus/state/state.ts';
 import type { Budget } from '../crawl/budget.ts';
@@ -19,7 +20,6 @@ import { fence } from './state.ts';
 /** Looking at a large frontier takes time, of which the database is to spend only a small part on it. */
 const LOOK = { everyMs: 200, restFactor: 10 };
 const WORKERS_OWN = ['database', 'allowNet', 'proxy', 'browser'];
-const SHOWN_HOSTS = 8;
 const COUNTS = ['requests', 'answered', 'stored', 'unchanged', 'failed'] as const;
 
 export type FetchQueue = JobQueue<FetchJob, FetchReport>;

@@ -12,6 +12,11 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
+/** A file system's complaint without the call and the path, for a message that names the file itself. */
+export function causeOf(error: unknown): string {
+  return messageOf(error).replace(/, \w+ '.*'$/s, '');
+}
+
 /** Why a write found no room, or null for any other error. Only the message survives the way out of a worker thread. */
 export function writeFailure(error: unknown): string | null {
   const message = messageOf(error);

@@ -1,5 +1,8 @@
 import type { Stage } from './options/declarations.ts';
 
+/** The most hosts that a `crawl` event lists. */
+export const SHOWN_HOSTS = 8;
+
 /** A busy host's token bucket. */
 export interface HostActivity {
   host: string;

@@ -1,3 +1,4 @@
+import { SHOWN_HOSTS } from '../corpus/events.ts';
 import type { Run } from '../corpus/run-context.ts';
 import type { PageRow } from '../corpus/state/schema.ts';
 import type { State } from '../corpus/state/state.ts';
@@ -16,7 +17,6 @@ import { cutOff, type Visit, visit } from './visit.ts';
 /** A paced host spends most of its time waiting, so it takes many of them to fill the slots. */
 const LANES_FOR_A_SLOT = { polite: 16, fast: 2 };
 const PROGRESS_EVERY_MS = 100;
-const SHOWN_HOSTS = 8;
 
 /** What fetching has come to so far in this run. */
 export interface Tally {

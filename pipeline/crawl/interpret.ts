@@ -1,12 +1,10 @@
 import type { PageKind } from '../corpus/raw-page.ts';
 import type { Failure } from '../corpus/reasons.ts';
-import { readListing } from './listing.ts';
+import { type ListingEntry, readListing } from './listing.ts';
 import { kindOf, refuseEarly } from './media.ts';
 import type { Request, Response } from './net/client.ts';
 import { failureOf, locationOf, redirectTarget } from './net/status.ts';
 import { type Scan, scanPage } from './scan.ts';
-
-export type ListingEntry = { url: string; lastmod: string | null; listing: boolean };
 
 /** What a response amounts to. */
 export type Answer =

@@ -2,7 +2,7 @@ import type { Failure } from '../corpus/reasons.ts';
 import type { PageRow } from '../corpus/state/schema.ts';
 import { MAX_URL_LENGTH } from '../corpus/url.ts';
 import type { Link } from './frontier.ts';
-import { looksLikeListing } from './listing.ts';
+import { type ListingEntry, looksLikeListing } from './listing.ts';
 import { FEED } from './media.ts';
 import { MAX_REDIRECTS } from './net/status.ts';
 import type { Scope } from './scope.ts';
@@ -11,7 +11,7 @@ import { type Novelty, urlTrap, withoutSessionId } from './traps.ts';
 /** The URLs that one page gave. */
 export type Found =
   | ({ type: 'page'; links: string[]; feeds: string[] } & Novelty)
-  | { type: 'listing'; entries: { url: string; lastmod: string | null; listing: boolean }[] }
+  | { type: 'listing'; entries: ListingEntry[] }
   | { type: 'redirect'; target: string };
 
 export interface LinkRules {

@@ -23,7 +23,7 @@ interface Item {
 }
 
 // The sitemap protocol's own limits.
-const MAX_BYTES = 50 * 1024 * 1024;
+export const MAX_LISTING_BYTES = 50 * 1024 * 1024;
 const MAX_URLS = 50_000;
 // htmlparser2 takes time in proportion to the depth for each tag.
 const MAX_DEPTH = 512;
@@ -61,7 +61,7 @@ export async function readListing(
   const text = decodeText(bytes, contentType).trimStart();
   const format = formatOf(text);
   if (!format) return null;
-  if (bytes.length > MAX_BYTES) return TOO_BIG;
+  if (bytes.length > MAX_LISTING_BYTES) return TOO_BIG;
 
   const items = format === 'text' ? readUrlList(text) : format === 'feed' ? await readFeed(text) : readSitemap(text);
   if (!Array.isArray(items)) return items;
@@ -71,7 +71,7 @@ export async function readListing(
 
 async function inflate(body: Buffer): Promise<Buffer | Failure> {
   try {
-    return await promisify(gunzip)(body, { maxOutputLength: MAX_BYTES });
+    return await promisify(gunzip)(body, { maxOutputLength: MAX_LISTING_BYTES });
   } catch (error) {
     const { code, message } = error as NodeJS.ErrnoException;
     return code === 'ERR_BUFFER_TOO_LARGE' ? TOO_BIG : { reason: 'unreadable', detail: `broken gzip: ${message}` };

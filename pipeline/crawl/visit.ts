@@ -6,17 +6,16 @@ import { newRecordId, pageRecord } from '../corpus/warc/write.ts';
 import type { Budget } from './budget.ts';
 import { type Answer, interpret, pageRequest } from './interpret.ts';
 import type { Found } from './links.ts';
+import { MAX_LISTING_BYTES } from './listing.ts';
 import { FEED } from './media.ts';
 import type { Headers } from './net/client.ts';
 import type { Attempt, Pacer } from './net/pacer.ts';
 import { failureOf, locationOf } from './net/status.ts';
-import { bodyHash, type Outcome, type Validators } from './outcome.ts';
+import { bodyHash, type Outcome, printsOf, type Validators } from './outcome.ts';
 import type { Renderer } from './render/index.ts';
 import type { Scope } from './scope.ts';
 import type { Sites } from './sites.ts';
 import type { Echoes } from './traps.ts';
-
-const MAX_SITEMAP_BYTES = 50 * 2 ** 20;
 
 const DISALLOWED: Failure = { reason: 'robots', detail: 'disallowed by robots.txt' };
 
@@ -90,13 +89,7 @@ async function store(page: PageRow, response: Attempt, { kind, scan }: Answer & 
   };
   const hash = bodyHash(raw);
   if (hash === page.body_hash) return { type: 'unchanged', validators: validatorsOf(headers) };
-  const whole = Number.parseInt(hash.slice(0, 8), 16) | 0;
-  const prints = {
-    text_hash: scan?.textHash ?? whole,
-    gist: scan?.gist ?? whole,
-    noindex: Number(scan?.noindex ?? false),
-  };
-  const version = { record: raw.recordId, body_hash: hash, ...validatorsOf(headers), ...prints };
+  const version = { record: raw.recordId, body_hash: hash, ...validatorsOf(headers), ...printsOf(hash, scan) };
   return { type: 'stored', version, member: await pageRecord(raw, status) };
 }
 
@@ -142,7 +135,7 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
   if (!(await budget.take())) return null;
 
   const mayBeListing = isEntrance || page.listing === 1;
-  const request = pageRequest(url, page.listing ? MAX_SITEMAP_BYTES : run.options.maxBytes, mayBeListing);
+  const request = pageRequest(url, page.listing ? MAX_LISTING_BYTES : run.options.maxBytes, mayBeListing);
   let counts = false;
   try {
     const fetched = await pacer.fetch({ ...request, headers: conditions(page) }, signal, attempts);

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { messageOf } from '../../corpus/errors.ts';
+import { causeOf } from '../../corpus/errors.ts';
 import { actualPath, fileUrl, storedPath } from '../../corpus/layout.ts';
 import type { Failure } from '../../corpus/reasons.ts';
 import type { Run } from '../../corpus/run-context.ts';
@@ -60,7 +60,7 @@ async function readFile(scan: Scan, found: Found, url: string, known: FileRow | 
   } catch (error) {
     const { syscall, path = found.path } = error as NodeJS.ErrnoException;
     if (!['open', 'read'].includes(syscall ?? '') || path !== found.path) throw error;
-    failure = { reason: 'unreadable', detail: messageOf(error).replace(/, \w+ '.*'$/s, '') };
+    failure = { reason: 'unreadable', detail: causeOf(error) };
   }
   if (failure?.reason === 'unreadable' && (known?.stamp || (await keepFilesIn(scan, url)))) {
     run.emit({

@@ -1,6 +1,6 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { messageOf } from '../../corpus/errors.ts';
+import { causeOf } from '../../corpus/errors.ts';
 import type { Failure } from '../../corpus/reasons.ts';
 import { isInside } from '../seeds.ts';
 
@@ -37,9 +37,7 @@ export async function* walk(root: string, rules: WalkRules): AsyncGenerator<Foun
         }
       }
     } catch (error) {
-      const detail = path.includes('\ufffd')
-        ? 'its name is not UTF-8; rename it'
-        : messageOf(error).replace(/, \w+ '.*'$/s, '');
+      const detail = path.includes('\ufffd') ? 'its name is not UTF-8; rename it' : causeOf(error);
       yield { path, failure: { reason: 'unreadable', detail } };
     }
   }
