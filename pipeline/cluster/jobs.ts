@@ -2,8 +2,8 @@ import { createPostgresBackend, withBackend } from 'bullmq';
 import type { HostActivity } from '../corpus/events.ts';
 import type { Options } from '../corpus/options/declarations.ts';
 import type { UnitName } from '../corpus/units.ts';
-import type { Tally } from '../crawl/drain.ts';
 import type { RunFacts } from '../crawl/frontier.ts';
+import type { Tally } from '../crawl/tally.ts';
 
 /** Bound here, not as BullMQ's default: a program that embeds corpusmill may use BullMQ on Redis. */
 export const { Queue, Worker } = withBackend(createPostgresBackend);

@@ -1,13 +1,14 @@
 import type { Run } from '../corpus/run-context.ts';
 import type { AttemptRow, PageRow } from '../corpus/state/schema.ts';
 import type { State } from '../corpus/state/state.ts';
+import { attemptRow, unaskedRow } from './attempts.ts';
 import { Journal } from './journal.ts';
 import { Lanes } from './lanes.ts';
 import { type Attempt, HostUnavailable } from './net/pacer.ts';
 import { type Network, openNetwork } from './network.ts';
 import { withState } from './open-state.ts';
 import { isDialled } from './plan.ts';
-import { attemptRow, conditions, unaskedRow } from './visit.ts';
+import { conditions } from './visit.ts';
 
 export type Freshness = 'fresh' | 'stale' | 'gone' | 'unreachable';
 export type CheckResult = Record<Freshness, number>;

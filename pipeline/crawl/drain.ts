@@ -11,24 +11,13 @@ import { type Attempt, HostUnavailable } from './net/pacer.ts';
 import type { Network } from './network.ts';
 import { recordVisits } from './record-visits.ts';
 import { Scope } from './scope.ts';
+import { countVisit, type Tally } from './tally.ts';
 import { Echoes } from './traps.ts';
 import { cutOff, type Visit, visit } from './visit.ts';
 
 /** A paced host spends most of its time waiting, so it takes many of them to fill the slots. */
 const LANES_FOR_A_SLOT = { polite: 16, fast: 2 };
 const PROGRESS_EVERY_MS = 100;
-
-/** What fetching has come to so far in this run. */
-export interface Tally {
-  requests: number;
-  answered: number;
-  stored: number;
-  unchanged: number;
-  failed: number;
-  /** Lanes that were left alone, each with the cause. */
-  givenUp: Map<string, string>;
-  usedAllowNet: boolean;
-}
 
 export interface Fetching {
   run: Run;
@@ -39,18 +28,6 @@ export interface Fetching {
   tally: Tally;
   /** Aborted to end the fetching: by the user, the time cap, or a failure to write. */
   stop: AbortController;
-}
-
-export function emptyTally(): Tally {
-  return { requests: 0, answered: 0, stored: 0, unchanged: 0, failed: 0, givenUp: new Map(), usedAllowNet: false };
-}
-
-function count(tally: Tally, { outcome, attempts }: Visit): void {
-  tally.requests += attempts.length;
-  tally.answered += attempts.filter((attempt) => attempt.status !== null).length;
-  if (outcome === null) return;
-  if (outcome.type === 'stored' || outcome.type === 'unchanged') tally[outcome.type]++;
-  else if (attempts.at(-1)?.reason && attempts.at(-1)?.reason !== 'feed') tally.failed++;
 }
 
 /** Another process may have followed a seed's redirect to one of these pages. */
@@ -95,7 +72,7 @@ export async function drain(
       return cutOff(page.url, attempts);
     });
     if (!result) return false;
-    count(tally, result);
+    countVisit(tally, result);
     await journal.add(result, result.outcome?.type === 'stored' ? result.outcome.member : null).catch(onError);
     return result.outcome !== null && !stop.signal.aborted;
   };

@@ -1,10 +1,11 @@
 import type { Run } from '../corpus/run-context.ts';
 import type { State } from '../corpus/state/state.ts';
 import { localBudget } from './budget.ts';
-import { drain, type Tally } from './drain.ts';
+import { drain } from './drain.ts';
 import type { RunFacts } from './frontier.ts';
 import { openNetwork } from './network.ts';
 import { reexpand } from './reexpand.ts';
+import type { Tally } from './tally.ts';
 
 /** The cap that ended the fetching while pages were still queued. */
 export type Cap = 'max-pages' | 'max-time' | null;

@@ -3,7 +3,6 @@ import { clearHeld, type Held, noteHeld } from '../corpus/held.ts';
 import type { Run } from '../corpus/run-context.ts';
 import type { State } from '../corpus/state/state.ts';
 import { accessGiven } from './access.ts';
-import { emptyTally, type Tally } from './drain.ts';
 import type { Cap, FetchAll } from './fetch-all.ts';
 import type { RunFacts } from './frontier.ts';
 import { publishPages } from './handover.ts';
@@ -12,6 +11,7 @@ import { settleLosses } from './mass-delete.ts';
 import { withState } from './open-state.ts';
 import { applyConfig, queueUnblocked } from './plan.ts';
 import { queueDue } from './schedule.ts';
+import { emptyTally, type Tally } from './tally.ts';
 import { adviseOn, problemsOf } from './verdict.ts';
 
 export interface CrawlTask {

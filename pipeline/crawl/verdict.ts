@@ -2,9 +2,9 @@ import type { Held } from '../corpus/held.ts';
 import { actualPath, fileUrl } from '../corpus/layout.ts';
 import type { Run } from '../corpus/run-context.ts';
 import type { State } from '../corpus/state/state.ts';
-import type { Tally } from './drain.ts';
 import type { Cap } from './fetch-all.ts';
 import { isDialled, isEntrance } from './plan.ts';
+import type { Tally } from './tally.ts';
 
 /** Of this many requests or more, at least one must be answered, or the fault is on our side. */
 const OFFLINE_REQUESTS = 20;

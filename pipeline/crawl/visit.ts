@@ -3,6 +3,7 @@ import type { Failure } from '../corpus/reasons.ts';
 import type { Run } from '../corpus/run-context.ts';
 import type { AttemptRow, PageRow } from '../corpus/state/schema.ts';
 import { newRecordId, pageRecord } from '../corpus/warc/write.ts';
+import { attemptRow, unaskedRow } from './attempts.ts';
 import type { Budget } from './budget.ts';
 import { type Answer, interpret, pageRequest } from './interpret.ts';
 import type { Found } from './links.ts';
@@ -10,7 +11,6 @@ import { MAX_LISTING_BYTES } from './listing.ts';
 import { FEED } from './media.ts';
 import type { Headers } from './net/client.ts';
 import type { Attempt, Pacer } from './net/pacer.ts';
-import { failureOf, locationOf } from './net/status.ts';
 import { bodyHash, type Outcome, printsOf, type Validators } from './outcome.ts';
 import type { Renderer } from './render/index.ts';
 import type { Scope } from './scope.ts';
@@ -49,32 +49,6 @@ export function conditions({ etag, last_modified }: Validators): Headers {
 
 function validatorsOf(headers: Headers): Validators {
   return { etag: headers.etag ?? null, last_modified: headers['last-modified'] ?? null };
-}
-
-export function attemptRow(url: string, method: AttemptRow['method'], attempt: Attempt): Omit<AttemptRow, 'run'> {
-  const { at, status, body, durationMs } = attempt;
-  const failure = status === 304 || locationOf(attempt) !== null ? null : failureOf(attempt);
-  return {
-    url,
-    at,
-    method,
-    status,
-    reason: null,
-    detail: null,
-    ...failure,
-    bytes: body.length,
-    duration_ms: durationMs,
-  };
-}
-
-/** The row of a page that could not be asked for, because its site's robots.txt could not. */
-export function unaskedRow(
-  url: string,
-  method: AttemptRow['method'],
-  at: number,
-  cause: Failure,
-): Omit<AttemptRow, 'run'> {
-  return { url, at, method, status: null, ...cause, bytes: 0, duration_ms: 0 };
 }
 
 async function store(page: PageRow, response: Attempt, { kind, scan }: Answer & { type: 'page' }): Promise<Outcome> {

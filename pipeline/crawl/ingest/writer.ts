@@ -3,10 +3,10 @@ import type { Run } from '../../corpus/run-context.ts';
 import type { FileRow, PageRow } from '../../corpus/state/schema.ts';
 import type { State } from '../../corpus/state/state.ts';
 import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
-import type { Tally } from '../drain.ts';
 import { blankPage } from '../frontier.ts';
 import { Journal } from '../journal.ts';
 import { bodyHash, type Outcome, printsOf, settle } from '../outcome.ts';
+import type { Tally } from '../tally.ts';
 import type { Item } from './item.ts';
 
 const BATCH = { items: 512, bytes: 2 ** 22 };
