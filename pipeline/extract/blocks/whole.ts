@@ -101,17 +101,18 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
     if (kept[at] || page.furniture.has(blocks[at]) || regions[node] & ~regions[body] & apart) continue;
     if (blocks[at].pieces[0]?.style.control) continue;
     if (isNamed(blocks[at].owner, /footnote/, 1)) whole[at] = 1;
-    if (hints.markup[body] - hints.markup[node] > 3 && chances[at] < 0.1) continue;
+    if (hints.markup[body] - hints.markup[node] > 3 && chances[at] < (isManual && isInside ? UNLIKELY : 0.1)) continue;
     if (!isInside && chances[at] < UNLIKELY) continue;
     if (isMenuLike(blocks[at])) {
       if (isInside || chances[at] >= 0.1) whole[at] = 1;
       else links.push(at);
     } else {
       whole[at] = 1;
-      missingSize += size[at];
+      if (!blocks[at].code) missingSize += size[at];
     }
   }
   // Past the last sure block, a bare link is navigation, unless text follows it or it is all that a heading has.
   for (const at of links) if (at > end && (whole[at + 1] || (heading[at] === at - 1 && whole[at - 1]))) whole[at] = 1;
+  // If that adds much prose, the body was drawn too wide.
   if (missingSize < 0.5 * keptSize + 400) kept.set(whole);
 }
