@@ -12,7 +12,7 @@ import type { State } from '../corpus/state/state.ts';
 import type { Budget } from '../crawl/budget.ts';
 import { drain, type Fetching } from '../crawl/drain.ts';
 import { BURST } from '../crawl/net/bucket.ts';
-import { openNetwork } from '../crawl/network.ts';
+import { longestWaitMs, openNetwork } from '../crawl/network.ts';
 import { laneNamer } from '../crawl/scope.ts';
 import { emptyTally } from '../crawl/tally.ts';
 import { sharedBudget } from './budget.ts';
@@ -27,7 +27,6 @@ const LOOK_MS_A_LANE = 0.2;
 const REPORT_EVERY_MS = 1000;
 /** How long the requests of a job that is ending may take, before they are left to the next job. */
 const GRACE_MS = 3000;
-const LONGEST_DELAY_SECONDS = 300;
 const MOST_NOTICES = 100;
 
 /** What a worker brings to each of its fetch jobs. */
@@ -44,15 +43,16 @@ export interface Fetcher {
 async function restFirst({ run, state, network }: Fetching, lanes: string[]): Promise<void> {
   const { options, clock } = run;
   if (options.fast) return;
-  const rest = (lane: string, seconds: number): void => network.pacer.pause(lane, clock.now() + seconds * 1000);
-  for (const lane of lanes) rest(lane, Math.min(BURST / options.rate, LONGEST_DELAY_SECONDS));
+  const rest = (lane: string, seconds: number): void =>
+    network.pacer.pause(lane, clock.now() + Math.min(seconds * 1000, longestWaitMs(options)));
+  for (const lane of lanes) rest(lane, BURST / options.rate);
   const slow = await state.db
     .selectFrom('hosts')
     .select(['host', 'crawl_delay'])
     .where('crawl_delay', '>', 0)
     .execute();
   const laneOf = laneNamer(options.scope);
-  for (const { host, crawl_delay } of slow) rest(laneOf(host), Math.min(crawl_delay as number, LONGEST_DELAY_SECONDS));
+  for (const { host, crawl_delay } of slow) rest(laneOf(host), crawl_delay as number);
 }
 
 /** Again and again, those of a job's lanes that have queued pages: other jobs hand links over by queueing them. */

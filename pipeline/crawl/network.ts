@@ -10,7 +10,6 @@ import { laneNamer } from './scope.ts';
 import { webSeeds } from './seeds.ts';
 import { Sites } from './sites.ts';
 
-/** A host that asks for a longer wait is reported and left for a later run, unless `--max-time` leaves room for it. */
 const MAX_WAIT_MS = 300_000;
 const NOTEWORTHY_PAUSE_MS = 10_000;
 
@@ -22,6 +21,11 @@ export interface Network {
   /** Null without `--render`. */
   renderer: Renderer | null;
   close(): Promise<void>;
+}
+
+/** A host that asks for a longer wait is reported and left for a later run. `--max-time` may leave room for more. */
+export function longestWaitMs({ maxTime }: Run['options']): number {
+  return Math.max(MAX_WAIT_MS, maxTime * 60_000);
 }
 
 async function openRenderer(run: Run, pacer: Pacer, signal: AbortSignal): Promise<Renderer | null> {
@@ -40,7 +44,7 @@ export async function openNetwork(run: Run, state: State, signal: AbortSignal): 
   const pacer = new Pacer(client, options, {
     clock,
     laneOf: laneNamer(options.scope),
-    maxWaitMs: Math.max(MAX_WAIT_MS, options.maxTime * 60_000),
+    maxWaitMs: longestWaitMs(options),
     onPause(lane, until) {
       // If the database is failing, the next commit says so.
       saving = saving.then(() => state.put('pauses', [{ lane, until }])).catch(() => {});
