@@ -5,9 +5,10 @@ import type { AttemptRow, PageRow } from '../corpus/state/schema.ts';
 import { newRecordId, pageRecord } from '../corpus/warc/write.ts';
 import { attemptRow, unaskedRow } from './attempts.ts';
 import type { Budget } from './budget.ts';
+import { tooLarge } from './content-encoding.ts';
 import { type Answer, interpret, pageRequest } from './interpret.ts';
 import type { Found } from './links.ts';
-import { MAX_LISTING_BYTES } from './listing.ts';
+import { looksLikeListing, MAX_LISTING_BYTES } from './listing.ts';
 import { FEED } from './media.ts';
 import type { Headers } from './net/client.ts';
 import type { Attempt, Pacer } from './net/pacer.ts';
@@ -80,6 +81,8 @@ async function conclude(
   if (answer.type === 'listing') return { outcome: { type: 'listing' }, found: answer };
   // What was asked for as a sitemap and is none: a site's page for unknown paths.
   if (page.listing) return { outcome: { type: 'failure', failure: FEED } };
+  const { maxBytes } = visitor.run.options;
+  if (response.body.length > maxBytes) return { outcome: { type: 'failure', failure: tooLarge(maxBytes) } };
   const outcome = await store(page, response, answer);
   const { scan } = answer;
   if (!scan || outcome.type === 'unchanged') return { outcome };
@@ -109,7 +112,10 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
   if (!(await budget.take())) return null;
 
   const mayBeListing = isEntrance || page.listing === 1;
-  const request = pageRequest(url, page.listing ? MAX_LISTING_BYTES : run.options.maxBytes, mayBeListing);
+  const { maxBytes } = run.options;
+  // A seed is not known to be a sitemap until it has been read.
+  const seedBytes = isEntrance && looksLikeListing(url) ? Math.max(maxBytes, MAX_LISTING_BYTES) : maxBytes;
+  const request = pageRequest(url, page.listing ? MAX_LISTING_BYTES : seedBytes, mayBeListing);
   let counts = false;
   try {
     const fetched = await pacer.fetch({ ...request, headers: conditions(page) }, signal, attempts);

@@ -118,3 +118,14 @@ test.each([
   await space.recrawl();
   expect(lastChanges(space)).toEqual([`delete ${url}`]);
 });
+
+test('a seed that is a sitemap has the limit of a sitemap, and one that only looks like it that of a page', async () => {
+  const site = await serveSite({ '/a': page('/a'), '/feed/': page('feed').padEnd(9000) });
+  site.routes['/sitemap.xml'] = sitemap(Array(300).fill(site.url('/a')));
+  const space = nights();
+  await space.crawl([site.url('/sitemap.xml'), site.url('/feed/')], { until: 'crawl', maxBytes: 8000 });
+  expect([space.entry(site.url('/a'))?.status, space.entry(site.url('/feed/')).reason]).toEqual([
+    'fetched',
+    'too-large',
+  ]);
+});
