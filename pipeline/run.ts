@@ -5,7 +5,7 @@ import type { Run } from './corpus/run-context.ts';
 import { requireAccess } from './crawl/access.ts';
 import { type CrawlResult, crawl } from './crawl/index.ts';
 import { findBrowser } from './crawl/render/find.ts';
-import { type NewSources, pathsToRead, seedPaths, webSeeds, withSources } from './crawl/seeds.ts';
+import { localPaths, type NewSources, pathsToRead, webSeeds, withSources } from './crawl/seeds.ts';
 import { dedup } from './dedup/index.ts';
 import { type ChangesResult, writeChanges } from './export/changes.ts';
 import { exportCorpus } from './export/index.ts';
@@ -86,7 +86,7 @@ export function runPipeline(request: RunRequest): Promise<RunResult> {
 
   const configure: SessionPlan['configure'] = (layout, stored, options, warn) => {
     const config = withSources(layout, stored, request, command !== 'ingest', warn);
-    if (webSeeds(config).length + seedPaths(config).length + config.ingested.length === 0) {
+    if (webSeeds(config).length + localPaths(config).length === 0) {
       throw new UsageError(
         command === 'ingest' ? 'Give a file or folder to ingest.' : 'Give a URL to crawl, or --seeds FILE.',
       );

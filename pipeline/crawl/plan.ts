@@ -8,7 +8,7 @@ import { type RunFacts, STALE_LINKS, URGENT } from './frontier.ts';
 import { seedLink } from './links.ts';
 import { replanRendering } from './render/replan.ts';
 import { isWebSeed, Scope } from './scope.ts';
-import { seedPaths, webSeeds } from './seeds.ts';
+import { localPaths, webSeeds } from './seeds.ts';
 
 const BATCH_SEEDS = 1024;
 
@@ -74,7 +74,7 @@ async function rejudge(run: Run, state: State): Promise<void> {
 export async function applyConfig(run: Run, state: State, facts: RunFacts): Promise<void> {
   const { config, options } = run;
   const urls = webSeeds(config);
-  const roots = [...config.ingested, ...seedPaths(config)].map(fileUrl);
+  const roots = localPaths(config).map(fileUrl);
   const seeds = [urls.toSorted(), roots.toSorted()];
   await whenChanged(state, 'seeds', seeds, () => syncSeeds(run, state, facts, urls, roots));
   await whenChanged(state, 'bounds', [seeds[0], options.scope, options.prune], () => rejudge(run, state));

@@ -26,8 +26,13 @@ export function webSeeds(config: Config): string[] {
 }
 
 /** The stored paths that `file:` lines name. */
-export function seedPaths(config: Config): string[] {
-  return [...new Set(config.seedFiles.flatMap((file) => file.paths))];
+function seedPaths(config: Config): string[] {
+  return config.seedFiles.flatMap((file) => file.paths);
+}
+
+/** Every stored path that the corpus reads from disk. */
+export function localPaths(config: Config): string[] {
+  return [...new Set([...seedPaths(config), ...config.ingested])];
 }
 
 export function isInside(folder: string, path: string): boolean {
@@ -76,7 +81,7 @@ function givenPaths(layout: Layout, sources: NewSources): string[] {
 
 /** `ingest` reads what it is given. A crawl or recrawl brings every path of the corpus up to date. */
 export function pathsToRead({ layout, config }: Run, command: string, sources: NewSources): string[] {
-  return [...new Set(command === 'ingest' ? givenPaths(layout, sources) : [...seedPaths(config), ...config.ingested])];
+  return [...new Set(command === 'ingest' ? givenPaths(layout, sources) : localPaths(config))];
 }
 
 /** The configuration with new sources added and, if `reread`, with its seeds files as they are now. Changes nothing on disk. */

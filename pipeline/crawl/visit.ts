@@ -1,5 +1,4 @@
 import type { RawPage } from '../corpus/raw-page.ts';
-import type { Failure } from '../corpus/reasons.ts';
 import type { Run } from '../corpus/run-context.ts';
 import type { AttemptRow, PageRow } from '../corpus/state/schema.ts';
 import { newRecordId, pageRecord } from '../corpus/warc/write.ts';
@@ -12,13 +11,12 @@ import { looksLikeListing, MAX_LISTING_BYTES } from './listing.ts';
 import { FEED } from './media.ts';
 import type { Headers } from './net/client.ts';
 import type { Attempt, Pacer } from './net/pacer.ts';
+import { DISALLOWED } from './net/robots-cache.ts';
 import { bodyHash, type Outcome, printsOf, type Validators } from './outcome.ts';
 import type { Renderer } from './render/index.ts';
 import type { Scope } from './scope.ts';
 import type { Sites } from './sites.ts';
 import type { Echoes } from './traps.ts';
-
-const DISALLOWED: Failure = { reason: 'robots', detail: 'disallowed by robots.txt' };
 
 /** One page's turn in the crawl, ready to be committed. */
 export interface Visit {

@@ -8,7 +8,7 @@ import { FEED } from '../crawl/media.ts';
 import { Client } from '../crawl/net/client.ts';
 import type { OriginHeaders } from '../crawl/net/headers.ts';
 import { HostUnavailable, Pacer } from '../crawl/net/pacer.ts';
-import { RobotsCache } from '../crawl/net/robots-cache.ts';
+import { DISALLOWED, RobotsCache } from '../crawl/net/robots-cache.ts';
 import { MAX_REDIRECTS } from '../crawl/net/status.ts';
 import type { Renderer } from '../crawl/render/index.ts';
 import type { Fetched } from './convert.ts';
@@ -66,7 +66,7 @@ export class Fetcher {
     this.#pacer.pardon(url);
     const robots = await unlessAborted(this.#robots.of(new URL(url).origin), signal);
     if ('reason' in robots) throw pageError(url, robots);
-    if (!robots.allows(url)) throw pageError(url, { reason: 'robots', detail: 'disallowed by robots.txt' });
+    if (!robots.allows(url)) throw pageError(url, DISALLOWED);
 
     let response = await this.#pacer.fetch(pageRequest(url, this.#options.maxBytes, false), signal);
     if (this.#options.render.length > 0)

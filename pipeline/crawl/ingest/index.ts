@@ -8,7 +8,7 @@ import type { FileRow } from '../../corpus/state/schema.ts';
 import type { PageFilter, State } from '../../corpus/state/state.ts';
 import type { RunFacts } from '../frontier.ts';
 import { settle } from '../outcome.ts';
-import { seedPaths } from '../seeds.ts';
+import { localPaths } from '../seeds.ts';
 import type { Tally } from '../tally.ts';
 import { readItems } from './formats.ts';
 import { type Found, walk } from './walk.ts';
@@ -124,7 +124,7 @@ async function handBack(run: Run, state: State, writer: IngestWriter, unheld: Pa
   for await (const pages of roots.size > 0 ? state.scanPages(unheld) : []) for (const page of pages) urls.add(page.url);
   if (urls.size === 0) return;
 
-  for (const stored of [...seedPaths(config), ...config.ingested].filter((path) => roots.has(fileUrl(path)))) {
+  for (const stored of localPaths(config).filter((path) => roots.has(fileUrl(path)))) {
     for await (const found of filesUnder(run, stored)) {
       const file = files.get(fileUrl(storedPath(layout, found.path)));
       if (!file?.reading || !('size' in found)) continue;
@@ -150,7 +150,7 @@ export async function ingestPaths(
   tally: Tally,
 ): Promise<string[]> {
   const { config, options } = run;
-  const roots = new Set([...config.ingested, ...seedPaths(config)].map(fileUrl));
+  const roots = new Set(localPaths(config).map(fileUrl));
   const writer = new IngestWriter(run, state, facts.number, tally);
   const absent: string[] = [];
   const scanned: string[] = [];

@@ -11,6 +11,8 @@ const FAILURE_TTL_MS = 600_000;
 const CACHE_BYTES = 16 * 2 ** 20;
 const ENTRY_BYTES = 512;
 
+export const DISALLOWED: Failure = { reason: 'robots', detail: 'disallowed by robots.txt' };
+
 export interface Robots {
   text: string;
   file: RobotsFile;

@@ -1,7 +1,6 @@
 import { globMatcher } from '../../corpus/globs.ts';
 import type { Options } from '../../corpus/options/declarations.ts';
 import type { PageFilter, State } from '../../corpus/state/state.ts';
-import { findBrowser } from './find.ts';
 
 /** Pages whose fate a browser may decide. */
 const mayDiffer: PageFilter = (eb) =>
@@ -13,8 +12,6 @@ const mayDiffer: PageFilter = (eb) =>
 
 /** Queues the pages that `--render` has come to match or ceased to. Their validators go: a 304 would change nothing. */
 export async function replanRendering(state: State, options: Options, queued: number): Promise<void> {
-  // In a cluster, it is the workers that need a browser.
-  if (options.render.length > 0 && options.database === null) findBrowser(options.browser);
   const [last, current] = [(await state.meta('render')) ?? '[]', JSON.stringify(options.render)];
   if (last === current) return;
   const [before, now] = [globMatcher(JSON.parse(last)), globMatcher(options.render)];

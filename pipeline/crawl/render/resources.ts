@@ -5,7 +5,7 @@ import type { Options } from '../../corpus/options/declarations.ts';
 import { MAX_URL_LENGTH } from '../../corpus/url.ts';
 import { failedResponse, type Request, type Response } from '../net/client.ts';
 import { HostUnavailable, type Pacer } from '../net/pacer.ts';
-import type { Robots, RobotsCache } from '../net/robots-cache.ts';
+import { DISALLOWED, type Robots, type RobotsCache } from '../net/robots-cache.ts';
 
 const CACHE_BYTES = 64 * 2 ** 20;
 const CACHE_MS = 600_000;
@@ -59,7 +59,7 @@ export class Resources {
     if (glob) return failedResponse({ reason: 'pruned', detail: `matches --prune ${glob}` });
     const robots = rules ?? (await this.#web.robots.of(new URL(url).origin));
     if ('reason' in robots) return failedResponse(robots);
-    if (!robots.allows(url)) return failedResponse({ reason: 'robots', detail: 'disallowed by robots.txt' });
+    if (!robots.allows(url)) return failedResponse(DISALLOWED);
     return this.#web.pacer.fetch(request, signal, [], method === 'POST' ? 0 : undefined);
   }
 }
