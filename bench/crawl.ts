@@ -15,7 +15,7 @@ import { nodePeer, pythonPeer, withTrafilatura } from './support/peers.ts';
 import { HTML, listen } from './support/serve.ts';
 
 const IN_FLIGHT = '6';
-const ROUNDS = 3;
+const ROUNDS = Number(process.argv[3] ?? 3);
 
 const site = process.argv[2] ?? '/usr/share/doc/postgresql-doc-15/html';
 const files = new Map(
