@@ -10,7 +10,7 @@ import { dedup } from './dedup/index.ts';
 import { type ChangesResult, writeChanges } from './export/changes.ts';
 import { exportCorpus } from './export/index.ts';
 import { writeReport } from './export/report/index.ts';
-import { extract } from './extract/index.ts';
+import { type Begun, extract, extractAhead } from './extract/index.ts';
 import { filter } from './filter/index.ts';
 import { type SessionPlan, type SessionRequest, withCorpus } from './session.ts';
 
@@ -61,11 +61,14 @@ export async function runStages(run: Run, first?: () => Promise<CrawlResult>): P
     return value;
   };
 
+  let begun: Begun | undefined;
   if (first) {
-    const { problems, ...crawled } = await timed('crawl', first);
+    const crawling = new AbortController();
+    if (reaches('extract')) begun = extractAhead(run, crawling.signal);
+    const { problems, ...crawled } = await timed('crawl', first).finally(() => crawling.abort());
     Object.assign(result, { crawl: crawled, problems });
   }
-  if (reaches('extract')) await timed('extract', extract);
+  if (reaches('extract')) await timed('extract', () => extract(run, begun));
   if (!reaches('filter')) return result;
   const funnel = await timed('filter', filter);
   const dropped = { ...funnel.dropped, ...(reaches('dedup') && (await timed('dedup', dedup))) };

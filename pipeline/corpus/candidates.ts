@@ -1,7 +1,7 @@
 import type { Document } from './document.ts';
+import { readDocumentLines } from './documents-file.ts';
 import type { Layout } from './layout.ts';
-import { jsonLine, readLines } from './lines.ts';
-import { documentsPath } from './parts.ts';
+import { jsonLine } from './lines.ts';
 import { Table } from './table.ts';
 
 /**
@@ -67,19 +67,15 @@ export function* selectionsOf(candidates: Table, rows: Uint32Array, parts: { nam
 }
 
 /** Hands over each picked Document as the line that is exported. Most need no parsing. */
-export async function readSelection(
+export function readSelection(
   layout: Layout,
   { part, picks }: Selection,
   take: (line: Buffer, rank: number) => void,
-): Promise<void> {
-  let [number, next] = [0, 0];
-  for await (const lines of readLines(documentsPath(layout, part))) {
-    for (const line of lines) {
-      if (number++ !== picks[next].line) continue;
-      const { overlay, rank } = picks[next++];
-      take(overlay ? Buffer.from(jsonLine({ ...JSON.parse(line.toString()), ...JSON.parse(overlay) })) : line, rank);
-      if (next === picks.length) return;
-    }
+): void {
+  const numbers = picks.map((pick) => pick.line);
+  let next = 0;
+  for (const line of readDocumentLines(layout, part, numbers)) {
+    const { overlay, rank } = picks[next++];
+    take(overlay ? Buffer.from(jsonLine({ ...JSON.parse(line.toString()), ...JSON.parse(overlay) })) : line, rank);
   }
-  throw new Error(`${documentsPath(layout, part)} is cut short. Delete it and run the command again.`);
 }

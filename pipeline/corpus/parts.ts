@@ -40,6 +40,10 @@ export function documentsPath(layout: Layout, part: string): string {
   return join(layout.extracted, `${part}.jsonl.gz`);
 }
 
+export function membersPath(layout: Layout, part: string): string {
+  return join(layout.extracted, `${part}.members`);
+}
+
 /** Written after the documents, so it also says that they are there. */
 export function factsPath(layout: Layout, part: string): string {
   return join(layout.extracted, `${part}.facts`);

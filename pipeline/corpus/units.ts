@@ -1,5 +1,6 @@
 import { sha256 } from './document.ts';
 import type { Layout } from './layout.ts';
+import type { Failure } from './reasons.ts';
 import { VERSION } from './version.ts';
 
 export type UnitName = 'extract' | 'judge' | 'sign' | 'buckets' | 'shard';
@@ -24,6 +25,13 @@ export interface Executor {
 }
 
 export const DOCUMENT_LIMITS = { seconds: 30, heapMiB: 1024 };
+
+/** What becomes of a document that runs past a limit. */
+export function overLimit(limit: UnitOutcome['limit'], { seconds, heapMiB } = DOCUMENT_LIMITS): Failure {
+  return limit === 'time'
+    ? { reason: 'timeout', detail: `extraction took over the limit of ${seconds} s` }
+    : { reason: 'too-large', detail: `extraction needed over the limit of ${heapMiB} MiB` };
+}
 
 /**
  * Names a unit's output after all that it depends on, the code's version included. So a unit is done if its file

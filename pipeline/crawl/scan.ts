@@ -1,6 +1,7 @@
-import { Tokenizer } from 'htmlparser2';
+import { decodeHTMLAttribute } from 'entities/decode';
 import { decodeText, type RawPage } from '../corpus/raw-page.ts';
 import { robotsDirectives } from '../corpus/robots-meta.ts';
+import { createTokenizer, nameAt } from '../corpus/tokenizer.ts';
 import { normalizeUrl } from '../corpus/url.ts';
 import { hashString, TextPrint } from './text-print.ts';
 
@@ -37,44 +38,39 @@ function readTags(html: string, print: TextPrint): Tag[] {
   let attribute = '';
   let value = '';
   const ignore = (): void => {};
-  const tokenizer = new Tokenizer(
-    { decodeEntities: true },
-    {
-      onopentagname(start, end) {
-        const name = html.slice(start, end).toLowerCase();
-        hidden = name === 'script' || name === 'style';
-        tag = READ_TAGS.has(name) ? { name, attributes: Object.create(null) } : null;
-        if (tag) tags.push(tag);
-      },
-      onattribname(start, end) {
-        if (tag) attribute = html.slice(start, end).toLowerCase();
-      },
-      onattribdata(start, end) {
-        if (tag) value += html.slice(start, end);
-      },
-      onattribentity(codepoint) {
-        if (tag) value += String.fromCodePoint(codepoint);
-      },
-      onattribend() {
-        if (tag) tag.attributes[attribute] ??= value;
-        value = '';
-      },
-      onclosetag() {
-        hidden = false;
-      },
-      ontext(start, end) {
-        if (!hidden) print.add(html, start, end);
-      },
-      ontextentity: ignore,
-      onopentagend: ignore,
-      onselfclosingtag: ignore,
-      oncdata: ignore,
-      oncomment: ignore,
-      ondeclaration: ignore,
-      onprocessinginstruction: ignore,
-      onend: ignore,
+  const tokenizer = createTokenizer({
+    onopentagname(start, end) {
+      const name = nameAt(html, start, end);
+      hidden = name === 'script' || name === 'style';
+      tag = READ_TAGS.has(name) ? { name, attributes: Object.create(null) } : null;
+      if (tag) tags.push(tag);
     },
-  );
+    onattribname(start, end) {
+      if (tag) attribute = nameAt(html, start, end);
+    },
+    onattribdata(start, end) {
+      if (tag) value += html.slice(start, end);
+    },
+    onattribend() {
+      if (tag) tag.attributes[attribute] ??= value.includes('&') ? decodeHTMLAttribute(value) : value;
+      value = '';
+    },
+    onclosetag() {
+      hidden = false;
+    },
+    ontext(start, end) {
+      if (!hidden) print.add(html, start, end);
+    },
+    onattribentity: ignore,
+    ontextentity: ignore,
+    onopentagend: ignore,
+    onselfclosingtag: ignore,
+    oncdata: ignore,
+    oncomment: ignore,
+    ondeclaration: ignore,
+    onprocessinginstruction: ignore,
+    onend: ignore,
+  });
   tokenizer.write(html);
   tokenizer.end();
   return tags;

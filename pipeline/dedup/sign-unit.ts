@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import type { Document } from '../corpus/document.ts';
+import { readDocumentLines } from '../corpus/documents-file.ts';
 import { writeAtomic } from '../corpus/files.ts';
 import type { Layout } from '../corpus/layout.ts';
-import { readJsonLines } from '../corpus/lines.ts';
-import { documentsPath } from '../corpus/parts.ts';
 import { Table } from '../corpus/table.ts';
 import type { Unit } from '../corpus/units.ts';
 import { SIGNATURE_WORDS, sign } from './minhash.ts';
@@ -24,16 +23,15 @@ export function tokensPath(layout: Layout, part: string): string {
 export const signPart: Unit<{ part: string }> = async ({ part }, { layout }) => {
   const signatures = new Table(SIGNED.columns);
   const row = new Uint32Array(SIGNED.columns);
-  await writeAtomic(tokensPath(layout, part), async (output) => {
-    for await (const documents of readJsonLines<Document>(documentsPath(layout, part))) {
-      for (const { text } of documents) {
-        const tokens = hashTokens(text);
-        sign(tokens, row);
-        row[SIGNED.tokens] = tokens.length;
-        signatures.add(row);
-        row[SIGNED.start] += tokens.length;
-        output.write(new Uint8Array(tokens.buffer, 0, tokens.byteLength));
-      }
+  await writeAtomic(tokensPath(layout, part), (output) => {
+    for (const line of readDocumentLines(layout, part)) {
+      const { text }: Document = JSON.parse(line.toString());
+      const tokens = hashTokens(text);
+      sign(tokens, row);
+      row[SIGNED.tokens] = tokens.length;
+      signatures.add(row);
+      row[SIGNED.start] += tokens.length;
+      output.write(new Uint8Array(tokens.buffer, 0, tokens.byteLength));
     }
   });
   await signatures.write(signaturesPath(layout, part));

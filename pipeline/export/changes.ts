@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { CANDIDATE, candidateUrl, inFileOrder, keptRows, readSelection, selectionsOf } from '../corpus/candidates.ts';
 import { documentId } from '../corpus/document.ts';
 import { isTemporary, sweep, writeAtomic } from '../corpus/files.ts';
@@ -18,12 +19,12 @@ export interface ChangesResult {
   deletes: number;
 }
 
-async function difference(
+function difference(
   { layout, options }: Run,
   ledger: Table,
   candidates: Table,
   kept: Uint32Array,
-): Promise<{ upserts: Uint32Array; deletes: Uint32Array }> {
+): { upserts: Uint32Array; deletes: Uint32Array } {
   const index = new KeyIndex(ledger.length);
   for (let row = 0; row < ledger.length; row++)
     index.set(ledger.get(row, LEDGER.id), ledger.get(row, LEDGER.id + 1), row);
@@ -46,7 +47,7 @@ async function difference(
   );
   const same = new Set<number>();
   for (const selection of selectionsOf(candidates, inFileOrder(candidates, doubtful), partsOf(layout, options))) {
-    await readSelection(layout, selection, (line, row) => {
+    readSelection(layout, selection, (line, row) => {
       if (hasDigest(entryOf(row), hexKey(digestOf(JSON.parse(line.toString()))))) same.add(row);
     });
   }
@@ -74,7 +75,7 @@ export async function writeChanges(run: Run): Promise<ChangesResult> {
   const candidates = Table.read(layout.candidates);
   const kept = keptRows(layout);
   const { number, ledger } = await currentLedger(layout);
-  const { upserts, deletes } = await difference(run, ledger, candidates, kept);
+  const { upserts, deletes } = difference(run, ledger, candidates, kept);
   if (upserts.length + deletes.length === 0) return { file: null, upserts: 0, deletes: 0 };
 
   await ledgerOf(candidates, kept).write(ledgerPath(layout, number + 1));
@@ -85,8 +86,8 @@ export async function writeChanges(run: Run): Promise<ChangesResult> {
       output.line(jsonLine({ op: 'delete', id: documentId(url), url } satisfies Change));
     }
     for (const selection of selectionsOf(candidates, inFileOrder(candidates, upserts), partsOf(layout, run.options))) {
-      run.signal.throwIfAborted();
-      await readSelection(layout, selection, (line) => {
+      await setImmediate(undefined, { signal: run.signal });
+      readSelection(layout, selection, (line) => {
         output.write(UPSERT);
         output.line(line.subarray(1));
       });

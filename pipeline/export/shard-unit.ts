@@ -58,7 +58,7 @@ export const writeShard: Unit<ShardInput> = async ({ key, formats, selections },
   const picked: { line: Buffer; rank: number }[] = [];
   // A copy, or one line would hold on to the whole chunk that it came in.
   for (const selection of selections)
-    await readSelection(layout, selection, (line, rank) => picked.push({ line: Buffer.from(line), rank }));
+    readSelection(layout, selection, (line, rank) => picked.push({ line: Buffer.from(line), rank }));
   const lines = picked.sort((a, b) => a.rank - b.rank).map(({ line }) => line);
   const summary: ShardSummary = { files: [], statistics: emptyStatistics() };
   const sampler = new Sampler();

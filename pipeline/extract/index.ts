@@ -1,14 +1,21 @@
 import { existsSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
 import { keepOnly, namesIn } from '../corpus/files.ts';
-import { documentsPath, extractionOptions, factsPath, type Part, partsOf } from '../corpus/parts.ts';
+import type { Layout } from '../corpus/layout.ts';
+import { documentsPath, extractionOptions, factsPath, membersPath, type Part, partsOf } from '../corpus/parts.ts';
 import { eachUnit, type Run } from '../corpus/run-context.ts';
-import { DOCUMENT_LIMITS } from '../corpus/units.ts';
+import { overLimit } from '../corpus/units.ts';
 import type { ExtractInput } from './unit.ts';
 
-const OVER_LIMIT = {
-  time: { reason: 'timeout', detail: `extraction took over the limit of ${DOCUMENT_LIMITS.seconds} s` },
-  heap: { reason: 'too-large', detail: `extraction needed over the limit of ${DOCUMENT_LIMITS.heapMiB} MiB` },
-} as const;
+/** The parts whose extraction began during the crawl, by name. */
+export type Begun = ReadonlyMap<string, Promise<void>>;
+
+/** Listing `raw/` takes longer as it grows. */
+const LOOK_MS = { least: 100, forEachPart: 1 };
+
+function filesOf(layout: Layout, part: string): string[] {
+  return [documentsPath, membersPath, factsPath].map((pathOf) => pathOf(layout, part));
+}
 
 /** A page that runs past a limit takes its thread with it. The unit then starts again, and passes over that page. */
 async function extractPart(run: Run, part: Part, earlier: string | null): Promise<void> {
@@ -18,25 +25,54 @@ async function extractPart(run: Run, part: Part, earlier: string | null): Promis
     if (!stopped) return;
     if (stopped.step in input.overLimit)
       throw new Error(`Raw segment ${part.segment} cannot be extracted within the ${stopped.limit} limit.`);
-    input.overLimit[stopped.step] = OVER_LIMIT[stopped.limit];
+    input.overLimit[stopped.step] = overLimit(stopped.limit);
   }
 }
 
+/** Extracts segments as the crawl closes them, on the cores that the crawl leaves free, until `crawled` aborts. */
+export function extractAhead(run: Run, crawled: AbortSignal): Begun {
+  const { layout, options, executor } = run;
+  const begun = new Map<string, Promise<void>>();
+  const watch = async (): Promise<void> => {
+    let running = 0;
+    for (let parts: Part[] = []; ; parts = partsOf(layout, options)) {
+      for (const part of parts.filter(({ name }) => !begun.has(name))) {
+        if (running >= executor.width - 1) break;
+        const isDone = filesOf(layout, part.name).every(existsSync);
+        const work = isDone ? Promise.resolve() : extractPart(run, part, null);
+        begun.set(part.name, work);
+        if (isDone) continue;
+        running++;
+        // The stage itself reports a failure.
+        void work.catch(() => {}).then(() => running--);
+      }
+      await setTimeout(LOOK_MS.least + parts.length * LOOK_MS.forEachPart, undefined, { signal: crawled });
+    }
+  };
+  // Whatever ends the watch, the stage does the rest.
+  watch().catch(() => {});
+  return begun;
+}
+
 /** Gives every raw page one Document in `extracted/`. Only segments that are new to these options are read. */
-export async function extract(run: Run): Promise<void> {
+export async function extract(run: Run, begun: Begun = new Map()): Promise<void> {
   const { layout } = run;
   const parts = partsOf(layout, run.options);
-  const filesOf = (name: string): string[] => [documentsPath(layout, name), factsPath(layout, name)];
-  const isDone = (name: string): boolean => filesOf(name).every(existsSync);
+  const isDone = (name: string): boolean => filesOf(layout, name).every(existsSync);
 
   const withoutSize = (name: string): string => name.replace(/\d+$/, '');
   const present = namesIn(layout.extracted).flatMap((file) => /^(.*)\.facts$/.exec(file)?.[1] ?? []);
   const earlier = new Map(present.filter(isDone).map((name) => [withoutSize(name), name]));
 
   const due = parts.filter((part) => !isDone(part.name));
-  await eachUnit(run, 'extract', due, (part) => extractPart(run, part, earlier.get(withoutSize(part.name)) ?? null));
+  await eachUnit(
+    run,
+    'extract',
+    due,
+    (part) => begun.get(part.name) ?? extractPart(run, part, earlier.get(withoutSize(part.name)) ?? null),
+  );
   keepOnly(
     layout.extracted,
-    parts.flatMap((part) => filesOf(part.name)),
+    parts.flatMap((part) => filesOf(layout, part.name)),
   );
 }

@@ -45,11 +45,7 @@ async function readContent(page: RawPage, options: ExtractOptions): Promise<Cont
   const source = decodeText(page.body, page.headers['content-type']);
   if (page.kind === 'text') return textContent(source);
   if (page.kind === 'markdown') return (await import('./markdown-file.ts')).markdownContent(source);
-  try {
-    return await htmlContent(page.body.includes(0) ? withoutNuls(source) : source, page.url, options);
-  } catch (error) {
-    return { reason: 'unreadable', detail: `no extractor could read the page: ${(error as Error).message}` };
-  }
+  return htmlContent(page.body.includes(0) ? withoutNuls(source) : source, page.url, options);
 }
 
 function emptyDocument(page: RawPage): Document {
@@ -87,7 +83,9 @@ export function failedExtraction(page: RawPage, failure: Failure): Extraction {
 
 /** Always gives one Document, and the same one for the same page and options. */
 export async function extractPage(page: RawPage, options: ExtractOptions): Promise<Extraction> {
-  const content = await readContent(page, options);
+  const content = await readContent(page, options).catch(
+    (error: Error): Failure => ({ reason: 'unreadable', detail: `no extractor could read the page: ${error.message}` }),
+  );
   if ('reason' in content) return failedExtraction(page, content);
 
   const clean = (value: string) => (options.maskPii ? maskPii(wellFormed(value)) : wellFormed(value));

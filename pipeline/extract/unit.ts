@@ -1,7 +1,8 @@
+import { readDocumentLines, writeDocuments } from '../corpus/documents-file.ts';
 import { writeAtomic } from '../corpus/files.ts';
 import type { Layout } from '../corpus/layout.ts';
-import { jsonLine, readJsonLines, readLines } from '../corpus/lines.ts';
-import { digestOf, documentsPath, type ExtractionOptions, type Facts, factsPath, type Part } from '../corpus/parts.ts';
+import { jsonLine, readJsonLines } from '../corpus/lines.ts';
+import { digestOf, type ExtractionOptions, type Facts, factsPath, type Part } from '../corpus/parts.ts';
 import type { Failure } from '../corpus/reasons.ts';
 import { readSegment } from '../corpus/segments.ts';
 import type { Unit } from '../corpus/units.ts';
@@ -17,14 +18,14 @@ export interface ExtractInput {
 }
 
 interface Extracted {
-  line: string | Buffer;
+  line: Buffer;
   facts: Facts;
 }
 
 function extractedOf({ document, verdict, needsJavaScript }: Extraction): Extracted {
-  const line = jsonLine(document);
+  const line = Buffer.from(jsonLine(document));
   const { id, url, language, content_hash, opt_outs, quality_flags, warc_record_id: record } = document;
-  const sizes = { characters: document.text.length, bytes: Buffer.byteLength(line) };
+  const sizes = { characters: document.text.length, bytes: line.length };
   const facts = { id, url, record, language, content_hash, opt_outs, quality_flags, digest: digestOf(document) };
   return { line, facts: { ...facts, ...sizes, verdict, needsJavaScript } };
 }
@@ -33,8 +34,8 @@ async function readExtracted(layout: Layout, part: string): Promise<Map<string, 
   const facts: Facts[] = [];
   for await (const batch of readJsonLines<Facts>(factsPath(layout, part))) facts.push(...batch);
   const byRecord = new Map<string, Extracted>();
-  for await (const lines of readLines(documentsPath(layout, part))) {
-    for (const line of lines) byRecord.set(facts[byRecord.size].record, { line, facts: facts[byRecord.size] });
+  for (const line of readDocumentLines(layout, part)) {
+    byRecord.set(facts[byRecord.size].record, { line, facts: facts[byRecord.size] });
   }
   return byRecord;
 }
@@ -43,7 +44,7 @@ async function readExtracted(layout: Layout, part: string): Promise<Map<string, 
 export const extractSegment: Unit<ExtractInput> = async ({ part, options, overLimit, earlier }, { layout, step }) => {
   const done = earlier === null ? null : await readExtracted(layout, earlier);
   await writeAtomic(factsPath(layout, part.name), (factsFile) =>
-    writeAtomic(documentsPath(layout, part.name), async (documentsFile) => {
+    writeDocuments(layout, part.name, async (addLine) => {
       let position = 0;
       for await (const page of readSegment(layout, part.segment)) {
         const failure = overLimit[position];
@@ -52,7 +53,7 @@ export const extractSegment: Unit<ExtractInput> = async ({ part, options, overLi
           done?.get(page.recordId) ??
           extractedOf(failure ? failedExtraction(page, failure) : await extractPage(page, options));
         step(null);
-        documentsFile.line(line);
+        addLine(line);
         factsFile.line(JSON.stringify(facts));
       }
     }),

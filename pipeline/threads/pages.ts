@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import PQueue from 'p-queue';
 import { Piscina } from 'piscina';
 import type { Failure } from '../corpus/reasons.ts';
-import { DOCUMENT_LIMITS } from '../corpus/units.ts';
+import { DOCUMENT_LIMITS, overLimit } from '../corpus/units.ts';
 import type { Extraction } from '../extract/page.ts';
 import type { PageTask } from './page-thread.ts';
 
@@ -36,18 +36,17 @@ export class PageExtractor {
   }
 
   async #run(task: PageTask, signal?: AbortSignal): Promise<Extraction | Failure> {
-    const { seconds, heapMiB } = this.#limits;
     const stop = new AbortController();
     const abort = (): void => stop.abort();
-    const timer = setTimeout(abort, seconds * 1000);
+    const timer = setTimeout(abort, this.#limits.seconds * 1000);
     signal?.addEventListener('abort', abort);
     try {
       return await this.#pool.run(task, { signal: stop.signal });
     } catch (error) {
       signal?.throwIfAborted();
-      if (stop.signal.aborted) return { reason: 'timeout', detail: `extraction took over the limit of ${seconds} s` };
+      if (stop.signal.aborted) return overLimit('time', this.#limits);
       if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
-      return { reason: 'too-large', detail: `extraction needed over the limit of ${heapMiB} MiB` };
+      return overLimit('heap', this.#limits);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener('abort', abort);

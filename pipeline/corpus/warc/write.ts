@@ -10,6 +10,9 @@ const RECORD_END = Buffer.from('\r\n\r\n');
 /** Below this, handing a record to another thread costs more than compressing it here. */
 const INLINE_BYTES = 8192;
 
+/** For a small record, setting up zlib's usual window and tables costs as much as compressing. */
+const SMALL_GZIP = { level: GZIP_LEVEL, windowBits: 13, memLevel: 6, chunkSize: INLINE_BYTES / 2 };
+
 /** The first three no longer describe the decoded body that is stored. A cookie may be someone's session. */
 const UNSTORED_HEADERS = new Set(['content-encoding', 'transfer-encoding', 'content-length', 'set-cookie']);
 
@@ -20,8 +23,9 @@ export function newRecordId(): string {
 /** One record as one gzip member. */
 export async function warcMember(head: Buffer, ...block: Buffer[]): Promise<Buffer> {
   const record = Buffer.concat([head, ...block, RECORD_END]);
-  const options = { level: GZIP_LEVEL };
-  return record.length < INLINE_BYTES ? gzipSync(record, options) : promisify(gzip)(record, options);
+  if (record.length < INLINE_BYTES) return gzipSync(record, SMALL_GZIP);
+  // Each chunk of output is another trip to that thread and back.
+  return promisify(gzip)(record, { level: GZIP_LEVEL, chunkSize: record.length >> 1 });
 }
 
 function httpHead(status: number, page: RawPage): Buffer {

@@ -3,6 +3,7 @@ import { Agent as HttpsAgent } from 'node:https';
 import { isIP, type LookupFunction, Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import ipaddr from 'ipaddr.js';
+import { LRUCache } from 'lru-cache';
 
 export const BLOCKED_CODE = 'ERR_BLOCKED_ADDRESS';
 
@@ -71,11 +72,21 @@ export class AddressGuard {
   agents(): { http: HttpAgent; https: HttpsAgent } {
     const options = { keepAlive: true, timeout: IDLE_MS };
     const agents = { http: new HttpAgent(options), https: new HttpsAgent(options) };
-    const idleSockets = (): number =>
-      Object.values(agents).flatMap((agent) => Object.values(agent.freeSockets).flat()).length;
+    // The host that was asked longest ago is the least likely to be asked next.
+    const idle = new LRUCache<Duplex, true>({
+      max: MAX_IDLE_SOCKETS,
+      dispose: (_, socket, cause) => cause === 'evict' && socket.destroy(),
+    });
     for (const agent of Object.values(agents) as unknown as Dialler[]) {
-      const { createConnection, keepSocketAlive } = agent;
-      agent.keepSocketAlive = (socket) => idleSockets() < MAX_IDLE_SOCKETS && keepSocketAlive.call(agent, socket);
+      const { createConnection, keepSocketAlive, reuseSocket } = agent;
+      agent.keepSocketAlive = (socket) => {
+        idle.set(socket, true);
+        return keepSocketAlive.call(agent, socket);
+      };
+      agent.reuseSocket = (socket, request) => {
+        idle.delete(socket);
+        reuseSocket.call(agent, socket, request);
+      };
       agent.createConnection = (target, callback) => {
         const host = target.host ?? '';
         // Node never calls `lookup` for an address literal.
@@ -105,8 +116,9 @@ export class AddressGuard {
   }
 }
 
-/** The two methods of an agent that Node documents for overriding. */
+/** The methods of an agent that Node documents for overriding. */
 interface Dialler {
   createConnection(target: ClientRequestArgs, callback: unknown): Duplex;
   keepSocketAlive(socket: Duplex): boolean;
+  reuseSocket(socket: Duplex, request: unknown): void;
 }

@@ -33,7 +33,7 @@ export async function readPairs({ layout, options, signal }: Run): Promise<Docum
   const documents: Record<number, Document> = {};
   for (const selection of selectionsOf(candidates, inFileOrder(candidates, rows), partsOf(layout, options))) {
     signal.throwIfAborted();
-    await readSelection(layout, selection, (line, row) => {
+    readSelection(layout, selection, (line, row) => {
       documents[row] = { ...JSON.parse(line.toString()), markdown: '' };
     });
   }

@@ -1,9 +1,9 @@
 import { decodeHTML } from 'entities/decode';
 import type { TokenizerCallbacks } from 'htmlparser2';
+import { createTokenizer, nameAt } from '../../corpus/tokenizer.ts';
 import { Attributes, NO_ATTRIBUTES } from './attributes.ts';
 import { OpenElements } from './open-elements.ts';
 import { BLOCK, UNSEEN } from './tags.ts';
-import { createTokenizer, nameAt } from './tokenizer.ts';
 
 /** Text is a plain string, with entities decoded and whitespace as written. */
 export type Node = Element | string;
