@@ -1,4 +1,5 @@
 // What a night costs after the fetching, when one page in a hundred has changed.
+import type { RunResult } from '../pipeline/run.ts';
 import { textOf } from './support/generate.ts';
 import { corpusmill, LOOPBACK, requireEqual, scratch, show, stagesOf } from './support/measure.ts';
 import { serveWeb } from './support/serve.ts';
@@ -11,19 +12,26 @@ const seeds = await serveWeb({
   hosts: HOSTS,
   pages: pages / HOSTS,
   textOf,
+  chrome: true,
   versionOf: (page) => (page % 100 === 7 ? night : 0),
 });
 const folder = scratch();
-const first = await corpusmill(['crawl', ...seeds, ...LOOPBACK, '--fast', '--depth', '10'], folder);
-requireEqual('Pages stored', first.result.crawl?.stored, pages);
-show('First run', first, stagesOf(first.result));
 
+/** The later stages run as a command of their own, or part of extraction would hide in the crawl's time. */
+async function runNight(label: string, words: string[], stored: number): Promise<RunResult> {
+  const crawl = await corpusmill([...words, ...LOOPBACK, '--fast', '--until', 'crawl'], folder);
+  requireEqual('Pages stored', crawl.result.crawl?.stored, stored);
+  show(`${label}: the crawl`, crawl);
+  const rest = await corpusmill(['extract'], folder);
+  show(`${label}: the later stages`, rest, stagesOf(rest.result));
+  return rest.result;
+}
+
+const first = await runNight('First run', ['crawl', ...seeds, '--depth', '10'], pages);
 night++;
-const second = await corpusmill(['recrawl', ...LOOPBACK, '--fast', '--stale-days', '0'], folder);
-requireEqual('Pages stored', second.result.crawl?.stored, pages / 100);
-show('A night with 1% changed', second, stagesOf(second.result));
+const second = await runNight('1% changed', ['recrawl', '--stale-days', '0'], pages / 100);
 
-const [before, after] = [first, second].map(({ result }) =>
+const [before, after] = [first, second].map((result) =>
   (['extract', 'filter', 'dedup', 'changes'] as const).reduce(
     (sum, stage) => sum + (result.seconds[stage] as number),
     0,
@@ -32,4 +40,4 @@ const [before, after] = [first, second].map(({ result }) =>
 console.log(
   `Extract, filter, dedup and the change file: ${after.toFixed(2)} s of ${before.toFixed(2)} s, ${((100 * after) / before).toFixed(1)}%.`,
 );
-console.log(`Export: ${second.result.seconds.export} s of ${first.result.seconds.export} s.`);
+console.log(`Export: ${second.seconds.export} s of ${first.seconds.export} s.`);

@@ -33,10 +33,17 @@ export function textOf(number: number): string {
   return prose(earlier % 5 === 4 ? earlier - 1 : earlier, 2, number);
 }
 
-export function htmlOf(text: string, links: string[]): string {
+const menuOf = (name: string): string =>
+  `<div class="${name}"><h2>${name}</h2><ul>${RARE.slice(300, 325)
+    .map((word) => `<li class="item"><a href="#${word}"><span class="label">${word}</span></a></li>`)
+    .join('')}</ul></div>`;
+
+export const CHROME = `<aside>${menuOf('topics')}${menuOf('archive')}</aside><footer>${menuOf('about')}</footer>`;
+
+export function htmlOf(text: string, links: string[], chrome: string): string {
   const menu = links.map((href) => `<li><a href="${href}">Next</a></li>`).join('');
   const paragraphs = text.split('\n\n').map((paragraph) => `<p>${paragraph}</p>`);
-  return `<!doctype html><html><head><title>${text.slice(0, 30)}</title></head><body><nav><ul>${menu}</ul></nav><main>${paragraphs.join('')}</main></body></html>`;
+  return `<!doctype html><html><head><title>${text.slice(0, 30)}</title></head><body><nav><ul>${menu}</ul></nav><main>${paragraphs.join('')}</main>${chrome}</body></html>`;
 }
 
 export function writeRows(path: string, count: number, text: (number: number) => string): Promise<void> {

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { htmlOf, prose } from './generate.ts';
+import { CHROME, htmlOf, prose } from './generate.ts';
 
 export const HTML = { 'content-type': 'text/html; charset=utf-8' };
 
@@ -18,6 +18,8 @@ export interface Web {
   pages: number;
   links?: number;
   latencyMs?: number;
+  /** Whether a page has a site's menus and footer around its text, which make it about 10 KB. */
+  chrome?: boolean;
   /** A page's text and ETag change with its version. Pages are numbered over all hosts. */
   versionOf?(page: number): number;
   textOf?(page: number): string;
@@ -29,6 +31,7 @@ export function serveWeb({
   pages,
   links = 8,
   latencyMs = 0,
+  chrome = false,
   versionOf = () => 0,
   textOf = prose,
 }: Web): Promise<string[]> {
@@ -50,6 +53,7 @@ export function serveWeb({
           htmlOf(
             text,
             [0, ...children].map((target) => `/${target}`),
+            chrome ? CHROME : '',
           ),
         );
       };

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
-import { CANDIDATE, candidateUrl } from '../corpus/candidates.ts';
+import { candidateUrl } from '../corpus/candidates.ts';
 import { type DropPage, writeDrops } from '../corpus/drops.ts';
 import { keepOnly } from '../corpus/files.ts';
 import { KeyIndex } from '../corpus/keys.ts';
@@ -12,6 +12,7 @@ import { type BucketsInput, bucketsPath } from './buckets-unit.ts';
 import { chooseBands } from './minhash.ts';
 import { Neighbours } from './neighbours.ts';
 import { signaturesPath, tokensPath } from './sign-unit.ts';
+import { verifiedPath } from './verified.ts';
 import { Verifier } from './verifier.ts';
 
 const BANDS_IN_UNIT = 4;
@@ -39,7 +40,7 @@ async function walk(
 
   for (let row = 0; row < candidates.length; row++) {
     if (row % ROWS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal: run.signal });
-    const hash = [candidates.get(row, CANDIDATE.contentHash), candidates.get(row, CANDIDATE.contentHash + 1)] as const;
+    const hash = verifier.hashOf(row);
     const twin = firstWithText.get(...hash);
     const document = verifier.documentOf(row);
     const isCopy = twin >= 0 && matches.get(twin, 0) === 0;
@@ -65,6 +66,7 @@ async function walk(
       similarity,
     });
   }
+  await verifier.verified.write();
   await matches.write(run.layout.matches);
 }
 
@@ -91,7 +93,7 @@ export async function dedup(run: Run): Promise<ReasonCounts> {
       (unit) => executor.run('buckets', unit),
     );
     const buckets = units.map((unit) => bucketsPath(layout, unit));
-    keepOnly(layout.dedup, [...parts.flatMap(filesOf), ...buckets]);
+    keepOnly(layout.dedup, [...parts.flatMap(filesOf), ...buckets, verifiedPath(layout)]);
     const neighbours = new Neighbours(verifier.documents, buckets);
     return await writeDrops(layout.dedupDrops, (drop) => walk(run, candidates, neighbours, verifier, drop));
   } finally {

@@ -1,11 +1,13 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { CANDIDATE } from '../corpus/candidates.ts';
+import type { Key } from '../corpus/keys.ts';
 import type { Layout } from '../corpus/layout.ts';
 import { Table } from '../corpus/table.ts';
 import { equalBytes, SIGNATURE_BYTES, SIGNATURE_WORDS } from './minhash.ts';
 import { jaccard } from './shingles.ts';
 import { SIGNED, signaturesPath, tokensPath } from './sign-unit.ts';
+import { Verified } from './verified.ts';
 
 /** A pair whose signatures agree this much less than the threshold is over four standard deviations from it. */
 const ESTIMATE_MARGIN = 0.18;
@@ -21,6 +23,7 @@ export interface Match {
 /** Compares candidates: first by their signatures, then exactly. */
 export class Verifier {
   readonly documents: number;
+  readonly verified: Verified;
   readonly #candidates: Table;
   readonly #signatures: Table[];
   readonly #starts: number[] = [];
@@ -28,6 +31,7 @@ export class Verifier {
 
   constructor(layout: Layout, parts: string[], candidates: Table) {
     this.#candidates = candidates;
+    this.verified = new Verified(layout);
     this.#signatures = parts.map((part) => Table.read(signaturesPath(layout, part)));
     this.documents = 0;
     for (const table of this.#signatures) {
@@ -47,16 +51,25 @@ export class Verifier {
     return this.#starts[this.#part(candidate)] + this.#line(candidate);
   }
 
+  /** Of a candidate's text. */
+  hashOf(candidate: number): Key {
+    const column = CANDIDATE.contentHash;
+    return [this.#candidates.get(candidate, column), this.#candidates.get(candidate, column + 1)];
+  }
+
   /** One of `others` that is at least `threshold` similar, trying the likeliest first. */
   match(candidate: number, others: Set<number>, threshold: number): Match | null {
+    if (others.size === 0) return null;
     const likely = [...others]
       .map((kept) => ({ kept, estimate: this.#estimate(candidate, kept) }))
       .filter(({ estimate }) => estimate >= threshold - ESTIMATE_MARGIN)
       .sort((a, b) => b.estimate - a.estimate || a.kept - b.kept);
-    if (likely.length === 0) return null;
-    const tokens = this.#tokens(candidate);
+    let tokens: Int32Array | undefined;
     for (const { kept } of likely.slice(0, MOST_VERIFIED)) {
-      const similarity = jaccard(tokens, this.#tokens(kept));
+      const similarity = this.verified.similarity(this.hashOf(candidate), this.hashOf(kept), () => {
+        tokens ??= this.#tokens(candidate);
+        return jaccard(tokens, this.#tokens(kept));
+      });
       if (similarity >= threshold) return { kept, similarity };
     }
     return null;

@@ -18,7 +18,7 @@ const WRITERS: Record<Format, () => Promise<{ openWriter(sink: Sink): FormatWrit
   parquet: () => import('./parquet.ts'),
 };
 
-const BATCH_BYTES = 2 ** 22;
+const BATCH_BYTES = 2 ** 21;
 
 export interface ShardInput {
   key: string;

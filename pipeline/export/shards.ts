@@ -11,7 +11,7 @@ import { unitKey } from '../corpus/units.ts';
 import { type ShardSummary, shardPath, shardRecords } from './shard-unit.ts';
 
 /** As JSONL. A shard is sorted in memory, and Arrow's offsets end at 2 GiB. */
-const SHARD_BYTES = 2 ** 26;
+const SHARD_BYTES = 2 ** 25;
 
 export interface Shard {
   key: string;

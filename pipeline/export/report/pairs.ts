@@ -13,14 +13,14 @@ const LEAD_CHARACTERS = 160;
 
 export type DocumentPair = Record<'kept' | 'dropped', Document>;
 
-/** A part can only be read from its start, so the pairs are those that lie earliest in theirs. */
+/** A hash is as good as a draw, and gives the same pairs on every replay. */
 function choose(candidates: Table, matches: Table): { kept: number; dropped: number }[] {
-  const chosen = new Foremost<{ kept: number; dropped: number; reach: number }>(PAIRS, (a, b) => a.reach - b.reach);
-  const { contentHash, line } = CANDIDATE;
+  const chosen = new Foremost<{ kept: number; dropped: number; draw: number }>(PAIRS, (a, b) => a.draw - b.draw);
+  const { contentHash } = CANDIDATE;
   for (let dropped = 0; dropped < matches.length; dropped++) {
     const kept = matches.get(dropped, 0) - 1;
     if (kept < 0 || candidates.get(kept, contentHash) === candidates.get(dropped, contentHash)) continue;
-    chosen.offer({ kept, dropped, reach: Math.max(candidates.get(kept, line), candidates.get(dropped, line)) });
+    chosen.offer({ kept, dropped, draw: candidates.get(dropped, contentHash) });
   }
   return chosen.items;
 }

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Key, KeyIndex } from '../corpus/keys.ts';
+import type { Layout } from '../corpus/layout.ts';
+import { Table } from '../corpus/table.ts';
+import { unitKey } from '../corpus/units.ts';
+import { mix } from './tokens.ts';
+
+/** A row is a pair's key, then the two words of its similarity. */
+const COLUMNS = 4;
+const similarity = new Float64Array(1);
+const words = new Uint32Array(similarity.buffer);
+
+export function verifiedPath(layout: Layout): string {
+  return join(layout.dedup, `verified-${unitKey()}.table`);
+}
+
+/** The exact similarities that the last run worked out, by the hashes of the two texts. Few pairs are new in a night. */
+export class Verified {
+  readonly #path: string;
+  readonly #before: Table;
+  readonly #index: KeyIndex;
+  readonly #now = new Table(COLUMNS);
+
+  constructor(layout: Layout) {
+    this.#path = verifiedPath(layout);
+    this.#before = existsSync(this.#path) ? Table.read(this.#path) : new Table(COLUMNS, 0);
+    this.#index = new KeyIndex(this.#before.length);
+    for (let row = 0; row < this.#before.length; row++)
+      this.#index.set(this.#before.get(row, 0), this.#before.get(row, 1), row);
+  }
+
+  similarity(a: Key, b: Key, compute: () => number): number {
+    const [high, low] = [(a[0] ^ mix(b[0])) >>> 0, (a[1] ^ mix(b[1])) >>> 0];
+    const row = this.#index.get(high, low);
+    if (row < 0) similarity[0] = compute();
+    else words.set([this.#before.get(row, 2), this.#before.get(row, 3)]);
+    this.#now.add([high, low, words[0], words[1]]);
+    return similarity[0];
+  }
+
+  /** Keeps the pairs that were asked for in this run, and no others. */
+  write(): Promise<void> {
+    return this.#now.write(this.#path);
+  }
+}
