@@ -6,6 +6,11 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+// `npm install PATH` builds a folder without installing what that needs.
+if (!existsSync('node_modules/typescript')) {
+  const install = 'npm ci --include=dev --ignore-scripts --no-audit --no-fund --global=false --prefix .';
+  spawnSync(install, { shell: true, stdio: ['ignore', 2, 2] });
+}
 const tsc = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin', 'tsc');
 
 rmSync('dist', { recursive: true, force: true });

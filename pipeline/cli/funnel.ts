@@ -23,8 +23,10 @@ function runLine({ crawl, seconds }: RunResult): string {
     .reduce((total, part) => total + part, 0)
     .toFixed(1)} s`;
   if (!crawl) return `Replayed in ${time}.`;
+  if (crawl.stored + crawl.unchanged + crawl.failed === 0)
+    return `Run ${crawl.run} took ${time}: nothing was new or due. recrawl --stale-days 0 asks for every page again.`;
   const [stored, unchanged, failed] = [crawl.stored, crawl.unchanged, crawl.failed].map(formatCount);
-  return `Run ${crawl.run} took ${time}: ${stored} pages new or changed, ${unchanged} unchanged, ${failed} failed.`;
+  return `Run ${crawl.run} took ${time}: ${stored} pages new or changed, ${unchanged} unchanged, ${failed} gone, refused or failed.`;
 }
 
 function fileLines({ corpus, changes, rewritten }: RunResult): string[] {

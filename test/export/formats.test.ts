@@ -44,16 +44,16 @@ test('an empty corpus gives valid empty files', async () => {
 
 test('a field that is null throughout the first shard has the same type in the second', async () => {
   const corpus = workspace();
-  const rows = Array.from({ length: 70 }, (_, at) => ({
+  const rows = Array.from({ length: 40 }, (_, at) => ({
     url: rowUrl(at),
     text: prose(at),
-    title: at === 69 ? 'Last' : undefined,
+    title: at === 39 ? 'Last' : undefined,
     filler: 'x'.repeat(1e6),
   }));
   await corpus.ingest(corpus.write('rows.jsonl', jsonl(rows)), ALL);
   const [first, second] = [arrowOf(corpus, 0), arrowOf(corpus, 1)];
   expect(first.batches.length).toBeGreaterThan(1);
-  expect([first.numRows + second.numRows, first.getChild('title').nullCount]).toEqual([70, first.numRows]);
+  expect([first.numRows + second.numRows, first.getChild('title').nullCount]).toEqual([40, first.numRows]);
   expect([...second.getChild('title')].at(-1)).toBe('Last');
   expect(String(first.schema)).toBe(String(second.schema));
   expect(parquetMetadata(parquetOf(corpus, 0)).schema).toEqual(parquetMetadata(parquetOf(corpus, 1)).schema);

@@ -227,13 +227,16 @@ export const OPTIONS = {
   }),
   threshold: option('stages', 'stored', number('a number from 0.3 to 1', z.number().min(0.3).max(1)), 0.8, {
     placeholder: 'J',
-    help: 'Jaccard similarity of 5-word shingles at which a document is a near-duplicate',
+    help: 'Jaccard similarity of 5-word shingles at which a document is a near-duplicate, from 0.3 to 1',
   }),
   format: option('stages', 'stored', list(choice(['jsonl', 'arrow', 'parquet']), 1), ['jsonl', 'arrow'], {
     placeholder: 'LIST',
     help: 'Export formats, of jsonl, arrow and parquet',
   }),
-  until: option('stages', 'run', choice(STAGES), 'export', { placeholder: 'STAGE', help: 'Stop after this stage' }),
+  until: option('stages', 'run', choice(STAGES), 'export', {
+    placeholder: 'STAGE',
+    help: `Stop after this stage: ${STAGES.join(', ')}`,
+  }),
 
   blocks: option('why', 'run', toggle, false, {
     help: "Also list the page's blocks, and why each was kept or left out",

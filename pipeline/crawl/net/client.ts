@@ -51,6 +51,9 @@ export function failedResponse(failure: Failure): Response {
 function failureOf(error: Pick<RequestError, 'message'> & { code?: string }): Failure {
   if (error.code === BLOCKED_CODE) return { reason: 'blocked-address', detail: error.message };
   if (error.code === 'ETIMEDOUT') return { reason: 'timeout', detail: error.message };
+  // What OpenSSL makes of an answer in plain HTTP.
+  if (error.code === 'EPROTO' && /wrong version number|packet length too long/.test(error.message))
+    return { reason: 'network-error', detail: 'the server does not speak HTTPS on this port; try http://' };
   const detail = error.message.includes(error.code ?? '') ? error.message : `${error.message} (${error.code})`;
   return { reason: 'network-error', detail: detail.trim() };
 }
