@@ -1,6 +1,7 @@
 // A folder of HTML files over loopback: corpusmill against Crawlee and Scrapy, with six requests in flight.
 import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { RunResult } from '../pipeline/run.ts';
 import {
   corpusmill,
   LOOPBACK,
@@ -16,6 +17,9 @@ import { HTML, listen } from './support/serve.ts';
 
 const IN_FLIGHT = '6';
 const ROUNDS = Number(process.argv[3] ?? 3);
+
+/** What each contender says of itself. */
+type Reported = Pick<RunResult, 'exported' | 'seconds'>;
 
 const site = process.argv[2] ?? '/usr/share/doc/postgresql-doc-15/html';
 const files = new Map(
@@ -34,7 +38,7 @@ const ours = ['crawl', seed, ...LOOPBACK, '--fast', '--depth', '10', '--concurre
 const [crawlee, scrapy] = [nodePeer('crawlee.mjs', '@crawlee/cheerio'), pythonPeer('scrapy_pipeline.py')];
 // Taking all of a page's text costs less than any extractor, so without Trafilatura the last ratio is a floor.
 const extractor = withTrafilatura() ? 'Trafilatura' : 'all text';
-const contenders: Record<string, (folder: string) => Promise<Measured<unknown>>> = {
+const contenders: Record<string, (folder: string) => Promise<Measured<Reported>>> = {
   'corpusmill, crawl stage': (folder) => corpusmill([...ours, '--until', 'crawl'], folder),
   'corpusmill, whole pipeline': (folder) => corpusmill(ours, folder),
   Crawlee: (folder) => measure([...crawlee, seed, IN_FLIGHT], folder),
@@ -43,7 +47,7 @@ const contenders: Record<string, (folder: string) => Promise<Measured<unknown>>>
 };
 
 const root = scratch();
-const runs = Object.keys(contenders).map((): Measured<unknown>[] => []);
+const runs = Object.keys(contenders).map((): Measured<Reported>[] => []);
 let reachable: number | undefined;
 for (let round = 0; round < ROUNDS; round++) {
   for (const [at, [name, run]] of Object.entries(contenders).entries()) {
@@ -54,15 +58,17 @@ for (let round = 0; round < ROUNDS; round++) {
   }
 }
 
-console.log(`${reachable} pages. The median of ${ROUNDS} runs, start-up included.`);
+console.log(`${reachable} pages. The median of ${ROUNDS} runs, from the start of the process to its end.`);
 const medians = runs.map(median);
 for (const [at, name] of Object.keys(contenders).entries()) {
-  const { exported } = medians[at].result as { exported?: number | null };
-  show(name, medians[at], exported ? `${exported} documents` : '');
+  const { exported, seconds } = medians[at].result;
+  show(name, medians[at], exported ? `${exported} documents` : `${seconds.crawl?.toFixed(2)} s without start-up`);
 }
+const times = (theirs = 0, own = 0): string => `${(theirs / own).toFixed(1)}×`;
+const [alone, , crawleeAlone, scrapyAlone] = medians.map(({ result }) => result.seconds.crawl);
 const [stage, whole, crawleeFetch, scrapyFetch, scrapyWhole] = medians.map(({ seconds }) => seconds);
-const times = (theirs: number, own: number): string => `${(theirs / own).toFixed(1)}×`;
 console.log(`Crawl stage: ${times(crawleeFetch, stage)} Crawlee, ${times(scrapyFetch, stage)} Scrapy.`);
+console.log(`Without start-up: ${times(crawleeAlone, alone)} Crawlee, ${times(scrapyAlone, alone)} Scrapy.`);
 console.log(
   `Whole pipeline: ${times(crawleeFetch, whole)} Crawlee's fetching, ${times(scrapyWhole, whole)} the Python pipeline.`,
 );

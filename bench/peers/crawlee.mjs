@@ -13,5 +13,6 @@ const crawler = new CheerioCrawler({
     await enqueueLinks();
   },
 });
-const { requestsFinished } = await crawler.run([seed]);
-console.log(JSON.stringify({ fetched: requestsFinished }));
+const start = performance.now();
+await crawler.run([seed]);
+console.log(JSON.stringify({ seconds: { crawl: (performance.now() - start) / 1000 } }));

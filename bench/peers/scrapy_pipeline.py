@@ -1,6 +1,7 @@
 """Fetches a site with Scrapy. Unless the mode is `fetch`, it also takes each page's text and deduplicates with datasketch."""
 import json
 import sys
+import time
 from urllib.parse import urlsplit
 
 import scrapy
@@ -8,7 +9,7 @@ from scrapy.crawler import CrawlerProcess
 from scrapy.linkextractors import LinkExtractor
 
 seed, in_flight, mode = sys.argv[1:]
-counts = {"fetched": 0, "exported": 0}
+counts = {"exported": 0}
 
 if mode == "Trafilatura":
     import trafilatura
@@ -40,7 +41,6 @@ class Site(scrapy.Spider):
     links = LinkExtractor(allow_domains=[urlsplit(seed).netloc])
 
     def parse(self, response):
-        counts["fetched"] += 1
         yield document(response) if mode != "fetch" else {"url": response.url, "html": response.text}
         yield from response.follow_all(self.links.extract_links(response))
 
@@ -55,5 +55,6 @@ process = CrawlerProcess({
     "FEEDS": {"pages.jsonl": {"format": "jsonlines"}},
 })
 process.crawl(Site)
+start = time.perf_counter()
 process.start()
-print(json.dumps(counts))
+print(json.dumps({**counts, "seconds": {"crawl": time.perf_counter() - start}}))

@@ -33,7 +33,7 @@ async function execute(command: Command, words: string[]): Promise<number> {
   const { operands, flags, json, ...request } = parseArguments(command, words, process.env);
   // npm passes on the Ctrl-C that the terminal has already sent, so a second signal cannot mean "at once".
   for (const name of ['SIGINT', 'SIGTERM'] as const) process.on(name, () => stop.abort(name));
-  const display = openDisplay(process.stderr);
+  const display = await openDisplay(process.stderr);
   let outcome: Outcome;
   try {
     outcome = await command.run({

@@ -1,4 +1,3 @@
-import { createLogUpdate } from 'log-update';
 import type { HostActivity, ProgressEvent } from '../corpus/events.ts';
 import { formatCount, printable } from './terminal.ts';
 
@@ -39,8 +38,11 @@ function linesOf(event: Exclude<ProgressEvent, { type: 'notice' }>, live: boolea
 }
 
 /** On a terminal, a few lines that are redrawn. Into a pipe or a log, a plain line now and then. */
-export function openDisplay(stream: NodeJS.WriteStream): Display {
-  const redraw = stream.isTTY && process.env.TERM !== 'dumb' ? createLogUpdate(stream, { showCursor: true }) : null;
+export async function openDisplay(stream: NodeJS.WriteStream): Promise<Display> {
+  const redraw =
+    stream.isTTY && process.env.TERM !== 'dumb'
+      ? (await import('log-update')).createLogUpdate(stream, { showCursor: true })
+      : null;
   let lastPlainAt = 0;
   return {
     show(event) {

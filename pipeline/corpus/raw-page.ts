@@ -19,7 +19,7 @@ export function decodeText(body: Buffer, contentType: string | undefined): strin
   // In plain text, a <meta charset> is only something that the text talks about. A byte order mark still wins.
   const plain = /^text\/(?:plain|(?:x-)?markdown)\b/i.test(contentType ?? '') ? 'utf-8' : undefined;
   const transportLayerEncodingLabel = /charset\s*=\s*"?([^\s";,]+)/i.exec(contentType ?? '')?.[1] ?? plain;
-  // The sniffer searches for a <meta> even when the header has settled the matter.
-  const maxBytes = transportLayerEncodingLabel ? 1024 : 65536;
+  // The sniffer searches for a <meta> even when the header has settled the matter. A byte order mark takes 3 bytes.
+  const maxBytes = /^utf-?8$/i.test(transportLayerEncodingLabel ?? '') ? 3 : 65536;
   return decodeBuffer(body, { transportLayerEncodingLabel, maxBytes, defaultEncoding: 'utf-8' });
 }

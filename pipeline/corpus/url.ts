@@ -1,4 +1,4 @@
-import { parse as parseHostname } from 'tldts';
+import { publicSuffixes } from './suffixes.ts';
 
 export const MAX_URL_LENGTH = 4096;
 
@@ -64,6 +64,6 @@ function startsWithHost(typed: string): boolean {
   const host = BARE_HOST.exec(typed)?.[1];
   if (!host) return false;
   if (LOCAL_HOST.test(host)) return true;
-  const { isIcann, domain } = parseHostname(host);
+  const { isIcann, domain } = publicSuffixes().parse(host);
   return isIcann === true && (domain !== null || /\../.test(host));
 }

@@ -1,8 +1,8 @@
-import { createRequire } from 'node:module';
 import { globMatcher } from '../corpus/globs.ts';
 import type { Options } from '../corpus/options/declarations.ts';
 import type { PageRow } from '../corpus/state/schema.ts';
 import type { PageFilter, State } from '../corpus/state/state.ts';
+import { publicSuffixes } from '../corpus/suffixes.ts';
 import { MAX_REDIRECTS } from './net/status.ts';
 import { hashString } from './text-print.ts';
 
@@ -14,8 +14,7 @@ export const isWebSeed: PageFilter = (eb) =>
 /** With `--scope domain`, a site's subdomains share one bucket. */
 export function laneNamer(scope: Options['scope']): (hostname: string) => string {
   if (scope !== 'domain') return (hostname) => hostname;
-  // The public suffix list is too slow to load for every run.
-  const { getDomain }: typeof import('tldts') = createRequire(import.meta.url)('tldts');
+  const { getDomain } = publicSuffixes();
   return (hostname) => getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
 }
 
