@@ -5,8 +5,6 @@ import { DOCUMENT_LIMITS, type Executor, type UnitName, type UnitOutcome } from 
 import type { Task } from './thread.ts';
 
 const WATCH_EVERY_MS = 250;
-/** Half of V8's default, which is no faster here and counts once for each core. */
-const YOUNG_MIB = 24;
 
 /** Runs units on this machine's cores, and ends a thread that spends too much time or heap on one document. */
 export class ThreadExecutor implements Executor {
@@ -29,7 +27,7 @@ export class ThreadExecutor implements Executor {
       minThreads: 0,
       maxThreads: this.width,
       idleTimeout: 60_000,
-      resourceLimits: { maxOldGenerationSizeMb: this.#limits.heapMiB, maxYoungGenerationSizeMb: YOUNG_MIB },
+      resourceLimits: { maxOldGenerationSizeMb: this.#limits.heapMiB },
       // Flags of the user's own program, such as --input-type or --test, would break the thread's start.
       execArgv: [],
       recordTiming: false,
