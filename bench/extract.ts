@@ -6,9 +6,9 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { Readability } from '@mozilla/readability';
 import { JSDOM, VirtualConsole } from 'jsdom';
-import { type Layout, layoutOf } from '../pipeline/corpus/layout.ts';
-import { decodeText } from '../pipeline/corpus/raw-page.ts';
-import { listSegments, readSegment, thinSegment } from '../pipeline/corpus/segments.ts';
+import { type Layout, layoutOf } from '../pipeline/corpus/files/layout.ts';
+import { decodeText } from '../pipeline/corpus/records/raw-page.ts';
+import { listSegments, readSegment, thinSegment } from '../pipeline/corpus/warc/segments.ts';
 import { runPipeline } from '../pipeline/run.ts';
 
 const TARGET = 15;

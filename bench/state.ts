@@ -1,9 +1,9 @@
 // What one fetched page costs in PostgreSQL. A corpus's transactions run one at a time, so this bounds a whole cluster.
 import { randomUUID } from 'node:crypto';
-import { connect } from '../pipeline/cluster/connection.ts';
-import { createSchema, openPostgresState } from '../pipeline/cluster/state.ts';
-import type { PageRow } from '../pipeline/corpus/state/schema.ts';
-import { blankPage } from '../pipeline/crawl/frontier.ts';
+import { blankPage } from '../pipeline/crawl/frontier/merge-link.ts';
+import type { PageRow } from '../pipeline/crawl/state/schema.ts';
+import { connect } from '../pipeline/engine/cluster/connection.ts';
+import { createSchema, openPostgresState } from '../pipeline/engine/cluster/state.ts';
 import { startPostgres } from '../scripts/postgres.ts';
 
 const [PAGES, BATCH, LINKS_LOOKED_UP] = [16_384, 128, 5];

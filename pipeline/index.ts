@@ -1,6 +1,7 @@
 // The public API, which is kept working for ever. Each function loads what it needs when it is first called.
-import type { Document } from './corpus/document.ts';
+
 import { UsageError } from './corpus/errors.ts';
+import type { Document } from './corpus/records/document.ts';
 import type {
   ExtractOptions,
   FetchOptions,
@@ -13,10 +14,10 @@ import type {
 } from './library/types.ts';
 import type { Page } from './read/page.ts';
 
-export type { Document } from './corpus/document.ts';
 export { CorpusLockedError, UsageError } from './corpus/errors.ts';
-export type { ProgressEvent } from './corpus/events.ts';
-export type { Reason } from './corpus/reasons.ts';
+export type { Document } from './corpus/records/document.ts';
+export type { Reason } from './corpus/records/reasons.ts';
+export type { ProgressEvent } from './corpus/run/events.ts';
 export type * from './library/types.ts';
 export { BlockedAddressError, type Page, PageError, type PageMetadata } from './read/page.ts';
 

@@ -1,18 +1,18 @@
 import { UsageError } from './corpus/errors.ts';
-import { STAGES, type Stage } from './corpus/options/declarations.ts';
-import { REASONS, type ReasonCounts } from './corpus/reasons.ts';
-import type { Run } from './corpus/run-context.ts';
-import { requireAccess } from './crawl/access.ts';
+import { REASONS, type ReasonCounts } from './corpus/records/reasons.ts';
+import type { Run } from './corpus/run/context.ts';
 import { type CrawlResult, crawl } from './crawl/index.ts';
-import { findBrowser } from './crawl/render/find.ts';
-import { localPaths, type NewSources, pathsToRead, webSeeds, withSources } from './crawl/seeds.ts';
+import { requireAccess } from './crawl/seeds/access.ts';
+import { localPaths, type NewSources, pathsToRead, webSeeds, withSources } from './crawl/seeds/sources.ts';
 import { dedup } from './dedup/index.ts';
-import { type ChangesResult, writeChanges } from './export/changes.ts';
+import { type SessionPlan, type SessionRequest, withCorpus } from './engine/session.ts';
+import { type ChangesResult, writeChanges } from './export/changes/index.ts';
 import { exportCorpus } from './export/index.ts';
 import { writeReport } from './export/report/index.ts';
 import { type Begun, extract, extractAhead } from './extract/index.ts';
 import { filter } from './filter/index.ts';
-import { type SessionPlan, type SessionRequest, withCorpus } from './session.ts';
+import { STAGES, type Stage } from './options/declarations.ts';
+import { findBrowser } from './web/browser/find.ts';
 
 export interface RunRequest extends SessionRequest, NewSources {
   /** `replay` leaves out the crawl stage, and so needs neither network nor database. */

@@ -5,7 +5,7 @@ import type { Command } from '../pipeline/cli/command.ts';
 import { COMMANDS } from '../pipeline/cli/commands/index.ts';
 import { type Flag, flagsOf, optionFlag } from '../pipeline/cli/flags.ts';
 import { flagUsage, usageOf } from '../pipeline/cli/help.ts';
-import { OPTION_NAMES, OPTIONS, type OptionGroup } from '../pipeline/corpus/options/declarations.ts';
+import { OPTION_NAMES, OPTIONS, type OptionGroup } from '../pipeline/options/declarations.ts';
 
 const TITLES: Record<OptionGroup, string> = {
   scope: 'Scope',

@@ -1,6 +1,6 @@
-import { COLUMNS } from '../pipeline/extract/blocks/describe.ts';
-import type { Forest } from '../pipeline/extract/blocks/forest.ts';
-import { sigmoid } from '../pipeline/extract/blocks/lexicon.ts';
+import { COLUMNS } from '../pipeline/extract/html/blocks/describe.ts';
+import type { Forest } from '../pipeline/extract/html/blocks/forest.ts';
+import { sigmoid } from '../pipeline/extract/html/blocks/lexicon.ts';
 import { seededRandom, shuffled } from './random.ts';
 import type { Sample } from './samples.ts';
 

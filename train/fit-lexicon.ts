@@ -9,8 +9,8 @@ import {
   WEIGHTS,
   WIDE,
   WORDING,
-} from '../pipeline/extract/blocks/lexicon.ts';
-import { FIRST_ROW } from '../pipeline/extract/blocks/vocabulary.ts';
+} from '../pipeline/extract/html/blocks/lexicon.ts';
+import { FIRST_ROW } from '../pipeline/extract/html/blocks/vocabulary.ts';
 import { seededRandom, shuffled } from './random.ts';
 import type { Sample } from './samples.ts';
 

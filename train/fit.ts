@@ -1,8 +1,8 @@
-import { FIRST_FOREST_COLUMNS, writeContext, writeHints } from '../pipeline/extract/blocks/context.ts';
-import { COLUMNS } from '../pipeline/extract/blocks/describe.ts';
-import { hintsOf, type Rows, rowsOf } from '../pipeline/extract/blocks/lexicon.ts';
-import { firstChances, HOPELESS, type Model } from '../pipeline/extract/blocks/model.ts';
-import { vocabularyOf } from '../pipeline/extract/blocks/vocabulary.ts';
+import { FIRST_FOREST_COLUMNS, writeContext, writeHints } from '../pipeline/extract/html/blocks/context.ts';
+import { COLUMNS } from '../pipeline/extract/html/blocks/describe.ts';
+import { hintsOf, type Rows, rowsOf } from '../pipeline/extract/html/blocks/lexicon.ts';
+import { firstChances, HOPELESS, type Model } from '../pipeline/extract/html/blocks/model.ts';
+import { vocabularyOf } from '../pipeline/extract/html/blocks/vocabulary.ts';
 import { type ForestPlan, fitForest } from './fit-forest.ts';
 import { commonTokens, fitLexicon } from './fit-lexicon.ts';
 import { foldOf, type Sample } from './samples.ts';

@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { storeModel } from '../pipeline/extract/blocks/weights.ts';
+import { storeModel } from '../pipeline/extract/html/blocks/weights.ts';
 import { fitModel } from './fit.ts';
 import { sampleOf } from './samples.ts';
 import { readSets } from './sets.ts';
@@ -23,7 +23,7 @@ function readArguments() {
       options: {
         folds: { type: 'string', default: '5' },
         predictions: { type: 'string' },
-        out: { type: 'string', default: inProject('pipeline/extract/blocks/weights.json') },
+        out: { type: 'string', default: inProject('pipeline/extract/html/blocks/weights.json') },
       },
     });
   } catch (error) {

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { type Description, describe } from '../pipeline/extract/blocks/describe.ts';
+import { type Description, describe } from '../pipeline/extract/html/blocks/describe.ts';
 import { pageBlocks } from '../pipeline/extract/html/page-blocks.ts';
 import { parseHtml } from '../pipeline/extract/html/tree.ts';
 import { type Labels, labelBlocks } from './labels.ts';

@@ -4,7 +4,7 @@ import { unescape as percentDecode } from 'node:querystring';
 import { gunzipSync } from 'node:zlib';
 import { getDomain } from 'tldts';
 import { WARCParser } from 'warcio';
-import { decodeText } from '../pipeline/corpus/raw-page.ts';
+import { decodeText } from '../pipeline/corpus/records/raw-page.ts';
 
 /** A line of `truth.jsonl.gz`: the page's whole text, or snippets that must and must not be in it. */
 export interface Truth {

@@ -1,5 +1,5 @@
-import { chooseByModel } from '../pipeline/extract/blocks/index.ts';
-import { loadModel, storeModel } from '../pipeline/extract/blocks/weights.ts';
+import { chooseByModel } from '../pipeline/extract/html/blocks/index.ts';
+import { loadModel, storeModel } from '../pipeline/extract/html/blocks/weights.ts';
 import { LINKS, type Link, runChain } from '../pipeline/extract/html/chain.ts';
 import { pageBlocks } from '../pipeline/extract/html/page-blocks.ts';
 import { parseHtml } from '../pipeline/extract/html/tree.ts';

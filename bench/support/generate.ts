@@ -1,4 +1,4 @@
-import { writeAtomic } from '../../pipeline/corpus/files.ts';
+import { writeAtomic } from '../../pipeline/corpus/files/atomic.ts';
 import { mix } from '../../pipeline/dedup/tokens.ts';
 
 const COMMON = 'the of and to in a is that for with on as by from it was are be this have'.split(' ');

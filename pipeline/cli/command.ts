@@ -1,5 +1,5 @@
-import type { ProgressEvent } from '../corpus/events.ts';
-import type { OptionGroup } from '../corpus/options/declarations.ts';
+import type { ProgressEvent } from '../corpus/run/events.ts';
+import type { OptionGroup } from '../options/declarations.ts';
 
 /** A flag that is no option of a corpus, but an input of one command. */
 export interface OwnFlag {

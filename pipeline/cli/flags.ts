@@ -1,5 +1,5 @@
 import { UsageError } from '../corpus/errors.ts';
-import { type Declaration, flagOf, OPTION_NAMES, OPTIONS, type OptionName } from '../corpus/options/declarations.ts';
+import { type Declaration, flagOf, OPTION_NAMES, OPTIONS, type OptionName } from '../options/declarations.ts';
 import type { Command, Invocation, OwnFlag } from './command.ts';
 
 export interface Flag extends OwnFlag {

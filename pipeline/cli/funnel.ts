@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Manifest } from '../corpus/manifest.ts';
-import { isCrawlReason, REASONS } from '../corpus/reasons.ts';
+import type { Manifest } from '../corpus/records/manifest.ts';
+import { isCrawlReason, REASONS } from '../corpus/records/reasons.ts';
 import type { RunResult } from '../run.ts';
 import type { Outcome } from './command.ts';
 import { countTable, formatCount, shortPath } from './terminal.ts';

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { UsageError } from '../corpus/errors.ts';
-import { type Declaration, OPTIONS } from '../corpus/options/declarations.ts';
-import { parseOptions } from '../corpus/options/resolve.ts';
+import { type Declaration, OPTIONS } from '../options/declarations.ts';
+import { parseOptions } from '../options/resolve.ts';
 import type { Command, Invocation } from './command.ts';
 import { DEFAULT_CORPUS, type Flag, flagsOf } from './flags.ts';
 import { usageOf } from './help.ts';

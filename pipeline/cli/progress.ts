@@ -1,4 +1,4 @@
-import type { HostActivity, ProgressEvent } from '../corpus/events.ts';
+import type { HostActivity, ProgressEvent } from '../corpus/run/events.ts';
 import { formatCount, printable } from './terminal.ts';
 
 const PLAIN_EVERY_MS = 5000;

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
+import type { Options } from '../options/declarations.ts';
+import { parseOptions } from '../options/resolve.ts';
 import { messageOf, UsageError } from './errors.ts';
-import { isTemporary, namesIn, writeJson } from './files.ts';
-import type { Layout } from './layout.ts';
-import type { Options } from './options/declarations.ts';
-import { parseOptions } from './options/resolve.ts';
+import { isTemporary, namesIn, writeJson } from './files/atomic.ts';
+import type { Layout } from './files/layout.ts';
 import { FORMAT_VERSION } from './version.ts';
 
 const strings = z.array(z.string());

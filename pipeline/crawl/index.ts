@@ -1,18 +1,18 @@
 import { writeConfig } from '../corpus/config.ts';
-import { clearHeld, type Held, noteHeld } from '../corpus/held.ts';
-import type { Run } from '../corpus/run-context.ts';
-import type { State } from '../corpus/state/state.ts';
-import { accessGiven } from './access.ts';
-import type { Cap, FetchAll } from './fetch-all.ts';
-import type { RunFacts } from './frontier.ts';
-import { publishPages } from './handover.ts';
+import type { Run } from '../corpus/run/context.ts';
+import { emptyTally, type Tally } from './counters.ts';
+import type { Cap, FetchAll } from './fetch/fetch-all.ts';
+import type { RunFacts } from './frontier/merge-link.ts';
+import { applyConfig, queueUnblocked } from './frontier/plan.ts';
 import { ingestPaths } from './ingest/index.ts';
-import { settleLosses } from './mass-delete.ts';
-import { withState } from './open-state.ts';
-import { applyConfig, queueUnblocked } from './plan.ts';
-import { queueDue } from './schedule.ts';
-import { emptyTally, type Tally } from './tally.ts';
-import { adviseOn, problemsOf } from './verdict.ts';
+import { adviseOn, problemsOf } from './problems.ts';
+import { settleLosses } from './recrawl/mass-delete.ts';
+import { queueDue } from './recrawl/schedule.ts';
+import { clearHeld, type Held, noteHeld } from './recrawl/withheld.ts';
+import { accessGiven } from './seeds/access.ts';
+import { withState } from './state/open.ts';
+import type { State } from './state/state.ts';
+import { publishPages } from './store/publish-page-list.ts';
 
 export interface CrawlTask {
   command: 'crawl' | 'recrawl' | 'ingest';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import type { Layout } from '../corpus/layout.ts';
-import { Table } from '../corpus/table.ts';
-import { type Unit, unitKey } from '../corpus/units.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { Table } from '../corpus/files/table.ts';
+import { type Unit, unitKey } from '../corpus/run/units.ts';
 import { SIGNED, signaturesPath } from './sign-unit.ts';
 import { mix } from './tokens.ts';
 

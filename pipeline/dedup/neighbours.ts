@@ -1,4 +1,4 @@
-import { Table } from '../corpus/table.ts';
+import { Table } from '../corpus/files/table.ts';
 
 /**
  * A bucket offers only its first few kept documents. A crowded bucket is a shared template, and two documents

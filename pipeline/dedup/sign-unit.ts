@@ -1,10 +1,10 @@
 import { join } from 'node:path';
-import type { Document } from '../corpus/document.ts';
-import { readDocumentLines } from '../corpus/documents-file.ts';
-import { writeAtomic } from '../corpus/files.ts';
-import type { Layout } from '../corpus/layout.ts';
-import { Table } from '../corpus/table.ts';
-import type { Unit } from '../corpus/units.ts';
+import { writeAtomic } from '../corpus/files/atomic.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { Table } from '../corpus/files/table.ts';
+import type { Document } from '../corpus/records/document.ts';
+import { readDocumentLines } from '../corpus/records/documents-file.ts';
+import type { Unit } from '../corpus/run/units.ts';
 import { SIGNATURE_WORDS, sign } from './minhash.ts';
 import { hashTokens } from './tokens.ts';
 

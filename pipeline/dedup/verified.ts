@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Key, KeyIndex } from '../corpus/keys.ts';
-import type { Layout } from '../corpus/layout.ts';
-import { Table } from '../corpus/table.ts';
-import { unitKey } from '../corpus/units.ts';
+import { type Key, KeyIndex } from '../corpus/files/keys.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { Table } from '../corpus/files/table.ts';
+import { unitKey } from '../corpus/run/units.ts';
 import { mix } from './tokens.ts';
 
 /** A row is a pair's key, then the two words of its similarity. */

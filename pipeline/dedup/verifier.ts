@@ -1,9 +1,9 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
-import { CANDIDATE } from '../corpus/candidates.ts';
-import type { Key } from '../corpus/keys.ts';
-import type { Layout } from '../corpus/layout.ts';
-import { Table } from '../corpus/table.ts';
+import type { Key } from '../corpus/files/keys.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { Table } from '../corpus/files/table.ts';
+import { CANDIDATE } from '../corpus/records/candidates.ts';
 import { equalBytes, SIGNATURE_BYTES, SIGNATURE_WORDS } from './minhash.ts';
 import { jaccard } from './shingles.ts';
 import { SIGNED, signaturesPath, tokensPath } from './sign-unit.ts';

@@ -1,8 +1,8 @@
-import { sha256 } from '../corpus/document.ts';
-import type { Manifest } from '../corpus/manifest.ts';
-import { flagOf } from '../corpus/options/declarations.ts';
-import { COLUMNS, type ColumnType } from './columns.ts';
+import { sha256 } from '../corpus/records/document.ts';
+import type { Manifest } from '../corpus/records/manifest.ts';
+import { flagOf } from '../options/declarations.ts';
 import { ranked, type Statistics } from './statistics.ts';
+import { COLUMNS, type ColumnType } from './writers/columns.ts';
 
 const LISTED_ROWS = 25;
 const FEATURES: Record<ColumnType, string> = {

@@ -1,11 +1,11 @@
-import { keptRows } from '../corpus/candidates.ts';
-import { keepOnly, writeAtomic } from '../corpus/files.ts';
-import { readChunks } from '../corpus/lines.ts';
-import type { Manifest } from '../corpus/manifest.ts';
-import { storedPart } from '../corpus/options/resolve.ts';
-import type { Run } from '../corpus/run-context.ts';
-import { Table } from '../corpus/table.ts';
+import { keepOnly, writeAtomic } from '../corpus/files/atomic.ts';
+import { readChunks } from '../corpus/files/lines.ts';
+import { Table } from '../corpus/files/table.ts';
+import { keptRows } from '../corpus/records/candidates.ts';
+import type { Manifest } from '../corpus/records/manifest.ts';
+import type { Run } from '../corpus/run/context.ts';
 import { FORMAT_VERSION, VERSION } from '../corpus/version.ts';
+import { storedPart } from '../options/resolve.ts';
 import { datasetCard } from './card.ts';
 import { shardRecords, shardsFolder } from './shard-unit.ts';
 import { buildShards } from './shards.ts';

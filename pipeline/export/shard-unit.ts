@@ -1,21 +1,21 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { readSelection, type Selection } from '../corpus/candidates.ts';
-import type { Document } from '../corpus/document.ts';
-import { writeAtomic, writeJson } from '../corpus/files.ts';
-import type { Layout } from '../corpus/layout.ts';
-import type { Options } from '../corpus/options/declarations.ts';
-import type { Unit } from '../corpus/units.ts';
-import type { Batch, FormatWriter, Sink } from './columns.ts';
+import { writeAtomic, writeJson } from '../corpus/files/atomic.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { readSelection, type Selection } from '../corpus/records/candidates.ts';
+import type { Document } from '../corpus/records/document.ts';
+import type { Unit } from '../corpus/run/units.ts';
+import type { Options } from '../options/declarations.ts';
 import { Sampler } from './report/samples.ts';
 import { countDocument, emptyStatistics, type Statistics } from './statistics.ts';
+import type { Batch, FormatWriter, Sink } from './writers/columns.ts';
 
 export type Format = Options['format'][number];
 
 const WRITERS: Record<Format, () => Promise<{ openWriter(sink: Sink): FormatWriter }>> = {
-  jsonl: () => import('./jsonl.ts'),
-  arrow: () => import('./arrow.ts'),
-  parquet: () => import('./parquet.ts'),
+  jsonl: () => import('./writers/jsonl.ts'),
+  arrow: () => import('./writers/arrow.ts'),
+  parquet: () => import('./writers/parquet.ts'),
 };
 
 const BATCH_BYTES = 2 ** 21;

@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { CANDIDATE, inFileOrder, selectionsOf } from '../corpus/candidates.ts';
-import { type Layout, serial } from '../corpus/layout.ts';
-import { type ManifestFile, readManifest } from '../corpus/manifest.ts';
-import { partsOf } from '../corpus/parts.ts';
-import { eachUnit, type Run } from '../corpus/run-context.ts';
-import type { Table } from '../corpus/table.ts';
-import { unitKey } from '../corpus/units.ts';
+import { type Layout, serial } from '../corpus/files/layout.ts';
+import type { Table } from '../corpus/files/table.ts';
+import { CANDIDATE, inFileOrder, selectionsOf } from '../corpus/records/candidates.ts';
+import { type ManifestFile, readManifest } from '../corpus/records/manifest.ts';
+import { partsOf } from '../corpus/records/parts.ts';
+import { eachUnit, type Run } from '../corpus/run/context.ts';
+import { unitKey } from '../corpus/run/units.ts';
 import { type ShardSummary, shardPath, shardRecords } from './shard-unit.ts';
 
 /** As JSONL. A shard is sorted in memory, and Arrow's offsets end at 2 GiB. */

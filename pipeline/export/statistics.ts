@@ -1,5 +1,5 @@
-import type { Document } from '../corpus/document.ts';
-import { forbids } from '../corpus/opt-outs.ts';
+import type { Document } from '../corpus/records/document.ts';
+import { forbids } from '../corpus/records/opt-outs.ts';
 
 export function hostOf(url: string): string {
   return /^https?:\/\/([^/?]+)/.exec(url)?.[1] ?? 'local files';

@@ -1,7 +1,7 @@
 import { copyFileSync, existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isTemporary, namesIn, sweep, writeAtomic } from '../corpus/files.ts';
-import type { Layout } from '../corpus/layout.ts';
+import { isTemporary, namesIn, sweep, writeAtomic } from '../corpus/files/atomic.ts';
+import type { Layout } from '../corpus/files/layout.ts';
 
 const oldExport = (layout: Layout): string => join(layout.cache, 'export-old');
 const newExport = (layout: Layout): string => join(layout.cache, 'export-new');

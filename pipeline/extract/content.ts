@@ -1,4 +1,4 @@
-import type { Failure } from '../corpus/reasons.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
 
 /** What a reader of one kind of page finds in it. `page.ts` makes a Document of it. */
 export interface Content {

@@ -1,10 +1,10 @@
 import { requireConfig } from '../corpus/config.ts';
-import { type Layout, layoutOf } from '../corpus/layout.ts';
-import { withDefaults } from '../corpus/options/resolve.ts';
-import { readPageList } from '../corpus/page-list.ts';
-import { decodeText, type RawPage } from '../corpus/raw-page.ts';
-import { readSegment } from '../corpus/segments.ts';
-import { scoreBlocks } from './blocks/index.ts';
+import { type Layout, layoutOf } from '../corpus/files/layout.ts';
+import { readPageList } from '../corpus/records/page-list.ts';
+import { decodeText, type RawPage } from '../corpus/records/raw-page.ts';
+import { readSegment } from '../corpus/warc/segments.ts';
+import { withDefaults } from '../options/resolve.ts';
+import { scoreBlocks } from './html/blocks/index.ts';
 import { chooseContent } from './html/chain.ts';
 import type { Block } from './html/segment.ts';
 import type { Element } from './html/tree.ts';

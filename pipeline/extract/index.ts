@@ -1,10 +1,17 @@
 import { existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
-import { keepOnly, namesIn } from '../corpus/files.ts';
-import type { Layout } from '../corpus/layout.ts';
-import { documentsPath, extractionOptions, factsPath, membersPath, type Part, partsOf } from '../corpus/parts.ts';
-import { eachUnit, type Run } from '../corpus/run-context.ts';
-import { overLimit } from '../corpus/units.ts';
+import { keepOnly, namesIn } from '../corpus/files/atomic.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import {
+  documentsPath,
+  extractionOptions,
+  factsPath,
+  membersPath,
+  type Part,
+  partsOf,
+} from '../corpus/records/parts.ts';
+import { eachUnit, type Run } from '../corpus/run/context.ts';
+import { overLimit } from '../corpus/run/units.ts';
 import type { ExtractInput } from './unit.ts';
 
 /** The parts whose extraction began during the crawl, by name. */

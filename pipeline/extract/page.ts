@@ -1,13 +1,14 @@
 /// <reference lib="es2024.string" />
-import { type Document, documentId, sha256 } from '../corpus/document.ts';
-import { pageOptOuts } from '../corpus/opt-outs.ts';
-import { decodeText, type PageKind, type RawPage } from '../corpus/raw-page.ts';
-import type { Failure } from '../corpus/reasons.ts';
-import { robotsDirectives } from '../corpus/robots-meta.ts';
+
+import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
+import { type Document, documentId, sha256 } from '../corpus/records/document.ts';
+import { pageOptOuts } from '../corpus/records/opt-outs.ts';
+import { decodeText, type PageKind, type RawPage } from '../corpus/records/raw-page.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
 import type { Content } from './content.ts';
 import type { ChainOptions } from './html/chain.ts';
-import { htmlContent } from './html-page.ts';
-import { detectLanguage } from './language.ts';
+import { htmlContent } from './html/index.ts';
+import { detectLanguage } from './language/index.ts';
 import { maskPii, maskPiiInJson } from './pii.ts';
 import { rowContent, textContent, withoutNuls } from './plain.ts';
 import { qualityFlags } from './quality/index.ts';

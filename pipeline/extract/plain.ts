@@ -1,5 +1,5 @@
-import type { Failure } from '../corpus/reasons.ts';
-import { parseRow } from '../corpus/row.ts';
+import { parseRow } from '../corpus/parsing/row.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
 import type { Content } from './content.ts';
 
 const INLINE_MARK = /[\\`*[\]~$]|<(?! )|&(?=#?\w{1,32};)|(?<![a-zA-Z\d])_|_(?![a-zA-Z\d])/g;

@@ -1,11 +1,11 @@
-import { readDocumentLines, writeDocuments } from '../corpus/documents-file.ts';
-import { writeAtomic } from '../corpus/files.ts';
-import type { Layout } from '../corpus/layout.ts';
-import { jsonLine, readJsonLines } from '../corpus/lines.ts';
-import { digestOf, type ExtractionOptions, type Facts, factsPath, type Part } from '../corpus/parts.ts';
-import type { Failure } from '../corpus/reasons.ts';
-import { readSegment } from '../corpus/segments.ts';
-import type { Unit } from '../corpus/units.ts';
+import { writeAtomic } from '../corpus/files/atomic.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { jsonLine, readJsonLines } from '../corpus/files/lines.ts';
+import { readDocumentLines, writeDocuments } from '../corpus/records/documents-file.ts';
+import { digestOf, type ExtractionOptions, type Facts, factsPath, type Part } from '../corpus/records/parts.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
+import type { Unit } from '../corpus/run/units.ts';
+import { readSegment } from '../corpus/warc/segments.ts';
 import { type Extraction, extractPage, failedExtraction } from './page.ts';
 
 export interface ExtractInput {

@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
-import { CANDIDATE, candidateText, type Overlay } from '../corpus/candidates.ts';
-import { sha256 } from '../corpus/document.ts';
-import { writeDrops } from '../corpus/drops.ts';
-import { keepOnly } from '../corpus/files.ts';
-import { hexKey } from '../corpus/keys.ts';
-import { forbids } from '../corpus/opt-outs.ts';
-import { isCurrent, type PageEntry, readPageList } from '../corpus/page-list.ts';
-import { partsOf } from '../corpus/parts.ts';
-import type { Failure, ReasonCounts } from '../corpus/reasons.ts';
-import { eachUnit, type Run } from '../corpus/run-context.ts';
-import { Table } from '../corpus/table.ts';
+import { keepOnly } from '../corpus/files/atomic.ts';
+import { hexKey } from '../corpus/files/keys.ts';
+import { Table } from '../corpus/files/table.ts';
+import { CANDIDATE, candidateText, type Overlay } from '../corpus/records/candidates.ts';
+import { sha256 } from '../corpus/records/document.ts';
+import { writeDrops } from '../corpus/records/drops.ts';
+import { forbids } from '../corpus/records/opt-outs.ts';
+import { isCurrent, type PageEntry, readPageList } from '../corpus/records/page-list.ts';
+import { partsOf } from '../corpus/records/parts.ts';
+import type { Failure, ReasonCounts } from '../corpus/records/reasons.ts';
+import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { JUDGED, judgedPath } from './unit.ts';
 import { Versions } from './versions.ts';
 

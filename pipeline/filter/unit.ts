@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { globMatcher } from '../corpus/globs.ts';
-import { hexKey, recordKey } from '../corpus/keys.ts';
-import type { Layout } from '../corpus/layout.ts';
-import { readJsonLines } from '../corpus/lines.ts';
-import type { Options } from '../corpus/options/declarations.ts';
-import { type Facts, factsPath } from '../corpus/parts.ts';
-import type { Failure } from '../corpus/reasons.ts';
-import { Table } from '../corpus/table.ts';
-import { type Unit, unitKey } from '../corpus/units.ts';
+import { hexKey, recordKey } from '../corpus/files/keys.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { readJsonLines } from '../corpus/files/lines.ts';
+import { Table } from '../corpus/files/table.ts';
+import { type Facts, factsPath } from '../corpus/records/parts.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
+import { type Unit, unitKey } from '../corpus/run/units.ts';
+import { globMatcher } from '../corpus/urls/globs.ts';
+import type { Options } from '../options/declarations.ts';
 
 export type Rules = Pick<Options, 'include' | 'exclude' | 'minLength' | 'language' | 'dropFlags'>;
 

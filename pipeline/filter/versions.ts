@@ -1,5 +1,5 @@
-import { type Key, KeyIndex, recordKey } from '../corpus/keys.ts';
-import type { Table } from '../corpus/table.ts';
+import { type Key, KeyIndex, recordKey } from '../corpus/files/keys.ts';
+import type { Table } from '../corpus/files/table.ts';
 import { JUDGED, type Remarks } from './unit.ts';
 
 /** Every stored version of every page, numbered from the oldest. */

@@ -1,11 +1,11 @@
 import { closeSync, openSync, read } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import type { Document } from '../corpus/document.ts';
 import { UsageError } from '../corpus/errors.ts';
-import { layoutOf } from '../corpus/layout.ts';
-import { splitLines } from '../corpus/lines.ts';
-import { readManifest } from '../corpus/manifest.ts';
+import { layoutOf } from '../corpus/files/layout.ts';
+import { splitLines } from '../corpus/files/lines.ts';
+import type { Document } from '../corpus/records/document.ts';
+import { readManifest } from '../corpus/records/manifest.ts';
 
 const CHUNK_BYTES = 1 << 18;
 

@@ -1,9 +1,9 @@
 import { UsageError } from '../corpus/errors.ts';
-import { parseTypedUrl } from '../corpus/url.ts';
-import { tooLarge } from '../crawl/content-encoding.ts';
-import { kindOf } from '../crawl/media.ts';
+import { parseTypedUrl } from '../corpus/urls/normalize.ts';
+import { kindOf } from '../formats/detect.ts';
 import { convert } from '../read/convert.ts';
 import { type Page, pageError } from '../read/page.ts';
+import { tooLarge } from '../web/content-encoding.ts';
 import { libraryOptions, ownSignal } from './options.ts';
 import type { ExtractOptions } from './types.ts';
 

@@ -1,5 +1,5 @@
-import type { Options } from '../corpus/options/declarations.ts';
-import { parseOptions, withDefaults } from '../corpus/options/resolve.ts';
+import type { Options } from '../options/declarations.ts';
+import { parseOptions, withDefaults } from '../options/resolve.ts';
 
 /** Checks a program's options. A message names one as the program spelled it, not as a flag. */
 export function libraryOptions(given: object): Options {

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { UsageError } from '../corpus/errors.ts';
-import { bindHeaders } from '../crawl/net/headers.ts';
 import type { Page } from '../read/page.ts';
 import { LOCAL_SCOPE, Reader, webUrl } from '../read/reader.ts';
+import { bindHeaders } from '../web/headers.ts';
 import { libraryOptions, ownSignal } from './options.ts';
 import type { ReadOptions } from './types.ts';
 

@@ -1,7 +1,8 @@
 // Users compile against this file, perhaps without @types/node: nothing here may lead to a module of Node's.
-import type { ProgressEvent } from '../corpus/events.ts';
-import type { Options, Stage } from '../corpus/options/declarations.ts';
-import type { ReasonCounts } from '../corpus/reasons.ts';
+
+import type { ReasonCounts } from '../corpus/records/reasons.ts';
+import type { ProgressEvent } from '../corpus/run/events.ts';
+import type { Options, Stage } from '../options/declarations.ts';
 
 interface Control {
   signal?: AbortSignal;

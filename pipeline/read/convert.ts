@@ -1,7 +1,7 @@
-import type { Options } from '../corpus/options/declarations.ts';
-import { extractionOptions } from '../corpus/parts.ts';
-import type { RawPage } from '../corpus/raw-page.ts';
-import { PageExtractor } from '../threads/pages.ts';
+import { extractionOptions } from '../corpus/records/parts.ts';
+import type { RawPage } from '../corpus/records/raw-page.ts';
+import { PageExtractor } from '../engine/threads/pages.ts';
+import type { Options } from '../options/declarations.ts';
 import { type Page, pageError } from './page.ts';
 
 /** One set of threads for the whole process. */

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import { requireConfig } from '../corpus/config.ts';
-import { layoutOf } from '../corpus/layout.ts';
-import type { Options } from '../corpus/options/declarations.ts';
-import { optionNamed, parseOptions, withDefaults } from '../corpus/options/resolve.ts';
+import { layoutOf } from '../corpus/files/layout.ts';
+import type { Options } from '../options/declarations.ts';
+import { optionNamed, parseOptions, withDefaults } from '../options/resolve.ts';
 
 /** The given options over those that a corpus has stored, if there is one. Reading changes nothing that is stored. */
 export function optionsOver(

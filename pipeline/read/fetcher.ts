@@ -1,18 +1,18 @@
 import { lookup } from 'node:dns';
 import { setMaxListeners } from 'node:events';
-import { systemClock as clock } from '../corpus/clock.ts';
-import type { Options } from '../corpus/options/declarations.ts';
-import { MAX_URL_LENGTH } from '../corpus/url.ts';
-import { interpret, pageRequest } from '../crawl/interpret.ts';
-import { FEED } from '../crawl/media.ts';
-import { Client } from '../crawl/net/client.ts';
-import type { OriginHeaders } from '../crawl/net/headers.ts';
-import { HostUnavailable, Pacer } from '../crawl/net/pacer.ts';
-import { DISALLOWED, RobotsCache } from '../crawl/net/robots-cache.ts';
-import { MAX_REDIRECTS } from '../crawl/net/status.ts';
-import type { Renderer } from '../crawl/render/index.ts';
+import { systemClock as clock } from '../corpus/run/clock.ts';
+import { MAX_URL_LENGTH } from '../corpus/urls/normalize.ts';
+import { FEED } from '../formats/detect.ts';
+import type { Options } from '../options/declarations.ts';
+import { interpret, pageRequest } from '../web/answer/interpret.ts';
+import type { Renderer } from '../web/browser/index.ts';
+import { Client } from '../web/client.ts';
+import type { OriginHeaders } from '../web/headers.ts';
+import { HostUnavailable, Pacer } from '../web/pacer.ts';
+import { DISALLOWED, RobotsCache } from '../web/robots/cache.ts';
+import { MAX_REDIRECTS } from '../web/status.ts';
+import { unlessAborted } from './coalescer.ts';
 import type { Fetched } from './convert.ts';
-import { unlessAborted } from './flights.ts';
 import { pageError } from './page.ts';
 
 /** Somebody is waiting for the page, so a host that asks for a longer pause is reported. */
@@ -80,7 +80,7 @@ export class Fetcher {
 
   #openRenderer(): Promise<Renderer> {
     const web = { pacer: this.#pacer, robots: this.#robots, clock };
-    this.#renderer ??= import('../crawl/render/index.ts').then(
+    this.#renderer ??= import('../web/browser/index.ts').then(
       ({ Renderer }) => new Renderer(this.#options, web, this.#notice),
     );
     return this.#renderer;

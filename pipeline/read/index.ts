@@ -1,6 +1,6 @@
-import { layoutOf } from '../corpus/layout.ts';
-import type { Reason } from '../corpus/reasons.ts';
-import { bindHeaders } from '../crawl/net/headers.ts';
+import { layoutOf } from '../corpus/files/layout.ts';
+import type { Reason } from '../corpus/records/reasons.ts';
+import { bindHeaders } from '../web/headers.ts';
 import { optionsOver } from './corpus-options.ts';
 import { type Page, PageError } from './page.ts';
 import { LOCAL_SCOPE, Reader, webUrl } from './reader.ts';

@@ -1,4 +1,4 @@
-import type { Failure, Reason } from '../corpus/reasons.ts';
+import type { Failure, Reason } from '../corpus/records/reasons.ts';
 
 /** What is known of a page beside its content. Unknown is null. */
 export interface PageMetadata {

@@ -1,15 +1,15 @@
-import { type ArchiveEntry, findArchived, keepArchived, type Shelf } from '../corpus/archive.ts';
-import { sha256 } from '../corpus/document.ts';
 import { messageOf, UsageError } from '../corpus/errors.ts';
-import { globMatcher } from '../corpus/globs.ts';
-import type { Options } from '../corpus/options/declarations.ts';
-import { extractionOptions } from '../corpus/parts.ts';
-import { parseTypedUrl } from '../corpus/url.ts';
-import type { OriginHeaders } from '../crawl/net/headers.ts';
-import { findBrowser } from '../crawl/render/find.ts';
+import { sha256 } from '../corpus/records/document.ts';
+import { extractionOptions } from '../corpus/records/parts.ts';
+import { globMatcher } from '../corpus/urls/globs.ts';
+import { parseTypedUrl } from '../corpus/urls/normalize.ts';
+import type { Options } from '../options/declarations.ts';
+import { findBrowser } from '../web/browser/find.ts';
+import type { OriginHeaders } from '../web/headers.ts';
+import { type ArchiveEntry, findArchived, keepArchived, type Shelf } from './archive.ts';
+import { Flights } from './coalescer.ts';
 import { convert } from './convert.ts';
 import { Fetcher } from './fetcher.ts';
-import { Flights } from './flights.ts';
 import type { Page } from './page.ts';
 
 /** The scope of `read` and of the library. */

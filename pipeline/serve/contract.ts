@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Reason } from '../corpus/reasons.ts';
+import type { Reason } from '../corpus/records/reasons.ts';
 import { VERSION } from '../corpus/version.ts';
 
 export const LIMITS = {

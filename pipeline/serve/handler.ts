@@ -3,10 +3,10 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import Fastify, { type FastifyError, type FastifyReply, type FastifyRequest } from 'fastify';
 import { messageOf, UsageError } from '../corpus/errors.ts';
-import type { Options } from '../corpus/options/declarations.ts';
-import { bindHeaders } from '../crawl/net/headers.ts';
+import type { Options } from '../options/declarations.ts';
 import { type Page, PageError } from '../read/page.ts';
 import { Reader, webUrl } from '../read/reader.ts';
+import { bindHeaders } from '../web/headers.ts';
 import { crawlRequest, type ErrorReason, LIMITS, openApi, Refusal, statusOf } from './contract.ts';
 import { type Access, Fetches, scopeOf } from './gate.ts';
 

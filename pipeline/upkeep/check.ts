@@ -1,6 +1,6 @@
-import { requireAccess } from '../crawl/access.ts';
-import { type CheckResult, check } from '../crawl/check.ts';
-import { type SessionPlan, type SessionRequest, withCorpus } from '../session.ts';
+import { type CheckResult, check } from '../crawl/recrawl/check.ts';
+import { requireAccess } from '../crawl/seeds/access.ts';
+import { type SessionPlan, type SessionRequest, withCorpus } from '../engine/session.ts';
 
 export async function checkCorpus(request: SessionRequest): Promise<CheckResult> {
   const configure: SessionPlan['configure'] = (_layout, config, options) => {

@@ -1,16 +1,16 @@
-import { documentId } from '../corpus/document.ts';
-import { hexKey, KeyIndex } from '../corpus/keys.ts';
-import { listSegments } from '../corpus/segments.ts';
-import type { PageFilter } from '../corpus/state/state.ts';
-import { publishPages } from '../crawl/handover.ts';
-import { withState } from '../crawl/open-state.ts';
-import type { Version } from '../crawl/outcome.ts';
+import { hexKey, KeyIndex } from '../corpus/files/keys.ts';
+import { documentId } from '../corpus/records/document.ts';
+import { listSegments } from '../corpus/warc/segments.ts';
+import type { Version } from '../crawl/state/lifecycle.ts';
+import { withState } from '../crawl/state/open.ts';
+import type { PageFilter } from '../crawl/state/state.ts';
+import { publishPages } from '../crawl/store/publish-page-list.ts';
+import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { extract } from '../extract/index.ts';
 import { loadVersions } from '../filter/index.ts';
 import { JUDGED } from '../filter/unit.ts';
 import { type RunResult, runStages } from '../run.ts';
-import { type SessionRequest, withCorpus } from '../session.ts';
-import { removeVersions } from './thin.ts';
+import { removeVersions } from './remove-versions.ts';
 
 export interface CompactResult extends RunResult {
   removed_records: number;

@@ -1,28 +1,28 @@
 import { existsSync, rmSync } from 'node:fs';
-import { forgetArchived } from '../corpus/archive.ts';
-import { documentId, sha256 } from '../corpus/document.ts';
 import { UsageError } from '../corpus/errors.ts';
-import { hexKey } from '../corpus/keys.ts';
-import { layoutOf } from '../corpus/layout.ts';
-import { readJsonLines } from '../corpus/lines.ts';
-import { type Facts, factsPath, partsOf } from '../corpus/parts.ts';
-import type { Drop } from '../corpus/reasons.ts';
-import type { Run } from '../corpus/run-context.ts';
-import type { PageRow } from '../corpus/state/schema.ts';
-import type { State } from '../corpus/state/state.ts';
-import { parseTypedUrl } from '../corpus/url.ts';
-import { blankPage } from '../crawl/frontier.ts';
-import { publishPages } from '../crawl/handover.ts';
-import { withState } from '../crawl/open-state.ts';
-import { withoutVersion } from '../crawl/outcome.ts';
-import { eraseUpserts } from '../export/changes.ts';
+import { hexKey } from '../corpus/files/keys.ts';
+import { layoutOf } from '../corpus/files/layout.ts';
+import { readJsonLines } from '../corpus/files/lines.ts';
+import { documentId, sha256 } from '../corpus/records/document.ts';
+import { type Facts, factsPath, partsOf } from '../corpus/records/parts.ts';
+import type { Drop } from '../corpus/records/reasons.ts';
+import type { Run } from '../corpus/run/context.ts';
+import { parseTypedUrl } from '../corpus/urls/normalize.ts';
+import { blankPage } from '../crawl/frontier/merge-link.ts';
+import { withoutVersion } from '../crawl/state/lifecycle.ts';
+import { withState } from '../crawl/state/open.ts';
+import type { PageRow } from '../crawl/state/schema.ts';
+import type { State } from '../crawl/state/state.ts';
+import { publishPages } from '../crawl/store/publish-page-list.ts';
+import { type SessionRequest, withCorpus } from '../engine/session.ts';
+import { eraseUpserts } from '../export/changes/index.ts';
 import { extract } from '../extract/index.ts';
 import { loadVersions } from '../filter/index.ts';
 import { JUDGED } from '../filter/unit.ts';
+import { forgetArchived } from '../read/archive.ts';
 import { type RunResult, runStages } from '../run.ts';
-import { type SessionRequest, withCorpus } from '../session.ts';
 import { spellingsOf } from './names.ts';
-import { removeVersions } from './thin.ts';
+import { removeVersions } from './remove-versions.ts';
 
 export interface ForgetResult extends RunResult {
   /** The pages that were named, those that they have only ever redirected to, and the exact copies of their text. */

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import { requireConfig, requireDatabase } from '../corpus/config.ts';
-import { documentId } from '../corpus/document.ts';
-import { type Layout, layoutOf } from '../corpus/layout.ts';
-import { jsonLine, readLines } from '../corpus/lines.ts';
-import { type Manifest, readManifest } from '../corpus/manifest.ts';
-import { withDefaults } from '../corpus/options/resolve.ts';
-import { PAGE_STATUSES, type PageStatus } from '../corpus/page-list.ts';
-import type { Drop, Reason } from '../corpus/reasons.ts';
-import type { AttemptRow } from '../corpus/state/schema.ts';
-import { openSqliteState } from '../corpus/state/sqlite.ts';
-import type { State } from '../corpus/state/state.ts';
-import { restoreState, standingOf } from '../crawl/handover.ts';
-import { isAnnounced } from '../export/ledger.ts';
+import { type Layout, layoutOf } from '../corpus/files/layout.ts';
+import { jsonLine, readLines } from '../corpus/files/lines.ts';
+import { documentId } from '../corpus/records/document.ts';
+import { type Manifest, readManifest } from '../corpus/records/manifest.ts';
+import { PAGE_STATUSES, type PageStatus } from '../corpus/records/page-list.ts';
+import type { Drop, Reason } from '../corpus/records/reasons.ts';
+import type { AttemptRow } from '../crawl/state/schema.ts';
+import { openSqliteState } from '../crawl/state/sqlite.ts';
+import type { State } from '../crawl/state/state.ts';
+import { restoreState, standingOf } from '../crawl/store/publish-page-list.ts';
+import { isAnnounced } from '../export/changes/ledger.ts';
+import { withDefaults } from '../options/resolve.ts';
 import { spellingsOf } from './names.ts';
 
 export interface Status {
@@ -44,7 +44,7 @@ async function openStored(layout: Layout, database: string | null): Promise<Stat
   if (existsSync(layout.state)) return openSqliteState(layout.state, 'read');
   if (config.cluster === undefined) return null;
   requireDatabase(layout, config, database);
-  return (await import('../cluster/home.ts')).openForReading(database as string, layout, config.cluster);
+  return (await import('../engine/cluster/home.ts')).openForReading(database as string, layout, config.cluster);
 }
 
 /** Takes no lock and writes nothing, so it works beside a run. A corpus that is only `raw/` is read into memory. */

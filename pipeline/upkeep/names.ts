@@ -1,5 +1,5 @@
-import { fileUrl, type Layout, storedPath } from '../corpus/layout.ts';
-import { parseTypedUrl } from '../corpus/url.ts';
+import { fileUrl, type Layout, storedPath } from '../corpus/files/layout.ts';
+import { parseTypedUrl } from '../corpus/urls/normalize.ts';
 
 /** The URLs that a person may mean by what they typed, likeliest first: a stored URL, a web address or a local path. */
 export function spellingsOf(layout: Layout, typed: string): string[] {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { forbids } from '../../pipeline/corpus/opt-outs.ts';
+import { forbids } from '../../pipeline/corpus/records/opt-outs.ts';
 import { extract } from '../extract/pages.ts';
 
 const tdm = (value) => `<meta name="TDM-Reservation" content="${value}">`;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { robotsDirectives } from '../../pipeline/corpus/robots-meta.ts';
+import { robotsDirectives } from '../../pipeline/corpus/parsing/robots-meta.ts';
 
 test.each([
   ['ROBOTS', 'NoIndex, FOLLOW', ['noindex', 'follow']],

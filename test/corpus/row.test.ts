@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseRow } from '../../pipeline/corpus/row.ts';
+import { parseRow } from '../../pipeline/corpus/parsing/row.ts';
 
 test('columns are found in any letter case, after a BOM and before a CR', () => {
   expect(parseRow('\uFEFF{"Text": "a", "URL": " https://example.com/ ", "TITLE": "b"}\r')).toEqual({

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { KeyIndex } from '../../pipeline/corpus/keys.ts';
-import { splitLines } from '../../pipeline/corpus/lines.ts';
-import { Table } from '../../pipeline/corpus/table.ts';
+import { KeyIndex } from '../../pipeline/corpus/files/keys.ts';
+import { splitLines } from '../../pipeline/corpus/files/lines.ts';
+import { Table } from '../../pipeline/corpus/files/table.ts';
 import { workspace } from '../support/corpus.ts';
 
 const word = fc.integer({ min: 0, max: 2 ** 32 - 1 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { normalizeUrl, parseTypedUrl } from '../../pipeline/corpus/url.ts';
+import { normalizeUrl, parseTypedUrl } from '../../pipeline/corpus/urls/normalize.ts';
 
 describe('normalizeUrl', () => {
   test.each([

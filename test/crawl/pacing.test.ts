@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { systemClock } from '../../pipeline/corpus/clock.ts';
+import { systemClock } from '../../pipeline/corpus/run/clock.ts';
 import { crawlSpace, hangUp, inTurn, neverAnswer, numbered, pageFor } from '../support/crawling.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page } from '../support/text.ts';

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { normalizeUrl } from '../../pipeline/corpus/url.ts';
-import { readListing } from '../../pipeline/crawl/listing.ts';
-import { parseRobots, rulesFor } from '../../pipeline/crawl/robots/index.ts';
-import { scanPage } from '../../pipeline/crawl/scan.ts';
+import { normalizeUrl } from '../../pipeline/corpus/urls/normalize.ts';
+import { scanPage } from '../../pipeline/web/answer/html-scan.ts';
+import { readListing } from '../../pipeline/web/answer/listing.ts';
+import { parseRobots, rulesFor } from '../../pipeline/web/robots/index.ts';
 import { check, soup } from '../support/property.ts';
 
 const SITE = 'https://site.test';

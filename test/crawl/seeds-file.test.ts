@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { normalizeUrl } from '../../pipeline/corpus/url.ts';
-import { parseSeeds } from '../../pipeline/crawl/seeds-file.ts';
+import { normalizeUrl } from '../../pipeline/corpus/urls/normalize.ts';
+import { parseSeeds } from '../../pipeline/crawl/seeds/seeds-file.ts';
 
 const A = 'http://example.com/';
 const B = 'https://example.org/a,b;c';

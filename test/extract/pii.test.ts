@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sha256 } from '../../pipeline/corpus/document.ts';
+import { sha256 } from '../../pipeline/corpus/records/document.ts';
 import { maskPii, maskPiiInJson } from '../../pipeline/extract/pii.ts';
 import { ENGLISH, extract } from './pages.ts';
 

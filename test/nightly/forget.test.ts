@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { findArchived, keepArchived } from '../../pipeline/corpus/archive.ts';
+import { findArchived, keepArchived } from '../../pipeline/read/archive.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 import {

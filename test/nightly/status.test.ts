@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openSqliteState } from '../../pipeline/corpus/state/sqlite.ts';
+import { openSqliteState } from '../../pipeline/crawl/state/sqlite.ts';
 import { status } from '../../pipeline/upkeep/inspect.ts';
 import { serveSite } from '../support/site.ts';
 import { articles, CRAWL_ONLY, nights } from './support.ts';

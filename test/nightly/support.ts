@@ -4,7 +4,7 @@ import { request as send } from 'node:http';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
-import { DAY_MS, systemClock } from '../../pipeline/corpus/clock.ts';
+import { DAY_MS, systemClock } from '../../pipeline/corpus/run/clock.ts';
 import { checkCorpus } from '../../pipeline/upkeep/check.ts';
 import { compact } from '../../pipeline/upkeep/compact.ts';
 import { forget } from '../../pipeline/upkeep/forget.ts';

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { findArchived, forgetArchived, keepArchived } from '../../pipeline/corpus/archive.ts';
-import { layoutOf } from '../../pipeline/corpus/layout.ts';
+import { layoutOf } from '../../pipeline/corpus/files/layout.ts';
+import { findArchived, forgetArchived, keepArchived } from '../../pipeline/read/archive.ts';
 import { workspace } from '../support/corpus.ts';
 
 const at = (path) => `https://site.example/${path}`;

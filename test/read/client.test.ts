@@ -1,8 +1,8 @@
 import { lookup } from 'node:dns';
 import { getEventListeners } from 'node:events';
 import { expect, test } from 'vitest';
-import { withDefaults } from '../../pipeline/corpus/options/resolve.ts';
-import { Client } from '../../pipeline/crawl/net/client.ts';
+import { withDefaults } from '../../pipeline/options/resolve.ts';
+import { Client } from '../../pipeline/web/client.ts';
 import { LOCAL } from '../support/corpus.ts';
 import { serveSite } from '../support/site.ts';
 

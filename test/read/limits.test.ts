@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { withDefaults } from '../../pipeline/corpus/options/resolve.ts';
-import { extractionOptions } from '../../pipeline/corpus/parts.ts';
-import { PageExtractor } from '../../pipeline/threads/pages.ts';
+import { extractionOptions } from '../../pipeline/corpus/records/parts.ts';
+import { PageExtractor } from '../../pipeline/engine/threads/pages.ts';
+import { withDefaults } from '../../pipeline/options/resolve.ts';
 import { page, prose } from '../support/text.ts';
 
 const task = (html) => ({

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import got from 'got';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { readListing } from '../../pipeline/crawl/listing.ts';
+import { readListing } from '../../pipeline/web/answer/listing.ts';
 import { serveDemoSite } from '../../scripts/demo-site.ts';
 
 const site = await serveDemoSite();

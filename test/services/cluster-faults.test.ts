@@ -2,9 +2,9 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { connect } from '../../pipeline/cluster/connection.ts';
-import { layoutOf } from '../../pipeline/corpus/layout.ts';
-import { listSegments, readSegment } from '../../pipeline/corpus/segments.ts';
+import { layoutOf } from '../../pipeline/corpus/files/layout.ts';
+import { listSegments, readSegment } from '../../pipeline/corpus/warc/segments.ts';
+import { connect } from '../../pipeline/engine/cluster/connection.ts';
 import {
   eventually,
   expectPolite,

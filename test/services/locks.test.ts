@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createConnection, createServer } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
-import { connect } from '../../pipeline/cluster/connection.ts';
-import { Locks } from '../../pipeline/cluster/locks.ts';
-import { layoutOf } from '../../pipeline/corpus/layout.ts';
+import { layoutOf } from '../../pipeline/corpus/files/layout.ts';
+import { connect } from '../../pipeline/engine/cluster/connection.ts';
+import { Locks } from '../../pipeline/engine/cluster/locks.ts';
 import { usePostgres } from '../support/cluster.ts';
 
 const postgres = usePostgres();

@@ -2,11 +2,11 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { resetBudget, sharedBudget } from '../../pipeline/cluster/budget.ts';
-import { connect } from '../../pipeline/cluster/connection.ts';
-import { createSchema, fence, openPostgresState } from '../../pipeline/cluster/state.ts';
-import { openSqliteState } from '../../pipeline/corpus/state/sqlite.ts';
-import { blankPage } from '../../pipeline/crawl/frontier.ts';
+import { blankPage } from '../../pipeline/crawl/frontier/merge-link.ts';
+import { openSqliteState } from '../../pipeline/crawl/state/sqlite.ts';
+import { resetBudget, sharedBudget } from '../../pipeline/engine/cluster/budget.ts';
+import { connect } from '../../pipeline/engine/cluster/connection.ts';
+import { createSchema, fence, openPostgresState } from '../../pipeline/engine/cluster/state.ts';
 import { usePostgres } from '../support/cluster.ts';
 import { workspace } from '../support/corpus.ts';
 

@@ -1,4 +1,4 @@
-import { layoutOf } from '../../corpus/layout.ts';
+import { layoutOf } from '../../corpus/files/layout.ts';
 import type { Command } from '../command.ts';
 import { ownNumber, ownText } from '../flags.ts';
 

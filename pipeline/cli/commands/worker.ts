@@ -37,7 +37,7 @@ export const worker: Command = {
       last = { message, at: Date.now() };
       session.onEvent({ type: 'notice', message });
     };
-    const { work } = await import('../../cluster/worker.ts');
+    const { work } = await import('../../engine/cluster/worker.ts');
     const result = await work({
       url: database,
       lockMs: Math.round(seconds * 1000),

@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { promisify } from 'node:util';
 import { gzip, gzipSync } from 'node:zlib';
-import { GZIP_LEVEL } from '../files.ts';
-import type { RawPage } from '../raw-page.ts';
+import { GZIP_LEVEL } from '../files/atomic.ts';
+import type { RawPage } from '../records/raw-page.ts';
 
 const RECORD_END = Buffer.from('\r\n\r\n');
 

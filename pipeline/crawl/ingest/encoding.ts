@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { decodeText } from '../../corpus/raw-page.ts';
+import { decodeText } from '../../corpus/records/raw-page.ts';
 
 export const NOT_UTF8 = 'not UTF-8, and nothing names its encoding; save it as UTF-8';
 

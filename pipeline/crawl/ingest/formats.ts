@@ -1,6 +1,6 @@
 import { open, readFile } from 'node:fs/promises';
-import { tooLarge } from '../content-encoding.ts';
-import { kindOf } from '../media.ts';
+import { kindOf } from '../../formats/detect.ts';
+import { tooLarge } from '../../web/content-encoding.ts';
 import { isGarbled, NOT_UTF8 } from './encoding.ts';
 import type { Item, SourceFile } from './item.ts';
 import { readJsonl } from './jsonl.ts';

@@ -1,5 +1,5 @@
-import type { RawPage } from '../../corpus/raw-page.ts';
-import type { Failure } from '../../corpus/reasons.ts';
+import type { RawPage } from '../../corpus/records/raw-page.ts';
+import type { Failure } from '../../corpus/records/reasons.ts';
 
 /** One page that a file holds, or one place in it that gave none. */
 export type Item = { url: string } & (

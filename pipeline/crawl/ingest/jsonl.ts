@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import { sha256 } from '../../corpus/document.ts';
 import { messageOf } from '../../corpus/errors.ts';
-import { readChunks, splitLines } from '../../corpus/lines.ts';
-import { parseRow } from '../../corpus/row.ts';
-import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/url.ts';
-import { tooLarge } from '../content-encoding.ts';
+import { readChunks, splitLines } from '../../corpus/files/lines.ts';
+import { parseRow } from '../../corpus/parsing/row.ts';
+import { sha256 } from '../../corpus/records/document.ts';
+import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
+import { tooLarge } from '../../web/content-encoding.ts';
 import { NOT_UTF8, withoutUtf16 } from './encoding.ts';
 import type { Item, SourceFile } from './item.ts';
 

@@ -1,8 +1,8 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { causeOf } from '../../corpus/errors.ts';
-import type { Failure } from '../../corpus/reasons.ts';
-import { isInside } from '../seeds.ts';
+import type { Failure } from '../../corpus/records/reasons.ts';
+import { isInside } from '../seeds/sources.ts';
 
 export type Found = { path: string } & ({ size: number; stamp: string } | { failure: Failure });
 

@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
-import { readChunks } from '../../corpus/lines.ts';
-import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/url.ts';
+import { readChunks } from '../../corpus/files/lines.ts';
+import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
 import { parseResponse, readWarc, type WarcDamage, type WarcRecord } from '../../corpus/warc/read.ts';
-import { decodeContent, tooLarge } from '../content-encoding.ts';
-import { kindOf } from '../media.ts';
-import { failureOf, locationOf, redirectTarget } from '../net/status.ts';
+import { kindOf } from '../../formats/detect.ts';
+import { decodeContent, tooLarge } from '../../web/content-encoding.ts';
+import { failureOf, locationOf, redirectTarget } from '../../web/status.ts';
 import { gzipMembers } from './gzip-members.ts';
 import type { Item, SourceFile } from './item.ts';
 

@@ -1,12 +1,12 @@
-import type { RawPage } from '../../corpus/raw-page.ts';
-import type { Run } from '../../corpus/run-context.ts';
-import type { FileRow, PageRow } from '../../corpus/state/schema.ts';
-import type { State } from '../../corpus/state/state.ts';
+import type { RawPage } from '../../corpus/records/raw-page.ts';
+import type { Run } from '../../corpus/run/context.ts';
 import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
-import { blankPage } from '../frontier.ts';
-import { Journal } from '../journal.ts';
-import { bodyHash, type Outcome, printsOf, settle } from '../outcome.ts';
-import type { Tally } from '../tally.ts';
+import type { Tally } from '../counters.ts';
+import { blankPage } from '../frontier/merge-link.ts';
+import { bodyHash, type Outcome, printsOf, settle } from '../state/lifecycle.ts';
+import type { FileRow, PageRow } from '../state/schema.ts';
+import type { State } from '../state/state.ts';
+import { Journal } from '../store/journal.ts';
 import type { Item } from './item.ts';
 
 const BATCH = { items: 512, bytes: 2 ** 22 };

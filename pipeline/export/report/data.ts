@@ -1,6 +1,6 @@
-import type { Document } from '../../corpus/document.ts';
-import type { Manifest } from '../../corpus/manifest.ts';
-import type { Reason } from '../../corpus/reasons.ts';
+import type { Document } from '../../corpus/records/document.ts';
+import type { Manifest } from '../../corpus/records/manifest.ts';
+import type { Reason } from '../../corpus/records/reasons.ts';
 
 /** What the page is given, as JSON. It is no public format: the page that reads it is in the same file. */
 export interface ReportData {

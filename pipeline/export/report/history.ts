@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { writeJson } from '../../corpus/files.ts';
-import type { Layout } from '../../corpus/layout.ts';
-import { readLines } from '../../corpus/lines.ts';
-import type { ChangesResult } from '../changes.ts';
-import { changeNumbers, changePath } from '../ledger.ts';
+import { writeJson } from '../../corpus/files/atomic.ts';
+import type { Layout } from '../../corpus/files/layout.ts';
+import { readLines } from '../../corpus/files/lines.ts';
+import type { ChangesResult } from '../changes/index.ts';
+import { changeNumbers, changePath } from '../changes/ledger.ts';
 import type { ChangeCounts } from './data.ts';
 
 const LAST_FILES = 30;

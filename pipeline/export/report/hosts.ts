@@ -1,5 +1,5 @@
-import { type PageEntry, readPageList } from '../../corpus/page-list.ts';
-import type { Run } from '../../corpus/run-context.ts';
+import { type PageEntry, readPageList } from '../../corpus/records/page-list.ts';
+import type { Run } from '../../corpus/run/context.ts';
 import { hostOf, type Statistics } from '../statistics.ts';
 import { Foremost, label } from './bounds.ts';
 import type { HostRow } from './data.ts';

@@ -1,11 +1,11 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { namesIn, writeAtomic } from '../../corpus/files.ts';
-import type { Manifest } from '../../corpus/manifest.ts';
-import { flagOf } from '../../corpus/options/declarations.ts';
-import { isCrawlReason } from '../../corpus/reasons.ts';
-import type { Run } from '../../corpus/run-context.ts';
-import type { ChangesResult } from '../changes.ts';
+import { namesIn, writeAtomic } from '../../corpus/files/atomic.ts';
+import type { Manifest } from '../../corpus/records/manifest.ts';
+import { isCrawlReason } from '../../corpus/records/reasons.ts';
+import type { Run } from '../../corpus/run/context.ts';
+import { flagOf } from '../../options/declarations.ts';
+import type { ChangesResult } from '../changes/index.ts';
 import { type ShardSummary, shardsFolder } from '../shard-unit.ts';
 import { ranked, type Statistics, sumStatistics } from '../statistics.ts';
 import { label, within } from './bounds.ts';

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
-import { readJsonLines } from '../../corpus/lines.ts';
-import { type Drop, REASONS, type Reason, type ReasonCounts } from '../../corpus/reasons.ts';
-import type { Run } from '../../corpus/run-context.ts';
+import { readJsonLines } from '../../corpus/files/lines.ts';
+import { type Drop, REASONS, type Reason, type ReasonCounts } from '../../corpus/records/reasons.ts';
+import type { Run } from '../../corpus/run/context.ts';
 import { hostOptOuts } from '../statistics.ts';
 import { addressOf, Foremost, label, within } from './bounds.ts';
 import type { Loss } from './data.ts';

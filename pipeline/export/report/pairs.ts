@@ -1,8 +1,8 @@
-import { CANDIDATE, inFileOrder, readSelection, selectionsOf } from '../../corpus/candidates.ts';
-import type { Document } from '../../corpus/document.ts';
-import { partsOf } from '../../corpus/parts.ts';
-import type { Run } from '../../corpus/run-context.ts';
-import { Table } from '../../corpus/table.ts';
+import { Table } from '../../corpus/files/table.ts';
+import { CANDIDATE, inFileOrder, readSelection, selectionsOf } from '../../corpus/records/candidates.ts';
+import type { Document } from '../../corpus/records/document.ts';
+import { partsOf } from '../../corpus/records/parts.ts';
+import type { Run } from '../../corpus/run/context.ts';
 import { Foremost } from './bounds.ts';
 import type { Pair } from './data.ts';
 import { passageOf } from './samples.ts';

@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
-import type { Document } from '../../corpus/document.ts';
+import type { Document } from '../../corpus/records/document.ts';
 import { addressOf, Foremost, label, startOf } from './bounds.ts';
 import type { Excerpt, Passage } from './data.ts';
 

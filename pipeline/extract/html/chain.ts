@@ -1,9 +1,9 @@
-import { chooseByModel } from '../blocks/index.ts';
 import { type Resolver, resolverFor } from './addresses.ts';
+import { chooseByModel } from './blocks/index.ts';
+import { chooseByReadability } from './extractors/readability.ts';
+import { chooseByRules, textByRules } from './extractors/rules.ts';
 import { lengthOf, type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
-import { chooseByReadability } from './readability.ts';
 import { type Rendering, render } from './render.ts';
-import { chooseByRules, textByRules } from './rules.ts';
 import { type Block, segmentElements } from './segment.ts';
 import { parseHtml, type Tree } from './tree.ts';
 

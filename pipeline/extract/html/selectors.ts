@@ -1,5 +1,5 @@
 import { compile, type Options } from 'css-select';
-import { type Overrule, parseOverrule } from '../../corpus/overrules.ts';
+import { type Overrule, parseOverrule } from '../../options/selectors.ts';
 import { type Element, type Node, type Tree, textOf } from './tree.ts';
 
 const isTag = (node: Node): node is Element => typeof node !== 'string';

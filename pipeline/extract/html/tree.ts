@@ -1,6 +1,6 @@
 import { decodeHTML } from 'entities/decode';
 import type { TokenizerCallbacks } from 'htmlparser2';
-import { createTokenizer, nameAt } from '../../corpus/tokenizer.ts';
+import { createTokenizer, nameAt } from '../../corpus/parsing/html-tokenizer.ts';
 import { Attributes, NO_ATTRIBUTES } from './attributes.ts';
 import { OpenElements } from './open-elements.ts';
 import { BLOCK, UNSEEN } from './tags.ts';

@@ -1,4 +1,4 @@
-import type { Failure } from '../../corpus/reasons.ts';
+import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Content } from '../content.ts';
 import { plainToMarkdown } from '../plain.ts';
 import { withoutFurniture } from './furniture.ts';

@@ -1,4 +1,4 @@
-import { QUALITY_FLAGS, type QualityFlag } from '../../corpus/quality-flags.ts';
+import { QUALITY_FLAGS, type QualityFlag } from '../../corpus/records/quality-flags.ts';
 import { repeatsPhrases } from './phrases.ts';
 import type { Prose } from './prose.ts';
 import { wordCounter } from './words.ts';

@@ -1,4 +1,4 @@
-import type { Reason } from '../../../corpus/reasons.ts';
+import type { Reason } from '../../../corpus/records/reasons.ts';
 
 /** For each reason: what it means, and what changes it. */
 export const ADVICE: Record<Reason, [meaning: string, remedy: string]> = {

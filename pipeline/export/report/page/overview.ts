@@ -1,4 +1,4 @@
-import type { Reason } from '../../../corpus/reasons.ts';
+import type { Reason } from '../../../corpus/records/reasons.ts';
 import type { ReportData } from '../data.ts';
 import { counted, el, figure, percent, prose } from './dom.ts';
 

@@ -1,0 +1,81 @@
+import type { Layout } from '../files/layout.ts';
+import { jsonLine } from '../files/lines.ts';
+import { Table } from '../files/table.ts';
+import type { Document } from './document.ts';
+import { readDocumentLines } from './documents-file.ts';
+
+/**
+ * The columns of `filtered/candidates.table`: the documents that qualify, in dedup's order.
+ * `part` counts in `partsOf`, and `line` in that part's files. A key takes two columns.
+ */
+export const CANDIDATE = {
+  part: 0,
+  line: 1,
+  bytes: 2,
+  record: 3,
+  id: 4,
+  contentHash: 6,
+  digest: 8,
+  columns: 10,
+} as const;
+
+/** The fields of a Document that the crawl knows better than its record does. */
+export type Overlay = Partial<Pick<Document, 'requested_url' | 'opt_outs'>>;
+
+export function candidateText(url: string, overlay: Overlay | null): string {
+  return overlay ? `${url}\n${JSON.stringify(overlay)}` : url;
+}
+
+export function candidateUrl(candidates: Table, row: number): string {
+  return candidates.text(row).split('\n', 1)[0];
+}
+
+/** The rows of the candidates that dedup kept. `dedup/matches.table` has 0 for those, and for the others 1 + the kept row. */
+export function keptRows(layout: Layout): Uint32Array {
+  const matches = Table.read(layout.matches);
+  return Uint32Array.from({ length: matches.length }, (_, row) => row).filter((row) => matches.get(row, 0) === 0);
+}
+
+/** Which lines of a part to take, in the order of the file. `rank` is the caller's, and is handed back. */
+export interface Selection {
+  part: string;
+  picks: { line: number; rank: number; overlay?: string }[];
+}
+
+/** Sorts candidate rows by where their documents lie, so that each file is read once. */
+export function inFileOrder(candidates: Table, rows: Uint32Array): Uint32Array {
+  const by = (column: number, a: number, b: number): number => candidates.get(a, column) - candidates.get(b, column);
+  return rows.toSorted((a, b) => by(CANDIDATE.part, a, b) || by(CANDIDATE.line, a, b));
+}
+
+/** `rows` must be in file order. */
+export function* selectionsOf(candidates: Table, rows: Uint32Array, parts: { name: string }[]): Generator<Selection> {
+  let selection: Selection = { part: '', picks: [] };
+  for (const row of rows) {
+    const part = parts[candidates.get(row, CANDIDATE.part)].name;
+    if (selection.part !== part) {
+      if (selection.picks.length > 0) yield selection;
+      selection = { part, picks: [] };
+    }
+    selection.picks.push({
+      line: candidates.get(row, CANDIDATE.line),
+      rank: row,
+      overlay: candidates.text(row).split('\n')[1],
+    });
+  }
+  if (selection.picks.length > 0) yield selection;
+}
+
+/** Hands over each picked Document as the line that is exported. Most need no parsing. */
+export function readSelection(
+  layout: Layout,
+  { part, picks }: Selection,
+  take: (line: Buffer, rank: number) => void,
+): void {
+  const numbers = picks.map((pick) => pick.line);
+  let next = 0;
+  for (const line of readDocumentLines(layout, part, numbers)) {
+    const { overlay, rank } = picks[next++];
+    take(overlay ? Buffer.from(jsonLine({ ...JSON.parse(line.toString()), ...JSON.parse(overlay) })) : line, rank);
+  }
+}

@@ -1,0 +1,46 @@
+import { existsSync } from 'node:fs';
+import type { Layout } from '../files/layout.ts';
+import { readJsonLines } from '../files/lines.ts';
+import type { Reason } from './reasons.ts';
+
+export const PAGE_STATUSES = ['pending', 'fetched', 'failed', 'rejected', 'gone', 'forgotten'] as const;
+export type PageStatus = (typeof PAGE_STATUSES)[number];
+
+/**
+ * One line of `raw/pages.jsonl.gz`, with which the crawl hands over to the later stages.
+ * The lines are in dedup's order. What a page does not have is left out.
+ */
+export interface PageEntry {
+  url: string;
+  status: PageStatus;
+  reason?: Reason;
+  detail?: string;
+  /** The last good version: its raw segment and WARC-Record-ID. */
+  segment?: number;
+  record?: string;
+  first_run?: number;
+  first_depth?: number;
+  depth: number;
+  requested_url?: string;
+  /** Those of the site. The page's own are in its record. */
+  opt_outs?: string[];
+  /** The `content_hash` that a forgotten page had. */
+  erased?: string;
+  /** The rest lets a lost state database be rebuilt. */
+  seed: string;
+  source?: string;
+  target?: string;
+  landed?: string;
+  listing?: 1;
+  attempted_at?: number;
+}
+
+/** A page that failed tonight keeps its last good version. */
+export function isCurrent(page: PageEntry): page is PageEntry & { record: string; segment: number } {
+  return page.record !== undefined && (page.status === 'fetched' || page.status === 'failed');
+}
+
+export function readPageList(layout: Layout): AsyncGenerator<PageEntry[]> {
+  if (existsSync(layout.pages)) return readJsonLines<PageEntry>(layout.pages);
+  throw new Error(`${layout.pages} is missing: no crawl has ended here yet. Run the crawl or ingest again first.`);
+}

@@ -1,0 +1,47 @@
+import type { LookupFunction } from 'node:net';
+import PQueue from 'p-queue';
+import type { State } from '../../crawl/state/state.ts';
+import type { Options, Stage } from '../../options/declarations.ts';
+import type { Config } from '../config.ts';
+import type { Layout } from '../files/layout.ts';
+import type { Clock } from './clock.ts';
+import type { ProgressEvent } from './events.ts';
+import type { Executor } from './units.ts';
+
+/** What every stage is a function of. */
+export interface Run {
+  layout: Layout;
+  config: Config;
+  options: Options;
+  executor: Executor;
+  /** Lends the state. If the database goes away and comes back, `work` is called again, as after a kill. */
+  useState<T>(work: (state: State) => Promise<T>): Promise<T>;
+  clock: Clock;
+  lookup: LookupFunction;
+  signal: AbortSignal;
+  emit(event: ProgressEvent): void;
+}
+
+/** Does a stage's units side by side, reporting progress. After a failure it starts no more, and waits for the rest. */
+export async function eachUnit<T>(
+  run: Run,
+  stage: Stage,
+  items: T[],
+  work: (item: T) => Promise<unknown>,
+): Promise<void> {
+  const queue = new PQueue({ concurrency: run.executor.width });
+  const failures: unknown[] = [];
+  let done = 0;
+  const attempt = async (item: T): Promise<void> => {
+    if (failures.length > 0 || run.signal.aborted) return;
+    try {
+      await work(item);
+      run.emit({ type: 'progress', stage, done: ++done, total: items.length });
+    } catch (error) {
+      failures.push(error);
+    }
+  };
+  await queue.addAll(items.map((item) => () => attempt(item)));
+  run.signal.throwIfAborted();
+  if (failures.length > 0) throw failures[0];
+}

@@ -1,0 +1,65 @@
+import { rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { namesIn, writeAtomic } from '../files/atomic.ts';
+import { type Layout, serial } from '../files/layout.ts';
+import { readChunks } from '../files/lines.ts';
+import type { PageKind, RawPage } from '../records/raw-page.ts';
+import { parseResponse, readWarc, type WarcRecord } from './read.ts';
+import { warcMember } from './write.ts';
+
+/** A closed file of `raw/`. It only ever changes by losing records, so its size tells its versions apart. */
+export interface Segment {
+  id: number;
+  bytes: number;
+}
+
+export function segmentPath(layout: Layout, id: number): string {
+  return join(layout.raw, `${serial(id)}.warc.gz`);
+}
+
+/** Oldest first. */
+export function listSegments(layout: Layout): Segment[] {
+  return namesIn(layout.raw)
+    .filter((name) => /^\d+\.warc\.gz$/.test(name))
+    .map((name) => ({ id: Number.parseInt(name, 10), bytes: statSync(join(layout.raw, name)).size }))
+    .sort((a, b) => a.id - b.id);
+}
+
+async function* recordsOf(path: string): AsyncGenerator<WarcRecord & { block: Buffer }> {
+  for await (const record of readWarc(readChunks(path))) {
+    if ('damage' in record) {
+      throw new Error(`${path} is damaged at byte ${record.offset}: ${record.damage}. Restore it from a backup.`);
+    }
+    yield record as WarcRecord & { block: Buffer };
+  }
+}
+
+export async function* readSegment(layout: Layout, id: number): AsyncGenerator<RawPage> {
+  for await (const { fields, block } of recordsOf(segmentPath(layout, id))) {
+    const response = fields['warc-type'] === 'response' ? parseResponse(block) : null;
+    yield {
+      url: fields['warc-target-uri'],
+      recordId: fields['warc-record-id'],
+      fetchedAt: fields['warc-date'],
+      kind: fields['corpusmill-kind'] as PageKind,
+      headers: response?.headers ?? { 'content-type': fields['content-type'] },
+      body: response?.body ?? block,
+    };
+  }
+}
+
+/** Rewrites a segment with only the records at these positions. Records are known by id, so no pointer goes stale. */
+export async function thinSegment(layout: Layout, id: number, kept: ReadonlySet<number>): Promise<void> {
+  const path = segmentPath(layout, id);
+  if (kept.size === 0) return rmSync(path);
+  await writeAtomic(
+    path,
+    async (output) => {
+      let position = 0;
+      for await (const { head, block } of recordsOf(path)) {
+        if (kept.has(position++)) output.write(await warcMember(head, block));
+      }
+    },
+    { compress: false },
+  );
+}

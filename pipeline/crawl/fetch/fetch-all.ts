@@ -1,0 +1,49 @@
+import type { Run } from '../../corpus/run/context.ts';
+import type { Tally } from '../counters.ts';
+import type { RunFacts } from '../frontier/merge-link.ts';
+import { reexpand } from '../frontier/reexpand.ts';
+import type { State } from '../state/state.ts';
+import { localBudget } from './budget.ts';
+import { drain } from './fetch-loop.ts';
+import { openNetwork } from './network.ts';
+
+/** The cap that ended the fetching while pages were still queued. */
+export type Cap = 'max-pages' | 'max-time' | null;
+
+/** Works off the frontier, until it is empty or a cap is reached. */
+export type FetchAll = (run: Run, state: State, facts: RunFacts, tally: Tally) => Promise<Cap>;
+
+export function deadlineOf({ options }: Run, facts: RunFacts): number {
+  return options.maxTime > 0 ? facts.startedAt + options.maxTime * 60_000 : Number.POSITIVE_INFINITY;
+}
+
+/** Does all the fetching in this process. */
+export async function fetchAll(run: Run, state: State, facts: RunFacts, tally: Tally): Promise<Cap> {
+  const { options, clock } = run;
+  const stop = new AbortController();
+  const network = await openNetwork(run, state, stop.signal);
+  const abort = (): void => stop.abort();
+  const isLate = (): boolean => clock.now() >= deadlineOf(run, facts);
+  const watch = setInterval(() => isLate() && abort(), 50);
+  run.signal.addEventListener('abort', abort);
+
+  const pages = localBudget(options.maxPages);
+  const budget = { ...pages, take: async () => !isLate() && pages.take() };
+  try {
+    for (;;) {
+      while (await reexpand(run, state, facts));
+      run.signal.throwIfAborted();
+      const lanes = (await state.busyLanes()).filter((lane) => !tally.givenUp.has(lane));
+      if (lanes.length === 0) return null;
+      if (isLate()) return 'max-time';
+      if (await budget.isSpent()) return 'max-pages';
+      await drain({ run, state, facts, network, budget, tally, stop }, [lanes]);
+      run.signal.throwIfAborted();
+    }
+  } finally {
+    clearInterval(watch);
+    run.signal.removeEventListener('abort', abort);
+    tally.usedAllowNet = network.client.guard.usedAllowance;
+    await network.close();
+  }
+}

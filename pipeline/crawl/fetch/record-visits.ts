@@ -1,0 +1,58 @@
+import type { Discovery } from '../frontier/discovery.ts';
+import { seedLink } from '../frontier/links.ts';
+import type { Link } from '../frontier/merge-link.ts';
+import type { Scope } from '../frontier/scope.ts';
+import { settle } from '../state/lifecycle.ts';
+import type { State } from '../state/state.ts';
+import type { Visit } from './visit.ts';
+
+/** An origin's sitemaps may lie on any host. */
+function sitemapLinks(urls: readonly string[], from: { url: string; seed: string }, scope: Scope): Link[] {
+  return urls
+    .filter((url) => url !== from.url)
+    .map((url) => ({ ...seedLink(url, scope), seed: from.seed, via: from.url, listing: 1 }));
+}
+
+/**
+ * Writes a batch of visits. It reads each page afresh, since a shorter way to it may have been
+ * found while it was in flight. Gives the lanes in which something was queued.
+ */
+export async function recordVisits(
+  transaction: State,
+  visits: Visit[],
+  context: { run: number; segment: number | null; scope: Scope; discovery: Discovery },
+): Promise<Set<string>> {
+  const { run, segment, scope, discovery } = context;
+  const pages = await transaction.get(
+    'pages',
+    visits.map((visit) => visit.url),
+  );
+  const links: Link[] = [];
+  const landings = new Map<string, string | null>();
+
+  for (const { url, at, outcome, found, optOuts, sitemaps = [] } of visits) {
+    const before = pages.get(url);
+    if (!before || outcome === null) continue;
+    let page = settle(before, outcome, run, at, segment);
+    if (optOuts !== undefined) page.opt_outs = optOuts;
+
+    const moved = outcome.type === 'redirect' && scope.isSeedOrLanding(page);
+    const cameBack = page.url === page.seed && page.landed !== null && page.status === 'fetched';
+    if (moved || cameBack) {
+      scope.land(page.seed, page.target);
+      landings.set(page.seed, page.target);
+    }
+    for (const link of sitemapLinks(sitemaps, page, scope)) links.push(link);
+    if (found) {
+      const expansion = discovery.expand(page, found);
+      page = expansion.page;
+      for (const link of expansion.links) links.push(link);
+    }
+    pages.set(url, page);
+  }
+
+  const lanes = await discovery.write(transaction, pages, links);
+  for (const [seed, landed] of landings) await transaction.updatePages((eb) => eb('url', '=', seed), { landed });
+  await transaction.addAttempts(visits.flatMap((visit) => visit.attempts.map((attempt) => ({ ...attempt, run }))));
+  return lanes;
+}

@@ -1,0 +1,108 @@
+import type { Failure } from '../../corpus/records/reasons.ts';
+import { MAX_URL_LENGTH } from '../../corpus/urls/normalize.ts';
+import { FEED } from '../../formats/detect.ts';
+import { type ListingEntry, looksLikeListing } from '../../web/answer/listing.ts';
+import { MAX_REDIRECTS } from '../../web/status.ts';
+import type { PageRow } from '../state/schema.ts';
+import type { Link } from './merge-link.ts';
+import type { Scope } from './scope.ts';
+import { type Novelty, urlTrap, withoutSessionId } from './traps.ts';
+
+/** The URLs that one page gave. */
+export type Found =
+  | ({ type: 'page'; links: string[]; feeds: string[] } & Novelty)
+  | { type: 'listing'; entries: ListingEntry[] }
+  | { type: 'redirect'; target: string };
+
+export interface LinkRules {
+  scope: Scope;
+  sitemaps: boolean;
+  /** See `Link.fresh`. */
+  fresh: boolean;
+  /** Says that a URL already has a plain link at this depth or less, which spares looking at it again. */
+  isSettled(url: string, depth: number): boolean;
+}
+
+export function seedLink(url: string, scope: Scope): Link {
+  const host = new URL(url).hostname;
+  const way = { seed: url, via: null, depth: 0, requested: null, hops: 0, streak: 0, listing: 0, lastmod: null };
+  const refusal = url.length > MAX_URL_LENGTH ? urlTrap(url, '/') : null;
+  return {
+    url,
+    host,
+    lane: scope.laneOf(host),
+    ...way,
+    pruned: scope.prunedBy(url) !== undefined,
+    refusal,
+    fresh: false,
+  };
+}
+
+/** Turns what a page gave into links, and counts those that leave the scope. */
+export function linksFrom(page: PageRow, found: Found, rules: LinkRules): { links: Link[]; offsite: number } {
+  const { scope, sitemaps, fresh } = rules;
+  const links: Link[] = [];
+  let offsite = 0;
+
+  const add = (url: string, way: Partial<Link> & { depth: number }, anywhere = false): void => {
+    const parsed = new URL(url);
+    const host = parsed.hostname;
+    if (!anywhere && !scope.admits(parsed)) {
+      offsite++;
+      return;
+    }
+    const isFeed = !way.listing && !anywhere && looksLikeListing(url);
+    const refusal: Failure | null =
+      urlTrap(url, parsed.pathname) ?? (isFeed && !sitemaps ? FEED : (way.refusal ?? null));
+    links.push({
+      // One character over the limit shows why, and keeps a monstrous URL out of the database.
+      url: url.slice(0, MAX_URL_LENGTH + 1),
+      host,
+      lane: scope.laneOf(host),
+      seed: page.seed,
+      via: page.url,
+      requested: null,
+      hops: 0,
+      streak: 0,
+      listing: Number(isFeed && sitemaps),
+      lastmod: null,
+      ...way,
+      pruned: scope.prunedBy(url) !== undefined,
+      refusal,
+      fresh,
+    });
+    const bare = refusal ? withoutSessionId(url) : url;
+    if (bare !== url) add(bare, way, anywhere);
+  };
+
+  if (found.type === 'page') {
+    const way = { depth: page.depth + 1, streak: found.streak, refusal: found.trap };
+    for (const url of found.links) if (!rules.isSettled(url, way.depth)) add(url, way);
+    // The feeds that a site announces on its first page. Those on other pages are one for each post's comments.
+    for (const url of sitemaps && page.depth === 0 ? found.feeds : []) add(url, { depth: 0, listing: 1 });
+  } else if (found.type === 'listing') {
+    // A listing stands for its entries, so they are as deep as it is.
+    for (const { url, lastmod, listing } of found.entries) {
+      add(
+        url,
+        { depth: page.depth, lastmod, listing: Number(listing) },
+        listing && new URL(url).hostname === page.host,
+      );
+    }
+  } else {
+    scope.forward(page.url, found.target);
+    const hops = page.hops + 1;
+    const refusal: Failure | null =
+      hops > MAX_REDIRECTS ? { reason: 'redirect', detail: `over the limit of ${MAX_REDIRECTS} redirects` } : null;
+    const way = {
+      depth: page.depth,
+      requested: page.requested ?? page.url,
+      hops,
+      streak: page.streak,
+      listing: page.listing,
+      refusal,
+    };
+    add(found.target, way, page.listing === 1 || scope.isSeedOrLanding({ url: found.target, seed: page.seed }));
+  }
+  return { links, offsite };
+}

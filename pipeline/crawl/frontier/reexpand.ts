@@ -1,0 +1,75 @@
+import type { Run } from '../../corpus/run/context.ts';
+import { readSegment } from '../../corpus/warc/segments.ts';
+import { scanPage } from '../../web/answer/html-scan.ts';
+import type { PageFilter, State } from '../state/state.ts';
+import { Discovery } from './discovery.ts';
+import type { Found } from './links.ts';
+import { type RunFacts, STALE_LINKS } from './merge-link.ts';
+import { Scope } from './scope.ts';
+
+const BATCH_PAGES = 256;
+
+const hasStaleLinks: PageFilter = (eb) => eb.and([eb('depth', '<', eb.ref('expanded')), eb('barred', 'is', null)]);
+
+/**
+ * Takes the links of stored pages again, from `raw/`, where a shorter way to the page or a wider scope has
+ * changed what they lead to. So depth and scope end up the same in whatever order the responses came.
+ * Says whether there was anything to do.
+ */
+export async function reexpand(run: Run, state: State, facts: RunFacts): Promise<boolean> {
+  const scope = await Scope.load(state, run.options);
+  const discovery = new Discovery(scope, facts, { sitemaps: run.options.sitemaps, fresh: false });
+  await state.updatePages(
+    (eb) => eb.and([eb('run', '=', facts.number), eb('offsite', '>', 0), eb('scope_key', '!=', scope.key)]),
+    { expanded: STALE_LINKS },
+  );
+
+  const take = (batch: Map<string, Found | null>): Promise<unknown> =>
+    state.transaction(async (transaction) => {
+      const pages = await transaction.get('pages', batch.keys());
+      const links = [...pages.values()].flatMap((before) => {
+        const found = batch.get(before.url);
+        const { page, links } = found
+          ? discovery.expand(before, found)
+          : { page: { ...before, expanded: null, offsite: 0 }, links: [] };
+        // A listing is not stored, so it must be asked again.
+        pages.set(page.url, page.listing && !found ? { ...page, queued: facts.startedAt } : page);
+        return links;
+      });
+      await discovery.write(transaction, pages, links);
+    });
+
+  const segments = await state.db
+    .selectFrom('pages')
+    .select('segment')
+    .distinct()
+    .where(hasStaleLinks)
+    .orderBy('segment')
+    .execute();
+  for (const { segment } of segments) {
+    const inSegment: PageFilter = (eb) =>
+      eb.and([hasStaleLinks(eb), eb('segment', segment === null ? 'is' : '=', segment)]);
+    const pages = await state.db
+      .selectFrom('pages')
+      .select(['url', 'record', 'target', 'streak'])
+      .where(inSegment)
+      .execute();
+    const unread = new Map(pages.map((page) => [page.record ?? page.url, page]));
+    let batch = new Map<string, Found | null>();
+    for await (const raw of segment === null ? [] : readSegment(run.layout, segment)) {
+      const page = unread.get(raw.recordId);
+      if (!page || raw.kind !== 'html') continue;
+      run.signal.throwIfAborted();
+      unread.delete(raw.recordId);
+      const { links, feeds } = scanPage(raw);
+      batch.set(page.url, { type: 'page', links, feeds, streak: page.streak, trap: null });
+      if (batch.size < BATCH_PAGES) continue;
+      await take(batch);
+      batch = new Map();
+    }
+    for (const { url, target } of unread.values())
+      batch.set(url, target === null ? null : { type: 'redirect', target });
+    await take(batch);
+  }
+  return segments.length > 0;
+}

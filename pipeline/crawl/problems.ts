@@ -1,0 +1,93 @@
+import { actualPath, fileUrl } from '../corpus/files/layout.ts';
+import type { Run } from '../corpus/run/context.ts';
+import type { Tally } from './counters.ts';
+import type { Cap } from './fetch/fetch-all.ts';
+import { isDialled, isEntrance } from './frontier/plan.ts';
+import type { Held } from './recrawl/withheld.ts';
+import type { State } from './state/state.ts';
+
+/** Of this many requests or more, at least one must be answered, or the fault is on our side. */
+const OFFLINE_REQUESTS = 20;
+const NAMED_HOSTS = 10;
+
+export interface Ending {
+  fetched: boolean;
+  nightly: boolean;
+  tally: Tally;
+  cap: Cap;
+  held: Held[];
+  absent: string[];
+}
+
+/** Tells the user what the crawl left undone, and which flag would do it. */
+export async function adviseOn(run: Run, state: State, { fetched, tally, cap }: Ending): Promise<void> {
+  const notice = (message: string): void => run.emit({ type: 'notice', message });
+  for (const [lane, cause] of [...tally.givenUp].slice(0, NAMED_HOSTS))
+    notice(`${lane} was left for a later run: ${cause}.`);
+  if (tally.givenUp.size > NAMED_HOSTS) notice(`So were ${tally.givenUp.size - NAMED_HOSTS} more hosts.`);
+  if (cap) {
+    const queued = await state.countPages((eb) => eb('queued', 'is not', null));
+    notice(`--${cap} ended the crawl with ${queued} URLs still queued. Run it again to go on, or raise --${cap}.`);
+  }
+  const { depth } = run.options;
+  const deeper = fetched
+    ? await state.countPages((eb) => eb.and([isDialled(eb), eb('status', '=', 'pending'), eb('depth', '>', depth)]))
+    : 0;
+  if (deeper > 0)
+    notice(
+      `${deeper} URLs lie beyond --depth ${depth}. To fetch them, run it again with --depth ${depth + 1} or more.`,
+    );
+}
+
+async function unreadSeeds(state: State): Promise<string | null> {
+  const read = await state.db
+    .selectFrom('pages')
+    .select('url')
+    .where((eb) =>
+      eb.or([
+        eb('record', 'is not', null),
+        eb('source', 'is not', null),
+        eb('expanded', 'is not', null).and('listing', '=', 1),
+      ]),
+    )
+    .where('barred', 'is', null)
+    .limit(1)
+    .execute();
+  if (read.length > 0) return null;
+  const seed = await state.db
+    .selectFrom('pages')
+    .selectAll()
+    .where(isEntrance)
+    .orderBy('hops', 'desc')
+    .orderBy('url')
+    .limit(1)
+    .executeTakeFirst();
+  if (seed?.status === 'forgotten') return null;
+  return `No seed could be read${seed ? `: ${seed.url}: ${seed.barred ?? seed.detail ?? 'not reached'}` : ''}.`;
+}
+
+/** What makes the run a failure, though it went to its end. Single pages that fail are only data. */
+export async function problemsOf(
+  run: Run,
+  state: State,
+  { fetched, nightly, tally, held, absent }: Ending,
+): Promise<string[]> {
+  const advice = 'so nothing was changed there. If that is what you want, run it again with --allow-mass-delete.';
+  const problems = held.map(({ host, documents }) => `${host} would lose ${documents} documents at once, ${advice}`);
+  for (const path of absent) {
+    const documents = await state.countPages((eb) =>
+      eb.and([eb('host', '=', fileUrl(path)), eb('record', 'is not', null)]),
+    );
+    const missing = `${actualPath(run.layout, path)} is missing or empty`;
+    if (documents > 0) problems.push(`${missing} and would lose ${documents} documents, ${advice}`);
+    else run.emit({ type: 'notice', message: `${missing}.` });
+  }
+  const unread = fetched && !nightly ? await unreadSeeds(state) : null;
+  if (unread) problems.push(unread);
+  else if (tally.requests >= OFFLINE_REQUESTS && tally.answered === 0) {
+    problems.push(
+      `None of ${tally.requests} requests was answered. Is the network up? The last good versions are kept.`,
+    );
+  }
+  return problems;
+}

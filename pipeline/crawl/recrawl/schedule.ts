@@ -1,0 +1,57 @@
+import { DAY_MS } from '../../corpus/run/clock.ts';
+import type { Run } from '../../corpus/run/context.ts';
+import { globMatcher } from '../../corpus/urls/globs.ts';
+import { type RunFacts, URGENT } from '../frontier/merge-link.ts';
+import { isDialled } from '../frontier/plan.ts';
+import type { PageFilter, State } from '../state/state.ts';
+
+/** Queues what is due tonight: listings and pages known to have changed first, then the longest unfetched. */
+export async function queueDue(run: Run, state: State, facts: RunFacts): Promise<void> {
+  const { staleDays, retryDays, refresh, maxPages } = run.options;
+  const daysAgo = (days: number): number => facts.startedAt - days * DAY_MS;
+  const isFree: PageFilter = (eb) => eb.and([isDialled(eb), eb('queued', 'is', null)]);
+
+  await state.updatePages(
+    (eb) =>
+      eb.and([isFree(eb), eb.or([eb('changed', '=', 1), eb.and([eb('listing', '=', 1), eb('run', 'is not', null)])])]),
+    { queued: URGENT },
+  );
+  if (refresh.length > 0) {
+    const matches = globMatcher(refresh);
+    await state.revisePages(
+      (eb) => eb.and([isFree(eb), eb('status', 'in', ['fetched', 'failed'])]),
+      (page) => (matches(page.url) || matches(page.requested ?? page.url) ? { queued: URGENT } : null),
+    );
+  }
+
+  const due = state.db
+    .selectFrom('pages')
+    .select('url')
+    .where(isFree)
+    .where((eb) =>
+      eb.or([
+        eb.and([eb('status', '=', 'fetched'), eb('attempted_at', '<=', daysAgo(staleDays))]),
+        eb.and([eb('status', '=', 'failed'), eb('attempted_at', '<=', daysAgo(retryDays))]),
+      ]),
+    );
+  // Hosts go side by side, so under a cap only the oldest may be queued at all.
+  const urgent = await state.countPages((eb) => eb.and([eb('queued', '=', URGENT), eb('listing', '=', 0)]));
+  const taken = maxPages > 0 ? due.orderBy('attempted_at').limit(Math.max(0, maxPages - urgent)) : due;
+  await state.db
+    .updateTable('pages')
+    .set((eb) => ({ queued: eb.ref('attempted_at') }))
+    .where('url', 'in', taken)
+    .execute();
+
+  // Judging a page again costs no request but the one for robots.txt.
+  const asked = state.db.selectFrom('pages').select('host').where('queued', 'is not', null);
+  const outdated = state.db
+    .selectFrom('hosts')
+    .select('host')
+    .where('read_at', '<=', daysAgo(Math.min(1, staleDays)));
+  await state.updatePages(
+    (eb) =>
+      eb.and([isFree(eb), eb('reason', '=', 'robots'), eb.or([eb('host', 'in', asked), eb('host', 'in', outdated)])]),
+    { queued: facts.startedAt },
+  );
+}

@@ -1,0 +1,122 @@
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { dirname, isAbsolute, relative, resolve, sep } from 'node:path';
+import type { Config } from '../../corpus/config.ts';
+import { messageOf, UsageError } from '../../corpus/errors.ts';
+import { actualPath, type Layout, storedPath } from '../../corpus/files/layout.ts';
+import type { Run } from '../../corpus/run/context.ts';
+import { parseTypedUrl } from '../../corpus/urls/normalize.ts';
+import { parseSeeds } from './seeds-file.ts';
+
+type SeedFile = Config['seedFiles'][number];
+type Warn = (message: string) => void;
+
+/** What one command adds to a corpus. */
+export interface NewSources {
+  urls?: readonly string[];
+  /** Paths of seeds files, which are remembered and read again. */
+  seedFiles?: readonly string[];
+  /** A seeds list that has no path: standard input. */
+  seedList?: Buffer;
+  /** Files and folders to ingest. */
+  paths?: readonly string[];
+}
+
+export function webSeeds(config: Config): string[] {
+  return [...new Set([...config.seeds, ...config.seedFiles.flatMap((file) => file.urls)])];
+}
+
+/** The stored paths that `file:` lines name. */
+function seedPaths(config: Config): string[] {
+  return config.seedFiles.flatMap((file) => file.paths);
+}
+
+/** Every stored path that the corpus reads from disk. */
+export function localPaths(config: Config): string[] {
+  return [...new Set([...seedPaths(config), ...config.ingested])];
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way !== '..' && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}
+
+/** A seeds file may come from someone else, so it reaches only what lies beside it. */
+function readList(layout: Layout, name: string, bytes: Buffer, folder: string, warn: Warn): Omit<SeedFile, 'path'> {
+  const { urls, files, warnings } = parseSeeds(bytes);
+  const paths = files.flatMap(({ path, line }) => {
+    const full = resolve(folder, path);
+    if (isInside(folder, full) && (!existsSync(full) || isInside(realpathSync(folder), realpathSync(full))))
+      return storedPath(layout, full);
+    warnings.push(`line ${line}: file:${path} lies outside the folder of the seeds file, and is refused`);
+    return [];
+  });
+  if (urls.length + paths.length === 0) {
+    throw new UsageError(
+      `${name} has no usable line${warnings.length > 0 ? ` (${warnings[0]})` : ''}. Put one URL on each line.`,
+    );
+  }
+  for (const warning of warnings) warn(`${name}, ${warning}`);
+  return { urls, paths };
+}
+
+function readSeedFile(layout: Layout, path: string, warn: Warn): SeedFile {
+  let bytes: Buffer;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw new UsageError(
+      `Cannot read the seeds file ${path}: ${messageOf(error).replace(/^\w+: |, \w+( '.*')?$/g, '')}.`,
+    );
+  }
+  return { path: storedPath(layout, path), ...readList(layout, path, bytes, dirname(resolve(path)), warn) };
+}
+
+function givenPaths(layout: Layout, sources: NewSources): string[] {
+  return (sources.paths ?? []).map((path) => {
+    const found = [path, path.replaceAll('\\', '/')].find((spelling) => existsSync(spelling));
+    if (!found) throw new UsageError(`There is no file or folder ${path}.`);
+    return storedPath(layout, found);
+  });
+}
+
+/** `ingest` reads what it is given. A crawl or recrawl brings every path of the corpus up to date. */
+export function pathsToRead({ layout, config }: Run, command: string, sources: NewSources): string[] {
+  return [...new Set(command === 'ingest' ? givenPaths(layout, sources) : localPaths(config))];
+}
+
+/** The configuration with new sources added and, if `reread`, with its seeds files as they are now. Changes nothing on disk. */
+export function withSources(layout: Layout, config: Config, sources: NewSources, reread: boolean, warn: Warn): Config {
+  const urls = (sources.urls ?? []).map((typed) => {
+    const url = parseTypedUrl(typed);
+    if (url && !(existsSync(typed) && /\.(txt|csv|tsv)$/i.test(typed))) return url;
+    const advice = existsSync(typed) ? ` Give a list of URLs with --seeds ${typed}, or documents to ingest.` : '';
+    throw new UsageError(`"${typed}" is no http or https URL.${advice}`);
+  });
+  const paths = givenPaths(layout, sources);
+
+  // A pipe, such as the shell's <(…), cannot be read again.
+  const isPipe = (path: string): boolean => /^\/(dev|proc)\/(?!shm\/)/.test(path);
+  const read = (sources.seedFiles ?? []).map((path) => ({
+    once: isPipe(path),
+    file: readSeedFile(layout, path, warn),
+  }));
+  const unnamed: Omit<SeedFile, 'path'>[] = read.filter(({ once }) => once).map(({ file }) => file);
+  if (sources.seedList) unnamed.push(readList(layout, 'standard input', sources.seedList, process.cwd(), warn));
+  const given = new Map(read.filter(({ once }) => !once).map(({ file }) => [file.path, file]));
+
+  const remembered = config.seedFiles
+    .filter((file) => !given.has(file.path))
+    .map((file) => {
+      const path = actualPath(layout, file.path);
+      if (!reread) return file;
+      if (existsSync(path)) return readSeedFile(layout, path, warn);
+      warn(`The seeds file ${path} is missing, so the seeds that it last held are used.`);
+      return file;
+    });
+  return {
+    ...config,
+    seeds: [...new Set([...config.seeds, ...urls, ...unnamed.flatMap((list) => list.urls)])],
+    seedFiles: [...remembered, ...given.values()].sort((a, b) => (a.path < b.path ? -1 : 1)),
+    ingested: [...new Set([...config.ingested, ...paths, ...unnamed.flatMap((list) => list.paths)])],
+  };
+}

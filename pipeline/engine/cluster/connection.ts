@@ -1,0 +1,94 @@
+import { setTimeout } from 'node:timers/promises';
+import pg from 'pg';
+import { messageOf, UsageError } from '../../corpus/errors.ts';
+import { sha256 } from '../../corpus/records/document.ts';
+
+const CONNECT_MS = 10_000;
+const RETRY_EVERY_MS = 500;
+const PATIENCE_MINUTES = 10;
+
+/** Makes the server notice a machine that has died, and so release its locks, within about a minute. */
+const KEEPALIVE = 'set tcp_keepalives_idle = 30; set tcp_keepalives_interval = 10; set tcp_keepalives_count = 3';
+
+export const NAME_SESSION = "select set_config('application_name', $1, false)";
+/** Ends all sessions but the caller's that bear one of these names, and with them their locks and transactions. */
+export const END_SESSIONS =
+  'select pg_terminate_backend(pid) from pg_stat_activity where application_name = any($1) and pid <> pg_backend_pid()';
+
+export function settingsOf(url: string): {
+  connectionString: string;
+  connectionTimeoutMillis: number;
+  keepAlive: true;
+} {
+  return { connectionString: url, connectionTimeoutMillis: CONNECT_MS, keepAlive: true };
+}
+
+/** Readies a new connection. When it breaks, its next query fails, which is where that is handled. */
+export async function prepare(client: pg.ClientBase): Promise<void> {
+  client.on('error', () => {});
+  await client.query(KEEPALIVE);
+}
+
+export async function connect(url: string): Promise<pg.Client> {
+  const client = new pg.Client(settingsOf(url));
+  await client.connect();
+  await prepare(client);
+  return client;
+}
+
+/** A command's first connection. The message never holds the URL, which may hold a password. */
+export async function connectFirst(url: string): Promise<pg.Client> {
+  try {
+    return await connect(url);
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    if (code === 'ERR_INVALID_URL') throw new UsageError('--database is no URL. Percent-encode its password.');
+    throw new Error(`Cannot connect to the database: ${messageOf(error) || code}.`);
+  }
+}
+
+/** Whether the same request may well succeed once the server is back. Class 08 and 57P0x are its own words for that. */
+export function isConnectionLoss(error: unknown): boolean {
+  const { code = '', syscall } = error as NodeJS.ErrnoException;
+  return (
+    /^(08...|57P0[123]|ECONNREFUSED|ECONNRESET|EPIPE|ETIMEDOUT)$/.test(code) ||
+    syscall === 'connect' ||
+    // A container's name stops resolving while it restarts.
+    syscall === 'getaddrinfo' ||
+    /Connection terminated|not queryable|connection has been discarded|timeout (expired|exceeded)/.test(
+      messageOf(error),
+    )
+  );
+}
+
+/** Does `work` again and again while the database is away. */
+export type Patiently = <T>(work: () => Promise<T>) => Promise<T>;
+
+export function patience(signal: AbortSignal, warn: (message: string) => void): Patiently {
+  return async (work) => {
+    let awaySince: number | undefined;
+    for (;;) {
+      const startedAt = Date.now();
+      try {
+        return await work();
+      } catch (error) {
+        if (!isConnectionLoss(error)) throw error;
+        // Work that went on for a while had reached the database.
+        if (awaySince === undefined || Date.now() - startedAt > 2 * CONNECT_MS) awaySince = Date.now();
+        if (Date.now() - awaySince > PATIENCE_MINUTES * 60_000) {
+          throw new Error(
+            `The database has been away for ${PATIENCE_MINUTES} minutes. The same command goes on from here.`,
+            { cause: error },
+          );
+        }
+        warn('The connection to the database broke. Waiting for it to come back.');
+        await setTimeout(RETRY_EVERY_MS, undefined, { signal });
+      }
+    }
+  };
+}
+
+/** The number by which PostgreSQL knows an advisory lock. */
+export function lockKey(name: string): string {
+  return BigInt(`0x${sha256(`corpusmill ${name}`).slice(0, 15)}`).toString();
+}

@@ -1,0 +1,154 @@
+import { setTimeout } from 'node:timers/promises';
+import type { Run } from '../../corpus/run/context.ts';
+import { SHOWN_HOSTS } from '../../corpus/run/events.ts';
+import type { Tally } from '../../crawl/counters.ts';
+import type { Budget } from '../../crawl/fetch/budget.ts';
+import { type Cap, deadlineOf } from '../../crawl/fetch/fetch-all.ts';
+import type { RunFacts } from '../../crawl/frontier/merge-link.ts';
+import { isDialled } from '../../crawl/frontier/plan.ts';
+import { reexpand } from '../../crawl/frontier/reexpand.ts';
+import type { State } from '../../crawl/state/state.ts';
+import { recoverSegments } from '../../crawl/store/segment-writer.ts';
+import { sharedBudget } from './budget.ts';
+import type { Patiently } from './connection.ts';
+import type { FetchJob, FetchReport } from './jobs.ts';
+import type { Locks } from './locks.ts';
+import type { JobQueue } from './queue.ts';
+import { deal, type Share, toRecall } from './shares.ts';
+import { fence } from './state.ts';
+
+/** Looking at a large frontier takes time, of which the database is to spend only a small part on it. */
+const LOOK = { everyMs: 200, restFactor: 10 };
+const WORKERS_OWN = ['database', 'allowNet', 'proxy', 'browser'];
+const COUNTS = ['requests', 'answered', 'stored', 'unchanged', 'failed'] as const;
+
+export type FetchQueue = JobQueue<FetchJob, FetchReport>;
+
+export interface Submitting {
+  queue: FetchQueue;
+  locks: Locks;
+  patiently: Patiently;
+}
+
+/** The command's side of a crawl in the cluster: it gives each busy lane to one job, and watches the jobs. */
+export class SharedFetching {
+  readonly #shares = new Map<string, Share>();
+  readonly #run: Run;
+  readonly #state: State;
+  readonly #facts: RunFacts;
+  readonly #tally: Tally;
+  readonly #budget: Budget;
+  readonly #via: Submitting;
+
+  constructor(run: Run, state: State, facts: RunFacts, tally: Tally, via: Submitting) {
+    this.#run = run;
+    this.#state = state;
+    this.#facts = facts;
+    this.#tally = tally;
+    this.#budget = sharedBudget(state, run.options.maxPages);
+    this.#via = via;
+  }
+
+  async fetchAll(): Promise<Cap> {
+    const [run, state, facts, { patiently }] = [this.#run, this.#state, this.#facts, this.#via];
+    // What the workers may dial is not known here, and being refused again costs no request.
+    await state.updatePages((eb) => eb.and([isDialled(eb), eb('reason', '=', 'blocked-address')]), {
+      queued: facts.startedAt,
+    });
+    for (;;) {
+      const cap = await patiently(async () => {
+        await recoverSegments(run.layout, state);
+        while (await reexpand(run, state, facts));
+        return (await this.#busyLanes()).length === 0 ? null : this.#cap();
+      });
+      if (cap !== undefined) return cap;
+      do {
+        const startedAt = performance.now();
+        const took = await patiently(() => this.#look().then(() => performance.now() - startedAt));
+        const rest = Math.min(took * LOOK.restFactor, LOOK.everyMs * 50);
+        await setTimeout(Math.max(LOOK.everyMs, rest), undefined, { signal: run.signal });
+      } while (this.#shares.size > 0);
+    }
+  }
+
+  async #busyLanes(): Promise<string[]> {
+    return (await this.#state.busyLanes()).filter((lane) => !this.#tally.givenUp.has(lane));
+  }
+
+  async #cap(): Promise<Cap | undefined> {
+    if (this.#run.clock.now() >= deadlineOf(this.#run, this.#facts)) return 'max-time';
+    return (await this.#budget.isSpent()) ? 'max-pages' : undefined;
+  }
+
+  async #look(): Promise<void> {
+    const { queue } = this.#via;
+    for (const id of await queue.ids('completed', 'failed')) await this.#collect(id);
+    // A job that waits again has lost its worker, which may be frozen in the middle of a transaction.
+    await fence(this.#state, await queue.ids('waiting'));
+    await this.#report();
+
+    const [busy, cap] = [await this.#busyLanes(), await this.#cap()];
+    // At the page cap the jobs end by themselves, once the pages that they have taken are in.
+    if (cap === 'max-pages') return;
+    if (cap === 'max-time' || busy.length === 0) {
+      for (const share of this.#shares.values()) await this.#recall(share);
+      return;
+    }
+    const situation = {
+      shares: [...this.#shares.values()],
+      busy,
+      workers: await queue.workers(),
+      waiting: await queue.waitingCount(),
+      now: this.#run.clock.now(),
+      startedAt: this.#facts.startedAt,
+    };
+    const hands = deal(situation);
+    for (const lanes of hands) await this.#submit(lanes);
+    const recalled = hands.length === 0 && toRecall(situation);
+    if (recalled) await this.#recall(recalled);
+  }
+
+  async #submit(lanes: string[]): Promise<void> {
+    const { queue, locks, patiently } = this.#via;
+    const { options, clock } = this.#run;
+    const id = queue.newId();
+    await locks.leash(id);
+    this.#shares.set(id, { lanes, since: clock.now(), recalled: false });
+    const job = {
+      options: Object.fromEntries(Object.entries(options).filter(([name]) => !WORKERS_OWN.includes(name))),
+      needsProxy: options.proxy !== null,
+      facts: this.#facts,
+      lanes,
+    };
+    await patiently(() => queue.add(id, 'fetch pages', job));
+  }
+
+  async #recall(share: Share): Promise<void> {
+    for (const [id, held] of this.#shares) if (held === share && !share.recalled) await this.#via.locks.recall(id);
+    share.recalled = true;
+  }
+
+  async #collect(id: string): Promise<void> {
+    const report = await this.#via.queue.collect(id);
+    await this.#recall(this.#shares.get(id) as Share);
+    this.#shares.delete(id);
+    for (const name of COUNTS) this.#tally[name] += report[name];
+    this.#tally.usedAllowNet ||= report.usedAllowNet;
+    this.#hear(report);
+  }
+
+  #hear({ givenUp, notices }: FetchReport): void {
+    for (const [lane, cause] of givenUp) this.#tally.givenUp.set(lane, cause);
+    for (const message of notices) this.#run.emit({ type: 'notice', message });
+  }
+
+  async #report(): Promise<void> {
+    const reports: FetchReport[] = [];
+    for (const id of this.#shares.keys()) reports.push(...[(await this.#via.queue.progressOf(id)) ?? []].flat());
+    for (const report of reports) this.#hear(report);
+    const total = (name: (typeof COUNTS)[number]): number =>
+      reports.reduce((sum, report) => sum + report[name], this.#tally[name]);
+    const hosts = reports.flatMap((report) => report.hosts).slice(0, SHOWN_HOSTS);
+    this.#run.emit({ type: 'crawl', fetched: total('stored') + total('unchanged'), failed: total('failed'), hosts });
+  }
+}

@@ -1,0 +1,85 @@
+import { runMigrations } from 'bullmq';
+import type { Layout } from '../../corpus/files/layout.ts';
+import type { ProgressEvent } from '../../corpus/run/events.ts';
+import { VERSION } from '../../corpus/version.ts';
+import type { Engine } from '../index.ts';
+import { resetBudget } from './budget.ts';
+import { connectFirst, patience } from './connection.ts';
+import { ClusterExecutor, type UnitQueue } from './executor.ts';
+import { type FetchQueue, SharedFetching } from './fetch-all.ts';
+import { claimState, homeOf } from './home.ts';
+import { QUEUES } from './jobs.ts';
+import { Locks } from './locks.ts';
+import { moveState } from './move.ts';
+import { JobQueue } from './queue.ts';
+import { fence, openPostgresState } from './state.ts';
+
+export interface ClusterCommand {
+  layout: Layout;
+  /** The corpus's name in the database, if it has one yet. */
+  id: string | undefined;
+  /** It runs its units itself. */
+  alone: boolean;
+  signal: AbortSignal;
+  /** Aborted to end the command, with the cause. */
+  failure: AbortController;
+  emit(event: ProgressEvent): void;
+}
+
+/** Makes a command the one writer of its corpus in the database, and gives it the workers there. */
+export async function joinCluster(
+  url: string,
+  command: ClusterCommand,
+  local: Engine,
+): Promise<Engine & { id: string }> {
+  const { layout, signal, failure } = command;
+  const warn = (message: string): void => command.emit({ type: 'notice', message });
+  const closing = new AbortController();
+  const patiently = patience(AbortSignal.any([signal, closing.signal]), warn);
+
+  const client = await connectFirst(url);
+  const locks = new Locks(client);
+  let id: string;
+  try {
+    await runMigrations(client);
+    id = await homeOf(client, layout, command.id);
+    await locks.lockCorpus(layout, id);
+  } catch (error) {
+    await locks.close();
+    throw error;
+  }
+  locks.keep(url, layout, id, patiently, (error) => failure.abort(error));
+
+  const state = openPostgresState(url, id);
+  const submitter = { url, origin: { version: VERSION, id, root: layout.root }, signal, patiently, warn };
+  const fetches: FetchQueue = new JobQueue(QUEUES.fetch, submitter);
+  const units: UnitQueue = new JobQueue(QUEUES.units, submitter);
+  let [isOurs, hasBudget] = [false, false];
+
+  return {
+    id,
+    executor: command.alone ? local.executor : new ClusterExecutor(units, submitter),
+    useState: (work) => patiently(() => work(state)),
+    async fetchAll(run, _state, facts, tally) {
+      // The crawl stage starts again after a broken connection, but the run has one cap.
+      if (!hasBudget) await resetBudget(state, run.options.maxPages);
+      hasBudget = true;
+      return new SharedFetching(run, state, facts, tally, { queue: fetches, locks, patiently }).fetchAll();
+    },
+    async begin() {
+      await Promise.all([fetches.ready(), units.ready()]);
+      await claimState(state, layout, id);
+      isOurs = true;
+      const [abandoned] = await Promise.all([fetches.clear(), units.clear()]);
+      await fence(state, abandoned);
+      if (await moveState(layout, state)) warn('The state has moved from state.db into the database.');
+    },
+    async close() {
+      if (closing.signal.aborted) return;
+      closing.abort();
+      // What cannot be withdrawn now is cleared by the next command.
+      if (isOurs) await Promise.allSettled([fetches.withdraw(), units.withdraw()]);
+      await Promise.all([locks.close(), state.close(), fetches.close(), units.close(), local.close()]);
+    },
+  };
+}

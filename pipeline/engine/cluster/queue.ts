@@ -1,0 +1,111 @@
+import { randomBytes } from 'node:crypto';
+import { setTimeout } from 'node:timers/promises';
+import type { JobType } from 'bullmq';
+import { VERSION } from '../../corpus/version.ts';
+import { type Patiently, settingsOf } from './connection.ts';
+import { type Origin, Queue } from './jobs.ts';
+
+const TRIES = { attempts: 3, backoff: { type: 'fixed', delay: 1000 } };
+const POLL_MS = 100;
+
+export interface Submitter {
+  url: string;
+  origin: Origin;
+  signal: AbortSignal;
+  patiently: Patiently;
+  warn(message: string): void;
+}
+
+function openQueue(name: string, url: string) {
+  const queue = new Queue(name, { connection: { ...settingsOf(url), max: 2 } });
+  // A broken connection also fails the call that needed it.
+  return queue.on('error', () => {});
+}
+
+/** One corpus's jobs in one of the queues, which all corpora share. A job's id begins with its corpus's. */
+export class JobQueue<Data extends object, Result> {
+  readonly #queue: ReturnType<typeof openQueue>;
+  readonly #submitter: Submitter;
+
+  constructor(name: string, submitter: Submitter) {
+    this.#queue = openQueue(name, submitter.url);
+    this.#submitter = submitter;
+  }
+
+  /** BullMQ remembers a first connection that failed, so this comes before any patience. */
+  ready(): Promise<void> {
+    return this.#queue.waitUntilReady();
+  }
+
+  newId(): string {
+    return `${this.#submitter.origin.id}-${randomBytes(8).toString('hex')}`;
+  }
+
+  /** Adding an id again adds nothing. */
+  async add(jobId: string, label: string, data: Data): Promise<void> {
+    await this.#queue.add(label, { ...this.#submitter.origin, ...data }, { ...TRIES, jobId });
+  }
+
+  async ids(...states: JobType[]): Promise<string[]> {
+    const all = await this.#queue.getRanges(states, 0, -1);
+    return all.filter((id) => id.startsWith(`${this.#submitter.origin.id}-`));
+  }
+
+  /** Of all corpora. */
+  waitingCount(): Promise<number> {
+    return this.#queue.getWaitingCount();
+  }
+
+  async progressOf(id: string): Promise<Result | null> {
+    const progress = (await this.#queue.getJob(id))?.progress;
+    return typeof progress === 'object' ? (progress as Result) : null;
+  }
+
+  /** Takes a finished job out of the queue. One that failed at each of its tries ends the run. */
+  async collect(id: string): Promise<Result> {
+    const { patiently } = this.#submitter;
+    const job = await patiently(() => this.#queue.getJob(id));
+    if (!job) throw new Error(`Job ${id} has vanished from the queue. The same command goes on from here.`);
+    const hasFailed = await patiently(() => job.isFailed());
+    await patiently(() => this.#queue.remove(id));
+    if (hasFailed) throw new Error(`The workers could not ${job.name}: ${job.failedReason}`);
+    return job.returnvalue;
+  }
+
+  /** The workers that would take a job. It tells the user if there is none. */
+  async workers(): Promise<number> {
+    const versions = (await this.#queue.getWorkers()).map(({ rawname }) => rawname.split(':w:')[1]);
+    const fit = versions.filter((version) => version === VERSION).length;
+    if (versions.length === 0) {
+      this.#submitter.warn(
+        'No worker is connected. Waiting for one: start corpusmill worker with the same --database.',
+      );
+    } else if (fit === 0) {
+      throw new Error(
+        `The workers run corpusmill ${[...new Set(versions)].join(' and ')}, and refuse the jobs of ${VERSION}. Run one version everywhere.`,
+      );
+    }
+    return fit;
+  }
+
+  /** Removes the jobs that no worker has, and gives those that one has. */
+  async withdraw(): Promise<string[]> {
+    const running: string[] = [];
+    for (const id of await this.ids('delayed', 'waiting', 'active', 'completed', 'failed')) {
+      if ((await this.#queue.remove(id)) === 0) running.push(id);
+    }
+    return running;
+  }
+
+  /** Clears away what a killed command left, and gives the ids. A dead worker's job can go once its lock has run out. */
+  async clear(): Promise<string[]> {
+    const { patiently, signal } = this.#submitter;
+    const left = await patiently(() => this.ids('delayed', 'waiting', 'active'));
+    while ((await patiently(() => this.withdraw())).length > 0) await setTimeout(POLL_MS, undefined, { signal });
+    return left;
+  }
+
+  close(): Promise<void> {
+    return this.#queue.close();
+  }
+}

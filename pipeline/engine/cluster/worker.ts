@@ -1,0 +1,95 @@
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { availableParallelism, hostname } from 'node:os';
+import { DelayedError, type Job, runMigrations } from 'bullmq';
+import { type Config, readConfig } from '../../corpus/config.ts';
+import { messageOf } from '../../corpus/errors.ts';
+import { layoutOf } from '../../corpus/files/layout.ts';
+import { VERSION } from '../../corpus/version.ts';
+import { ThreadExecutor } from '../threads/executor.ts';
+import { connectFirst, isConnectionLoss, settingsOf } from './connection.ts';
+import { type Fetcher, runFetchJob } from './fetch-job.ts';
+import { type FetchJob, type Origin, QUEUES, type UnitJob, Worker } from './jobs.ts';
+
+/** A job may lose this many workers before it is taken for the cause. */
+const MOST_STALLS = 10;
+const RETRY_MS = 1000;
+
+export interface WorkerSettings extends Fetcher {
+  log(message: string): void;
+}
+
+function corpusOf({ root, id }: Origin): Config {
+  const config = existsSync(layoutOf(root).config) ? readConfig(layoutOf(root)) : null;
+  if (config?.cluster === id) return config;
+  throw new Error(`the corpus is not at ${root} there. Every machine must have it at the same path`);
+}
+
+/** Takes the jobs of every corpus in the database until the signal aborts, and says how many it did. */
+export async function work(settings: WorkerSettings): Promise<{ jobs: number }> {
+  const { url, lockMs, signal, log } = settings;
+  const client = await connectFirst(url);
+  await runMigrations(client).finally(() => client.end());
+
+  let jobs = 0;
+  const consume = <Data>(
+    queue: string,
+    concurrency: number,
+    run: (job: Job<Data & Origin>, config: Config) => Promise<unknown>,
+  ) => {
+    const processor = async (job: Job<Data & Origin>): Promise<unknown> => {
+      if (job.data.version !== VERSION) {
+        log(`Refused a job of corpusmill ${job.data.version}: this worker is ${VERSION}.`);
+        await job.moveToDelayed(Date.now() + RETRY_MS, job.token);
+        throw new DelayedError();
+      }
+      try {
+        const result = await run(job, corpusOf(job.data));
+        jobs++;
+        return result ?? null;
+      } catch (error) {
+        log(`Could not ${job.name} for ${job.data.root}: ${messageOf(error)}`);
+        throw new Error(`on ${hostname()}, ${messageOf(error)}`);
+      }
+    };
+    const options = {
+      connection: { ...settingsOf(url), max: 2 },
+      name: VERSION,
+      concurrency,
+      lockDuration: lockMs,
+      stalledInterval: lockMs / 2,
+      maxStalledCount: MOST_STALLS,
+      runRetryDelay: RETRY_MS,
+    };
+    return new Worker(queue, processor, options).on('error', (error) =>
+      log(
+        isConnectionLoss(error) ? 'The connection to the database broke. Waiting for it to come back.' : error.message,
+      ),
+    );
+  };
+
+  // Units run on threads, so this one stays free to renew the locks.
+  const threads = new Map<string, ThreadExecutor>();
+  const executorOf = (root: string): ThreadExecutor => {
+    const executor = threads.get(root) ?? new ThreadExecutor(root, new AbortController().signal);
+    threads.set(root, executor);
+    return executor;
+  };
+  const workers = [
+    consume<FetchJob>(QUEUES.fetch, 1, (job, config) =>
+      runFetchJob(job, { config, executor: executorOf(job.data.root) }, settings),
+    ),
+    consume<UnitJob>(QUEUES.units, availableParallelism(), ({ data }) =>
+      executorOf(data.root).run(data.unit, JSON.parse(data.input)),
+    ),
+  ];
+  try {
+    await Promise.all(workers.map((worker) => worker.waitUntilReady()));
+    log('Ready for jobs.');
+    if (!signal.aborted) await once(signal, 'abort');
+  } finally {
+    await Promise.all(workers.map((worker) => worker.close()));
+    await Promise.all([...threads.values()].map((executor) => executor.close()));
+  }
+  return { jobs };
+}

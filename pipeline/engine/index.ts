@@ -1,0 +1,28 @@
+import type { Layout } from '../corpus/files/layout.ts';
+import type { Run } from '../corpus/run/context.ts';
+import { type FetchAll, fetchAll } from '../crawl/fetch/fetch-all.ts';
+import { openSqliteState } from '../crawl/state/sqlite.ts';
+import { ThreadExecutor } from './threads/executor.ts';
+
+/** Where a command's work is done and its state is kept: on this machine, or in a cluster. */
+export interface Engine extends Pick<Run, 'executor' | 'useState'> {
+  fetchAll: FetchAll;
+  /** Called once the corpus is locked and its configuration is written. */
+  begin(): Promise<void>;
+  /** Harmless to call twice. */
+  close(): Promise<void>;
+}
+
+export function oneMachine(layout: Layout, signal: AbortSignal): Engine {
+  const executor = new ThreadExecutor(layout.root, signal);
+  return {
+    executor,
+    fetchAll,
+    async useState(work) {
+      const state = await openSqliteState(layout.state, 'write');
+      return work(state).finally(() => state.close());
+    },
+    begin: async () => {},
+    close: () => executor.close(),
+  };
+}

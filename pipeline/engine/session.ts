@@ -1,0 +1,117 @@
+import { lookup as systemLookup } from 'node:dns';
+import { setMaxListeners } from 'node:events';
+import { existsSync } from 'node:fs';
+import type { LookupFunction } from 'node:net';
+import { type Config, emptyConfig, readConfig, requireConfig, requireDatabase, writeConfig } from '../corpus/config.ts';
+import { CorpusLockedError, writeFailure } from '../corpus/errors.ts';
+import { isTemporary, sweep } from '../corpus/files/atomic.ts';
+import { type Layout, layoutOf } from '../corpus/files/layout.ts';
+import { lockCorpus } from '../corpus/files/lock.ts';
+import { type Clock, systemClock } from '../corpus/run/clock.ts';
+import type { Run } from '../corpus/run/context.ts';
+import type { ProgressEvent } from '../corpus/run/events.ts';
+import { clearHeld } from '../crawl/recrawl/withheld.ts';
+import type { Options } from '../options/declarations.ts';
+import { optionNamed, parseOptions, storedPart, withDefaults } from '../options/resolve.ts';
+import { type Engine, oneMachine } from './index.ts';
+
+/** What every command that writes to a corpus is given. */
+export interface SessionRequest {
+  corpus: string;
+  /** As a person or a program gave them; they are checked here. */
+  options?: Readonly<Record<string, unknown>>;
+  /** Stored options to put back to their defaults, and access options to go without. */
+  unset?: readonly string[];
+  signal?: AbortSignal;
+  onEvent?(event: ProgressEvent): void;
+  clock?: Clock;
+  lookup?: LookupFunction;
+}
+
+export interface SessionPlan {
+  /** Named to a second run that finds the corpus held. */
+  command: string;
+  creates?: boolean;
+  /** Runs its units on this machine also in cluster mode, so that it needs no worker. */
+  alone?: boolean;
+  /** Checks and completes the configuration before anything is written. */
+  configure?(layout: Layout, config: Config, options: Options, warn: (message: string) => void): Config;
+}
+
+function withGiven(config: Config, given: Partial<Options>, unset: string[]): Config {
+  const kept = Object.entries(config.options).filter(([name]) => !unset.includes(name));
+  return {
+    ...config,
+    options: { ...Object.fromEntries(kept), ...storedPart(given) },
+    needs: config.needs.filter((name) => !unset.includes(name)),
+    cluster: unset.includes('database') ? undefined : config.cluster,
+  };
+}
+
+/** Does `work` as the corpus's one writer. Bad input is refused before anything on disk changes. */
+export async function withCorpus<T extends object>(
+  request: SessionRequest,
+  plan: SessionPlan,
+  work: (run: Run, engine: Engine) => Promise<T>,
+): Promise<T & { notices: string[] }> {
+  const given = parseOptions(request.options ?? {});
+  const unset = (request.unset ?? []).map(optionNamed);
+  if (unset.includes('database')) given.database = null;
+  const layout = layoutOf(request.corpus);
+  const failure = new AbortController();
+  const signal = AbortSignal.any([failure.signal, ...(request.signal ? [request.signal] : [])]);
+  setMaxListeners(0, signal);
+  signal.throwIfAborted();
+
+  const notices = new Set<string>();
+  const emit = (event: ProgressEvent): void => {
+    if (event.type === 'notice' && notices.has(event.message)) return;
+    if (event.type === 'notice') notices.add(event.message);
+    request.onEvent?.(event);
+  };
+
+  const exists = (plan.creates ? readConfig(layout) : requireConfig(layout)) !== null;
+  let unlock: (() => void) | undefined;
+  let engine: Engine | undefined;
+  try {
+    if (exists) unlock = lockCorpus(layout, plan.command);
+    const before = exists ? requireConfig(layout) : emptyConfig();
+    let config = withGiven(before, given, unset);
+    const options = withDefaults({ ...config.options, ...given });
+    config = plan.configure?.(layout, config, options, (message) => emit({ type: 'notice', message })) ?? config;
+    if (plan.command !== 'replay') requireDatabase(layout, config, options.database);
+
+    engine = oneMachine(layout, signal);
+    if (options.database !== null) {
+      const { joinCluster } = await import('./cluster/index.ts');
+      const command = { layout, id: config.cluster, alone: plan.alone ?? false, signal, emit, failure };
+      const cluster = await joinCluster(options.database, command, engine);
+      [engine, config] = [cluster, { ...config, cluster: cluster.id }];
+    }
+
+    unlock ??= lockCorpus(layout, plan.command);
+    if (!exists && existsSync(layout.config))
+      throw new CorpusLockedError(`Another run has just created ${layout.root}. Try again.`);
+    for (const folder of [layout.root, layout.raw]) sweep(folder, isTemporary);
+    if (!exists || JSON.stringify(config) !== JSON.stringify(before)) await writeConfig(layout, config);
+
+    await engine.begin();
+
+    const { executor, useState } = engine;
+    const { clock = systemClock, lookup = systemLookup } = request;
+    const result = await work({ layout, config, options, executor, useState, clock, lookup, signal, emit }, engine);
+    await engine.close();
+    // Last of all, so that a kill cannot come between a held mass delete and its report.
+    if ('crawl' in result && result.crawl !== null) clearHeld(layout);
+    return { ...result, notices: [...notices] };
+  } catch (error) {
+    failure.signal.throwIfAborted();
+    const cause = writeFailure(error);
+    if (cause === null) throw error;
+    const message = `Cannot write in ${layout.root}: ${cause}. Nothing committed is lost: make room, and run the same command again.`;
+    throw new Error(message, { cause: error });
+  } finally {
+    await engine?.close();
+    unlock?.();
+  }
+}

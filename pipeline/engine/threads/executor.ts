@@ -1,0 +1,67 @@
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { Piscina } from 'piscina';
+import { DOCUMENT_LIMITS, type Executor, type UnitName, type UnitOutcome } from '../../corpus/run/units.ts';
+import type { Task } from './thread.ts';
+
+const WATCH_EVERY_MS = 250;
+
+/** Runs units on this machine's cores, and ends a thread that spends too much time or heap on one document. */
+export class ThreadExecutor implements Executor {
+  readonly width = availableParallelism();
+  readonly #root: string;
+  readonly #signal: AbortSignal;
+  readonly #limits: typeof DOCUMENT_LIMITS;
+  #pool: Piscina<Task, void> | undefined;
+
+  constructor(root: string, signal: AbortSignal, limits = DOCUMENT_LIMITS) {
+    this.#root = root;
+    this.#signal = signal;
+    this.#limits = limits;
+  }
+
+  async run(name: UnitName, input: unknown): Promise<UnitOutcome | undefined> {
+    this.#signal.throwIfAborted();
+    this.#pool ??= new Piscina({
+      filename: createRequire(import.meta.url).resolve('#thread'),
+      minThreads: 0,
+      maxThreads: this.width,
+      idleTimeout: 60_000,
+      resourceLimits: { maxOldGenerationSizeMb: this.#limits.heapMiB },
+      // Flags of the user's own program, such as --input-type or --test, would break the thread's start.
+      execArgv: [],
+      recordTiming: false,
+    });
+    const position = new Int32Array(new SharedArrayBuffer(4)).fill(-1);
+    const stop = new AbortController();
+    const abort = (): void => stop.abort();
+    let overdue: UnitOutcome | undefined;
+    // Ticks, not the time of day: a laptop that slept has not spent that time on the document.
+    let [watched, ticks] = [-1, 0];
+    const watch = setInterval(() => {
+      const step = Atomics.load(position, 0);
+      [watched, ticks] = [step, step === watched && step >= 0 ? ticks + 1 : 0];
+      if (ticks * WATCH_EVERY_MS < this.#limits.seconds * 1000) return;
+      overdue = { step, limit: 'time' };
+      abort();
+    }, WATCH_EVERY_MS);
+    this.#signal.addEventListener('abort', abort);
+    try {
+      await this.#pool.run({ name, root: this.#root, input, position }, { signal: stop.signal });
+    } catch (error) {
+      this.#signal.throwIfAborted();
+      const step = Atomics.load(position, 0);
+      if (step >= 0 && (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY')
+        return { step, limit: 'heap' };
+      if (overdue) return overdue;
+      throw error;
+    } finally {
+      clearInterval(watch);
+      this.#signal.removeEventListener('abort', abort);
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#pool?.destroy();
+  }
+}

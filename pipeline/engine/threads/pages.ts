@@ -1,0 +1,55 @@
+import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
+import { dirname, join } from 'node:path';
+import PQueue from 'p-queue';
+import { Piscina } from 'piscina';
+import type { Failure } from '../../corpus/records/reasons.ts';
+import { DOCUMENT_LIMITS, overLimit } from '../../corpus/run/units.ts';
+import type { Extraction } from '../../extract/page.ts';
+import type { PageTask } from './page-thread.ts';
+
+/** Two at least, so that one slow page does not hold up all others. */
+const THREADS = Math.max(2, availableParallelism());
+
+/** Extracts single pages off the event loop, within the limits on one document. Idle, it lets the process end. */
+export class PageExtractor {
+  /** Pages wait here and not in the pool, so that the time limit counts their own time alone. */
+  readonly #turns = new PQueue({ concurrency: THREADS });
+  readonly #limits: typeof DOCUMENT_LIMITS;
+  readonly #pool: Piscina<PageTask, Extraction>;
+
+  constructor(limits = DOCUMENT_LIMITS) {
+    this.#limits = limits;
+    this.#pool = new Piscina({
+      filename: join(dirname(createRequire(import.meta.url).resolve('#thread')), 'page-thread.js'),
+      minThreads: 0,
+      maxThreads: THREADS,
+      idleTimeout: 600_000,
+      resourceLimits: { maxOldGenerationSizeMb: limits.heapMiB },
+      execArgv: [],
+      recordTiming: false,
+    });
+  }
+
+  extract(task: PageTask, signal?: AbortSignal): Promise<Extraction | Failure> {
+    return this.#turns.add(() => this.#run(task, signal), { signal });
+  }
+
+  async #run(task: PageTask, signal?: AbortSignal): Promise<Extraction | Failure> {
+    const stop = new AbortController();
+    const abort = (): void => stop.abort();
+    const timer = setTimeout(abort, this.#limits.seconds * 1000);
+    signal?.addEventListener('abort', abort);
+    try {
+      return await this.#pool.run(task, { signal: stop.signal });
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (stop.signal.aborted) return overLimit('time', this.#limits);
+      if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
+      return overLimit('heap', this.#limits);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+    }
+  }
+}

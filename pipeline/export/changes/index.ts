@@ -1,0 +1,127 @@
+import { setImmediate } from 'node:timers/promises';
+import { isTemporary, sweep, writeAtomic } from '../../corpus/files/atomic.ts';
+import { hexKey, type Key, KeyIndex } from '../../corpus/files/keys.ts';
+import type { Layout } from '../../corpus/files/layout.ts';
+import { jsonLine, readLines } from '../../corpus/files/lines.ts';
+import { Table } from '../../corpus/files/table.ts';
+import {
+  CANDIDATE,
+  candidateUrl,
+  inFileOrder,
+  keptRows,
+  readSelection,
+  selectionsOf,
+} from '../../corpus/records/candidates.ts';
+import { documentId } from '../../corpus/records/document.ts';
+import { digestOf, partsOf } from '../../corpus/records/parts.ts';
+import type { Run } from '../../corpus/run/context.ts';
+import { type Change, changeNumbers, changePath, currentLedger, keepLedger, LEDGER, ledgerPath } from './ledger.ts';
+
+const UPSERT = '{"op":"upsert",';
+
+export interface ChangesResult {
+  /** Null when nothing changed: no file is written then. */
+  file: string | null;
+  upserts: number;
+  deletes: number;
+}
+
+function difference(
+  { layout, options }: Run,
+  ledger: Table,
+  candidates: Table,
+  kept: Uint32Array,
+): { upserts: Uint32Array; deletes: Uint32Array } {
+  const index = new KeyIndex(ledger.length);
+  for (let row = 0; row < ledger.length; row++)
+    index.set(ledger.get(row, LEDGER.id), ledger.get(row, LEDGER.id + 1), row);
+  const entryOf = (row: number): number =>
+    index.get(candidates.get(row, CANDIDATE.id), candidates.get(row, CANDIDATE.id + 1));
+  const hasDigest = (entry: number, [high, low]: Key): boolean =>
+    ledger.get(entry, LEDGER.digest) === high && ledger.get(entry, LEDGER.digest + 1) === low;
+
+  const stays = new Uint8Array(ledger.length);
+  const differing = kept.filter((row) => {
+    const entry = entryOf(row);
+    if (entry < 0) return true;
+    stays[entry] = 1;
+    return !hasDigest(entry, [candidates.get(row, CANDIDATE.digest), candidates.get(row, CANDIDATE.digest + 1)]);
+  });
+
+  // A rebuilt ledger has the digests of whole Documents, and a candidate with an overlay has another kind.
+  const doubtful = differing.filter(
+    (row) => entryOf(row) >= 0 && candidates.text(row) !== candidateUrl(candidates, row),
+  );
+  const same = new Set<number>();
+  for (const selection of selectionsOf(candidates, inFileOrder(candidates, doubtful), partsOf(layout, options))) {
+    readSelection(layout, selection, (line, row) => {
+      if (hasDigest(entryOf(row), hexKey(digestOf(JSON.parse(line.toString()))))) same.add(row);
+    });
+  }
+  return {
+    upserts: differing.filter((row) => !same.has(row)),
+    deletes: Uint32Array.from(stays, (_, row) => row).filter((row) => stays[row] === 0),
+  };
+}
+
+function ledgerOf(candidates: Table, kept: Uint32Array): Table {
+  const ledger = new Table(LEDGER.columns, kept.length);
+  const columns = [CANDIDATE.id, CANDIDATE.id + 1, CANDIDATE.digest, CANDIDATE.digest + 1];
+  for (const row of kept)
+    ledger.add(
+      columns.map((column) => candidates.get(row, column)),
+      candidateUrl(candidates, row),
+    );
+  return ledger;
+}
+
+/** Writes what separates the kept documents from what the change files have announced so far, whatever caused it. */
+export async function writeChanges(run: Run): Promise<ChangesResult> {
+  const { layout } = run;
+  sweep(layout.changes, isTemporary);
+  const candidates = Table.read(layout.candidates);
+  const kept = keptRows(layout);
+  const { number, ledger } = await currentLedger(layout);
+  const { upserts, deletes } = difference(run, ledger, candidates, kept);
+  if (upserts.length + deletes.length === 0) return { file: null, upserts: 0, deletes: 0 };
+
+  await ledgerOf(candidates, kept).write(ledgerPath(layout, number + 1));
+  const file = changePath(layout, number + 1);
+  await writeAtomic(file, async (output) => {
+    for (const row of deletes) {
+      const url = ledger.text(row);
+      output.line(jsonLine({ op: 'delete', id: documentId(url), url } satisfies Change));
+    }
+    for (const selection of selectionsOf(candidates, inFileOrder(candidates, upserts), partsOf(layout, run.options))) {
+      await setImmediate(undefined, { signal: run.signal });
+      readSelection(layout, selection, (line) => {
+        output.write(UPSERT);
+        output.line(line.subarray(1));
+      });
+    }
+  });
+  keepLedger(layout, number + 1);
+  return { file, upserts: upserts.length, deletes: deletes.length };
+}
+
+/** Takes the upserts of some documents, and of any with one of these texts, out of every change file. */
+export async function eraseUpserts(
+  layout: Layout,
+  ids: ReadonlySet<string>,
+  contentHashes: ReadonlySet<string>,
+): Promise<void> {
+  // Once an upsert is erased, the ledger can no longer be rebuilt to know that its delete is owed.
+  await currentLedger(layout);
+  const isErased = (line: Buffer): boolean => {
+    const change: Change = JSON.parse(line.toString());
+    return change.op === 'upsert' && (ids.has(change.id) || contentHashes.has(change.content_hash));
+  };
+  for (const path of changeNumbers(layout).map((number) => changePath(layout, number))) {
+    let holdsAny = false;
+    for await (const lines of readLines(path)) holdsAny ||= lines.some(isErased);
+    if (!holdsAny) continue;
+    await writeAtomic(path, async (output) => {
+      for await (const lines of readLines(path)) for (const line of lines) if (!isErased(line)) output.line(line);
+    });
+  }
+}

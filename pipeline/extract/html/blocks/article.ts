@@ -1,0 +1,69 @@
+import { type Block, contains } from '../segment.ts';
+import type { Element } from '../tree.ts';
+import { CAPTION, headingLevel } from './landmarks.ts';
+import { runningTotals, smallestWith } from './outline.ts';
+import type { Scored } from './select.ts';
+
+const CREDIT = /(?:^|[(|/.] ?)(?:(?:(?:f|ph)otos?|bild|imagen?|picture|credits?)(?: credits?| source)? ?:|©)/i;
+const MAX_CREDIT = 200;
+const MIN_ARTICLE = 400;
+const MIN_LEAD = 100;
+/** A byline or a date may stand between the headline and the lead. */
+const MAX_LEAD_DISTANCE = 3;
+
+/** "Read more: …" in any language: a few words, a colon, and the linked title of another page. */
+function isPointer({ text, linkLength, owner }: Block): boolean {
+  const colon = text.slice(0, 28).search(/[:：]\s/);
+  const rest = text.length - colon;
+  return colon > 0 && rest > 25 && linkLength >= rest - 4 && owner.name !== 'li' && !/https?:|www\.|@/.test(text);
+}
+
+function isCaption({ description: { regions, outline } }: Scored, at: number): boolean {
+  return (regions[outline.nodeOf[at]] & CAPTION) !== 0;
+}
+
+/** What follows an article's body is mostly teasers, and captions are no part of it: both need a better chance. */
+export function trimArticle(scored: Scored, kept: Uint8Array): void {
+  const { blocks, description, chances } = scored;
+  const { outline, size, count } = description;
+  const sureMass = runningTotals(count, (at) => kept[at] * size[at] * chances[at] ** 4);
+  const end = outline.last[smallestWith(outline, sureMass, 0.85)];
+  for (let at = 0; at < count; at++) {
+    if (!kept[at] || blocks[at].code) continue;
+    const isDoubtful = (at > end || isCaption(scored, at)) && chances[at] < 0.8;
+    if (isDoubtful || isPointer(blocks[at]) || (size[at] < MAX_CREDIT && CREDIT.test(blocks[at].text))) kept[at] = 0;
+  }
+}
+
+/** The lead stands with the headline, apart from the body, so its markup and its neighbours speak against it. */
+export function keepLead(scored: Scored, kept: Uint8Array): void {
+  const { blocks, description, chances } = scored;
+  const { size, headline } = description;
+  if (headline < 0) return;
+  const step = size.subarray(headline + 1, headline + 1 + MAX_LEAD_DISTANCE).findIndex((own) => own >= MIN_LEAD);
+  const at = headline + 1 + step;
+  if (step >= 0 && chances[at] > 0.05 && blocks[at].linkLength < 0.3 * size[at] && !isCaption(scored, at)) kept[at] = 1;
+}
+
+function articleOf(element: Element | null): Element | null {
+  return element === null || element.name === 'article' ? element : articleOf(element.parent);
+}
+
+/** Some sites go on with whole further articles. Unlike the posts of a thread, each has a headline of its own. */
+export function dropOtherArticles({ blocks, description: { size, headline } }: Scored, kept: Uint8Array): void {
+  const own = headline < 0 ? null : articleOf(blocks[headline].holder);
+  if (!own) return;
+  let ownSize = 0;
+  let other: Element | null = null;
+  for (let at = headline; at < blocks.length; at++) {
+    const { holder } = blocks[at];
+    const level = headingLevel(blocks[at]);
+    if (contains(own, holder)) ownSize += kept[at] * size[at];
+    else if (other && contains(other, holder)) kept[at] = 0;
+    else if (ownSize > MIN_ARTICLE && level >= 1 && level <= 3) {
+      const article = articleOf(holder);
+      other = article && article.index > own.last ? article : null;
+      if (other) kept[at] = 0;
+    }
+  }
+}

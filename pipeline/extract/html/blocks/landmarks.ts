@@ -1,0 +1,83 @@
+import { type Block, isHidden } from '../segment.ts';
+import { HEADING } from '../tags.ts';
+import type { Element, Tree } from '../tree.ts';
+
+/** Regions that a block can lie in. Each is a bit, and a feature. */
+const REGIONS = [
+  'main',
+  'article',
+  'aside complementary',
+  'header banner',
+  'form',
+  'li',
+  'table',
+  'figure figcaption',
+  'blockquote',
+  'noscript',
+  'dl details',
+  'dialog alertdialog',
+];
+const BITS = new Map(REGIONS.flatMap((names, bit) => names.split(' ').map((name) => [name, 1 << bit] as const)));
+export const MAIN = 1 << REGIONS.indexOf('main');
+export const ASIDE = 1 << REGIONS.indexOf('aside complementary');
+const HIDDEN = 1 << REGIONS.length;
+export const COMMENTS = HIDDEN << 1;
+export const CAPTION = HIDDEN << 2;
+/** Regions that are apart from the text around them. */
+export const APART = ['aside', 'form', 'dialog'].reduce(
+  (bits, name) => bits | (BITS.get(name) ?? 0),
+  HIDDEN | COMMENTS,
+);
+export const REGION_COUNT = REGIONS.length + 3;
+
+export function regionsOf(element: Element): number {
+  const { role, id, class: names } = element.attributes;
+  // Sphinx writes footnotes and an abstract as asides, though they are part of the text.
+  if (element.name === 'aside' && /note|topic/.test(`${role} ${names}`)) return 0;
+  const isComments = element.name !== 'body' && (names?.includes('comment') || id?.includes('comment'));
+  return (
+    (BITS.get(element.name) ?? 0) |
+    (role === undefined ? 0 : (BITS.get(role) ?? 0)) |
+    (isHidden(element) || element.attributes.other('aria-hidden') === 'true' ? HIDDEN : 0) |
+    (isComments ? COMMENTS : 0) |
+    (element.name === 'figcaption' || names?.includes('caption') ? CAPTION : 0)
+  );
+}
+
+export function headingLevel({ owner }: Block): number {
+  const heading = owner.traits & HEADING ? owner : owner.parent;
+  return heading && heading.traits & HEADING ? heading.name.charCodeAt(1) - 48 : 0;
+}
+
+export function metaContent({ metas }: Tree, name: string): string {
+  const meta = metas.find(
+    ({ attributes }) => attributes.other('property') === name || attributes.other('name') === name,
+  );
+  return meta?.attributes.other('content')?.slice(0, 500).trim() ?? '';
+}
+
+/** For each block, the part of the page's title that it repeats. */
+export function titleShares(tree: Tree, blocks: readonly Block[]): number[] {
+  const titles = [tree.title?.slice(0, 500) ?? '', metaContent(tree, 'og:title')].map((title) => title.toLowerCase());
+  const longest = Math.max(titles[0].length, titles[1].length);
+  return blocks.map(({ text }) => {
+    if (text.length < 4 || text.length > longest) return 0;
+    const lower = text.toLowerCase();
+    const [first, second] = titles.map((title) => (title.includes(lower) ? text.length / title.length : 0));
+    return Math.max(first, second);
+  });
+}
+
+/** The block most like the page's own main heading, or -1. */
+export function findHeadline(blocks: readonly Block[], shares: number[], furniture: Set<Block>): number {
+  let best = -1;
+  let bestScore = 0.9;
+  blocks.forEach((block, at) => {
+    const level = headingLevel(block);
+    if (level !== 1 && shares[at] === 0) return;
+    const rank = level === 1 ? 1.5 : level > 0 ? 0.7 : 0;
+    const score = rank + 1.5 * shares[at] - (block.linkLength > 0 ? 0.5 : 0) - (furniture.has(block) ? 1 : 0);
+    if (score > bestScore) [best, bestScore] = [at, score];
+  });
+  return best;
+}

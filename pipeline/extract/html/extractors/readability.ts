@@ -1,0 +1,24 @@
+import { escapeUTF8 } from 'entities/escape';
+import type { PageBlocks } from '../page-blocks.ts';
+import type { Block } from '../segment.ts';
+import { serialize } from '../serialize.ts';
+
+/** The blocks that Mozilla's Readability keeps. */
+export async function chooseByReadability({ tree, blocks, furniture }: PageBlocks): Promise<Block[]> {
+  const [{ JSDOM, VirtualConsole }, { Readability }] = await Promise.all([
+    import('jsdom'),
+    import('@mozilla/readability'),
+  ]);
+  const offered = blocks.filter((block) => !furniture.has(block));
+  const html = `<!doctype html><title>${escapeUTF8(tree.title ?? '')}</title><body>${serialize(offered)}`;
+  // Unless asked to, jsdom runs no script and loads nothing. A console of its own keeps it from printing.
+  const { window } = new JSDOM(html, { virtualConsole: new VirtualConsole() });
+  try {
+    const article = new Readability(window.document, { serializer: (node) => node as HTMLElement }).parse();
+    const spans = article?.content?.querySelectorAll('[data-block]') ?? [];
+    const kept = new Set(Array.from(spans, (span) => Number(span.getAttribute('data-block'))));
+    return offered.filter((_, at) => kept.has(at));
+  } finally {
+    window.close();
+  }
+}

@@ -1,0 +1,95 @@
+import type { Prose } from '../quality/prose.ts';
+import { type Words, wordCounter } from '../quality/words.ts';
+
+const ISO_639_1 = new Set(
+  (
+    'aa ab ae af ak am an ar as av ay az ba be bg bh bi bm bn bo br bs ca ce ch co cr cs cu cv cy da de dv dz ee ' +
+    'el en eo es et eu fa ff fi fj fo fr fy ga gd gl gn gu gv ha he hi ho hr ht hu hy hz ia id ie ig ii ik io is ' +
+    'it iu ja jv ka kg ki kj kk kl km kn ko kr ks ku kv kw ky la lb lg li ln lo lt lu lv mg mh mi mk ml mn mr ms ' +
+    'mt my na nb nd ne ng nl nn no nr nv ny oc oj om or os pa pi pl ps pt qu rm rn ro ru rw sa sc sd se sg si sk ' +
+    'sl sm sn so sq sr ss st su sv sw ta te tg th ti tk tl tn to tr ts tt tw ty ug uk ur uz ve vi vo wa wo xh yi ' +
+    'yo za zh zu'
+  ).split(' '),
+);
+
+/** Languages that eld takes for a close relative. The page's own word decides between them. */
+const RELATIVES: Record<string, string[] | undefined> = {
+  bg: ['mk'],
+  es: ['gl'],
+  hi: ['ne'],
+  hr: ['bs', 'sr'],
+  mr: ['ne'],
+  nl: ['af'],
+  pt: ['gl'],
+  sr: ['mk'],
+};
+
+const countEnglishWords = wordCounter('the and of to that with this you your from have are be it for is');
+/** These words are about a fifth of English prose, so a text that is half in another language stays below this. */
+const ENGLISH_SHARE = 0.13;
+/** Other languages share a few of them. */
+const ENGLISH_VARIETY = 6;
+
+const countIndonesianWords = wordCounter('karena bahwa yaitu saja bisa uang berbeda informasi');
+const countMalayWords = wordCounter('kerana bahawa iaitu sahaja boleh wang berbeza maklumat');
+
+/** eld reads only 350 bytes of what it is given. */
+const MAX_WINDOWS = 7;
+const WINDOW_BYTES = 50;
+/** A smaller sample costs less, and is enough where one language scores this far above the next. */
+const FEW_WINDOWS = 3;
+const CLEAR_LEAD = 0.06;
+/** A lead too small to overrule the page. */
+const DOUBT = 0.03;
+
+let detector: Promise<typeof import('eld/extrasmall')> | undefined;
+
+/** Pieces from all over the text. */
+function sample(text: string, windows: number): string {
+  const width = Math.floor((WINDOW_BYTES * text.length) / Buffer.byteLength(text));
+  if (text.length <= width * MAX_WINDOWS) return text;
+  return Array.from({ length: windows }, (_, window) => {
+    const start = Math.floor(((window + 0.5) * (text.length - width)) / windows);
+    const piece = text.slice(start, start + width + 4);
+    // Starts at a word, where the script has spaces.
+    return piece.slice(piece.slice(0, width / 3).indexOf(' ') + 1);
+  }).join(' ');
+}
+
+function isoCode(tag: string | null): string | null {
+  const code = /^\s*([a-z]{2})(?![a-z])/i.exec(tag ?? '')?.[1].toLowerCase() ?? '';
+  if (code === 'nb' || code === 'nn') return 'no';
+  return ISO_639_1.has(code) ? code : null;
+}
+
+const total = (counts: number[]): number => counts.reduce((a, b) => a + b, 0);
+
+/** eld calls both Malay. With nothing to go by, Indonesian is by far the commoner on the web. */
+function malayOrIndonesian(words: Words, stated: string | null): string {
+  if (stated === 'ms' || stated === 'id') return stated;
+  return total(countMalayWords(words)) > total(countIndonesianWords(words)) ? 'ms' : 'id';
+}
+
+/** Templates often declare the wrong language, so `declared` counts only where the text leaves doubt. */
+export async function detectLanguage(prose: Prose, declared: string | null): Promise<string | null> {
+  const { text, words } = prose;
+  const stated = isoCode(declared);
+  if (words.alphabetic === 0) return prose.wordCount > 0 ? stated : null;
+  const english = countEnglishWords(words).filter(Boolean);
+  if (english.length >= ENGLISH_VARIETY && total(english) >= ENGLISH_SHARE * words.count) return 'en';
+
+  detector ??= import('eld/extrasmall');
+  const { eld } = await detector;
+  let result = eld.detect(sample(text, FEW_WINDOWS));
+  if (result.language === stated) return stated;
+  const [best = 0, second = 0] = Object.values(result.getScores());
+  if (stated || best - second < CLEAR_LEAD || !result.isReliable()) result = eld.detect(sample(text, MAX_WINDOWS));
+  if (!result.isReliable()) return stated;
+  const detected = result.language === 'ms' ? malayOrIndonesian(words, stated) : result.language;
+  if (!stated) return detected;
+  const scores = result.getScores();
+  // A language that eld does not know has no score: then the doubt shows in a close second.
+  const rival = scores[stated] ?? Object.values(scores)[1] ?? 0;
+  const inDoubt = scores[result.language] - rival < DOUBT || RELATIVES[result.language]?.includes(stated);
+  return inDoubt ? stated : detected;
+}

@@ -1,0 +1,97 @@
+import { availableParallelism } from 'node:os';
+import PQueue from 'p-queue';
+import type { Browser } from 'playwright-core';
+import type { Failure } from '../../corpus/records/reasons.ts';
+import { globMatcher } from '../../corpus/urls/globs.ts';
+import { kindOf } from '../../formats/detect.ts';
+import type { Options } from '../../options/declarations.ts';
+import { isSuccess, type Response } from '../client.ts';
+import { findBrowser } from './find.ts';
+import { launchBrowser } from './launch.ts';
+import { Resources, type Rules, type Web } from './resources.ts';
+import { type Rendering, renderInTab, type TabOptions } from './tab.ts';
+import type { Loading } from './traffic.ts';
+
+const TABS = Math.max(4, availableParallelism());
+/** An open browser keeps the process alive, and a program that uses the library has nothing to close. */
+const LINGER_MS = 2000;
+const CRASHED: Failure = { reason: 'network-error', detail: 'the page crashed in the browser' };
+
+export type RenderOptions = TabOptions & Pick<Options, 'render' | 'browser' | 'prune' | 'maxBytes'>;
+
+function responseOf<R extends Response>(fetched: R, rendering: Rendering): R {
+  const none = Buffer.alloc(0);
+  if ('reason' in rendering) return { ...fetched, body: none, failure: rendering };
+  if ('location' in rendering) return { ...fetched, status: 302, headers: rendering, body: none };
+  // The validators are those of the shell, which stays the same when the content changes.
+  const { etag: _etag, 'last-modified': _modified, ...headers } = fetched.headers;
+  return { ...fetched, headers: { ...headers, 'content-type': 'text/html; charset=utf-8' }, body: rendering.html };
+}
+
+/** Runs the scripts of the pages that `--render` names. The browser starts with the first of them. */
+export class Renderer {
+  readonly #options: RenderOptions;
+  readonly #matches: (url: string) => string | undefined;
+  readonly #resources: Resources;
+  readonly #notice: (message: string) => void;
+  readonly #tabs = new PQueue({ concurrency: TABS });
+  #browser: Promise<Browser> | undefined;
+  #linger: NodeJS.Timeout | undefined;
+
+  constructor(options: RenderOptions, web: Web, notice: (message: string) => void) {
+    this.#options = options;
+    this.#matches = globMatcher(options.render);
+    this.#resources = new Resources(web, options);
+    this.#notice = notice;
+    this.#tabs.on('active', () => clearTimeout(this.#linger));
+    this.#tabs.on('idle', () => {
+      this.#linger = setTimeout(() => void this.close(), LINGER_MS);
+    });
+  }
+
+  /**
+   * A matching HTML response with the rendered DOM as its body, or with the failure to render it.
+   * A script that leaves the page makes it a redirect. Any other response comes back as it is.
+   */
+  async render<R extends Response>(url: string, response: R, rules: Rules, signal: AbortSignal): Promise<R> {
+    const { status, failure, headers, body } = response;
+    if (!this.#matches(url) || failure || !isSuccess(status)) return response;
+    if (kindOf(url, headers['content-type'], body) !== 'html') return response;
+    const { maxBytes } = this.#options;
+    const loading = { url, response, rules, signal, maxBytes, resources: this.#resources, notice: this.#notice };
+    return responseOf(response, await this.#tabs.add(() => this.#load(loading)));
+  }
+
+  async close(): Promise<void> {
+    clearTimeout(this.#linger);
+    const browser = this.#browser;
+    this.#browser = undefined;
+    await browser?.then((open) => open.close()).catch(() => {});
+  }
+
+  async #load(loading: Loading): Promise<Rendering> {
+    const attempt = (browser: Browser): Promise<Rendering> =>
+      renderInTab(browser, loading, this.#options).catch(() => {
+        loading.signal.throwIfAborted();
+        return CRASHED;
+      });
+    loading.signal.throwIfAborted();
+    this.#browser ??= this.#launch();
+    const shared = this.#browser;
+    const forget = (): void => {
+      if (this.#browser === shared) this.#browser = undefined;
+    };
+    shared.catch(forget);
+    const browser = await shared;
+    const rendering = await attempt(browser);
+    if (rendering !== CRASHED) return rendering;
+    if (!browser.isConnected()) forget();
+    // Any open tab may have brought the browser down. Each tries again in one of its own, where only the culprit fails.
+    const own = await this.#launch();
+    return attempt(own).finally(() => own.close());
+  }
+
+  async #launch(): Promise<Browser> {
+    return launchBrowser(findBrowser(this.#options.browser), this.#notice);
+  }
+}

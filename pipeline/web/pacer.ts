@@ -1,0 +1,189 @@
+import { availableParallelism } from 'node:os';
+import { LRUCache } from 'lru-cache';
+import PQueue from 'p-queue';
+import type { Clock } from '../corpus/run/clock.ts';
+import type { HostActivity } from '../corpus/run/events.ts';
+import type { Options } from '../options/declarations.ts';
+import { BURST, TokenBucket } from './bucket.ts';
+import type { Client, Request, Response } from './client.ts';
+
+/** A host is given up after this many requests in a row that got no response, or that got none or a 5xx. */
+const GIVE_UP = { unanswered: 15, failed: 60 };
+const BACKOFF_MS = 500;
+const MAX_BACKOFF_MS = 30_000;
+const MAX_PAUSE_MS = 86_400_000;
+const IDLE_HOSTS = 20_000;
+
+export type PacerOptions = Pick<Options, 'rate' | 'concurrency' | 'fast' | 'retries'>;
+
+export interface Pacing {
+  clock: Clock;
+  /** Hosts of one lane share a bucket. */
+  laneOf(hostname: string): string;
+  /** A host that asks for a longer wait than this is left alone. */
+  maxWaitMs: number;
+  onPause?(lane: string, until: number): void;
+}
+
+/** A response, and when and for how long it was asked. */
+export type Attempt = Response & { at: number; durationMs: number };
+
+/** The host is not to be asked for now. Nothing was sent, so this is no fault of the page. */
+export class HostUnavailable extends Error {
+  override name = 'HostUnavailable';
+}
+
+interface Host {
+  bucket: TokenBucket;
+  /** Lets one request at a time wait and go, or with `--fast` several. */
+  turns: PQueue;
+  inFlight: number;
+  requests: number;
+  unanswered: number;
+  failed: number;
+}
+
+function isTransient({ status, failure }: Response): boolean {
+  if (failure) return failure.reason === 'network-error' || failure.reason === 'timeout';
+  return status === 408 || status === 429 || ((status ?? 0) >= 500 && status !== 501);
+}
+
+function retryAfterMs({ status, headers }: Response, now: number): number {
+  const value = status === 429 || status === 503 ? (headers['retry-after'] ?? '').trim() : '';
+  // A date is read against the server's own clock, which may differ from ours.
+  const wait = /^\d+(\.\d+)?$/.test(value)
+    ? Number(value) * 1000
+    : Date.parse(value) - (Date.parse(headers.date) || now);
+  return wait > 0 ? Math.min(wait, MAX_PAUSE_MS) : 0;
+}
+
+/** Every request passes here: it waits for its host's bucket, then for one of the slots that all hosts share. */
+export class Pacer {
+  /** Requests in flight on one host. */
+  readonly width: number;
+  readonly #client: Client;
+  readonly #options: PacerOptions;
+  readonly #pacing: Pacing;
+  readonly #slots: PQueue;
+  readonly #hosts = new LRUCache<string, Host>({ max: IDLE_HOSTS });
+
+  constructor(client: Client, options: PacerOptions, pacing: Pacing) {
+    this.#client = client;
+    this.#options = options;
+    this.#pacing = pacing;
+    this.#slots = new PQueue({ concurrency: options.concurrency });
+    this.width = options.fast ? Math.min(availableParallelism() * 3, options.concurrency) : 1;
+  }
+
+  /** Sends a request, and again after a passing failure. `attempts` gets each try, also if a later one throws. */
+  async fetch(
+    request: Request,
+    signal: AbortSignal,
+    attempts: Attempt[] = [],
+    retries = this.#options.retries,
+  ): Promise<Attempt> {
+    const lane = this.#laneOf(request.url);
+    for (let tries = 0; ; tries++) {
+      const attempt = await this.#send(lane, request, signal);
+      attempts.push(attempt);
+      if (!isTransient(attempt) || tries >= retries || this.unavailable(lane)) return attempt;
+      await this.#pacing.clock.sleep(Math.min(BACKOFF_MS * 2 ** tries, MAX_BACKOFF_MS), signal);
+    }
+  }
+
+  setCrawlDelay(url: string, seconds: number): void {
+    const { bucket } = this.#host(this.#laneOf(url));
+    if (!this.#options.fast) bucket.gapMs = Math.max(bucket.gapMs, seconds * 1000);
+  }
+
+  pause(lane: string, until: number): void {
+    const { bucket } = this.#host(lane);
+    bucket.pausedUntil = Math.max(bucket.pausedUntil, until);
+  }
+
+  /** Forgets that a host kept failing. */
+  pardon(url: string): void {
+    Object.assign(this.#host(this.#laneOf(url)), { unanswered: 0, failed: 0 });
+  }
+
+  /** Why a lane is not to be asked, if it is not. */
+  unavailable(lane: string): string | null {
+    const { bucket, unanswered, failed } = this.#host(lane);
+    const { clock, maxWaitMs } = this.#pacing;
+    if (unanswered >= GIVE_UP.unanswered || failed >= GIVE_UP.failed) return `${failed} requests in a row failed`;
+    if (bucket.pausedUntil - clock.now() > maxWaitMs) {
+      return `its Retry-After asks for a pause until ${new Date(bucket.pausedUntil).toISOString()}`;
+    }
+    if (bucket.gapMs <= maxWaitMs) return null;
+    return `its robots.txt has a Crawl-delay of ${bucket.gapMs / 1000} s (give a longer --max-time to wait it out)`;
+  }
+
+  activity(lane: string): HostActivity {
+    const { bucket, inFlight, requests } = this.#host(lane);
+    const now = this.#pacing.clock.now();
+    // A request in flight has its token in hand, though it pays when it ends.
+    const tokens = this.#options.fast ? null : Math.max(0, bucket.tokens(now) - inFlight);
+    return { host: lane, tokens, burst: BURST, inFlight, requests, waitSeconds: bucket.waitMs(now) / 1000 };
+  }
+
+  #laneOf(url: string): string {
+    return this.#pacing.laneOf(new URL(url).hostname);
+  }
+
+  #host(lane: string): Host {
+    let host = this.#hosts.get(lane);
+    if (!host) {
+      const bucket = new TokenBucket(this.#options.fast ? Number.POSITIVE_INFINITY : this.#options.rate);
+      host = {
+        bucket,
+        turns: new PQueue({ concurrency: this.width }),
+        inFlight: 0,
+        requests: 0,
+        unanswered: 0,
+        failed: 0,
+      };
+      this.#hosts.set(lane, host);
+    }
+    return host;
+  }
+
+  #send(lane: string, request: Request, signal: AbortSignal): Promise<Attempt> {
+    const host = this.#host(lane);
+    const { clock } = this.#pacing;
+    return host.turns.add(async () => {
+      for (;;) {
+        signal.throwIfAborted();
+        const cause = this.unavailable(lane);
+        if (cause) throw new HostUnavailable(cause);
+        const wait = host.bucket.waitMs(clock.now());
+        if (wait > 0) await clock.sleep(wait, signal);
+        // The host may have asked for a pause while this request waited for its slot.
+        const attempt = await this.#slots.add(async () =>
+          host.bucket.waitMs(clock.now()) > 0 ? null : this.#ask(lane, host, request, signal),
+        );
+        if (attempt) return attempt;
+      }
+    });
+  }
+
+  async #ask(lane: string, host: Host, request: Request, signal: AbortSignal): Promise<Attempt> {
+    const { clock, onPause } = this.#pacing;
+    signal.throwIfAborted();
+    const at = clock.now();
+    host.inFlight++;
+    const response = await this.#client.send(request, signal).finally(() => {
+      host.inFlight--;
+      host.bucket.spend(clock.now());
+    });
+    const now = clock.now();
+    host.requests++;
+    host.failed = isTransient(response) ? host.failed + 1 : 0;
+    host.unanswered = isTransient(response) && response.status === null ? host.unanswered + 1 : 0;
+    const pause = retryAfterMs(response, now);
+    if (pause > 0) {
+      this.pause(lane, now + pause);
+      onPause?.(lane, now + pause);
+    }
+    return { ...response, at, durationMs: Math.round(now - at) };
+  }
+}

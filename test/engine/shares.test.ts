@@ -1,0 +1,47 @@
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { deal, toRecall } from '../../pipeline/engine/cluster/shares.ts';
+
+const share = (lanes, since = 0) => ({ lanes: [...lanes], since, recalled: false });
+const situation = (shares, busy, workers, more = {}) => ({
+  shares,
+  busy: [...busy],
+  workers,
+  waiting: 0,
+  now: 60_000,
+  startedAt: 0,
+  ...more,
+});
+
+test('no lane is dealt twice, and free workers get every loose lane in even hands', () => {
+  const lanes = fc.uniqueArray(fc.string(), { maxLength: 30 });
+  fc.assert(
+    fc.property(lanes, fc.nat(30), fc.integer({ min: 2, max: 9 }), (busy, held, workers) => {
+      const hands = deal(situation([share(busy.slice(0, held))], busy, workers));
+      expect(hands.flat().sort()).toEqual(busy.slice(held).sort());
+      expect(hands.length).toBeLessThan(workers);
+      const sizes = hands.map((hand) => hand.length);
+      expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1);
+    }),
+    { seed: 8 },
+  );
+});
+
+test('jobs are left alone while every worker has work and no work waits', () => {
+  expect(toRecall(situation([share('ab'), share('c')], 'abc', 2))).toBeUndefined();
+  expect(toRecall(situation([share('ab'), share('c')], 'a', 3))).toBeUndefined();
+});
+
+test('an idle worker gets part of the most crowded job, once that has had its turn', () => {
+  const [small, large] = [share('ab'), share('cde')];
+  expect(toRecall(situation([large, small], 'abcde', 3))).toBe(large);
+  expect(toRecall(situation([share('cde', 59_000)], 'cde', 3))).toBeUndefined();
+  expect(toRecall(situation([large, small], 'cde', 2))).toBe(small);
+});
+
+test('a lane or a job without a worker ends the job that has least to do, one at a time', () => {
+  const [small, large] = [share('a'), share('bc')];
+  expect(toRecall(situation([large, small], 'abcx', 2))).toBe(small);
+  expect(toRecall(situation([large, small], 'abc', 2, { waiting: 1 }))).toBe(small);
+  expect(toRecall(situation([large, { ...small, recalled: true }], 'abcx', 2))).toBeUndefined();
+});
