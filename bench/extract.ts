@@ -8,7 +8,7 @@ import { Readability } from '@mozilla/readability';
 import { JSDOM, VirtualConsole } from 'jsdom';
 import { type Layout, layoutOf } from '../pipeline/corpus/files/layout.ts';
 import { decodeText } from '../pipeline/corpus/records/raw-page.ts';
-import { listSegments, readSegment, thinSegment } from '../pipeline/corpus/warc/segments.ts';
+import { listSegments, readSegment, rewriteSegment } from '../pipeline/corpus/warc/segments.ts';
 import { runPipeline } from '../pipeline/run.ts';
 
 const TARGET = 15;
@@ -47,7 +47,7 @@ async function keepSample(layout: Layout): Promise<number> {
       if (kind === 'html' && seen++ % every === 0) kept.add(position);
       position++;
     }
-    if (kept.size < position) await thinSegment(layout, id, kept);
+    if (kept.size < position) await rewriteSegment(layout, id, kept);
   }
   return Math.ceil(seen / every);
 }

@@ -1,7 +1,7 @@
 import type { Truth } from './sets.ts';
 
 /** What a page's text has in common with its labels, counted as the set's own benchmark counts. */
-export interface Tally {
+export interface Overlap {
   hits: number;
   got: number;
   wanted: number;
@@ -18,7 +18,7 @@ function unitsOf(text: string, metric: Truth['metric']): string[] {
   return words.slice(0, Math.max(1, words.length - 3)).map((_, at) => words.slice(at, at + 4).join(' '));
 }
 
-export function tallyOf(text: string, truth: Truth): Tally {
+export function overlapOf(text: string, truth: Truth): Overlap {
   if (truth.metric === 'snippets') {
     const flat = squeeze(text);
     const count = (snippets: string[] = []) => snippets.filter((snippet) => flat.includes(squeeze(snippet))).length;
@@ -36,12 +36,12 @@ export function tallyOf(text: string, truth: Truth): Tally {
   return { hits: hits.length, got: got.length, wanted: wanted.length };
 }
 
-export function f1Of(tallies: Tally[], metric: Truth['metric']): number {
-  const pageF1 = ({ hits, got, wanted }: Tally) => (got + wanted === 0 ? 1 : (2 * hits) / (got + wanted));
-  if (metric === 'words') return mean(tallies.map(pageF1));
+export function f1Of(overlaps: Overlap[], metric: Truth['metric']): number {
+  const pageF1 = ({ hits, got, wanted }: Overlap) => (got + wanted === 0 ? 1 : (2 * hits) / (got + wanted));
+  if (metric === 'words') return mean(overlaps.map(pageF1));
   const ratio = (of: 'got' | 'wanted') =>
     metric === 'shingles'
-      ? mean(tallies.filter((tally) => tally[of] > 0).map((tally) => tally.hits / tally[of]))
-      : mean(tallies.map((tally) => tally.hits)) / mean(tallies.map((tally) => tally[of]));
+      ? mean(overlaps.filter((overlap) => overlap[of] > 0).map((overlap) => overlap.hits / overlap[of]))
+      : mean(overlaps.map((overlap) => overlap.hits)) / mean(overlaps.map((overlap) => overlap[of]));
   return harmonic(ratio('got'), ratio('wanted'));
 }

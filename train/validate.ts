@@ -1,11 +1,11 @@
 import { chooseByModel } from '../pipeline/extract/html/blocks/index.ts';
 import { loadModel, storeModel } from '../pipeline/extract/html/blocks/weights.ts';
-import { LINKS, type Link, runChain } from '../pipeline/extract/html/chain.ts';
+import { EXTRACTORS, type Extractor, runChain } from '../pipeline/extract/html/chain.ts';
 import { pageBlocks } from '../pipeline/extract/html/page-blocks.ts';
 import { parseHtml } from '../pipeline/extract/html/tree.ts';
 import { fitModel } from './fit.ts';
 import { foldOf, type Sample } from './samples.ts';
-import { f1Of, tallyOf } from './scores.ts';
+import { f1Of, overlapOf } from './scores.ts';
 import type { LabelledPage } from './sets.ts';
 
 const MIN_LENGTH = 200;
@@ -27,15 +27,15 @@ export async function* crossValidate(
     const isHeldOut = ({ site }: { site: string }) => foldOf(site, folds, 'score') === fold;
     // Storing rounds the weights, and it is the stored model that users get.
     const model = loadModel(storeModel(fitModel(samples.filter((sample) => !isHeldOut(sample)))));
-    const links: Link[] = [
+    const chain: Extractor[] = [
       { name: 'blocks', choose: (page) => chooseByModel(page, model) },
-      LINKS.readability,
-      LINKS.rules,
+      EXTRACTORS.readability,
+      EXTRACTORS.rules,
     ];
     const predictions: Prediction[] = [];
     for (const page of pages.filter(isHeldOut)) {
       const extract = async (html: string) =>
-        (await runChain(pageBlocks(parseHtml(html)), page.truth.url, links, MIN_LENGTH)).text;
+        (await runChain(pageBlocks(parseHtml(html)), page.truth.url, chain, MIN_LENGTH)).text;
       const html = page.html();
       const stripped = html.replace(/<(script|style)\b.*?<\/\1\s*>/gis, '');
       predictions.push({ page, text: await extract(html), strippedText: await extract(stripped) });
@@ -48,8 +48,8 @@ export async function* crossValidate(
 export function scoreTable(predictions: Prediction[]): string {
   const line = (name: string, members: Prediction[]) => {
     const figures = (['text', 'strippedText'] as const).map((field) => {
-      const tallies = members.map((member) => tallyOf(member[field], member.page.truth));
-      return f1Of(tallies, members[0].page.truth.metric).toFixed(3).padStart(10);
+      const overlaps = members.map((member) => overlapOf(member[field], member.page.truth));
+      return f1Of(overlaps, members[0].page.truth.metric).toFixed(3).padStart(10);
     });
     return name.padEnd(20) + String(members.length).padStart(6) + figures.join('');
   };

@@ -25,7 +25,7 @@ export interface Invocation {
   };
 }
 
-export interface Outcome {
+export interface CommandOutput {
   /** What `--json` prints. */
   result: object;
   /** What is printed otherwise. */
@@ -42,5 +42,5 @@ export interface Command {
   groups: OptionGroup[];
   flags?: Record<string, OwnFlag>;
   example: string;
-  run(invocation: Invocation): Promise<Outcome>;
+  run(invocation: Invocation): Promise<CommandOutput>;
 }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import type { Manifest } from '../corpus/records/manifest.ts';
 import { isCrawlReason, REASONS } from '../corpus/records/reasons.ts';
 import type { RunResult } from '../run.ts';
-import type { Outcome } from './command.ts';
+import type { CommandOutput } from './command.ts';
 import { countTable, formatCount, shortPath } from './terminal.ts';
 
 type Counts = Pick<Manifest['counts'], 'urls' | 'fetched' | 'dropped'> & { exported: number | null };
@@ -41,7 +41,7 @@ function fileLines({ corpus, changes, rewritten }: RunResult): string[] {
   ];
 }
 
-export function runOutcome(result: RunResult, heading: string[] = [runLine(result)]): Outcome {
+export function runOutput(result: RunResult, heading: string[] = [runLine(result)]): CommandOutput {
   const { urls, fetched, dropped, exported, problems } = result;
   const funnel =
     urls === null || fetched === null || dropped === null

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { CorpusLockedError, messageOf, UsageError } from '../corpus/errors.ts';
 import { VERSION } from '../corpus/version.ts';
-import type { Command, Outcome } from './command.ts';
+import type { Command, CommandOutput } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { commandHelp, overview } from './help.ts';
 import { parseArguments } from './parse.ts';
@@ -34,9 +34,9 @@ async function execute(command: Command, words: string[]): Promise<number> {
   // npm passes on the Ctrl-C that the terminal has already sent, so a second signal cannot mean "at once".
   for (const name of ['SIGINT', 'SIGTERM'] as const) process.on(name, () => stop.abort(name));
   const display = await openDisplay(process.stderr);
-  let outcome: Outcome;
+  let output: CommandOutput;
   try {
-    outcome = await command.run({
+    output = await command.run({
       operands,
       flags,
       session: { ...request, signal: stop.signal, onEvent: display.show },
@@ -44,9 +44,9 @@ async function execute(command: Command, words: string[]): Promise<number> {
   } finally {
     display.close();
   }
-  print(json ? [toJson(outcome.result)] : outcome.lines);
-  for (const problem of outcome.problems ?? []) complain(problem);
-  return outcome.problems?.length ? EXIT.failed : EXIT.done;
+  print(json ? [toJson(output.result)] : output.lines);
+  for (const problem of output.problems ?? []) complain(problem);
+  return output.problems?.length ? EXIT.failed : EXIT.done;
 }
 
 async function main([name, ...words]: string[]): Promise<number> {

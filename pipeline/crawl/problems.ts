@@ -1,9 +1,9 @@
 import { actualPath, fileUrl } from '../corpus/files/layout.ts';
 import type { Run } from '../corpus/run/context.ts';
-import type { Tally } from './counters.ts';
+import type { Counters } from './counters.ts';
 import type { Cap } from './fetch/fetch-all.ts';
-import { isDialled, isEntrance } from './frontier/plan.ts';
-import type { Held } from './recrawl/withheld.ts';
+import { isEntryPoint, isFetchable } from './frontier/plan.ts';
+import type { Withheld } from './recrawl/withheld.ts';
 import type { State } from './state/state.ts';
 
 /** Of this many requests or more, at least one must be answered, or the fault is on our side. */
@@ -13,25 +13,25 @@ const NAMED_HOSTS = 10;
 export interface Ending {
   fetched: boolean;
   nightly: boolean;
-  tally: Tally;
+  counters: Counters;
   cap: Cap;
-  held: Held[];
+  withheld: Withheld[];
   absent: string[];
 }
 
 /** Tells the user what the crawl left undone, and which flag would do it. */
-export async function adviseOn(run: Run, state: State, { fetched, tally, cap }: Ending): Promise<void> {
+export async function adviseOn(run: Run, state: State, { fetched, counters, cap }: Ending): Promise<void> {
   const notice = (message: string): void => run.emit({ type: 'notice', message });
-  for (const [lane, cause] of [...tally.givenUp].slice(0, NAMED_HOSTS))
+  for (const [lane, cause] of [...counters.givenUp].slice(0, NAMED_HOSTS))
     notice(`${lane} was left for a later run: ${cause}.`);
-  if (tally.givenUp.size > NAMED_HOSTS) notice(`So were ${tally.givenUp.size - NAMED_HOSTS} more hosts.`);
+  if (counters.givenUp.size > NAMED_HOSTS) notice(`So were ${counters.givenUp.size - NAMED_HOSTS} more hosts.`);
   if (cap) {
     const queued = await state.countPages((eb) => eb('queued', 'is not', null));
     notice(`--${cap} ended the crawl with ${queued} URLs still queued. Run it again to go on, or raise --${cap}.`);
   }
   const { depth } = run.options;
   const deeper = fetched
-    ? await state.countPages((eb) => eb.and([isDialled(eb), eb('status', '=', 'pending'), eb('depth', '>', depth)]))
+    ? await state.countPages((eb) => eb.and([isFetchable(eb), eb('status', '=', 'pending'), eb('depth', '>', depth)]))
     : 0;
   if (deeper > 0)
     notice(
@@ -57,7 +57,7 @@ async function unreadSeeds(state: State): Promise<string | null> {
   const seed = await state.db
     .selectFrom('pages')
     .selectAll()
-    .where(isEntrance)
+    .where(isEntryPoint)
     .orderBy('hops', 'desc')
     .orderBy('url')
     .limit(1)
@@ -70,10 +70,12 @@ async function unreadSeeds(state: State): Promise<string | null> {
 export async function problemsOf(
   run: Run,
   state: State,
-  { fetched, nightly, tally, held, absent }: Ending,
+  { fetched, nightly, counters, withheld, absent }: Ending,
 ): Promise<string[]> {
   const advice = 'so nothing was changed there. If that is what you want, run it again with --allow-mass-delete.';
-  const problems = held.map(({ host, documents }) => `${host} would lose ${documents} documents at once, ${advice}`);
+  const problems = withheld.map(
+    ({ host, documents }) => `${host} would lose ${documents} documents at once, ${advice}`,
+  );
   for (const path of absent) {
     const documents = await state.countPages((eb) =>
       eb.and([eb('host', '=', fileUrl(path)), eb('record', 'is not', null)]),
@@ -84,9 +86,9 @@ export async function problemsOf(
   }
   const unread = fetched && !nightly ? await unreadSeeds(state) : null;
   if (unread) problems.push(unread);
-  else if (tally.requests >= OFFLINE_REQUESTS && tally.answered === 0) {
+  else if (counters.requests >= OFFLINE_REQUESTS && counters.answered === 0) {
     problems.push(
-      `None of ${tally.requests} requests was answered. Is the network up? The last good versions are kept.`,
+      `None of ${counters.requests} requests was answered. Is the network up? The last good versions are kept.`,
     );
   }
   return problems;

@@ -10,7 +10,7 @@ import { lockCorpus } from '../corpus/files/lock.ts';
 import { type Clock, systemClock } from '../corpus/run/clock.ts';
 import type { Run } from '../corpus/run/context.ts';
 import type { ProgressEvent } from '../corpus/run/events.ts';
-import { clearHeld } from '../crawl/recrawl/withheld.ts';
+import { clearWithheld } from '../crawl/recrawl/withheld.ts';
 import type { Options } from '../options/declarations.ts';
 import { optionNamed, parseOptions, storedPart, withDefaults } from '../options/resolve.ts';
 import { type Engine, oneMachine } from './index.ts';
@@ -29,7 +29,7 @@ export interface SessionRequest {
 }
 
 export interface SessionPlan {
-  /** Named to a second run that finds the corpus held. */
+  /** Named to a second run that finds the corpus locked. */
   command: string;
   creates?: boolean;
   /** Runs its units on this machine also in cluster mode, so that it needs no worker. */
@@ -101,8 +101,8 @@ export async function withCorpus<T extends object>(
     const { clock = systemClock, lookup = systemLookup } = request;
     const result = await work({ layout, config, options, executor, useState, clock, lookup, signal, emit }, engine);
     await engine.close();
-    // Last of all, so that a kill cannot come between a held mass delete and its report.
-    if ('crawl' in result && result.crawl !== null) clearHeld(layout);
+    // Last of all, so that a kill cannot come between a withheld mass delete and its report.
+    if ('crawl' in result && result.crawl !== null) clearWithheld(layout);
     return { ...result, notices: [...notices] };
   } catch (error) {
     failure.signal.throwIfAborted();

@@ -17,5 +17,5 @@ export interface Content {
   /** The page's meta tags, with lower-case names. */
   metas?: { name: string; content: string }[];
   needsJavaScript?: boolean;
-  verdict?: Failure | null;
+  rejection?: Failure | null;
 }

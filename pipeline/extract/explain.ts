@@ -57,7 +57,7 @@ export async function explainPage(corpus: string, url: string): Promise<Explanat
   const raw = await findRawPage(layout, url);
   if (raw?.kind !== 'html') return { extractor: null, blocks: null };
   const html = withoutNuls(decodeText(raw.body, raw.headers['content-type']));
-  const { page, outcome } = await chooseContent(html, raw.url, withDefaults(requireConfig(layout).options));
+  const { page, chosen } = await chooseContent(html, raw.url, withDefaults(requireConfig(layout).options));
   const { blocks, chances } = scoreBlocks(page);
   const explain = (block: Block, score: number | null, kept: boolean) => ({
     text: block.text,
@@ -67,12 +67,12 @@ export async function explainPage(corpus: string, url: string): Promise<Explanat
   });
   // `select` cuts blocks of its own, even out of a paragraph. They are known by the elements that their text is in.
   const keysOf = (block: Block): object[] =>
-    outcome.extractor === 'select' ? [block.holder, ...block.pieces.map(({ element }) => element)] : [block];
-  const chosen = new Set(outcome.blocks.flatMap(keysOf));
-  const isKept = (block: Block) => keysOf(block).some((key) => chosen.has(key));
-  const embedded = outcome.blocks.filter(({ holder, text }) => text && page.tree.elements[holder.index] !== holder);
+    chosen.extractor === 'select' ? [block.holder, ...block.pieces.map(({ element }) => element)] : [block];
+  const keptKeys = new Set(chosen.blocks.flatMap(keysOf));
+  const isKept = (block: Block) => keysOf(block).some((key) => keptKeys.has(key));
+  const embedded = chosen.blocks.filter(({ holder, text }) => text && page.tree.elements[holder.index] !== holder);
   return {
-    extractor: outcome.extractor,
+    extractor: chosen.extractor,
     blocks: [
       ...blocks.map((block, at) => explain(block, Number(chances[at].toFixed(3)), isKept(block))),
       ...embedded.map((block) => explain(block, null, true)),

@@ -21,7 +21,7 @@ export interface ExtractOptions extends ChainOptions {
 export interface Extraction {
   document: Document;
   /** Why the page must not be exported: `unreadable`, `soft-404` or `noindex`. */
-  verdict: Failure | null;
+  rejection: Failure | null;
   needsJavaScript: boolean;
   /** The page's `og:*` tags and its description. */
   meta: Record<string, string>;
@@ -79,7 +79,7 @@ function emptyDocument(page: RawPage): Document {
 export function failedExtraction(page: RawPage, failure: Failure): Extraction {
   const optOuts = pageOptOuts(page.headers, [], robotsDirectives([], page.headers['x-robots-tag']));
   const document = { ...emptyDocument(page), content_hash: sha256(''), opt_outs: optOuts };
-  return { document, verdict: { ...failure, detail: wellFormed(failure.detail) }, needsJavaScript: false, meta: {} };
+  return { document, rejection: { ...failure, detail: wellFormed(failure.detail) }, needsJavaScript: false, meta: {} };
 }
 
 /** Always gives one Document, and the same one for the same page and options. */
@@ -122,5 +122,5 @@ export async function extractPage(page: RawPage, options: ExtractOptions): Promi
   const noindex: Failure | null = directives.has('noindex')
     ? { reason: 'noindex', detail: 'a robots meta tag or X-Robots-Tag header says noindex' }
     : null;
-  return { document, verdict: content.verdict ?? noindex, needsJavaScript: content.needsJavaScript ?? false, meta };
+  return { document, rejection: content.rejection ?? noindex, needsJavaScript: content.needsJavaScript ?? false, meta };
 }

@@ -22,12 +22,12 @@ interface Extracted {
   facts: Facts;
 }
 
-function extractedOf({ document, verdict, needsJavaScript }: Extraction): Extracted {
+function extractedOf({ document, rejection, needsJavaScript }: Extraction): Extracted {
   const line = Buffer.from(jsonLine(document));
   const { id, url, language, content_hash, opt_outs, quality_flags, warc_record_id: record } = document;
   const sizes = { characters: document.text.length, bytes: line.length };
   const facts = { id, url, record, language, content_hash, opt_outs, quality_flags, digest: digestOf(document) };
-  return { line, facts: { ...facts, ...sizes, verdict, needsJavaScript } };
+  return { line, facts: { ...facts, ...sizes, rejection, needsJavaScript } };
 }
 
 async function readExtracted(layout: Layout, part: string): Promise<Map<string, Extracted>> {

@@ -36,7 +36,7 @@ function judge({ include, exclude, minLength, language, dropFlags }: Rules): (fa
     if (include.length > 0 && !included(facts.url)) return { reason: 'excluded', detail: 'matches no --include' };
     const glob = excluded(facts.url);
     if (glob) return { reason: 'excluded', detail: `matches --exclude ${glob}` };
-    if (facts.verdict) return facts.verdict;
+    if (facts.rejection) return facts.rejection;
     if (facts.characters <= minLength) {
       const cause = facts.needsJavaScript ? '; the page seems to need JavaScript' : '';
       return {

@@ -30,7 +30,7 @@ function unsupported(type: string): Failure {
 }
 
 /** What a body is. Its first bytes overrule its Content-Type, and its name counts only to tell Markdown from text. */
-export function kindOf(url: string, contentType: string | undefined, body: Buffer): PageKind | Failure {
+export function detectFormat(url: string, contentType: string | undefined, body: Buffer): PageKind | Failure {
   const type = essence(contentType);
   const start = body.toString('latin1', 0, 1024).replace(/^\xef\xbb\xbf/, '');
   if (start.trimStart().startsWith('%PDF-')) return 'pdf';
@@ -55,7 +55,7 @@ export function refuseEarly(
   if (KINDS.has(type) || (mayBeListing && PACKED_LISTING.test(type))) return null;
   if (!VAGUE.test(type)) return unsupported(type);
   if (start === null) return null;
-  const kind = kindOf(url, contentType, start);
+  const kind = detectFormat(url, contentType, start);
   if (typeof kind === 'string') return null;
   const isGzip = start[0] === 0x1f && start[1] === 0x8b;
   return mayBeListing && (isGzip || !start.includes(0)) ? null : kind;

@@ -1,6 +1,6 @@
 import { UsageError } from '../corpus/errors.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
-import { kindOf } from '../formats/detect.ts';
+import { detectFormat } from '../formats/detect.ts';
 import { convert } from '../read/convert.ts';
 import { type Page, pageError } from '../read/page.ts';
 import { tooLarge } from '../web/content-encoding.ts';
@@ -11,7 +11,7 @@ import type { ExtractOptions } from './types.ts';
 function guessType(url: string, body: Buffer): string | undefined {
   const isUtf16 = /^(fffe|feff)/.test(body.toString('hex', 0, 2));
   const isText = isUtf16 || !body.subarray(0, 1024).includes(0);
-  return isText && typeof kindOf(url, undefined, body) !== 'string' ? 'text/html' : undefined;
+  return isText && typeof detectFormat(url, undefined, body) !== 'string' ? 'text/html' : undefined;
 }
 
 export async function extract(content: string | Uint8Array | ArrayBuffer, request: ExtractOptions): Promise<Page> {
@@ -29,7 +29,7 @@ export async function extract(content: string | Uint8Array | ArrayBuffer, reques
   const type = isText
     ? `${(contentType ?? 'text/html').split(';', 1)[0]}; charset=utf-8`
     : (contentType ?? guessType(url, body));
-  const kind = kindOf(url, type, body);
+  const kind = detectFormat(url, type, body);
   if (typeof kind !== 'string') throw pageError(url, kind);
   const headers: Record<string, string> = type ? { 'content-type': type } : {};
   return convert({ url, kind, headers, body, status: null, fetchedAt: null }, options, ownSignal(signal));

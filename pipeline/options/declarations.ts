@@ -2,7 +2,7 @@ import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
 import { QUALITY_FLAGS } from '../corpus/records/quality-flags.ts';
 import { VERSION } from '../corpus/version.ts';
-import { isOverrule } from './selectors.ts';
+import { isSelector } from './selectors.ts';
 import { amount, choice, count, list, number, optional, repeated, text, toggle, type ValueType } from './types.ts';
 
 export const STAGES = ['crawl', 'extract', 'filter', 'dedup', 'export'] as const;
@@ -63,7 +63,7 @@ const proxy = text(
   'a URL such as http://proxy.example:3128',
   (value) => /^https?:\/\//i.test(value) && URL.canParse(value),
 );
-const selectors = repeated(text('a CSS selector, alone or as HOST=CSS', isOverrule));
+const selectors = repeated(text('a CSS selector, alone or as HOST=CSS', isSelector));
 const database = text('a URL such as postgres://user@db.example/corpus', (value) => /^postgres(ql)?:\/\//i.test(value));
 const language = {
   ...text('a two-letter ISO 639-1 code'),

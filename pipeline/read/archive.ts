@@ -26,13 +26,13 @@ const entrySchema = z.object({
 export type ArchiveEntry = z.infer<typeof entrySchema>;
 
 /** One scope of an archive. `folder` is a corpus's `archive/`, or any other folder. */
-export interface Shelf {
+export interface ArchiveScope {
   folder: string;
   scope: string;
 }
 
 /** A scope is any text. No two may share a folder, even where file names ignore case. */
-function entryPath({ folder, scope }: Shelf, url: string): string {
+function entryPath({ folder, scope }: ArchiveScope, url: string): string {
   const slug = scope
     .toLowerCase()
     .replace(/[^a-z\d_-]+/g, '-')
@@ -55,13 +55,13 @@ async function isForgotten(folder: string, { page }: ArchiveEntry): Promise<bool
 }
 
 /** The page that was kept for a requested URL. A missing or corrupt entry is none. */
-export async function findArchived(shelf: Shelf, url: string): Promise<ArchiveEntry | null> {
+export async function findArchived(shelf: ArchiveScope, url: string): Promise<ArchiveEntry | null> {
   const entry = parseEntry(await readFile(entryPath(shelf, url), 'utf8').catch(() => ''));
   return entry?.page.requested_url === url ? entry : null;
 }
 
 /** Keeps a page, unless it is forgotten. It takes no lock, and does not sync: what a crash leaves is only a miss. */
-export async function keepArchived(shelf: Shelf, entry: ArchiveEntry): Promise<void> {
+export async function keepArchived(shelf: ArchiveScope, entry: ArchiveEntry): Promise<void> {
   if (await isForgotten(shelf.folder, entry)) return;
   const path = entryPath(shelf, entry.page.requested_url);
   const temporary = `${path}.tmp-${randomBytes(6).toString('hex')}`;

@@ -8,31 +8,31 @@ export function unlessAborted<T>(work: Promise<T>, signal: AbortSignal | undefin
   });
 }
 
-interface Flight<T> {
+interface SharedWork<T> {
   result: Promise<T>;
   stop: AbortController;
   waiting: number;
 }
 
 /** Does a piece of work once for all who ask for it at the same time. It is stopped when the last of them leaves. */
-export class Flights<T> {
-  readonly #flights = new Map<string, Flight<T>>();
+export class Coalescer<T> {
+  readonly #inProgress = new Map<string, SharedWork<T>>();
 
   async join(key: string, signal: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
     signal?.throwIfAborted();
-    let flight = this.#flights.get(key);
-    if (!flight) {
+    let shared = this.#inProgress.get(key);
+    if (!shared) {
       const stop = new AbortController();
-      flight = { result: work(stop.signal), stop, waiting: 0 };
-      this.#flights.set(key, flight);
+      shared = { result: work(stop.signal), stop, waiting: 0 };
+      this.#inProgress.set(key, shared);
     }
-    flight.waiting++;
+    shared.waiting++;
     try {
-      return await unlessAborted(flight.result, signal);
+      return await unlessAborted(shared.result, signal);
     } finally {
-      if (--flight.waiting === 0) {
-        this.#flights.delete(key);
-        if (signal?.aborted) flight.stop.abort();
+      if (--shared.waiting === 0) {
+        this.#inProgress.delete(key);
+        if (signal?.aborted) shared.stop.abort();
       }
     }
   }

@@ -21,8 +21,8 @@ export async function convert(fetched: Fetched, options: Options, signal?: Abort
   const task = { page: { ...raw, recordId: '', fetchedAt: fetchedAt ?? '' }, options: extractionOptions(options) };
   const extraction = await extractor.extract(task, signal);
   if ('reason' in extraction) throw pageError(url, extraction, status);
-  const { document, verdict, meta, needsJavaScript } = extraction;
-  if (verdict?.reason === 'unreadable') throw pageError(url, verdict, status);
+  const { document, rejection, meta, needsJavaScript } = extraction;
+  if (rejection?.reason === 'unreadable') throw pageError(url, rejection, status);
   const { title, markdown, content_type, description, language, author, published, license } = document;
   const facts = { status, content_type, fetched_at: fetchedAt, description, language, author, published, license };
   const metadata = { ...meta, ...facts, needs_javascript: needsJavaScript };

@@ -35,7 +35,7 @@ export class Fetcher {
     this.#notice = notice;
     setMaxListeners(0, this.#closed.signal);
     this.#client = new Client(options, headers, lookup);
-    this.#pacer = new Pacer(this.#client, options, { clock, laneOf: (host) => host, maxWaitMs: MAX_WAIT_MS });
+    this.#pacer = new Pacer(this.#client, options, { clock, hostQueueOf: (host) => host, maxWaitMs: MAX_WAIT_MS });
     this.#robots = new RobotsCache(this.#pacer, options.userAgent, clock, this.#closed.signal, ROBOTS_RETRY_MS);
   }
 

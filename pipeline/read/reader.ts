@@ -6,8 +6,8 @@ import { parseTypedUrl } from '../corpus/urls/normalize.ts';
 import type { Options } from '../options/declarations.ts';
 import { findBrowser } from '../web/browser/find.ts';
 import type { OriginHeaders } from '../web/headers.ts';
-import { type ArchiveEntry, findArchived, keepArchived, type Shelf } from './archive.ts';
-import { Flights } from './coalescer.ts';
+import { type ArchiveEntry, type ArchiveScope, findArchived, keepArchived } from './archive.ts';
+import { Coalescer } from './coalescer.ts';
 import { convert } from './convert.ts';
 import { Fetcher } from './fetcher.ts';
 import type { Page } from './page.ts';
@@ -15,9 +15,9 @@ import type { Page } from './page.ts';
 /** The scope of `read` and of the library. */
 export const LOCAL_SCOPE = 'local';
 
-export interface Reading {
+export interface ReadSettings {
   /** Without one, nothing is looked up or kept. */
-  shelf?: Shelf;
+  shelf?: ArchiveScope;
   /** In seconds. An archived page that is older is fetched again. */
   maxAge?: number;
   signal?: AbortSignal;
@@ -39,7 +39,7 @@ export class Reader {
   readonly #notice: (message: string) => void;
   readonly #fetcher: Fetcher;
   readonly #rendered: (url: string) => string | undefined;
-  readonly #flights = new Flights<Page>();
+  readonly #coalescer = new Coalescer<Page>();
 
   constructor(options: Options, headers: OriginHeaders, notice: (message: string) => void) {
     if (options.render.length > 0) findBrowser(options.browser);
@@ -50,16 +50,16 @@ export class Reader {
     this.#rendered = globMatcher(options.render);
   }
 
-  async read(url: string, { shelf, maxAge, signal, admit = (work) => work() }: Reading): Promise<Page> {
+  async read(url: string, { shelf, maxAge, signal, admit = (work) => work() }: ReadSettings): Promise<Page> {
     const fromArchive = async (): Promise<Page | null> => {
       const entry = shelf ? await findArchived(shelf, url) : null;
       return entry && this.#serves(entry, maxAge) ? ({ ...entry.page, cached: true } as unknown as Page) : null;
     };
     const place = [shelf?.folder, shelf?.scope, url];
     const fetch = (wanted: AbortSignal): Promise<Page> =>
-      this.#flights.join(JSON.stringify(place), wanted, (stop) => admit(() => this.#fetch(url, shelf, stop)));
+      this.#coalescer.join(JSON.stringify(place), wanted, (stop) => admit(() => this.#fetch(url, shelf, stop)));
     // The look into the archive is shared too: else a fetch could end between one caller's miss and its joining.
-    const page = await this.#flights.join(
+    const page = await this.#coalescer.join(
       JSON.stringify([...place, maxAge]),
       signal,
       async (wanted) => (await fromArchive()) ?? fetch(wanted),
@@ -71,7 +71,7 @@ export class Reader {
     return this.#fetcher.close();
   }
 
-  async #fetch(url: string, shelf: Shelf | undefined, signal: AbortSignal): Promise<Page> {
+  async #fetch(url: string, shelf: ArchiveScope | undefined, signal: AbortSignal): Promise<Page> {
     const fetched = await this.#fetcher.fetch(url, signal);
     const fetchedAt = Date.now();
     const { cached, ...page } = { ...(await convert(fetched, this.#options, signal)), requested_url: url };

@@ -4,7 +4,7 @@ import { listSegments } from '../corpus/warc/segments.ts';
 import type { Version } from '../crawl/state/lifecycle.ts';
 import { withState } from '../crawl/state/open.ts';
 import type { PageFilter } from '../crawl/state/state.ts';
-import { publishPages } from '../crawl/store/publish-page-list.ts';
+import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { extract } from '../extract/index.ts';
 import { loadVersions } from '../filter/index.ts';
@@ -24,11 +24,11 @@ export function compact(request: SessionRequest): Promise<CompactResult> {
   return withCorpus(request, { command: 'compact', alone: true }, async (run) => {
     const rawBytes = (): number => listSegments(run.layout).reduce((total, segment) => total + segment.bytes, 0);
     const freed = await withState(run, async (state) => {
-      await publishPages(run.layout, state, run.options.depth);
+      await publishPageList(run.layout, state, run.options.depth);
       await extract(run);
       const versions = await loadVersions(run);
       const needed = new Uint8Array(versions.count);
-      // The records of a URL with no verdict may be all that is left of it, after a state that started over.
+      // The records of a URL that was never answered may be all that is left of it, after a state that started over.
       const judged = new KeyIndex(await state.countPages(wasAttempted));
       for await (const pages of state.scanPages(wasAttempted)) {
         for (const { url, status, record, prior } of pages) {

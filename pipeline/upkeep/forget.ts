@@ -13,7 +13,7 @@ import { withoutVersion } from '../crawl/state/lifecycle.ts';
 import { withState } from '../crawl/state/open.ts';
 import type { PageRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
-import { publishPages } from '../crawl/store/publish-page-list.ts';
+import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { eraseUpserts } from '../export/changes/index.ts';
 import { extract } from '../extract/index.ts';
@@ -64,7 +64,7 @@ async function findFacts(run: Run, matches: (facts: Facts) => boolean): Promise<
 }
 
 /** Marks the pages, and those that now hold the same text, as forgotten. From then on, erasing them can be resumed. */
-async function condemn(run: Run, state: State, pages: Map<string, PageRow>): Promise<PageRow[]> {
+async function markForgotten(run: Run, state: State, pages: Map<string, PageRow>): Promise<PageRow[]> {
   // A page that is gone has no current text, but its last one is still on disk.
   const texts = new Map<string, string>();
   for (const { url, record, content_hash } of await findFacts(run, ({ url }) => pages.has(url))) {
@@ -111,8 +111,8 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
     const forgotten = await withState(run, async (state) => {
       const named = await namedPages(run, state, request.urls);
       await extract(run);
-      const pages = await condemn(run, state, named);
-      await publishPages(layout, state, run.options.depth);
+      const pages = await markForgotten(run, state, named);
+      await publishPageList(layout, state, run.options.depth);
       return pages;
     });
     const urls = new Set(forgotten.map((page) => page.url));

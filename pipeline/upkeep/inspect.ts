@@ -28,7 +28,7 @@ export interface Status {
   export: Manifest['counts'] | null;
 }
 
-export interface Story extends Pick<Drop, 'url' | 'detail' | 'duplicate_of' | 'similarity'> {
+export interface PageHistory extends Pick<Drop, 'url' | 'detail' | 'duplicate_of' | 'similarity'> {
   /** Null if the corpus has never met the URL. */
   status: PageStatus | null;
   reason: Reason | null;
@@ -110,7 +110,7 @@ async function findDrop(layout: Layout, url: string): Promise<Drop | null> {
 }
 
 /** One page's history, and its fate in the last export. */
-export function why(corpus: string, typed: string, database: string | null = null): Promise<Story> {
+export function why(corpus: string, typed: string, database: string | null = null): Promise<PageHistory> {
   const layout = layoutOf(corpus);
   const options = withDefaults(requireConfig(layout).options);
   return reading(layout, database, async (state) => {

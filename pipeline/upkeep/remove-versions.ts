@@ -1,6 +1,6 @@
 import { partsOf } from '../corpus/records/parts.ts';
 import type { Run } from '../corpus/run/context.ts';
-import { thinSegment } from '../corpus/warc/segments.ts';
+import { rewriteSegment } from '../corpus/warc/segments.ts';
 import type { Versions } from '../filter/versions.ts';
 
 /** Takes the records of some versions out of `raw/`, and says how many. The next stages drop what was derived from them. */
@@ -16,7 +16,7 @@ export async function removeVersions(
     const kept = new Set<number>();
     for (; version < versions.count && versions.part(version) === part; version++)
       if (!isRemoved(version)) kept.add(versions.line(version));
-    if (kept.size < version - first) await thinSegment(run.layout, segment, kept);
+    if (kept.size < version - first) await rewriteSegment(run.layout, segment, kept);
     removed += version - first - kept.size;
   }
   return removed;

@@ -133,8 +133,8 @@ export class Client {
       const chunks: Buffer[] = [];
       let received = 0;
       const end = (failure: Failure | null): void => {
-        const whole = isSuccess(status) && !failure;
-        resolve({ status, headers, failure, body: whole ? Buffer.concat(chunks) : Buffer.alloc(0) });
+        const isComplete = isSuccess(status) && !failure;
+        resolve({ status, headers, failure, body: isComplete ? Buffer.concat(chunks) : Buffer.alloc(0) });
       };
       const stop = (failure: Failure | null): void => {
         end(failure);

@@ -101,10 +101,10 @@ export class AddressGuard {
   }
 
   #refusal(host: string, addresses: string[]): NodeJS.ErrnoException | null {
-    const verdicts = addresses.map((address) => classifyAddress(address, this.#allowNet));
-    const blocked = addresses.filter((_, index) => verdicts[index] === 'blocked');
+    const classes = addresses.map((address) => classifyAddress(address, this.#allowNet));
+    const blocked = addresses.filter((_, index) => classes[index] === 'blocked');
     if (blocked.length === 0) {
-      this.usedAllowance ||= verdicts.includes('allowed');
+      this.usedAllowance ||= classes.includes('allowed');
       return null;
     }
     const subject = blocked[0] === host ? host : `${host} resolves to ${blocked[0]}, which`;

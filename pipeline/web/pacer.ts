@@ -19,7 +19,7 @@ export type PacerOptions = Pick<Options, 'rate' | 'concurrency' | 'fast' | 'retr
 export interface Pacing {
   clock: Clock;
   /** Hosts of one lane share a bucket. */
-  laneOf(hostname: string): string;
+  hostQueueOf(hostname: string): string;
   /** A host that asks for a longer wait than this is left alone. */
   maxWaitMs: number;
   onPause?(lane: string, until: number): void;
@@ -82,7 +82,7 @@ export class Pacer {
     attempts: Attempt[] = [],
     retries = this.#options.retries,
   ): Promise<Attempt> {
-    const lane = this.#laneOf(request.url);
+    const lane = this.#hostQueueOf(request.url);
     for (let tries = 0; ; tries++) {
       const attempt = await this.#send(lane, request, signal);
       attempts.push(attempt);
@@ -92,7 +92,7 @@ export class Pacer {
   }
 
   setCrawlDelay(url: string, seconds: number): void {
-    const { bucket } = this.#host(this.#laneOf(url));
+    const { bucket } = this.#host(this.#hostQueueOf(url));
     if (!this.#options.fast) bucket.gapMs = Math.max(bucket.gapMs, seconds * 1000);
   }
 
@@ -103,7 +103,7 @@ export class Pacer {
 
   /** Forgets that a host kept failing. */
   pardon(url: string): void {
-    Object.assign(this.#host(this.#laneOf(url)), { unanswered: 0, failed: 0 });
+    Object.assign(this.#host(this.#hostQueueOf(url)), { unanswered: 0, failed: 0 });
   }
 
   /** Why a lane is not to be asked, if it is not. */
@@ -126,8 +126,8 @@ export class Pacer {
     return { host: lane, tokens, burst: BURST, inFlight, requests, waitSeconds: bucket.waitMs(now) / 1000 };
   }
 
-  #laneOf(url: string): string {
-    return this.#pacing.laneOf(new URL(url).hostname);
+  #hostQueueOf(url: string): string {
+    return this.#pacing.hostQueueOf(new URL(url).hostname);
   }
 
   #host(lane: string): Host {

@@ -155,14 +155,14 @@ describe('Retry-After', () => {
 
 describe('failing hosts', () => {
   test('a silent one among a hundred holds up no other', async () => {
-    const held = [];
-    const silent = await serveSite({ '*': (request) => held.push(request) }, { host: '127.0.0.2' });
+    const stalled = [];
+    const silent = await serveSite({ '*': (request) => stalled.push(request) }, { host: '127.0.0.2' });
     const site = await serveSite(wide(1));
     const seeds = numbered(99, 'h').map((name) => `http://${name}.test:${site.port}/`);
     const space = crawlSpace();
     const run = space.crawl([silent.url(), ...seeds], { ...POLITE, timeout: 100 });
     await vi.waitFor(() => expect(site.pages()).toHaveLength(198), 60_000);
-    held.forEach(hangUp);
+    stalled.forEach(hangUp);
     expect((await run).problems).toEqual([]);
     expect(space.fates()[silent.url()]).toBe('network-error');
   });

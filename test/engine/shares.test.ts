@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { deal, toRecall } from '../../pipeline/engine/cluster/shares.ts';
+import { assignHostQueues, toRecall } from '../../pipeline/engine/cluster/shares.ts';
 
-const share = (lanes, since = 0) => ({ lanes: [...lanes], since, recalled: false });
+const share = (hostQueues, since = 0) => ({ hostQueues: [...hostQueues], since, recalled: false });
 const situation = (shares, busy, workers, more = {}) => ({
   shares,
   busy: [...busy],
@@ -13,14 +13,14 @@ const situation = (shares, busy, workers, more = {}) => ({
   ...more,
 });
 
-test('no lane is dealt twice, and free workers get every loose lane in even hands', () => {
-  const lanes = fc.uniqueArray(fc.string(), { maxLength: 30 });
+test('no lane is dealt twice, and free workers get every loose lane in even groups', () => {
+  const hostQueues = fc.uniqueArray(fc.string(), { maxLength: 30 });
   fc.assert(
-    fc.property(lanes, fc.nat(30), fc.integer({ min: 2, max: 9 }), (busy, held, workers) => {
-      const hands = deal(situation([share(busy.slice(0, held))], busy, workers));
-      expect(hands.flat().sort()).toEqual(busy.slice(held).sort());
-      expect(hands.length).toBeLessThan(workers);
-      const sizes = hands.map((hand) => hand.length);
+    fc.property(hostQueues, fc.nat(30), fc.integer({ min: 2, max: 9 }), (busy, assigned, workers) => {
+      const groups = assignHostQueues(situation([share(busy.slice(0, assigned))], busy, workers));
+      expect(groups.flat().sort()).toEqual(busy.slice(assigned).sort());
+      expect(groups.length).toBeLessThan(workers);
+      const sizes = groups.map((group) => group.length);
       expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1);
     }),
     { seed: 8 },

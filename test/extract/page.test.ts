@@ -13,7 +13,7 @@ test('a page becomes a Document with its fields in order', async () => {
   const head = '<meta property="og:type" content="article"><meta name="Description" content="On  tides">';
   const { document, ...rest } = await extract('html', article(head));
   expect(rest).toEqual({
-    verdict: null,
+    rejection: null,
     needsJavaScript: false,
     meta: { 'og:type': 'article', description: 'On  tides' },
   });
@@ -34,15 +34,19 @@ test('a page becomes a Document with its fields in order', async () => {
   });
 });
 
-test('noindex is a verdict, from a meta tag or a header, and the text stays', async () => {
+test('noindex is a rejection, from a meta tag or a header, and the text stays', async () => {
   const tagged = await extract('html', article('<meta name="robots" content="noindex">'));
   const sent = await extract('text', ENGLISH, { headers: { 'x-robots-tag': 'none' } });
-  expect([tagged.verdict?.reason, sent.verdict?.reason, sent.document.text]).toEqual(['noindex', 'noindex', ENGLISH]);
+  expect([tagged.rejection?.reason, sent.rejection?.reason, sent.document.text]).toEqual([
+    'noindex',
+    'noindex',
+    ENGLISH,
+  ]);
 });
 
 test('an empty page is a short document, not an error', async () => {
   expect(await extract('html', '')).toMatchObject({
-    verdict: null,
+    rejection: null,
     document: { text: '', word_count: 0, language: null },
   });
 });
@@ -50,7 +54,7 @@ test('an empty page is a short document, not an error', async () => {
 test('a failed page has an empty Document', () => {
   const failure = { reason: 'unreadable', detail: 'took over 30 s' };
   expect(failedExtraction(rawPage('pdf', ''), failure)).toMatchObject({
-    verdict: failure,
+    rejection: failure,
     document: { text: '', content_hash: sha256(''), content_type: 'application/pdf' },
   });
 });
@@ -118,7 +122,7 @@ describe('a row', () => {
   });
 
   test('that is not JSON is unreadable', async () => {
-    expect((await extract('row', '{')).verdict).toEqual({ reason: 'unreadable', detail: 'not valid JSON' });
+    expect((await extract('row', '{')).rejection).toEqual({ reason: 'unreadable', detail: 'not valid JSON' });
   });
 });
 

@@ -106,7 +106,7 @@ test.each([
   ['broken', ''],
 ])('a PDF that is %s is unreadable', async (cause, body) => {
   expect(await extract('pdf', body)).toMatchObject({
-    verdict: { reason: 'unreadable', detail: expect.stringContaining(cause) },
+    rejection: { reason: 'unreadable', detail: expect.stringContaining(cause) },
     document: { text: '' },
   });
 });

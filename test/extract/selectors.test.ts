@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { extractHtml } from '../../pipeline/extract/html/chain.ts';
-import { isOverrule, parseOverrule } from '../../pipeline/options/selectors.ts';
+import { isSelector, parseSelector } from '../../pipeline/options/selectors.ts';
 import { workspace } from '../support/corpus.ts';
 import { serveSite } from '../support/site.ts';
 import { ENGLISH } from './pages.ts';
@@ -19,13 +19,13 @@ test.each([
   ['bücher.example=#text', 'xn--bcher-kva.example', '#text'],
   ['[::1]:8080=main', '[::1]:8080', 'main'],
 ])('%s is read as a host and a selector', (value, host, css) => {
-  expect(parseOverrule(value)).toEqual({ host, css });
-  expect(isOverrule(value)).toBe(true);
+  expect(parseSelector(value)).toEqual({ host, css });
+  expect(isSelector(value)).toBe(true);
 });
 
 test.each(['p:nonsense', 'div[', 'main >', '> p', 'p,', 'example.com=', 'https://example.com=main', '//div[@id]'])(
   '%s is refused',
-  (value) => expect(isOverrule(value)).toBe(false),
+  (value) => expect(isSelector(value)).toBe(false),
 );
 
 test("a host's own selector comes before a general one, and leaves other hosts alone", async () => {

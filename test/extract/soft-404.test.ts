@@ -3,7 +3,7 @@ import { ENGLISH, extract } from './pages.ts';
 
 async function reasonOf(title, heading, text = 'Try the search box, or go back to the start.', url?) {
   const html = `<title>${title}</title><main><h1>${heading}</h1><p>${text}</p></main>`;
-  return (await extract('html', html, { url })).verdict?.reason;
+  return (await extract('html', html, { url })).rejection?.reason;
 }
 
 test.each([

@@ -2,7 +2,7 @@ import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { BlockedAddressError, extract, fetchPage, PageError, readPage, UsageError } from '../../pipeline/index.ts';
-import { held } from '../serve/service.ts';
+import { stalled } from '../serve/service.ts';
 import { LOCAL, workspace } from '../support/corpus.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
@@ -140,7 +140,7 @@ test('an archive that cannot be written still answers, with a notice', async () 
 });
 
 test('concurrent reads make one fetch, which outlives a caller who aborts but not the last', async () => {
-  const route = held(page('a'));
+  const route = stalled(page('a'));
   const site = await serveSite({ '/': route, '/never': () => {} });
   const options = { ...archived(), fast: false };
   const stop = new AbortController();

@@ -17,7 +17,7 @@ class Model {
   /** By path: a text, a status, or the path that it redirects to. */
   served = new Map();
   /** By path: the last good text, or the reason for having none. */
-  held = new Map();
+  stored = new Map();
   erased = [];
   edition = 0;
 
@@ -33,21 +33,21 @@ class Model {
 
   visit(down, frontChanged) {
     for (const [path, now] of this.served) {
-      const before = this.held.get(path);
+      const before = this.stored.get(path);
       if (before === 'forgotten' || before === 'redirect' || (before === 'gone' && !frontChanged)) continue;
-      if (down.has(path)) this.held.set(path, before?.story ? before : 'http-error');
-      else this.held.set(path, now.to ? 'redirect' : now.status ? 'gone' : now);
+      if (down.has(path)) this.stored.set(path, before?.story ? before : 'http-error');
+      else this.stored.set(path, now.to ? 'redirect' : now.status ? 'gone' : now);
     }
   }
 
   texts() {
-    return [...this.held].filter(([, held]) => held.story);
+    return [...this.stored].filter(([, stored]) => stored.story);
   }
 
   forget(path) {
-    const text = textOf(this.held.get(path));
-    const copies = this.texts().filter(([, held]) => textOf(held) === text);
-    for (const [copy] of copies) this.held.set(copy, 'forgotten');
+    const text = textOf(this.stored.get(path));
+    const copies = this.texts().filter(([, stored]) => textOf(stored) === text);
+    for (const [copy] of copies) this.stored.set(copy, 'forgotten');
     this.erased.push(text);
     return copies.map(([copy]) => copy);
   }
@@ -59,17 +59,17 @@ function expectModel(space, site, model) {
   expect(accounted.sort()).toEqual(['/', ...model.served.keys()].map(site.url).sort());
 
   const stories = new Set();
-  for (const [path, held] of model.held) {
+  for (const [path, stored] of model.stored) {
     const drop = drops.find(({ url }) => url === site.url(path));
-    if (!held.story) expect(drop?.reason, path).toBe(held);
-    else if (model.erased.includes(textOf(held))) expect(drop?.reason, path).toBe('forgotten');
+    if (!stored.story) expect(drop?.reason, path).toBe(stored);
+    else if (model.erased.includes(textOf(stored))) expect(drop?.reason, path).toBe('forgotten');
     else if (drop) {
       const kept = documents[drop.duplicate_of].text;
-      expect(kept, path).toContain(prose(held.story, 240));
-      expect(drop.reason, path).toBe(kept === textOf(held) ? 'duplicate' : 'near-duplicate');
+      expect(kept, path).toContain(prose(stored.story, 240));
+      expect(drop.reason, path).toBe(kept === textOf(stored) ? 'duplicate' : 'near-duplicate');
     } else {
-      expect([documents[site.url(path)].text, stories.has(held.story)], path).toEqual([textOf(held), false]);
-      stories.add(held.story);
+      expect([documents[site.url(path)].text, stories.has(stored.story)], path).toEqual([textOf(stored), false]);
+      stories.add(stored.story);
     }
   }
 }
@@ -130,10 +130,10 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
     ).toEqual(differing.sort());
 
     if (next() < 0.3) {
-      const [path, held] = pick(model.texts());
+      const [path, stored] = pick(model.texts());
       const { forgotten } = await space.forget(site.url(path));
       expect(forgotten).toEqual(expect.arrayContaining(model.forget(path).map(site.url)));
-      expect(filesWith(space.corpus, textOf(held))).toEqual([]);
+      expect(filesWith(space.corpus, textOf(stored))).toEqual([]);
     }
     if (next() < 0.2) expect((await space.compact()).changes.file).toBe(null);
     if (next() < 0.3) rmSync(join(space.corpus, pick(['cache', 'state.db', 'extracted'])), { recursive: true });

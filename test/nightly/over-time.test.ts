@@ -138,7 +138,7 @@ test.each([
   expect((await space.recrawl({ ...ALL, ...CRAWL_ONLY })).problems).toHaveLength(problems);
 });
 
-test('a held mass delete exits 1 even after a kill, and --allow-mass-delete then carries it out', async () => {
+test('a withheld mass delete exits 1 even after a kill, and --allow-mass-delete then carries it out', async () => {
   const site = await serveSite(articles(49));
   const space = nights();
   await space.crawl(site.url());
@@ -165,7 +165,7 @@ test('a held mass delete exits 1 even after a kill, and --allow-mass-delete then
   });
 });
 
-test('a crawl brings back a site too small to be held, after a night of redirects', async () => {
+test('a crawl brings back a site too small for the guard, after a night of redirects', async () => {
   const site = await serveSite(articles(2));
   const space = nights();
   await space.crawl(site.url(), CRAWL_ONLY);

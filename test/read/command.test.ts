@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { held } from '../serve/service.ts';
+import { stalled } from '../serve/service.ts';
 import { workspace } from '../support/corpus.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
@@ -49,7 +49,7 @@ test('without a browser, --render says what to install before anything is fetche
 });
 
 test("with --corpus it works beside a crawl and by the corpus's options, and what is forgotten stays out", async () => {
-  const route = held(page('home', ['/secret']));
+  const route = stalled(page('home', ['/secret']));
   const site = await serveSite({ '/': route, '/old': redirect('/secret'), '/secret': page('secret') });
   const space = workspace();
   const read = async () =>

@@ -8,7 +8,7 @@ import { LIMITS } from '../../pipeline/serve/contract.ts';
 import { workspace } from '../support/corpus.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
-import { held, KEY, mount, startService } from './service.ts';
+import { KEY, mount, stalled, startService } from './service.ts';
 
 const PATIENCE = { timeout: 60_000 };
 
@@ -151,7 +151,7 @@ test('a slow host fills only its own share, hits pass a full service, and caller
 });
 
 test('callers who wait for one page share one fetch, up to the cap on waiting requests', async () => {
-  const route = held(page('one'));
+  const route = stalled(page('one'));
   const site = await serveSite({ '/': route });
   const { post } = await mount({ fast: false, timeout: 100 });
   const asked = Array.from({ length: LIMITS.waiting + 1 }, () => post({ url: site.url() }));
@@ -162,7 +162,7 @@ test('callers who wait for one page share one fetch, up to the cap on waiting re
 });
 
 test('the command keeps pages in the corpus, answers what it took before SIGTERM, and never prints the key', async () => {
-  const route = held(page('slow'));
+  const route = stalled(page('slow'));
   const site = await serveSite({ '/': page('home'), '/slow': route });
   const space = workspace();
   const { post, child, ended, origin } = await startService(space.folder);

@@ -36,7 +36,7 @@ export async function startService(cwd, key = KEY) {
 }
 
 /** A route that answers only once it is released. */
-export function held(body) {
+export function stalled(body) {
   const route = (_request, response) =>
     route.released.then(() => response.writeHead(200, { 'content-type': 'text/html' }).end(body));
   route.released = new Promise((resolve) => {

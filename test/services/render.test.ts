@@ -7,7 +7,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { fetchPage, readPage } from '../../pipeline/index.ts';
 import { findBrowser } from '../../pipeline/web/browser/find.ts';
 import { examplesIn, startExample } from '../library/docs.ts';
-import { held } from '../serve/service.ts';
+import { stalled } from '../serve/service.ts';
 import { LOCAL, workspace } from '../support/corpus.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
@@ -213,7 +213,7 @@ test('a page that was open when the browser died is rendered again', async () =>
   const pidFile = join(space.folder, 'pid');
   const browser = space.write('browser', `#!/bin/sh\necho $$ > '${pidFile}'\nexec '${findBrowser(null)}' "$@"\n`);
   chmodSync(browser, 0o755);
-  const route = held('done');
+  const route = stalled('done');
   const site = await serveSite({ '/': app("return (await fetch('/data')).text();"), '/data': route });
   const options = { ...RENDER, browser, fast: false, rate: 100 };
   const said = saidBy(site.url(), options);

@@ -104,7 +104,7 @@ describe.each(Object.entries(STORES))('the state on %s', (_name, open) => {
     expect(await state.countPages((eb) => eb('changed', '=', 1))).toBe(2250);
   });
 
-  test('orders lanes by urgency, and a lane by how long due and then by depth', async () => {
+  test('orders host queues by urgency, and a lane by how long due and then by depth', async () => {
     const [state] = await open();
     await state.put('pages', [
       row('deep', { queued: 5, depth: 2 }),
@@ -114,8 +114,8 @@ describe.each(Object.entries(STORES))('the state on %s', (_name, open) => {
       row('urgent', { lane: 'z.test', queued: 0 }),
       row('idle', { lane: 'idle.test' }),
     ]);
-    expect(await state.busyLanes()).toEqual(['z.test', 'a.test']);
-    expect((await state.nextInLane('a.test', 2)).map((page) => page.url)).toEqual([
+    expect(await state.busyHostQueues()).toEqual(['z.test', 'a.test']);
+    expect((await state.headOfHostQueue('a.test', 2)).map((page) => page.url)).toEqual([
       row('overdue').url,
       row('shallow').url,
     ]);

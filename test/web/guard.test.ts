@@ -27,8 +27,8 @@ describe('classifying, with no socket', () => {
     ['64:ff9b::a01:203', '10.0.0.0/8', 'blocked'],
     ['::1', '127.0.0.0/8', 'blocked'],
     ['::1', '::1', 'allowed'],
-  ])('%s with --allow-net %s is %s', (address, range, verdict) => {
-    expect(classifyAddress(address, [range])).toBe(verdict);
+  ])('%s with --allow-net %s is %s', (address, range, expected) => {
+    expect(classifyAddress(address, [range])).toBe(expected);
   });
 });
 

@@ -1,5 +1,5 @@
 import type { Command } from '../command.ts';
-import { runOutcome } from '../funnel.ts';
+import { runOutput } from '../funnel.ts';
 import { formatCount } from '../terminal.ts';
 
 export const compact: Command = {
@@ -9,7 +9,7 @@ export const compact: Command = {
   example: 'corpusmill compact --corpus /srv/corpus',
   async run({ session }) {
     const result = await (await import('../../upkeep/compact.ts')).compact(session);
-    return runOutcome(result, [
+    return runOutput(result, [
       `Removed ${formatCount(result.removed_records)} records, ${formatCount(result.freed_bytes)} bytes of raw/.`,
     ]);
   },

@@ -1,7 +1,7 @@
 import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import type { Command } from '../command.ts';
-import { runOutcome } from '../funnel.ts';
+import { runOutput } from '../funnel.ts';
 
 export const crawl: Command = {
   name: 'crawl',
@@ -22,7 +22,7 @@ export const crawl: Command = {
       : undefined;
     const named = (words: string[]): string[] => words.filter((word) => word !== '-');
     const { runPipeline } = await import('../../run.ts');
-    return runOutcome(
+    return runOutput(
       await runPipeline({ ...session, command: 'crawl', urls: named(operands), seedFiles: named(files), seedList }),
     );
   },

@@ -1,5 +1,5 @@
 import type { Command } from '../command.ts';
-import { runOutcome } from '../funnel.ts';
+import { runOutput } from '../funnel.ts';
 
 export const forget: Command = {
   name: 'forget',
@@ -11,7 +11,7 @@ export const forget: Command = {
     const result = await (await import('../../upkeep/forget.ts')).forget({ ...session, urls: operands });
     const listed = (heading: string, urls: string[]): string[] =>
       urls.length > 0 ? [heading, ...urls.map((url) => `  ${url}`)] : [];
-    return runOutcome(result, [
+    return runOutput(result, [
       ...listed('Forgotten:', result.forgotten),
       ...listed('Near-duplicates that remain:', result.near_duplicates),
     ]);

@@ -1,5 +1,5 @@
 import type { Command } from '../command.ts';
-import { runOutcome } from '../funnel.ts';
+import { runOutput } from '../funnel.ts';
 
 export const ingest: Command = {
   name: 'ingest',
@@ -9,6 +9,6 @@ export const ingest: Command = {
   example: 'corpusmill ingest papers/ dump.jsonl.gz --exclude "draft-*"',
   async run({ operands, session }) {
     const { runPipeline } = await import('../../run.ts');
-    return runOutcome(await runPipeline({ ...session, command: 'ingest', paths: operands }));
+    return runOutput(await runPipeline({ ...session, command: 'ingest', paths: operands }));
   },
 };

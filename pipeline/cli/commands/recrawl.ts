@@ -1,5 +1,5 @@
 import type { Command } from '../command.ts';
-import { runOutcome } from '../funnel.ts';
+import { runOutput } from '../funnel.ts';
 
 export const recrawl: Command = {
   name: 'recrawl',
@@ -20,6 +20,6 @@ export const recrawl: Command = {
   example: 'corpusmill recrawl --corpus /srv/corpus --stale-days 7 --max-time 240',
   async run({ session }) {
     const { runPipeline } = await import('../../run.ts');
-    return runOutcome(await runPipeline({ ...session, command: 'recrawl' }));
+    return runOutput(await runPipeline({ ...session, command: 'recrawl' }));
   },
 };

@@ -1,5 +1,5 @@
 import type { Command } from '../command.ts';
-import { runOutcome } from '../funnel.ts';
+import { runOutput } from '../funnel.ts';
 
 /** Stages skip what is up to date, so these differ only in name: each redoes whatever its flags have outdated. */
 function replay(name: string, summary: string, flags: string): Command {
@@ -10,7 +10,7 @@ function replay(name: string, summary: string, flags: string): Command {
     example: `corpusmill ${name} ${flags}`,
     async run({ session }) {
       const { runPipeline } = await import('../../run.ts');
-      return runOutcome(await runPipeline({ ...session, command: 'replay' }));
+      return runOutput(await runPipeline({ ...session, command: 'replay' }));
     },
   };
 }

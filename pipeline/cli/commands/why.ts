@@ -1,15 +1,15 @@
 import type { Explanation } from '../../extract/explain.ts';
-import type { Story } from '../../upkeep/inspect.ts';
+import type { PageHistory } from '../../upkeep/inspect.ts';
 import type { Command } from '../command.ts';
 
-function fateOf({ url, status, reason, detail, exported, id }: Story): string {
+function fateOf({ url, status, reason, detail, exported, id }: PageHistory): string {
   if (status === null && !URL.canParse(url)) return "unknown: give a page's whole URL, or the path of an ingested file";
   if (status === null) return 'unknown: no seed names it, and no fetched page links to it within the scope';
   if (exported) return `exported as ${id}${reason ? `, in its last good version (${reason}: ${detail})` : ''}`;
   return reason ? `dropped as ${reason}${detail ? ` (${detail})` : ''}` : 'fetched since the last export';
 }
 
-function linesOf(story: Story): string[] {
+function linesOf(story: PageHistory): string[] {
   const rows = [
     ['Fate', fateOf(story)],
     ['Kept copy', story.duplicate_of],

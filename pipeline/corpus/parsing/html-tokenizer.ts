@@ -6,10 +6,10 @@ interface Cursor {
   index: number;
 }
 
-class WholePageTokenizer extends Tokenizer {}
+class SingleWriteTokenizer extends Tokenizer {}
 
 // Most of a page is text and attribute values, which the library crosses in a loop and `indexOf` crosses natively.
-Object.assign(WholePageTokenizer.prototype, {
+Object.assign(SingleWriteTokenizer.prototype, {
   fastForwardTo(this: Cursor, code: number): boolean {
     const found = this.buffer.indexOf(String.fromCharCode(code), this.index + 1);
     this.index = found < 0 ? this.buffer.length - 1 : found;
@@ -19,7 +19,7 @@ Object.assign(WholePageTokenizer.prototype, {
 
 /** A tokenizer that takes one `write` after each `reset`, and leaves entities as they are. */
 export function createTokenizer(callbacks: TokenizerCallbacks): Tokenizer {
-  return new WholePageTokenizer({ decodeEntities: false }, callbacks);
+  return new SingleWriteTokenizer({ decodeEntities: false }, callbacks);
 }
 
 const MAX_CACHED_LENGTH = 32;

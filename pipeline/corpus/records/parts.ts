@@ -22,7 +22,7 @@ export interface Facts
   characters: number;
   /** Of the Document's line. */
   bytes: number;
-  verdict: Failure | null;
+  rejection: Failure | null;
   needsJavaScript: boolean;
 }
 

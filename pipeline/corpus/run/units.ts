@@ -15,19 +15,19 @@ export interface UnitContext {
 export type Unit<Input> = (input: Input, context: UnitContext) => Promise<void>;
 
 /** A unit leaves its result in files. All that comes back is whether one document ended it. */
-export type UnitOutcome = { step: number; limit: 'time' | 'heap' };
+export type LimitExceeded = { step: number; limit: 'time' | 'heap' };
 
 /** Runs units: on this machine's threads, or on other machines. */
 export interface Executor {
   /** How many units are worth running at once. */
   width: number;
-  run(name: UnitName, input: unknown): Promise<UnitOutcome | undefined>;
+  run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined>;
 }
 
 export const DOCUMENT_LIMITS = { seconds: 30, heapMiB: 1024 };
 
 /** What becomes of a document that runs past a limit. */
-export function overLimit(limit: UnitOutcome['limit'], { seconds, heapMiB } = DOCUMENT_LIMITS): Failure {
+export function overLimit(limit: LimitExceeded['limit'], { seconds, heapMiB } = DOCUMENT_LIMITS): Failure {
   return limit === 'time'
     ? { reason: 'timeout', detail: `extraction took over the limit of ${seconds} s` }
     : { reason: 'too-large', detail: `extraction needed over the limit of ${heapMiB} MiB` };

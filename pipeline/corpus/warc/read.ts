@@ -115,15 +115,15 @@ async function readRecord(cursor: Cursor, maxBlockBytes: number): Promise<WarcRe
   if (!/^\d{1,15}$/.test(fields['content-length'] ?? ''))
     return { offset, damage: 'a record has no valid Content-Length' };
   const length = Number(fields['content-length']);
-  const held = length <= maxBlockBytes;
-  if (!(await (held ? cursor.fill(length) : cursor.skip(length))))
+  const fits = length <= maxBlockBytes;
+  if (!(await (fits ? cursor.fill(length) : cursor.skip(length))))
     return { offset, damage: 'the file ends inside a record' };
   // Otherwise it would take the start of the next record with it, or pass for whole when it is cut.
-  const after = held ? length : 0;
+  const after = fits ? length : 0;
   await cursor.fill(after + 4);
   if (!RECORD_END.test(cursor.bytes.toString('latin1', after, after + 4)))
     return { offset, damage: 'a record does not end where its Content-Length says' };
-  return { offset, fields, head, block: held ? cursor.take(length) : null };
+  return { offset, fields, head, block: fits ? cursor.take(length) : null };
 }
 
 /** The records of an uncompressed WARC stream. Damage is reported in its place, and reading goes on at the next record. */

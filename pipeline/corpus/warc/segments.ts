@@ -49,7 +49,7 @@ export async function* readSegment(layout: Layout, id: number): AsyncGenerator<R
 }
 
 /** Rewrites a segment with only the records at these positions. Records are known by id, so no pointer goes stale. */
-export async function thinSegment(layout: Layout, id: number, kept: ReadonlySet<number>): Promise<void> {
+export async function rewriteSegment(layout: Layout, id: number, kept: ReadonlySet<number>): Promise<void> {
   const path = segmentPath(layout, id);
   if (kept.size === 0) return rmSync(path);
   await writeAtomic(

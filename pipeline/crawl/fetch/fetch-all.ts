@@ -1,29 +1,29 @@
 import type { Run } from '../../corpus/run/context.ts';
-import type { Tally } from '../counters.ts';
-import type { RunFacts } from '../frontier/merge-link.ts';
+import type { Counters } from '../counters.ts';
+import type { CrawlPass } from '../frontier/merge-link.ts';
 import { reexpand } from '../frontier/reexpand.ts';
 import type { State } from '../state/state.ts';
 import { localBudget } from './budget.ts';
-import { drain } from './fetch-loop.ts';
+import { fetchLoop } from './fetch-loop.ts';
 import { openNetwork } from './network.ts';
 
 /** The cap that ended the fetching while pages were still queued. */
 export type Cap = 'max-pages' | 'max-time' | null;
 
 /** Works off the frontier, until it is empty or a cap is reached. */
-export type FetchAll = (run: Run, state: State, facts: RunFacts, tally: Tally) => Promise<Cap>;
+export type FetchAll = (run: Run, state: State, pass: CrawlPass, counters: Counters) => Promise<Cap>;
 
-export function deadlineOf({ options }: Run, facts: RunFacts): number {
-  return options.maxTime > 0 ? facts.startedAt + options.maxTime * 60_000 : Number.POSITIVE_INFINITY;
+export function deadlineOf({ options }: Run, pass: CrawlPass): number {
+  return options.maxTime > 0 ? pass.startedAt + options.maxTime * 60_000 : Number.POSITIVE_INFINITY;
 }
 
 /** Does all the fetching in this process. */
-export async function fetchAll(run: Run, state: State, facts: RunFacts, tally: Tally): Promise<Cap> {
+export async function fetchAll(run: Run, state: State, pass: CrawlPass, counters: Counters): Promise<Cap> {
   const { options, clock } = run;
   const stop = new AbortController();
   const network = await openNetwork(run, state, stop.signal);
   const abort = (): void => stop.abort();
-  const isLate = (): boolean => clock.now() >= deadlineOf(run, facts);
+  const isLate = (): boolean => clock.now() >= deadlineOf(run, pass);
   const watch = setInterval(() => isLate() && abort(), 50);
   run.signal.addEventListener('abort', abort);
 
@@ -31,19 +31,19 @@ export async function fetchAll(run: Run, state: State, facts: RunFacts, tally: T
   const budget = { ...pages, take: async () => !isLate() && pages.take() };
   try {
     for (;;) {
-      while (await reexpand(run, state, facts));
+      while (await reexpand(run, state, pass));
       run.signal.throwIfAborted();
-      const lanes = (await state.busyLanes()).filter((lane) => !tally.givenUp.has(lane));
-      if (lanes.length === 0) return null;
+      const hostQueues = (await state.busyHostQueues()).filter((lane) => !counters.givenUp.has(lane));
+      if (hostQueues.length === 0) return null;
       if (isLate()) return 'max-time';
       if (await budget.isSpent()) return 'max-pages';
-      await drain({ run, state, facts, network, budget, tally, stop }, [lanes]);
+      await fetchLoop({ run, state, pass, network, budget, counters, stop }, [hostQueues]);
       run.signal.throwIfAborted();
     }
   } finally {
     clearInterval(watch);
     run.signal.removeEventListener('abort', abort);
-    tally.usedAllowNet = network.client.guard.usedAllowance;
+    counters.usedAllowNet = network.client.guard.usedAllowance;
     await network.close();
   }
 }

@@ -1,13 +1,13 @@
 import type { PageRow } from '../state/schema.ts';
 
-/** Pages held in memory over all lanes, and in one. The rest of the frontier stays in the database. */
-const HELD_PAGES = { all: 8192, least: 8, most: 256 };
+/** Pages held in memory over all host queues, and in one. The rest of the frontier stays in the database. */
+const PAGES_IN_MEMORY = { all: 8192, least: 8, most: 256 };
 
-export interface LaneWork {
+export interface QueueWork {
   /** Pages of one lane in flight at once. */
   width: number;
-  /** Lanes at work at once. The others wait for a turn. */
-  maxLanes: number;
+  /** Host queues at work at once. The others wait for a turn. */
+  maxActive: number;
   /** The head of a lane's queue, once all that has been done so far is committed. */
   next(lane: string, limit: number): Promise<PageRow[]>;
   /** False ends the lane's turn. It must not reject. */
@@ -15,22 +15,22 @@ export interface LaneWork {
   onError(error: unknown): void;
 }
 
-/** Works many lanes side by side, each at its own pace. */
-export class Lanes {
+/** Works many host queues side by side, each at its own pace. */
+export class HostQueues {
   readonly active = new Set<string>();
   readonly #waiting = new Set<string>();
-  readonly #work: LaneWork;
+  readonly #work: QueueWork;
   #onIdle: (() => void) | undefined;
 
-  constructor(work: LaneWork) {
+  constructor(work: QueueWork) {
     this.#work = work;
   }
 
-  /** Says that these lanes may have queued pages. */
-  wake(lanes: Iterable<string>): void {
-    for (const lane of lanes) this.#waiting.add(lane);
+  /** Says that these host queues may have queued pages. */
+  wake(hostQueues: Iterable<string>): void {
+    for (const lane of hostQueues) this.#waiting.add(lane);
     for (const lane of this.#waiting) {
-      if (this.active.size >= this.#work.maxLanes) break;
+      if (this.active.size >= this.#work.maxActive) break;
       if (this.active.has(lane)) continue;
       this.#waiting.delete(lane);
       this.active.add(lane);
@@ -46,36 +46,36 @@ export class Lanes {
   }
 
   async #take(lane: string): Promise<void> {
-    const flying = new Map<string, Promise<void>>();
-    const hasMore = await this.#turn(lane, flying).catch(this.#work.onError);
-    await Promise.all(flying.values());
+    const inFlight = new Map<string, Promise<void>>();
+    const hasMore = await this.#turn(lane, inFlight).catch(this.#work.onError);
+    await Promise.all(inFlight.values());
     this.active.delete(lane);
     this.wake(hasMore ? [lane] : []);
     if (this.active.size === 0) this.#onIdle?.();
   }
 
-  /** Goes on until the lane is empty, or for one batch if other lanes wait. Says whether it wants another turn. */
-  async #turn(lane: string, flying: Map<string, Promise<void>>): Promise<boolean> {
-    const { width, maxLanes, next, visit } = this.#work;
+  /** Goes on until the lane is empty, or for one batch if other host queues wait. Says whether it wants another turn. */
+  async #turn(lane: string, inFlight: Map<string, Promise<void>>): Promise<boolean> {
+    const { width, maxActive, next, visit } = this.#work;
     let open = true;
     while (open) {
-      const share = Math.floor(HELD_PAGES.all / this.active.size);
-      const busy = new Set(flying.keys());
-      const head = await next(lane, Math.min(HELD_PAGES.most, Math.max(HELD_PAGES.least, share)) + busy.size);
+      const share = Math.floor(PAGES_IN_MEMORY.all / this.active.size);
+      const busy = new Set(inFlight.keys());
+      const head = await next(lane, Math.min(PAGES_IN_MEMORY.most, Math.max(PAGES_IN_MEMORY.least, share)) + busy.size);
       const pages = head.filter((page) => !busy.has(page.url));
       if (pages.length === 0 && busy.size === 0) return false;
-      // A page in flight may bring more. If one has landed in the meantime, look again at once.
-      if (pages.length === 0 && flying.size === busy.size) await Promise.race(flying.values());
+      // A page in flight may bring more. If one has onDone in the meantime, look again at once.
+      if (pages.length === 0 && inFlight.size === busy.size) await Promise.race(inFlight.values());
       for (const page of pages) {
         if (!open) break;
-        const landed = (goOn: boolean): void => {
-          flying.delete(page.url);
+        const onDone = (goOn: boolean): void => {
+          inFlight.delete(page.url);
           open &&= goOn;
         };
-        flying.set(page.url, visit(page).then(landed));
-        if (flying.size >= width) await Promise.race(flying.values());
+        inFlight.set(page.url, visit(page).then(onDone));
+        if (inFlight.size >= width) await Promise.race(inFlight.values());
       }
-      if (open && this.active.size >= maxLanes && this.#waiting.size > 0) return true;
+      if (open && this.active.size >= maxActive && this.#waiting.size > 0) return true;
     }
     return false;
   }

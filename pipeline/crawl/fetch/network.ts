@@ -5,10 +5,10 @@ import { Client } from '../../web/client.ts';
 import { bindHeaders } from '../../web/headers.ts';
 import { Pacer } from '../../web/pacer.ts';
 import { RobotsCache } from '../../web/robots/cache.ts';
-import { laneNamer } from '../frontier/scope.ts';
+import { hostQueueNamer } from '../frontier/scope.ts';
 import { webSeeds } from '../seeds/sources.ts';
 import type { State } from '../state/state.ts';
-import { Sites } from './origin-policies.ts';
+import { OriginPolicies } from './origin-policies.ts';
 
 const MAX_WAIT_MS = 300_000;
 const NOTEWORTHY_PAUSE_MS = 10_000;
@@ -17,7 +17,7 @@ const NOTEWORTHY_PAUSE_MS = 10_000;
 export interface Network {
   client: Client;
   pacer: Pacer;
-  sites: Sites;
+  policies: OriginPolicies;
   /** Null without `--render`. */
   renderer: Renderer | null;
   close(): Promise<void>;
@@ -43,7 +43,7 @@ export async function openNetwork(run: Run, state: State, signal: AbortSignal): 
   const client = new Client(options, bindHeaders(options.header, webSeeds(run.config)), run.lookup);
   const pacer = new Pacer(client, options, {
     clock,
-    laneOf: laneNamer(options.scope),
+    hostQueueOf: hostQueueNamer(options.scope),
     maxWaitMs: longestWaitMs(options),
     onPause(lane, until) {
       // If the database is failing, the next commit says so.
@@ -66,5 +66,5 @@ export async function openNetwork(run: Run, state: State, signal: AbortSignal): 
     await renderer?.close();
     await client.close();
   };
-  return { client, pacer, sites: new Sites(run, state, pacer, signal), renderer, close };
+  return { client, pacer, policies: new OriginPolicies(run, state, pacer, signal), renderer, close };
 }

@@ -10,7 +10,7 @@ import type { State } from '../state/state.ts';
 const NOTEWORTHY_DELAY_SECONDS = 10;
 
 /** What an origin asks of crawlers. */
-export interface Site {
+export interface OriginPolicy {
   allows(url: string): boolean;
   /** As `PageRow.opt_outs`. */
   optOuts(url: string): string | null;
@@ -18,9 +18,9 @@ export interface Site {
 }
 
 /** Reads each origin's robots.txt and tdmrep.json, and keeps the state in step with them. */
-export class Sites {
+export class OriginPolicies {
   readonly #robots: RobotsCache;
-  readonly #sites = new WeakMap<Robots, Promise<Site>>();
+  readonly #policies = new WeakMap<Robots, Promise<OriginPolicy>>();
   readonly #run: Run;
   readonly #state: State;
   readonly #pacer: Pacer;
@@ -34,16 +34,16 @@ export class Sites {
     this.#signal = signal;
   }
 
-  async of(url: string): Promise<Site | Failure> {
+  async of(url: string): Promise<OriginPolicy | Failure> {
     const { origin } = new URL(url);
     const robots = await this.#robots.of(origin);
     if ('reason' in robots) return robots;
-    const site = this.#sites.get(robots) ?? this.#read(origin, robots);
-    this.#sites.set(robots, site);
-    return site;
+    const policy = this.#policies.get(robots) ?? this.#read(origin, robots);
+    this.#policies.set(robots, policy);
+    return policy;
   }
 
-  async #read(origin: string, robots: Robots): Promise<Site> {
+  async #read(origin: string, robots: Robots): Promise<OriginPolicy> {
     const { clock, options, emit } = this.#run;
     const host = new URL(origin).hostname;
     if ((robots.crawlDelay ?? 0) >= NOTEWORTHY_DELAY_SECONDS && !options.fast) {

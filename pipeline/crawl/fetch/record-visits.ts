@@ -15,7 +15,7 @@ function sitemapLinks(urls: readonly string[], from: { url: string; seed: string
 
 /**
  * Writes a batch of visits. It reads each page afresh, since a shorter way to it may have been
- * found while it was in flight. Gives the lanes in which something was queued.
+ * found while it was in flight. Gives the host queues in which something was queued.
  */
 export async function recordVisits(
   transaction: State,
@@ -30,7 +30,7 @@ export async function recordVisits(
   const links: Link[] = [];
   const landings = new Map<string, string | null>();
 
-  for (const { url, at, outcome, found, optOuts, sitemaps = [] } of visits) {
+  for (const { url, at, outcome, outlinks, optOuts, sitemaps = [] } of visits) {
     const before = pages.get(url);
     if (!before || outcome === null) continue;
     let page = settle(before, outcome, run, at, segment);
@@ -43,16 +43,16 @@ export async function recordVisits(
       landings.set(page.seed, page.target);
     }
     for (const link of sitemapLinks(sitemaps, page, scope)) links.push(link);
-    if (found) {
-      const expansion = discovery.expand(page, found);
+    if (outlinks) {
+      const expansion = discovery.expand(page, outlinks);
       page = expansion.page;
       for (const link of expansion.links) links.push(link);
     }
     pages.set(url, page);
   }
 
-  const lanes = await discovery.write(transaction, pages, links);
+  const hostQueues = await discovery.write(transaction, pages, links);
   for (const [seed, landed] of landings) await transaction.updatePages((eb) => eb('url', '=', seed), { landed });
   await transaction.addAttempts(visits.flatMap((visit) => visit.attempts.map((attempt) => ({ ...attempt, run }))));
-  return lanes;
+  return hostQueues;
 }

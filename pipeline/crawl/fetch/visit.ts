@@ -9,23 +9,23 @@ import type { Headers } from '../../web/client.ts';
 import { tooLarge } from '../../web/content-encoding.ts';
 import type { Attempt, Pacer } from '../../web/pacer.ts';
 import { DISALLOWED } from '../../web/robots/cache.ts';
-import type { Found } from '../frontier/links.ts';
+import type { Outlinks } from '../frontier/links.ts';
 import type { Scope } from '../frontier/scope.ts';
-import type { Echoes } from '../frontier/traps.ts';
-import { bodyHash, type Outcome, printsOf, type Validators } from '../state/lifecycle.ts';
+import type { RepeatDetector } from '../frontier/traps.ts';
+import { bodyHash, fingerprintsOf, type PageOutcome, type Validators } from '../state/lifecycle.ts';
 import type { AttemptRow, PageRow } from '../state/schema.ts';
 import { attemptRow, unaskedRow } from './attempts.ts';
 import type { Budget } from './budget.ts';
-import type { Sites } from './origin-policies.ts';
+import type { OriginPolicies } from './origin-policies.ts';
 
 /** One page's turn in the crawl, ready to be committed. */
 export interface Visit {
   url: string;
   at: number;
   /** Null if the visit was cut off: its tries count, and the page stays queued. */
-  outcome: Outcome | null;
+  outcome: PageOutcome | null;
   attempts: Omit<AttemptRow, 'run'>[];
-  found?: Found;
+  outlinks?: Outlinks;
   /** Undefined if the site could not be asked. */
   optOuts?: string | null;
   sitemaps?: string[];
@@ -34,11 +34,11 @@ export interface Visit {
 export interface Visitor {
   run: Run;
   scope: Scope;
-  sites: Sites;
+  policies: OriginPolicies;
   pacer: Pacer;
   renderer: Renderer | null;
   budget: Budget;
-  echoes: Echoes;
+  repeats: RepeatDetector;
   signal: AbortSignal;
 }
 
@@ -50,7 +50,11 @@ function validatorsOf(headers: Headers): Validators {
   return { etag: headers.etag ?? null, last_modified: headers['last-modified'] ?? null };
 }
 
-async function store(page: PageRow, response: Attempt, { kind, scan }: Answer & { type: 'page' }): Promise<Outcome> {
+async function store(
+  page: PageRow,
+  response: Attempt,
+  { kind, scan }: Answer & { type: 'page' },
+): Promise<PageOutcome> {
   const { headers, body, at, status } = response;
   const raw: RawPage = {
     url: page.url,
@@ -62,7 +66,7 @@ async function store(page: PageRow, response: Attempt, { kind, scan }: Answer & 
   };
   const hash = bodyHash(raw);
   if (hash === page.body_hash) return { type: 'unchanged', validators: validatorsOf(headers) };
-  const version = { record: raw.recordId, body_hash: hash, ...validatorsOf(headers), ...printsOf(hash, scan) };
+  const version = { record: raw.recordId, body_hash: hash, ...validatorsOf(headers), ...fingerprintsOf(hash, scan) };
   return { type: 'stored', version, member: await pageRecord(raw, status) };
 }
 
@@ -71,12 +75,12 @@ async function conclude(
   response: Attempt,
   mayBeListing: boolean,
   visitor: Visitor,
-): Promise<{ outcome: Outcome; found?: Found }> {
+): Promise<{ outcome: PageOutcome; outlinks?: Outlinks }> {
   if (response.status === 304 && page.record !== null) return { outcome: { type: 'unchanged', validators: {} } };
   const answer = await interpret(page.url, response, mayBeListing);
   if (answer.type === 'failure') return { outcome: answer };
-  if (answer.type === 'redirect') return { outcome: answer, found: answer };
-  if (answer.type === 'listing') return { outcome: { type: 'listing' }, found: answer };
+  if (answer.type === 'redirect') return { outcome: answer, outlinks: answer };
+  if (answer.type === 'listing') return { outcome: { type: 'listing' }, outlinks: answer };
   // What was asked for as a sitemap and is none: a site's page for unknown paths.
   if (page.listing) return { outcome: { type: 'failure', failure: FEED } };
   const { maxBytes } = visitor.run.options;
@@ -84,8 +88,8 @@ async function conclude(
   const outcome = await store(page, response, answer);
   const { scan } = answer;
   if (!scan || outcome.type === 'unchanged') return { outcome };
-  const novelty = visitor.echoes.judge(page.host, page.streak, scan);
-  return { outcome, found: { type: 'page', links: scan.links, feeds: scan.feeds, ...novelty } };
+  const novelty = visitor.repeats.judge(page.host, page.streak, scan);
+  return { outcome, outlinks: { type: 'page', links: scan.links, feeds: scan.feeds, ...novelty } };
 }
 
 /**
@@ -93,31 +97,31 @@ async function conclude(
  * `attempts` gets each try, also if the visit then throws.
  */
 export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]): Promise<Visit | null> {
-  const { run, scope, sites, pacer, renderer, budget, signal } = visitor;
+  const { run, scope, policies, pacer, renderer, budget, signal } = visitor;
   const { url } = page;
-  const site = await sites.of(url);
+  const policy = await policies.of(url);
   const at = run.clock.now();
-  if ('reason' in site) {
-    return { url, at, outcome: { type: 'failure', failure: site }, attempts: [unaskedRow(url, 'GET', at, site)] };
+  if ('reason' in policy) {
+    return { url, at, outcome: { type: 'failure', failure: policy }, attempts: [unaskedRow(url, 'GET', at, policy)] };
   }
-  const isEntrance = scope.isSeedOrLanding(page);
+  const isEntryPoint = scope.isSeedOrLanding(page);
   const known = {
     url,
-    optOuts: site.optOuts(url),
-    sitemaps: isEntrance && run.options.sitemaps ? site.sitemaps : undefined,
+    optOuts: policy.optOuts(url),
+    sitemaps: isEntryPoint && run.options.sitemaps ? policy.sitemaps : undefined,
   };
-  if (!site.allows(url)) return { ...known, at, outcome: { type: 'failure', failure: DISALLOWED }, attempts: [] };
+  if (!policy.allows(url)) return { ...known, at, outcome: { type: 'failure', failure: DISALLOWED }, attempts: [] };
   if (!(await budget.take())) return null;
 
-  const mayBeListing = isEntrance || page.listing === 1;
+  const mayBeListing = isEntryPoint || page.listing === 1;
   const { maxBytes } = run.options;
   // A seed is not known to be a sitemap until it has been read.
-  const seedBytes = isEntrance && looksLikeListing(url) ? Math.max(maxBytes, MAX_LISTING_BYTES) : maxBytes;
+  const seedBytes = isEntryPoint && looksLikeListing(url) ? Math.max(maxBytes, MAX_LISTING_BYTES) : maxBytes;
   const request = pageRequest(url, page.listing ? MAX_LISTING_BYTES : seedBytes, mayBeListing);
   let counts = false;
   try {
     const fetched = await pacer.fetch({ ...request, headers: conditions(page) }, signal, attempts);
-    const response = renderer && !page.listing ? await renderer.render(url, fetched, site, signal) : fetched;
+    const response = renderer && !page.listing ? await renderer.render(url, fetched, policy, signal) : fetched;
     attempts[attempts.length - 1] = response;
     const result = await conclude(page, response, mayBeListing, visitor);
     // The cap is on pages. A redirect or a sitemap is only the way to one.

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
-import { type Found, linksFrom } from './links.ts';
-import { type Link, mergeLink, type RunFacts } from './merge-link.ts';
+import { linksFrom, type Outlinks } from './links.ts';
+import { type CrawlPass, type Link, mergeLink } from './merge-link.ts';
 import type { Scope } from './scope.ts';
 
 const SETTLED_URLS = 50_000;
@@ -10,13 +10,13 @@ const SETTLED_URLS = 50_000;
 /** Takes links into the frontier. */
 export class Discovery {
   readonly #scope: Scope;
-  readonly #run: RunFacts;
+  readonly #run: CrawlPass;
   readonly #sitemaps: boolean;
   readonly #fresh: boolean;
   /** Most links are the same menu again. This keeps them from the database. */
   readonly #settled = new LRUCache<string, number>({ max: SETTLED_URLS });
 
-  constructor(scope: Scope, run: RunFacts, { sitemaps, fresh }: { sitemaps: boolean; fresh: boolean }) {
+  constructor(scope: Scope, run: CrawlPass, { sitemaps, fresh }: { sitemaps: boolean; fresh: boolean }) {
     this.#scope = scope;
     this.#run = run;
     this.#sitemaps = sitemaps;
@@ -24,36 +24,36 @@ export class Discovery {
   }
 
   /** A page's links, and the page as it stands when they are taken. */
-  expand(page: PageRow, found: Found): { page: PageRow; links: Link[] } {
-    const { links, offsite } = linksFrom(page, found, {
+  expand(page: PageRow, outlinks: Outlinks): { page: PageRow; links: Link[] } {
+    const { links, offsite } = linksFrom(page, outlinks, {
       scope: this.#scope,
       sitemaps: this.#sitemaps,
       fresh: this.#fresh,
       isSettled: (url, depth) => (this.#settled.get(url) ?? Number.POSITIVE_INFINITY) <= depth,
     });
     // A copy: the URL may be a slice that keeps its whole page in memory.
-    for (const link of found.type === 'page' ? links : [])
+    for (const link of outlinks.type === 'page' ? links : [])
       if (!link.refusal) this.#settled.set(Buffer.from(link.url).toString(), link.depth);
     const expanded = { ...page, expanded: page.depth, scope_key: this.#scope.key, offsite };
-    if (found.type === 'redirect') expanded.reason = offsite > 0 ? 'out-of-scope' : 'redirect';
+    if (outlinks.type === 'redirect') expanded.reason = offsite > 0 ? 'out-of-scope' : 'redirect';
     return { page: expanded, links };
   }
 
-  /** Writes `pages`, and the pages that the links add or change. Gives the lanes in which something was queued. */
+  /** Writes `pages`, and the pages that the links add or change. Gives the host queues in which something was queued. */
   async write(transaction: State, pages: Map<string, PageRow>, links: Link[]): Promise<Set<string>> {
     const stored = await transaction.get(
       'pages',
       new Set(links.map((link) => link.url).filter((url) => !pages.has(url))),
     );
-    const lanes = new Set<string>();
+    const hostQueues = new Set<string>();
     for (const link of links) {
       const known = pages.get(link.url) ?? stored.get(link.url);
       const page = mergeLink(known, link, this.#run);
       if (page === known) continue;
       pages.set(page.url, page);
-      if (page.queued !== null) lanes.add(page.lane);
+      if (page.queued !== null) hostQueues.add(page.lane);
     }
     await transaction.put('pages', [...pages.values()]);
-    return lanes;
+    return hostQueues;
   }
 }

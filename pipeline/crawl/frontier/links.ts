@@ -9,7 +9,7 @@ import type { Scope } from './scope.ts';
 import { type Novelty, urlTrap, withoutSessionId } from './traps.ts';
 
 /** The URLs that one page gave. */
-export type Found =
+export type Outlinks =
   | ({ type: 'page'; links: string[]; feeds: string[] } & Novelty)
   | { type: 'listing'; entries: ListingEntry[] }
   | { type: 'redirect'; target: string };
@@ -30,7 +30,7 @@ export function seedLink(url: string, scope: Scope): Link {
   return {
     url,
     host,
-    lane: scope.laneOf(host),
+    lane: scope.hostQueueOf(host),
     ...way,
     pruned: scope.prunedBy(url) !== undefined,
     refusal,
@@ -39,7 +39,7 @@ export function seedLink(url: string, scope: Scope): Link {
 }
 
 /** Turns what a page gave into links, and counts those that leave the scope. */
-export function linksFrom(page: PageRow, found: Found, rules: LinkRules): { links: Link[]; offsite: number } {
+export function linksFrom(page: PageRow, outlinks: Outlinks, rules: LinkRules): { links: Link[]; offsite: number } {
   const { scope, sitemaps, fresh } = rules;
   const links: Link[] = [];
   let offsite = 0;
@@ -58,7 +58,7 @@ export function linksFrom(page: PageRow, found: Found, rules: LinkRules): { link
       // One character over the limit shows why, and keeps a monstrous URL out of the database.
       url: url.slice(0, MAX_URL_LENGTH + 1),
       host,
-      lane: scope.laneOf(host),
+      lane: scope.hostQueueOf(host),
       seed: page.seed,
       via: page.url,
       requested: null,
@@ -75,14 +75,14 @@ export function linksFrom(page: PageRow, found: Found, rules: LinkRules): { link
     if (bare !== url) add(bare, way, anywhere);
   };
 
-  if (found.type === 'page') {
-    const way = { depth: page.depth + 1, streak: found.streak, refusal: found.trap };
-    for (const url of found.links) if (!rules.isSettled(url, way.depth)) add(url, way);
+  if (outlinks.type === 'page') {
+    const way = { depth: page.depth + 1, streak: outlinks.streak, refusal: outlinks.trap };
+    for (const url of outlinks.links) if (!rules.isSettled(url, way.depth)) add(url, way);
     // The feeds that a site announces on its first page. Those on other pages are one for each post's comments.
-    for (const url of sitemaps && page.depth === 0 ? found.feeds : []) add(url, { depth: 0, listing: 1 });
-  } else if (found.type === 'listing') {
+    for (const url of sitemaps && page.depth === 0 ? outlinks.feeds : []) add(url, { depth: 0, listing: 1 });
+  } else if (outlinks.type === 'listing') {
     // A listing stands for its entries, so they are as deep as it is.
-    for (const { url, lastmod, listing } of found.entries) {
+    for (const { url, lastmod, listing } of outlinks.entries) {
       add(
         url,
         { depth: page.depth, lastmod, listing: Number(listing) },
@@ -90,7 +90,7 @@ export function linksFrom(page: PageRow, found: Found, rules: LinkRules): { link
       );
     }
   } else {
-    scope.forward(page.url, found.target);
+    scope.forward(page.url, outlinks.target);
     const hops = page.hops + 1;
     const refusal: Failure | null =
       hops > MAX_REDIRECTS ? { reason: 'redirect', detail: `over the limit of ${MAX_REDIRECTS} redirects` } : null;
@@ -102,7 +102,7 @@ export function linksFrom(page: PageRow, found: Found, rules: LinkRules): { link
       listing: page.listing,
       refusal,
     };
-    add(found.target, way, page.listing === 1 || scope.isSeedOrLanding({ url: found.target, seed: page.seed }));
+    add(outlinks.target, way, page.listing === 1 || scope.isSeedOrLanding({ url: outlinks.target, seed: page.seed }));
   }
   return { links, offsite };
 }

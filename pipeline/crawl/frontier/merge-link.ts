@@ -7,7 +7,7 @@ export const URGENT = 0;
 export const STALE_LINKS = 2 ** 30;
 
 /** What holds for the whole of one run. */
-export interface RunFacts {
+export interface CrawlPass {
   number: number;
   startedAt: number;
   maxDepth: number;
@@ -44,7 +44,7 @@ function isPlainer(link: Link, page: PageRow): boolean {
   return link.depth === page.depth && page.requested !== null && (link.requested ?? '') < page.requested;
 }
 
-function takeWay(page: PageRow, link: Link, run: RunFacts): void {
+function takeWay(page: PageRow, link: Link, run: CrawlPass): void {
   // What users have indexed keeps its requested_url.
   if (page.first_run === null || page.first_run === run.number) {
     page.requested = link.requested;
@@ -63,7 +63,7 @@ function isNews(page: PageRow, link: Link): boolean {
 }
 
 /** A page as it stands after one more link to it. Gives `known` itself if the link adds nothing. */
-export function mergeLink(known: PageRow | undefined, link: Link, run: RunFacts): PageRow {
+export function mergeLink(known: PageRow | undefined, link: Link, run: CrawlPass): PageRow {
   const isSeed = link.via === null;
   if (known && (known.status === 'forgotten' || (known.source !== null && !isSeed))) return known;
   const page = known ? { ...known, source: null } : blankPage(link.url, link.host, link.seed);

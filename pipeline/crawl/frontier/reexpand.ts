@@ -1,10 +1,10 @@
 import type { Run } from '../../corpus/run/context.ts';
 import { readSegment } from '../../corpus/warc/segments.ts';
-import { scanPage } from '../../web/answer/html-scan.ts';
+import { scanHtml } from '../../web/answer/html-scan.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { Discovery } from './discovery.ts';
-import type { Found } from './links.ts';
-import { type RunFacts, STALE_LINKS } from './merge-link.ts';
+import type { Outlinks } from './links.ts';
+import { type CrawlPass, STALE_LINKS } from './merge-link.ts';
 import { Scope } from './scope.ts';
 
 const BATCH_PAGES = 256;
@@ -16,24 +16,24 @@ const hasStaleLinks: PageFilter = (eb) => eb.and([eb('depth', '<', eb.ref('expan
  * changed what they lead to. So depth and scope end up the same in whatever order the responses came.
  * Says whether there was anything to do.
  */
-export async function reexpand(run: Run, state: State, facts: RunFacts): Promise<boolean> {
+export async function reexpand(run: Run, state: State, pass: CrawlPass): Promise<boolean> {
   const scope = await Scope.load(state, run.options);
-  const discovery = new Discovery(scope, facts, { sitemaps: run.options.sitemaps, fresh: false });
+  const discovery = new Discovery(scope, pass, { sitemaps: run.options.sitemaps, fresh: false });
   await state.updatePages(
-    (eb) => eb.and([eb('run', '=', facts.number), eb('offsite', '>', 0), eb('scope_key', '!=', scope.key)]),
+    (eb) => eb.and([eb('run', '=', pass.number), eb('offsite', '>', 0), eb('scope_key', '!=', scope.key)]),
     { expanded: STALE_LINKS },
   );
 
-  const take = (batch: Map<string, Found | null>): Promise<unknown> =>
+  const take = (batch: Map<string, Outlinks | null>): Promise<unknown> =>
     state.transaction(async (transaction) => {
       const pages = await transaction.get('pages', batch.keys());
       const links = [...pages.values()].flatMap((before) => {
-        const found = batch.get(before.url);
-        const { page, links } = found
-          ? discovery.expand(before, found)
+        const outlinks = batch.get(before.url);
+        const { page, links } = outlinks
+          ? discovery.expand(before, outlinks)
           : { page: { ...before, expanded: null, offsite: 0 }, links: [] };
         // A listing is not stored, so it must be asked again.
-        pages.set(page.url, page.listing && !found ? { ...page, queued: facts.startedAt } : page);
+        pages.set(page.url, page.listing && !outlinks ? { ...page, queued: pass.startedAt } : page);
         return links;
       });
       await discovery.write(transaction, pages, links);
@@ -55,13 +55,13 @@ export async function reexpand(run: Run, state: State, facts: RunFacts): Promise
       .where(inSegment)
       .execute();
     const unread = new Map(pages.map((page) => [page.record ?? page.url, page]));
-    let batch = new Map<string, Found | null>();
+    let batch = new Map<string, Outlinks | null>();
     for await (const raw of segment === null ? [] : readSegment(run.layout, segment)) {
       const page = unread.get(raw.recordId);
       if (!page || raw.kind !== 'html') continue;
       run.signal.throwIfAborted();
       unread.delete(raw.recordId);
-      const { links, feeds } = scanPage(raw);
+      const { links, feeds } = scanHtml(raw);
       batch.set(page.url, { type: 'page', links, feeds, streak: page.streak, trap: null });
       if (batch.size < BATCH_PAGES) continue;
       await take(batch);

@@ -12,7 +12,7 @@ export const isWebSeed: PageFilter = (eb) =>
   eb.and([eb('url', '=', eb.ref('seed')), eb('source', 'is', null), eb('barred', 'is distinct from', 'removed')]);
 
 /** With `--scope domain`, a site's subdomains share one bucket. */
-export function laneNamer(scope: Options['scope']): (hostname: string) => string {
+export function hostQueueNamer(scope: Options['scope']): (hostname: string) => string {
   if (scope !== 'domain') return (hostname) => hostname;
   const { getDomain } = publicSuffixes();
   return (hostname) => getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
@@ -22,7 +22,7 @@ export function laneNamer(scope: Options['scope']): (hostname: string) => string
 export class Scope {
   /** Equal for scopes that admit the same URLs. */
   key = 0;
-  readonly laneOf: (hostname: string) => string;
+  readonly hostQueueOf: (hostname: string) => string;
   readonly prunedBy: (url: string) => string | undefined;
   readonly #mode: Options['scope'];
   /** How many seeds stand for each root. */
@@ -33,7 +33,7 @@ export class Scope {
 
   private constructor({ scope, prune }: ScopeOptions) {
     this.#mode = scope;
-    this.laneOf = laneNamer(scope);
+    this.hostQueueOf = hostQueueNamer(scope);
     this.prunedBy = globMatcher(prune);
   }
 
@@ -95,7 +95,8 @@ export class Scope {
 
   #rootOf({ hostname, pathname }: URL): string {
     // In `www.github.io` the `www` is the site's own name: what follows it belongs to many owners.
-    if (this.#mode === 'domain') return this.laneOf(hostname) === hostname ? hostname : hostname.replace(/^www\./, '');
+    if (this.#mode === 'domain')
+      return this.hostQueueOf(hostname) === hostname ? hostname : hostname.replace(/^www\./, '');
     return this.#mode === 'host' ? hostname : hostname + pathname.slice(0, pathname.lastIndexOf('/') + 1);
   }
 

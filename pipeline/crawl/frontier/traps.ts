@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { MAX_URL_LENGTH } from '../../corpus/urls/normalize.ts';
-import type { Scan } from '../../web/answer/html-scan.ts';
+import type { HtmlScan } from '../../web/answer/html-scan.ts';
 
 const LIMITS = {
   /** `/img/img/logo` is a real path. A third time in a row is a relative link that never ends. */
@@ -53,10 +53,10 @@ export interface Novelty {
 }
 
 /** Traps that show only in what their pages say. Forgetting, at a restart or for room, only ends a trap later. */
-export class Echoes {
+export class RepeatDetector {
   readonly #seen = new LRUCache<string, number>({ max: 50_000 });
 
-  judge(host: string, streakBefore: number, scan: Scan): Novelty {
+  judge(host: string, streakBefore: number, scan: HtmlScan): Novelty {
     const copies = this.#count(`${host} ${scan.copyHash}`);
     const streak = this.#count(`${host}~${scan.gist}`) > 1 ? streakBefore + 1 : 0;
     if (copies > LIMITS.copies)

@@ -1,5 +1,5 @@
 import { open, readFile } from 'node:fs/promises';
-import { kindOf } from '../../formats/detect.ts';
+import { detectFormat } from '../../formats/detect.ts';
 import { tooLarge } from '../../web/content-encoding.ts';
 import { isGarbled, NOT_UTF8 } from './encoding.ts';
 import type { Item, SourceFile } from './item.ts';
@@ -20,7 +20,7 @@ const DOCUMENT_TYPES = new Map([
 async function readDocument({ path, url, size }: SourceFile, type: string, maxBytes: number): Promise<Item> {
   if (size > maxBytes) return { url, failure: tooLarge(maxBytes) };
   const body = await readFile(path);
-  const kind = kindOf(url, type, body);
+  const kind = detectFormat(url, type, body);
   if (typeof kind !== 'string') return { url, failure: kind };
   if (kind !== 'pdf' && isGarbled(body, type)) return { url, failure: { reason: 'unreadable', detail: NOT_UTF8 } };
   return { url, kind, headers: { 'content-type': type }, body, status: null };

@@ -4,22 +4,22 @@ import { causeOf } from '../../corpus/errors.ts';
 import { actualPath, fileUrl, storedPath } from '../../corpus/files/layout.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Run } from '../../corpus/run/context.ts';
-import type { Tally } from '../counters.ts';
-import type { RunFacts } from '../frontier/merge-link.ts';
+import type { Counters } from '../counters.ts';
+import type { CrawlPass } from '../frontier/merge-link.ts';
 import { localPaths } from '../seeds/sources.ts';
 import { settle } from '../state/lifecycle.ts';
 import type { FileRow } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { readItems } from './formats.ts';
-import { type Found, walk } from './walk.ts';
-import { IngestWriter, OUTDONE } from './writer.ts';
+import { type DirectoryEntry, walk } from './walk.ts';
+import { IngestWriter, SUPERSEDED } from './writer.ts';
 
 const BATCH_FILES = 512;
 /** A shell's `*` can give more paths than a statement can take values. */
 const BATCH_ROOTS = 8192;
 const DELETED: Failure = { reason: 'gone', detail: 'no longer on disk' };
 
-interface Scan {
+interface PathIngest {
   run: Run;
   state: State;
   writer: IngestWriter;
@@ -27,12 +27,12 @@ interface Scan {
   root: string;
   /** The URLs of all of the corpus's paths. */
   roots: Set<string>;
-  /** Names this scan. */
+  /** Names this ingest. */
   token: string;
 }
 
 /** Counts the files of a folder that cannot be listed as seen. Says whether it had any. */
-async function keepFilesIn({ state, token }: Scan, folder: string): Promise<boolean> {
+async function keepFilesIn({ state, token }: PathIngest, folder: string): Promise<boolean> {
   const prefix = folder === fileUrl('.') ? 'file:' : `${folder}/`;
   const { numUpdatedRows } = await state.db
     .updateTable('files')
@@ -43,12 +43,17 @@ async function keepFilesIn({ state, token }: Scan, folder: string): Promise<bool
   return numUpdatedRows > 0n;
 }
 
-async function readFile(scan: Scan, found: Found, url: string, known: FileRow | undefined): Promise<void> {
-  const { run, writer, root, token } = scan;
+async function readFile(
+  ingest: PathIngest,
+  found: DirectoryEntry,
+  url: string,
+  known: FileRow | undefined,
+): Promise<void> {
+  const { run, writer, root, token } = ingest;
   const from = { root, source: url, reading: token };
   // Another --max-bytes may make something else of the same file.
   const stamp = 'stamp' in found ? `${found.stamp} ${run.options.maxBytes}` : null;
-  if (known && stamp !== null && known.stamp === stamp && scan.roots.has(known.root)) {
+  if (known && stamp !== null && known.stamp === stamp && ingest.roots.has(known.root)) {
     return writer.add({ file: { ...known, walk: token } });
   }
   let failure = 'failure' in found ? found.failure : null;
@@ -62,7 +67,7 @@ async function readFile(scan: Scan, found: Found, url: string, known: FileRow | 
     if (!['open', 'read'].includes(syscall ?? '') || path !== found.path) throw error;
     failure = { reason: 'unreadable', detail: causeOf(error) };
   }
-  if (failure?.reason === 'unreadable' && (known?.stamp || (await keepFilesIn(scan, url)))) {
+  if (failure?.reason === 'unreadable' && (known?.stamp || (await keepFilesIn(ingest, url)))) {
     run.emit({
       type: 'notice',
       message: `${found.path} cannot be read (${failure.detail}), so what it last held is kept.`,
@@ -73,34 +78,34 @@ async function readFile(scan: Scan, found: Found, url: string, known: FileRow | 
   await writer.add({ file: { url, root, stamp: failure ? null : stamp, reading: token, walk: token } });
 }
 
-async function* filesUnder({ config, layout }: Run, stored: string): AsyncGenerator<Found> {
+async function* filesUnder({ config, layout }: Run, stored: string): AsyncGenerator<DirectoryEntry> {
   const path = actualPath(layout, stored);
   if (existsSync(path)) yield* walk(path, { skip: layout.root, confined: !config.ingested.includes(stored) });
 }
 
 /** Says whether there was any file. */
-async function readFiles(scan: Scan, stored: string): Promise<boolean> {
-  const { layout } = scan.run;
+async function readFiles(ingest: PathIngest, stored: string): Promise<boolean> {
+  const { layout } = ingest.run;
   let any = false;
-  let batch = new Map<string, Found>();
+  let batch = new Map<string, DirectoryEntry>();
   const readBatch = async (): Promise<void> => {
-    const known = await scan.state.get('files', batch.keys());
-    for (const [url, found] of batch) await readFile(scan, found, url, known.get(url));
+    const known = await ingest.state.get('files', batch.keys());
+    for (const [url, found] of batch) await readFile(ingest, found, url, known.get(url));
     batch = new Map();
   };
-  for await (const found of filesUnder(scan.run, stored)) {
-    scan.run.signal.throwIfAborted();
+  for await (const found of filesUnder(ingest.run, stored)) {
+    ingest.run.signal.throwIfAborted();
     any = true;
     batch.set(fileUrl(storedPath(layout, found.path)), found);
     if (batch.size >= BATCH_FILES) await readBatch();
   }
   await readBatch();
-  await scan.writer.flush();
+  await ingest.writer.flush();
   return any;
 }
 
 /** A page loses its hold when its file is gone, or when the file's last whole reading did not have it. */
-function isUnheld(roots: string[]): PageFilter {
+function isOrphaned(roots: string[]): PageFilter {
   return (eb) => {
     const holds = eb
       .selectFrom('files')
@@ -112,16 +117,17 @@ function isUnheld(roots: string[]): PageFilter {
 }
 
 /** Gives pages that lost their hold back to the files that they were once taken from, if those still have them. */
-async function handBack(run: Run, state: State, writer: IngestWriter, unheld: PageFilter): Promise<void> {
+async function handBack(run: Run, state: State, writer: IngestWriter, orphaned: PageFilter): Promise<void> {
   const { config, layout, options } = run;
-  const marks = await state.db.selectFrom('meta').select('value').where('name', 'like', `${OUTDONE}%`).execute();
+  const marks = await state.db.selectFrom('meta').select('value').where('name', 'like', `${SUPERSEDED}%`).execute();
   const files = await state.get(
     'files',
     marks.map((mark) => mark.value),
   );
   const roots = new Set([...files.values()].flatMap((file) => (file.reading === null ? [] : file.root)));
   const urls = new Set<string>();
-  for await (const pages of roots.size > 0 ? state.scanPages(unheld) : []) for (const page of pages) urls.add(page.url);
+  for await (const pages of roots.size > 0 ? state.scanPages(orphaned) : [])
+    for (const page of pages) urls.add(page.url);
   if (urls.size === 0) return;
 
   for (const stored of localPaths(config).filter((path) => roots.has(fileUrl(path)))) {
@@ -145,35 +151,35 @@ async function handBack(run: Run, state: State, writer: IngestWriter, unheld: Pa
 export async function ingestPaths(
   run: Run,
   state: State,
-  facts: RunFacts,
+  pass: CrawlPass,
   paths: string[],
-  tally: Tally,
+  counters: Counters,
 ): Promise<string[]> {
   const { config, options } = run;
   const roots = new Set(localPaths(config).map(fileUrl));
-  const writer = new IngestWriter(run, state, facts.number, tally);
+  const writer = new IngestWriter(run, state, pass.number, counters);
   const absent: string[] = [];
   const scanned: string[] = [];
   try {
     for (const path of paths) {
-      const scan = { run, state, writer, root: fileUrl(path), roots, token: randomBytes(6).toString('hex') };
-      if (!(await readFiles(scan, path)) && !options.allowMassDelete) {
+      const ingest = { run, state, writer, root: fileUrl(path), roots, token: randomBytes(6).toString('hex') };
+      if (!(await readFiles(ingest, path)) && !options.allowMassDelete) {
         absent.push(path);
         continue;
       }
-      scanned.push(scan.root);
+      scanned.push(ingest.root);
       await state.db
         .updateTable('files')
         .set({ stamp: null, reading: null })
-        .where('root', '=', scan.root)
-        .where('walk', '!=', scan.token)
+        .where('root', '=', ingest.root)
+        .where('walk', '!=', ingest.token)
         .execute();
     }
     for (let start = 0; start < scanned.length; start += BATCH_ROOTS) {
-      const unheld = isUnheld(scanned.slice(start, start + BATCH_ROOTS));
-      await handBack(run, state, writer, unheld);
-      await state.revisePages(unheld, (page) =>
-        settle(page, { type: 'failure', failure: DELETED }, facts.number, run.clock.now(), null),
+      const orphaned = isOrphaned(scanned.slice(start, start + BATCH_ROOTS));
+      await handBack(run, state, writer, orphaned);
+      await state.revisePages(orphaned, (page) =>
+        settle(page, { type: 'failure', failure: DELETED }, pass.number, run.clock.now(), null),
       );
     }
   } finally {

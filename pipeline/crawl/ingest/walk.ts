@@ -4,7 +4,7 @@ import { causeOf } from '../../corpus/errors.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { isInside } from '../seeds/sources.ts';
 
-export type Found = { path: string } & ({ size: number; stamp: string } | { failure: Failure });
+export type DirectoryEntry = { path: string } & ({ size: number; stamp: string } | { failure: Failure });
 
 export interface WalkRules {
   /** The corpus folder, which may lie inside what is ingested. */
@@ -14,10 +14,10 @@ export interface WalkRules {
 }
 
 /** The files under a path, by name. Hidden files and folders, such as `.git`, are passed over. */
-export async function* walk(root: string, rules: WalkRules): AsyncGenerator<Found> {
+export async function* walk(root: string, rules: WalkRules): AsyncGenerator<DirectoryEntry> {
   const [realRoot, skip] = await Promise.all([realpath(root), realpath(rules.skip)]);
 
-  async function* enter(path: string, isLink: boolean, ancestors: string[]): AsyncGenerator<Found> {
+  async function* enter(path: string, isLink: boolean, ancestors: string[]): AsyncGenerator<DirectoryEntry> {
     try {
       const info = await stat(path);
       const real = isLink || info.isDirectory() ? await realpath(path) : null;

@@ -2,7 +2,7 @@ import { Readable } from 'node:stream';
 import { readChunks } from '../../corpus/files/lines.ts';
 import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
 import { parseResponse, readWarc, type WarcDamage, type WarcRecord } from '../../corpus/warc/read.ts';
-import { kindOf } from '../../formats/detect.ts';
+import { detectFormat } from '../../formats/detect.ts';
 import { decodeContent, tooLarge } from '../../web/content-encoding.ts';
 import { failureOf, locationOf, redirectTarget } from '../../web/status.ts';
 import { gzipMembers } from './gzip-members.ts';
@@ -58,7 +58,7 @@ async function itemOf(
   if ('reason' in body) return body.reason === 'network-error' ? unreadable(body.detail) : { url, failure: body };
   if (body.length > maxBytes) return { url, failure: tooLarge(maxBytes) };
 
-  const kind = fields['corpusmill-kind'] === 'row' ? 'row' : kindOf(url, headers['content-type'], body);
+  const kind = fields['corpusmill-kind'] === 'row' ? 'row' : detectFormat(url, headers['content-type'], body);
   if (typeof kind !== 'string') return { url, failure: kind };
   const date = new Date(fields['warc-date']);
   return { url, kind, headers, body, status: isResponse ? status : null, fetchedAt: date.toJSON() ?? undefined };
@@ -69,15 +69,15 @@ type Placed = (WarcRecord | WarcDamage) & { place: string };
 
 /** Reads a file whose gzip stream broke once more, by its members: as a rule, each record is one. */
 async function* salvage(path: string, maxBlockBytes: number): AsyncGenerator<Placed> {
-  let wasWhole = true;
+  let wasIntact = true;
   for await (const { offset, inflated } of gzipMembers(readChunks(path, false), maxBlockBytes + FRAMING_BYTES)) {
     const where = { offset, place: `at byte ${offset}` };
     if (inflated) {
       for await (const record of readWarc(Readable.from([inflated]), maxBlockBytes)) yield { ...record, ...where };
-    } else if (wasWhole) {
+    } else if (wasIntact) {
       yield { ...where, damage: 'a gzip member is broken, cut short or over --max-bytes' };
     }
-    wasWhole = inflated !== null;
+    wasIntact = inflated !== null;
   }
 }
 

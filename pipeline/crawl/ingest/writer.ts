@@ -1,9 +1,9 @@
 import type { RawPage } from '../../corpus/records/raw-page.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
-import type { Tally } from '../counters.ts';
+import type { Counters } from '../counters.ts';
 import { blankPage } from '../frontier/merge-link.ts';
-import { bodyHash, type Outcome, printsOf, settle } from '../state/lifecycle.ts';
+import { bodyHash, fingerprintsOf, type PageOutcome, settle } from '../state/lifecycle.ts';
 import type { FileRow, PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 import { Journal } from '../store/journal.ts';
@@ -12,12 +12,12 @@ import type { Item } from './item.ts';
 const BATCH = { items: 512, bytes: 2 ** 22 };
 
 /** Starts the `meta` name of a file that holds a URL which another file took over. */
-export const OUTDONE = 'outdone ';
+export const SUPERSEDED = 'outdone ';
 
 /** Which reading of which file, under which ingested path. */
 export type Provenance = Pick<PageRow, 'source' | 'reading'> & { root: string };
 
-type Entry = { file: FileRow } | { url: string; outcome: Outcome; from: Provenance };
+type Entry = { file: FileRow } | { url: string; outcome: PageOutcome; from: Provenance };
 
 /** Stores what files hold, where it differs from what the corpus has. */
 export class IngestWriter {
@@ -25,15 +25,15 @@ export class IngestWriter {
   readonly repeats = { count: 0, example: '' };
   readonly #run: Run;
   readonly #state: State;
-  readonly #tally: Tally;
+  readonly #counters: Counters;
   readonly #journal: Journal<Entry>;
   #batch: ({ file: FileRow } | { item: Item; from: Provenance })[] = [];
   #bytes = 0;
 
-  constructor(run: Run, state: State, runNumber: number, tally: Tally) {
+  constructor(run: Run, state: State, runNumber: number, counters: Counters) {
     this.#run = run;
     this.#state = state;
-    this.#tally = tally;
+    this.#counters = counters;
     this.#journal = new Journal<Entry>(run.layout, state, (transaction, entries, segment) =>
       this.#apply(transaction, entries, runNumber, segment),
     );
@@ -67,7 +67,7 @@ export class IngestWriter {
       await this.#journal.add({ url: item.url, outcome, from }, outcome.type === 'stored' ? outcome.member : null);
     }
     await this.#journal.flush();
-    const { stored, unchanged, failed } = this.#tally;
+    const { stored, unchanged, failed } = this.#counters;
     this.#run.emit({ type: 'crawl', fetched: stored + unchanged, failed, hosts: [] });
   }
 
@@ -75,28 +75,34 @@ export class IngestWriter {
     return this.#journal.close();
   }
 
-  async #outcomeOf(item: Item, page: PageRow | undefined): Promise<Outcome> {
+  async #outcomeOf(item: Item, page: PageRow | undefined): Promise<PageOutcome> {
     if ('target' in item) return { type: 'redirect', target: item.target };
     if ('failure' in item) {
-      this.#tally.failed++;
+      this.#counters.failed++;
       return { type: 'failure', failure: item.failure };
     }
     const hash = bodyHash(item);
-    this.#tally[hash === page?.body_hash ? 'unchanged' : 'stored']++;
+    this.#counters[hash === page?.body_hash ? 'unchanged' : 'stored']++;
     if (hash === page?.body_hash) return { type: 'unchanged', validators: {} };
     const raw: RawPage = {
       ...item,
       recordId: newRecordId(),
       fetchedAt: item.fetchedAt ?? new Date(this.#run.clock.now()).toISOString(),
     };
-    const version = { record: raw.recordId, body_hash: hash, etag: null, last_modified: null, ...printsOf(hash, null) };
+    const version = {
+      record: raw.recordId,
+      body_hash: hash,
+      etag: null,
+      last_modified: null,
+      ...fingerprintsOf(hash, null),
+    };
     return { type: 'stored', version, member: await pageRecord(raw, item.status) };
   }
 
   async #apply(transaction: State, entries: Entry[], runNumber: number, segment: number | null): Promise<void> {
     const items = entries.filter((entry) => 'url' in entry);
     const pages = await transaction.get('pages', new Set(items.map((item) => item.url)));
-    const outdone = new Set<string>();
+    const superseded = new Set<string>();
     for (const { url, outcome, from } of items) {
       const { root, source, reading } = from;
       const before = pages.get(url) ?? blankPage(url, root, root);
@@ -107,7 +113,7 @@ export class IngestWriter {
         this.repeats.count++;
         this.repeats.example ||= url;
       }
-      if (before.source !== null && before.source !== source && before.record !== null) outdone.add(before.source);
+      if (before.source !== null && before.source !== source && before.record !== null) superseded.add(before.source);
       const page = settle(before, outcome, runNumber, this.#run.clock.now(), segment);
       pages.set(url, {
         ...page,
@@ -124,7 +130,7 @@ export class IngestWriter {
     await transaction.put('pages', [...pages.values()]);
     await transaction.put(
       'meta',
-      [...outdone].map((file) => ({ name: OUTDONE + file, value: file })),
+      [...superseded].map((file) => ({ name: SUPERSEDED + file, value: file })),
     );
     const files = entries.flatMap((entry) => ('file' in entry ? [[entry.file.url, entry.file] as const] : []));
     await transaction.put('files', [...new Map(files).values()]);

@@ -1,10 +1,10 @@
 import type { Run } from '../../corpus/run/context.ts';
 import { type Attempt, HostUnavailable } from '../../web/pacer.ts';
 import { attemptRow, unaskedRow } from '../fetch/attempts.ts';
-import { Lanes } from '../fetch/host-queues.ts';
+import { HostQueues } from '../fetch/host-queues.ts';
 import { type Network, openNetwork } from '../fetch/network.ts';
 import { conditions } from '../fetch/visit.ts';
-import { isDialled } from '../frontier/plan.ts';
+import { isFetchable } from '../frontier/plan.ts';
 import { withState } from '../state/open.ts';
 import type { AttemptRow, PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
@@ -35,19 +35,19 @@ function freshnessOf(page: PageRow, { status, headers }: Attempt): Freshness {
 async function checkPage(
   { clock, emit }: Run,
   page: PageRow,
-  { sites, pacer }: Network,
+  { policies, pacer }: Network,
   signal: AbortSignal,
 ): Promise<Checked> {
   const { url } = page;
   const attempts: Attempt[] = [];
   let freshness: Freshness = 'unreachable';
   try {
-    const site = await sites.of(url);
-    if ('reason' in site) {
-      if (site.reason === 'blocked-address') emit({ type: 'notice', message: `${site.detail}.` });
-      return { url, freshness, attempts: [unaskedRow(url, 'HEAD', clock.now(), site)] };
+    const policy = await policies.of(url);
+    if ('reason' in policy) {
+      if (policy.reason === 'blocked-address') emit({ type: 'notice', message: `${policy.detail}.` });
+      return { url, freshness, attempts: [unaskedRow(url, 'HEAD', clock.now(), policy)] };
     }
-    if (site.allows(url)) {
+    if (policy.allows(url)) {
       freshness = freshnessOf(
         page,
         await pacer.fetch({ url, method: 'HEAD', headers: conditions(page), maxBytes: 0 }, signal, attempts),
@@ -83,7 +83,7 @@ export function check(run: Run): Promise<CheckResult> {
     const pages = await state.db
       .selectFrom('pages')
       .selectAll()
-      .where(isDialled)
+      .where(isFetchable)
       .where('status', '=', 'fetched')
       .$if(domain !== null, (query) => query.where('host', '=', domain))
       .orderBy((eb) => eb.fn.coalesce('checked_at', eb.lit(0)))
@@ -113,15 +113,15 @@ export function check(run: Run): Promise<CheckResult> {
       await journal.add(checked, null);
       return true;
     };
-    const lanes = new Lanes({
+    const hostQueues = new HostQueues({
       width: network.pacer.width,
-      maxLanes: queues.size,
+      maxActive: queues.size,
       next: async (lane, most) => queues.get(lane)?.splice(0, most) ?? [],
       visit: (page) => visit(page).catch(onError),
       onError,
     });
-    lanes.wake(queues.keys());
-    await lanes.idle();
+    hostQueues.wake(queues.keys());
+    await hostQueues.idle();
     await Promise.all([network.close(), journal.close()]);
     signal.throwIfAborted();
     return result;

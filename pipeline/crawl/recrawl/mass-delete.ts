@@ -2,7 +2,7 @@ import { STALE_LINKS } from '../frontier/merge-link.ts';
 import type { Version } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
-import type { Held } from './withheld.ts';
+import type { Withheld } from './withheld.ts';
 
 const LIMIT = { share: 0.2, least: 20 };
 
@@ -11,22 +11,23 @@ const wasReplaced: PageFilter = (eb) => eb('prior', 'is not', null);
 /** The pages that would leave the corpus, or that said different things and now say the same. */
 function lostPages(replaced: Replaced[]): string[] {
   const lost = new Set(replaced.filter(({ now, before }) => now.record === null || now.noindex > before.noindex));
-  for (const print of ['text_hash', 'gist'] as const) {
+  for (const fingerprint of ['text_hash', 'gist'] as const) {
     const groups = new Map<number | null, Replaced[]>();
     for (const page of replaced) {
-      const group = groups.get(page.now[print]) ?? [];
-      groups.set(page.now[print], group);
-      if (page.now[print] !== page.before[print]) group.push(page);
+      const group = groups.get(page.now[fingerprint]) ?? [];
+      groups.set(page.now[fingerprint], group);
+      if (page.now[fingerprint] !== page.before[fingerprint]) group.push(page);
     }
     for (const group of groups.values()) {
-      if (group.some((page) => page.before[print] !== group[0].before[print])) for (const page of group) lost.add(page);
+      if (group.some((page) => page.before[fingerprint] !== group[0].before[fingerprint]))
+        for (const page of group) lost.add(page);
     }
   }
   return [...lost].map((page) => page.url);
 }
 
-type Prints = Pick<Version, 'record' | 'noindex' | 'text_hash' | 'gist'>;
-type Replaced = { url: string; now: Prints; before: Prints };
+type Fingerprints = Pick<Version, 'record' | 'noindex' | 'text_hash' | 'gist'>;
+type Replaced = { url: string; now: Fingerprints; before: Fingerprints };
 
 function restored(page: PageRow): PageRow {
   const version: Version = JSON.parse(page.prior as string);
@@ -45,7 +46,7 @@ function restored(page: PageRow): PageRow {
   };
 }
 
-async function holdHost(state: State, host: string, run: number): Promise<Held | null> {
+async function withholdLosses(state: State, host: string, run: number): Promise<Withheld | null> {
   const ofHost: PageFilter = (eb) => eb.and([eb('host', '=', host), eb('barred', 'is', null)]);
   const rows = await state.db
     .selectFrom('pages')
@@ -75,7 +76,7 @@ async function holdHost(state: State, host: string, run: number): Promise<Held |
 }
 
 /** Undoes this run's losses on each host that had a bad night, and lets all others stand. Runs in a transaction. */
-export async function settleLosses(state: State, run: number, allowMassDelete: boolean): Promise<Held[]> {
+export async function settleLosses(state: State, run: number, allowMassDelete: boolean): Promise<Withheld[]> {
   const suspects = await state.db
     .selectFrom('pages')
     .select('host')
@@ -84,11 +85,11 @@ export async function settleLosses(state: State, run: number, allowMassDelete: b
     .having((eb) => eb(eb.fn.countAll(), '>=', LIMIT.least))
     .orderBy('host')
     .execute();
-  const held: Held[] = [];
+  const withheld: Withheld[] = [];
   for (const { host } of allowMassDelete ? [] : suspects) {
-    const hold = await holdHost(state, host, run);
-    if (hold) held.push(hold);
+    const losses = await withholdLosses(state, host, run);
+    if (losses) withheld.push(losses);
   }
   await state.updatePages(wasReplaced, { prior: null });
-  return held;
+  return withheld;
 }

@@ -1,15 +1,15 @@
 import { DAY_MS } from '../../corpus/run/clock.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import { globMatcher } from '../../corpus/urls/globs.ts';
-import { type RunFacts, URGENT } from '../frontier/merge-link.ts';
-import { isDialled } from '../frontier/plan.ts';
+import { type CrawlPass, URGENT } from '../frontier/merge-link.ts';
+import { isFetchable } from '../frontier/plan.ts';
 import type { PageFilter, State } from '../state/state.ts';
 
 /** Queues what is due tonight: listings and pages known to have changed first, then the longest unfetched. */
-export async function queueDue(run: Run, state: State, facts: RunFacts): Promise<void> {
+export async function queueDue(run: Run, state: State, pass: CrawlPass): Promise<void> {
   const { staleDays, retryDays, refresh, maxPages } = run.options;
-  const daysAgo = (days: number): number => facts.startedAt - days * DAY_MS;
-  const isFree: PageFilter = (eb) => eb.and([isDialled(eb), eb('queued', 'is', null)]);
+  const daysAgo = (days: number): number => pass.startedAt - days * DAY_MS;
+  const isFree: PageFilter = (eb) => eb.and([isFetchable(eb), eb('queued', 'is', null)]);
 
   await state.updatePages(
     (eb) =>
@@ -52,6 +52,6 @@ export async function queueDue(run: Run, state: State, facts: RunFacts): Promise
   await state.updatePages(
     (eb) =>
       eb.and([isFree(eb), eb('reason', '=', 'robots'), eb.or([eb('host', 'in', asked), eb('host', 'in', outdated)])]),
-    { queued: facts.startedAt },
+    { queued: pass.startedAt },
   );
 }

@@ -4,21 +4,23 @@ import { writeJson } from '../../corpus/files/atomic.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
 
 /** A host whose documents were kept as they were, against what it answered tonight. */
-export interface Held {
+export interface Withheld {
   host: string;
   documents: number;
 }
 
-const heldPath = (layout: Layout): string => join(layout.root, 'held.json');
+const withheldPath = (layout: Layout): string => join(layout.root, 'held.json');
 
 /** Notes holds until a run has lived to report them. Gives them, with those that a killed run left unreported. */
-export async function noteHeld(layout: Layout, held: Held[]): Promise<Held[]> {
-  const earlier: Held[] = existsSync(heldPath(layout)) ? JSON.parse(readFileSync(heldPath(layout), 'utf8')) : [];
-  const all = [...new Map([...earlier, ...held].map((hold) => [hold.host, hold])).values()];
-  if (held.length > 0) await writeJson(heldPath(layout), all);
+export async function noteWithheld(layout: Layout, withheld: Withheld[]): Promise<Withheld[]> {
+  const earlier: Withheld[] = existsSync(withheldPath(layout))
+    ? JSON.parse(readFileSync(withheldPath(layout), 'utf8'))
+    : [];
+  const all = [...new Map([...earlier, ...withheld].map((losses) => [losses.host, losses])).values()];
+  if (withheld.length > 0) await writeJson(withheldPath(layout), all);
   return all;
 }
 
-export function clearHeld(layout: Layout): void {
-  rmSync(heldPath(layout), { force: true });
+export function clearWithheld(layout: Layout): void {
+  rmSync(withheldPath(layout), { force: true });
 }

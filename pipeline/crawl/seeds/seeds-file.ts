@@ -12,7 +12,7 @@ export interface Seeds {
 }
 
 /** What one line or row gave. An ambiguous one can give both a seed and a warning. */
-interface Reading {
+interface ParsedLine {
   url?: string;
   path?: string;
   warning?: string;
@@ -26,7 +26,7 @@ interface Header {
   columns: number[];
 }
 
-type Report = (line: number, reading: Reading) => void;
+type Report = (line: number, parsed: ParsedLine) => void;
 
 const DELIMITERS = ['\t', ',', ';', '|'];
 /** In order of preference. */
@@ -124,7 +124,7 @@ function readTable(lines: string[], header: Header, report: Report): void {
   }
 }
 
-function readRow(cells: string[], { columns: [column], width }: Header): Reading {
+function readRow(cells: string[], { columns: [column], width }: Header): ParsedLine {
   if (!cells.some(Boolean)) return {};
   const cell = cells[column] ?? '';
   if (cells[0].startsWith('#') && !/^#\d+$/.test(cells[0])) {
@@ -136,22 +136,22 @@ function readRow(cells: string[], { columns: [column], width }: Header): Reading
   return cell ? readSeed(withoutComment(cell)) : { warning: 'the url column is empty' };
 }
 
-function readLine(line: string): Reading {
+function readLine(line: string): ParsedLine {
   const bare = withoutComment(line).replace(BULLET, '');
   if (/^[\s,;"]*$/.test(bare) || EXCEL_SEPARATOR.test(bare)) return {};
   const text = MARKDOWN_LINK.exec(bare)?.[1] ?? bare;
-  const reading = readSeed(text);
-  if (reading.path) return reading;
+  const parsed = readSeed(text);
+  if (parsed.path) return parsed;
   // Only quotes or brackets around it show that a space belongs to the URL.
-  const isWhole = /^(?:\S+|"[^"]*"|<[^<>]*>)$/.test(text) && !/"[,;]|[,;]"./.test(text);
-  if (reading.url && !isWhole) {
+  const isOneUrl = /^(?:\S+|"[^"]*"|<[^<>]*>)$/.test(text) && !/"[,;]|[,;]"./.test(text);
+  if (parsed.url && !isOneUrl) {
     return { warning: `${quote(text)} has spaces or several columns; write a space as %20, or ${HEADER_ADVICE}` };
   }
-  if (reading.url && /[,;](?:$|https?:\/\/)/i.test(text)) {
-    return { ...reading, warning: `${quote(text)} was read as one URL; if it is several columns, ${HEADER_ADVICE}` };
+  if (parsed.url && /[,;](?:$|https?:\/\/)/i.test(text)) {
+    return { ...parsed, warning: `${quote(text)} was read as one URL; if it is several columns, ${HEADER_ADVICE}` };
   }
-  if (!reading.url && /[,;\t]/.test(text)) return { warning: `${reading.warning}; ${HEADER_ADVICE}` };
-  return reading;
+  if (!parsed.url && /[,;\t]/.test(text)) return { warning: `${parsed.warning}; ${HEADER_ADVICE}` };
+  return parsed;
 }
 
 function withoutComment(text: string): string {
@@ -159,7 +159,7 @@ function withoutComment(text: string): string {
   return (at < 0 ? text : text.slice(0, at)).trim();
 }
 
-function readSeed(text: string): Reading {
+function readSeed(text: string): ParsedLine {
   if (text.includes('\ufffd')) return { warning: `${quote(text)} is not valid UTF-8; save the file as UTF-8` };
   const unquoted = unquote(text);
   if (/^file:/i.test(unquoted)) return readPath(unquoted);
@@ -167,7 +167,7 @@ function readSeed(text: string): Reading {
   return url ? { url } : { warning: `${quote(text)} is not an http(s) URL or a file: path` };
 }
 
-function readPath(text: string): Reading {
+function readPath(text: string): ParsedLine {
   try {
     const path = /^file:\/\//i.test(text) ? fileURLToPath(text) : unquote(text.slice('file:'.length).trim());
     return path ? { path: path.replaceAll('\\', '/') } : { warning: 'file: needs a path after it' };

@@ -3,7 +3,7 @@ import type { PageStatus } from '../../corpus/records/page-list.ts';
 import type { RawPage } from '../../corpus/records/raw-page.ts';
 import type { Failure, Reason } from '../../corpus/records/reasons.ts';
 import { FEED } from '../../formats/detect.ts';
-import type { Scan } from '../../web/answer/html-scan.ts';
+import type { HtmlScan } from '../../web/answer/html-scan.ts';
 import type { PageRow } from './schema.ts';
 
 /** The columns that describe one stored version of a page. */
@@ -22,7 +22,7 @@ export type Version = Pick<PageRow, keyof typeof NO_VERSION>;
 export type Validators = Pick<Version, 'etag' | 'last_modified'>;
 
 /** What asking for a page, or reading it from disk, came to. */
-export type Outcome =
+export type PageOutcome =
   | { type: 'stored'; version: Omit<Version, 'segment'>; member: Buffer }
   | { type: 'unchanged'; validators: Partial<Validators> }
   | { type: 'redirect'; target: string }
@@ -40,9 +40,9 @@ export function bodyHash({ kind, headers, body }: Pick<RawPage, 'kind' | 'header
 }
 
 /** What the guard against bad nights compares. A page that was not scanned goes by the hash of its body. */
-export function printsOf(hash: string, scan: Scan | null): Pick<Version, 'text_hash' | 'gist' | 'noindex'> {
-  const whole = Number.parseInt(hash.slice(0, 8), 16) | 0;
-  return { text_hash: scan?.textHash ?? whole, gist: scan?.gist ?? whole, noindex: Number(scan?.noindex ?? false) };
+export function fingerprintsOf(hash: string, scan: HtmlScan | null): Pick<Version, 'text_hash' | 'gist' | 'noindex'> {
+  const ofBody = Number.parseInt(hash.slice(0, 8), 16) | 0;
+  return { text_hash: scan?.textHash ?? ofBody, gist: scan?.gist ?? ofBody, noindex: Number(scan?.noindex ?? false) };
 }
 
 function statusAfter(reason: Reason): PageStatus {
@@ -77,7 +77,13 @@ export function withoutVersion(page: PageRow, failure: Failure): PageRow {
 }
 
 /** A page as it stands after an outcome. `segment` is where a new record went. */
-export function settle(before: PageRow, outcome: Outcome, run: number, at: number, segment: number | null): PageRow {
+export function settle(
+  before: PageRow,
+  outcome: PageOutcome,
+  run: number,
+  at: number,
+  segment: number | null,
+): PageRow {
   const page: PageRow = { ...before, queued: null, changed: 0, run, attempted_at: at };
   const fetched = { status: 'fetched', reason: null, detail: null, target: null, listing: 0 } as const;
   const lose = (failure: Failure): PageRow => ({

@@ -1,7 +1,7 @@
 import type { Layout } from '../../corpus/files/layout.ts';
 import { listSegments, readSegment } from '../../corpus/warc/segments.ts';
-import { scanPage } from '../../web/answer/html-scan.ts';
-import { bodyHash, printsOf, type Version } from './lifecycle.ts';
+import { scanHtml } from '../../web/answer/html-scan.ts';
+import { bodyHash, fingerprintsOf, type Version } from './lifecycle.ts';
 import type { State } from './state.ts';
 
 /**
@@ -10,7 +10,10 @@ import type { State } from './state.ts';
  */
 export async function restoreVersions(layout: Layout, state: State): Promise<void> {
   for (const { id } of listSegments(layout)) {
-    const versions = new Map<string, Omit<Version, 'segment' | 'record'> & { whole: ReturnType<typeof printsOf> }>();
+    const versions = new Map<
+      string,
+      Omit<Version, 'segment' | 'record'> & { ofBody: ReturnType<typeof fingerprintsOf> }
+    >();
     const urls = new Set<string>();
     for await (const raw of readSegment(layout, id)) {
       const hash = bodyHash(raw);
@@ -19,16 +22,16 @@ export async function restoreVersions(layout: Layout, state: State): Promise<voi
         body_hash: hash,
         etag: raw.headers.etag ?? null,
         last_modified: raw.headers['last-modified'] ?? null,
-        ...printsOf(hash, raw.kind === 'html' ? scanPage(raw) : null),
-        whole: printsOf(hash, null),
+        ...fingerprintsOf(hash, raw.kind === 'html' ? scanHtml(raw) : null),
+        ofBody: fingerprintsOf(hash, null),
       });
     }
     const pages = [...(await state.get('pages', urls)).values()].flatMap((page) => {
       const found = versions.get(page.record ?? '');
       if (!found) return [];
-      const { whole, ...version } = found;
+      const { ofBody, ...version } = found;
       // Ingested pages are not scanned.
-      return { ...page, ...version, ...(page.source !== null && whole) };
+      return { ...page, ...version, ...(page.source !== null && ofBody) };
     });
     await state.put('pages', pages);
   }

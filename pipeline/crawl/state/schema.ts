@@ -79,7 +79,7 @@ export interface AttemptRow {
 }
 
 /** What an origin's robots.txt and tdmrep.json last said. */
-export interface HostRow {
+export interface OriginRow {
   origin: string;
   host: string;
   read_at: number;
@@ -115,7 +115,7 @@ export interface Tables {
   meta: { name: string; value: string };
   pages: PageRow;
   attempts: AttemptRow & { number: number };
-  hosts: HostRow;
+  hosts: OriginRow;
   pauses: PauseRow;
   segments: SegmentRow;
   files: FileRow;

@@ -164,8 +164,8 @@ export class State {
     }
   }
 
-  /** The lanes that have queued pages, most urgent first. */
-  async busyLanes(): Promise<string[]> {
+  /** The host queues that have queued pages, most urgent first. */
+  async busyHostQueues(): Promise<string[]> {
     const rows = await this.db
       .selectFrom('pages')
       .select('lane')
@@ -178,7 +178,7 @@ export class State {
   }
 
   /** The head of a lane's queue: longest due first, then breadth first. */
-  nextInLane(lane: string, limit: number): Promise<PageRow[]> {
+  headOfHostQueue(lane: string, limit: number): Promise<PageRow[]> {
     return this.db
       .selectFrom('pages')
       .selectAll()

@@ -58,7 +58,7 @@ function entryOf(row: Pick<PageRow, (typeof PUBLISHED)[number]>, maxDepth: numbe
 }
 
 /** Writes `raw/pages.jsonl.gz`, in dedup's order but for the pages whose text was erased, which go first. */
-export function publishPages(layout: Layout, state: State, maxDepth: number): Promise<void> {
+export function publishPageList(layout: Layout, state: State, maxDepth: number): Promise<void> {
   const pages = state.db
     .selectFrom('pages')
     .select(PUBLISHED)

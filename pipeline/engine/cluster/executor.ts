@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Executor, UnitName, UnitOutcome } from '../../corpus/run/units.ts';
+import type { Executor, LimitExceeded, UnitName } from '../../corpus/run/units.ts';
 import type { UnitJob } from './jobs.ts';
 import type { JobQueue, Submitter } from './queue.ts';
 
@@ -13,7 +13,7 @@ const LABELS: Record<UnitName, string> = {
   shard: 'write an export shard',
 };
 
-export type UnitQueue = JobQueue<UnitJob, UnitOutcome | null>;
+export type UnitQueue = JobQueue<UnitJob, LimitExceeded | null>;
 
 /** Submits each unit as a job, and waits for a worker to have done it. */
 export class ClusterExecutor implements Executor {
@@ -29,7 +29,7 @@ export class ClusterExecutor implements Executor {
     this.#submitter = submitter;
   }
 
-  async run(unit: UnitName, input: unknown): Promise<UnitOutcome | undefined> {
+  async run(unit: UnitName, input: unknown): Promise<LimitExceeded | undefined> {
     const id = this.#queue.newId();
     try {
       await this.#submitter.patiently(() => this.#queue.add(id, LABELS[unit], { unit, input: JSON.stringify(input) }));

@@ -1,11 +1,11 @@
 import { setTimeout } from 'node:timers/promises';
 import type { Run } from '../../corpus/run/context.ts';
 import { SHOWN_HOSTS } from '../../corpus/run/events.ts';
-import type { Tally } from '../../crawl/counters.ts';
+import type { Counters } from '../../crawl/counters.ts';
 import type { Budget } from '../../crawl/fetch/budget.ts';
 import { type Cap, deadlineOf } from '../../crawl/fetch/fetch-all.ts';
-import type { RunFacts } from '../../crawl/frontier/merge-link.ts';
-import { isDialled } from '../../crawl/frontier/plan.ts';
+import type { CrawlPass } from '../../crawl/frontier/merge-link.ts';
+import { isFetchable } from '../../crawl/frontier/plan.ts';
 import { reexpand } from '../../crawl/frontier/reexpand.ts';
 import type { State } from '../../crawl/state/state.ts';
 import { recoverSegments } from '../../crawl/store/segment-writer.ts';
@@ -14,7 +14,7 @@ import type { Patiently } from './connection.ts';
 import type { FetchJob, FetchReport } from './jobs.ts';
 import type { Locks } from './locks.ts';
 import type { JobQueue } from './queue.ts';
-import { deal, type Share, toRecall } from './shares.ts';
+import { assignHostQueues, type Share, toRecall } from './shares.ts';
 import { fence } from './state.ts';
 
 /** Looking at a large frontier takes time, of which the database is to spend only a small part on it. */
@@ -35,31 +35,31 @@ export class SharedFetching {
   readonly #shares = new Map<string, Share>();
   readonly #run: Run;
   readonly #state: State;
-  readonly #facts: RunFacts;
-  readonly #tally: Tally;
+  readonly #pass: CrawlPass;
+  readonly #counters: Counters;
   readonly #budget: Budget;
   readonly #via: Submitting;
 
-  constructor(run: Run, state: State, facts: RunFacts, tally: Tally, via: Submitting) {
+  constructor(run: Run, state: State, pass: CrawlPass, counters: Counters, via: Submitting) {
     this.#run = run;
     this.#state = state;
-    this.#facts = facts;
-    this.#tally = tally;
+    this.#pass = pass;
+    this.#counters = counters;
     this.#budget = sharedBudget(state, run.options.maxPages);
     this.#via = via;
   }
 
   async fetchAll(): Promise<Cap> {
-    const [run, state, facts, { patiently }] = [this.#run, this.#state, this.#facts, this.#via];
+    const [run, state, pass, { patiently }] = [this.#run, this.#state, this.#pass, this.#via];
     // What the workers may dial is not known here, and being refused again costs no request.
-    await state.updatePages((eb) => eb.and([isDialled(eb), eb('reason', '=', 'blocked-address')]), {
-      queued: facts.startedAt,
+    await state.updatePages((eb) => eb.and([isFetchable(eb), eb('reason', '=', 'blocked-address')]), {
+      queued: pass.startedAt,
     });
     for (;;) {
       const cap = await patiently(async () => {
         await recoverSegments(run.layout, state);
-        while (await reexpand(run, state, facts));
-        return (await this.#busyLanes()).length === 0 ? null : this.#cap();
+        while (await reexpand(run, state, pass));
+        return (await this.#busyHostQueues()).length === 0 ? null : this.#cap();
       });
       if (cap !== undefined) return cap;
       do {
@@ -71,12 +71,12 @@ export class SharedFetching {
     }
   }
 
-  async #busyLanes(): Promise<string[]> {
-    return (await this.#state.busyLanes()).filter((lane) => !this.#tally.givenUp.has(lane));
+  async #busyHostQueues(): Promise<string[]> {
+    return (await this.#state.busyHostQueues()).filter((lane) => !this.#counters.givenUp.has(lane));
   }
 
   async #cap(): Promise<Cap | undefined> {
-    if (this.#run.clock.now() >= deadlineOf(this.#run, this.#facts)) return 'max-time';
+    if (this.#run.clock.now() >= deadlineOf(this.#run, this.#pass)) return 'max-time';
     return (await this.#budget.isSpent()) ? 'max-pages' : undefined;
   }
 
@@ -87,7 +87,7 @@ export class SharedFetching {
     await fence(this.#state, await queue.ids('waiting'));
     await this.#report();
 
-    const [busy, cap] = [await this.#busyLanes(), await this.#cap()];
+    const [busy, cap] = [await this.#busyHostQueues(), await this.#cap()];
     // At the page cap the jobs end by themselves, once the pages that they have taken are in.
     if (cap === 'max-pages') return;
     if (cap === 'max-time' || busy.length === 0) {
@@ -100,31 +100,32 @@ export class SharedFetching {
       workers: await queue.workers(),
       waiting: await queue.waitingCount(),
       now: this.#run.clock.now(),
-      startedAt: this.#facts.startedAt,
+      startedAt: this.#pass.startedAt,
     };
-    const hands = deal(situation);
-    for (const lanes of hands) await this.#submit(lanes);
-    const recalled = hands.length === 0 && toRecall(situation);
+    const groups = assignHostQueues(situation);
+    for (const hostQueues of groups) await this.#submit(hostQueues);
+    const recalled = groups.length === 0 && toRecall(situation);
     if (recalled) await this.#recall(recalled);
   }
 
-  async #submit(lanes: string[]): Promise<void> {
+  async #submit(hostQueues: string[]): Promise<void> {
     const { queue, locks, patiently } = this.#via;
     const { options, clock } = this.#run;
     const id = queue.newId();
     await locks.leash(id);
-    this.#shares.set(id, { lanes, since: clock.now(), recalled: false });
+    this.#shares.set(id, { hostQueues, since: clock.now(), recalled: false });
     const job = {
       options: Object.fromEntries(Object.entries(options).filter(([name]) => !WORKERS_OWN.includes(name))),
       needsProxy: options.proxy !== null,
-      facts: this.#facts,
-      lanes,
+      pass: this.#pass,
+      hostQueues,
     };
     await patiently(() => queue.add(id, 'fetch pages', job));
   }
 
   async #recall(share: Share): Promise<void> {
-    for (const [id, held] of this.#shares) if (held === share && !share.recalled) await this.#via.locks.recall(id);
+    for (const [id, candidate] of this.#shares)
+      if (candidate === share && !share.recalled) await this.#via.locks.recall(id);
     share.recalled = true;
   }
 
@@ -132,13 +133,13 @@ export class SharedFetching {
     const report = await this.#via.queue.collect(id);
     await this.#recall(this.#shares.get(id) as Share);
     this.#shares.delete(id);
-    for (const name of COUNTS) this.#tally[name] += report[name];
-    this.#tally.usedAllowNet ||= report.usedAllowNet;
+    for (const name of COUNTS) this.#counters[name] += report[name];
+    this.#counters.usedAllowNet ||= report.usedAllowNet;
     this.#hear(report);
   }
 
   #hear({ givenUp, notices }: FetchReport): void {
-    for (const [lane, cause] of givenUp) this.#tally.givenUp.set(lane, cause);
+    for (const [lane, cause] of givenUp) this.#counters.givenUp.set(lane, cause);
     for (const message of notices) this.#run.emit({ type: 'notice', message });
   }
 
@@ -147,7 +148,7 @@ export class SharedFetching {
     for (const id of this.#shares.keys()) reports.push(...[(await this.#via.queue.progressOf(id)) ?? []].flat());
     for (const report of reports) this.#hear(report);
     const total = (name: (typeof COUNTS)[number]): number =>
-      reports.reduce((sum, report) => sum + report[name], this.#tally[name]);
+      reports.reduce((sum, report) => sum + report[name], this.#counters[name]);
     const hosts = reports.flatMap((report) => report.hosts).slice(0, SHOWN_HOSTS);
     this.#run.emit({ type: 'crawl', fetched: total('stored') + total('unchanged'), failed: total('failed'), hosts });
   }

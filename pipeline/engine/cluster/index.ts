@@ -60,11 +60,11 @@ export async function joinCluster(
     id,
     executor: command.alone ? local.executor : new ClusterExecutor(units, submitter),
     useState: (work) => patiently(() => work(state)),
-    async fetchAll(run, _state, facts, tally) {
+    async fetchAll(run, _state, pass, counters) {
       // The crawl stage starts again after a broken connection, but the run has one cap.
       if (!hasBudget) await resetBudget(state, run.options.maxPages);
       hasBudget = true;
-      return new SharedFetching(run, state, facts, tally, { queue: fetches, locks, patiently }).fetchAll();
+      return new SharedFetching(run, state, pass, counters, { queue: fetches, locks, patiently }).fetchAll();
     },
     async begin() {
       await Promise.all([fetches.ready(), units.ready()]);

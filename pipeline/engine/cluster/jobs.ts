@@ -1,8 +1,8 @@
 import { createPostgresBackend, withBackend } from 'bullmq';
 import type { HostActivity } from '../../corpus/run/events.ts';
 import type { UnitName } from '../../corpus/run/units.ts';
-import type { Tally } from '../../crawl/counters.ts';
-import type { RunFacts } from '../../crawl/frontier/merge-link.ts';
+import type { Counters } from '../../crawl/counters.ts';
+import type { CrawlPass } from '../../crawl/frontier/merge-link.ts';
 import type { Options } from '../../options/declarations.ts';
 
 /** Bound here, not as BullMQ's default: a program that embeds corpusmill may use BullMQ on Redis. */
@@ -29,12 +29,12 @@ export interface FetchJob {
   /** Without those that say where to connect and what to start: a worker goes by its own. */
   options: Partial<Options>;
   needsProxy: boolean;
-  facts: RunFacts;
-  lanes: string[];
+  pass: CrawlPass;
+  hostQueues: string[];
 }
 
 /** A fetch job's progress while it runs, and its result. It counts all of the job's tries. */
-export interface FetchReport extends Omit<Tally, 'givenUp'> {
+export interface FetchReport extends Omit<Counters, 'givenUp'> {
   givenUp: [lane: string, cause: string][];
   hosts: HostActivity[];
   notices: string[];

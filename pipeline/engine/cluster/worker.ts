@@ -8,14 +8,14 @@ import { layoutOf } from '../../corpus/files/layout.ts';
 import { VERSION } from '../../corpus/version.ts';
 import { ThreadExecutor } from '../threads/executor.ts';
 import { connectFirst, isConnectionLoss, settingsOf } from './connection.ts';
-import { type Fetcher, runFetchJob } from './fetch-job.ts';
+import { runFetchJob, type WorkerFetchSettings } from './fetch-job.ts';
 import { type FetchJob, type Origin, QUEUES, type UnitJob, Worker } from './jobs.ts';
 
 /** A job may lose this many workers before it is taken for the cause. */
 const MOST_STALLS = 10;
 const RETRY_MS = 1000;
 
-export interface WorkerSettings extends Fetcher {
+export interface WorkerSettings extends WorkerFetchSettings {
   log(message: string): void;
 }
 

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
-import { DOCUMENT_LIMITS, type Executor, type UnitName, type UnitOutcome } from '../../corpus/run/units.ts';
+import { DOCUMENT_LIMITS, type Executor, type LimitExceeded, type UnitName } from '../../corpus/run/units.ts';
 import type { Task } from './thread.ts';
 
 const WATCH_EVERY_MS = 250;
@@ -20,7 +20,7 @@ export class ThreadExecutor implements Executor {
     this.#limits = limits;
   }
 
-  async run(name: UnitName, input: unknown): Promise<UnitOutcome | undefined> {
+  async run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined> {
     this.#signal.throwIfAborted();
     this.#pool ??= new Piscina({
       filename: createRequire(import.meta.url).resolve('#thread'),
@@ -35,7 +35,7 @@ export class ThreadExecutor implements Executor {
     const position = new Int32Array(new SharedArrayBuffer(4)).fill(-1);
     const stop = new AbortController();
     const abort = (): void => stop.abort();
-    let overdue: UnitOutcome | undefined;
+    let overdue: LimitExceeded | undefined;
     // Ticks, not the time of day: a laptop that slept has not spent that time on the document.
     let [watched, ticks] = [-1, 0];
     const watch = setInterval(() => {

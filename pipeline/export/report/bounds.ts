@@ -4,7 +4,7 @@ const URL_CHARACTERS = 400;
 const LABEL_CHARACTERS = 200;
 
 /** Holds the first `capacity` of all that it is offered, in the order of `compare`. */
-export class Foremost<T> {
+export class TopK<T> {
   readonly items: T[] = [];
   readonly #capacity: number;
   readonly #compare: (a: T, b: T) => number;
@@ -15,7 +15,7 @@ export class Foremost<T> {
   }
 
   offer(item: T): void {
-    const at = this.items.findLastIndex((held) => this.#compare(held, item) <= 0) + 1;
+    const at = this.items.findLastIndex((other) => this.#compare(other, item) <= 0) + 1;
     if (at === this.#capacity) return;
     this.items.splice(at, 0, item);
     if (this.items.length > this.#capacity) this.items.pop();

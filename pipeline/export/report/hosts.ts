@@ -1,13 +1,13 @@
 import { type PageEntry, readPageList } from '../../corpus/records/page-list.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import { hostOf, type Statistics } from '../statistics.ts';
-import { Foremost, label } from './bounds.ts';
+import { label, TopK } from './bounds.ts';
 import type { HostRow } from './data.ts';
 
 const PACED_REQUESTS = 21;
 
-interface Tally extends Pick<HostRow, 'urls' | 'failed' | 'disallowed'> {
-  latest: Foremost<number>;
+interface HostCounts extends Pick<HostRow, 'urls' | 'failed' | 'disallowed'> {
+  latest: TopK<number>;
   optOuts: Set<string>;
 }
 
@@ -17,13 +17,13 @@ function medianGap(latestFirst: number[]): number | null {
   return gaps.length < 2 ? null : Math.round(gaps.sort((a, b) => a - b)[gaps.length >> 1]);
 }
 
-function count(tally: Tally, page: PageEntry): void {
-  tally.urls++;
-  if (page.status === 'failed') tally.failed++;
-  if (page.reason === 'robots') tally.disallowed++;
-  for (const optOut of page.opt_outs ?? []) tally.optOuts.add(optOut);
+function count(counts: HostCounts, page: PageEntry): void {
+  counts.urls++;
+  if (page.status === 'failed') counts.failed++;
+  if (page.reason === 'robots') counts.disallowed++;
+  for (const optOut of page.opt_outs ?? []) counts.optOuts.add(optOut);
   const wasRequested = !page.source && page.reason !== 'robots' && page.reason !== 'blocked-address';
-  if (wasRequested && page.attempted_at !== undefined) tally.latest.offer(page.attempted_at);
+  if (wasRequested && page.attempted_at !== undefined) counts.latest.offer(page.attempted_at);
 }
 
 /**
@@ -35,25 +35,25 @@ export async function hostRows(
   statistics: Statistics,
   refused: Iterable<string>,
 ): Promise<HostRow[]> {
-  const tallies = new Map<string, Tally>();
+  const byHost = new Map<string, HostCounts>();
   for await (const pages of readPageList(layout)) {
     signal.throwIfAborted();
     for (const page of pages) {
       const host = hostOf(page.url);
-      let tally = tallies.get(host);
-      if (!tally) {
-        const latest = new Foremost<number>(PACED_REQUESTS, (a, b) => b - a);
-        tally = { urls: 0, failed: 0, disallowed: 0, latest, optOuts: new Set() };
-        tallies.set(host, tally);
+      let counts = byHost.get(host);
+      if (!counts) {
+        const latest = new TopK<number>(PACED_REQUESTS, (a, b) => b - a);
+        counts = { urls: 0, failed: 0, disallowed: 0, latest, optOuts: new Set() };
+        byHost.set(host, counts);
       }
-      count(tally, page);
+      count(counts, page);
     }
   }
   for (const entry of [...Object.keys(statistics.host_opt_outs), ...refused]) {
     const space = entry.lastIndexOf(' ');
-    tallies.get(entry.slice(0, space))?.optOuts.add(entry.slice(space + 1));
+    byHost.get(entry.slice(0, space))?.optOuts.add(entry.slice(space + 1));
   }
-  return Array.from(tallies, ([host, { latest, optOuts, ...counts }]) => ({
+  return Array.from(byHost, ([host, { latest, optOuts, ...counts }]) => ({
     host: label(host),
     ...counts,
     exported: statistics.hosts[host] ?? 0,

@@ -3,7 +3,7 @@ import { readJsonLines } from '../../corpus/files/lines.ts';
 import { type Drop, REASONS, type Reason, type ReasonCounts } from '../../corpus/records/reasons.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import { hostOptOuts } from '../statistics.ts';
-import { addressOf, Foremost, label, within } from './bounds.ts';
+import { addressOf, label, TopK, within } from './bounds.ts';
 import type { Loss } from './data.ts';
 
 const EXAMPLES = 8;
@@ -23,8 +23,8 @@ function exampleOf({ url, detail, duplicate_of: kept }: Drop): Loss['examples'][
 /** Reads `dropped.jsonl` once, for all that the report takes from it. `paired` are the URLs whose similarity is wanted. */
 export async function readDrops(run: Run, counts: ReasonCounts, paired: ReadonlySet<string>): Promise<Drops> {
   // Drawn by a hash of the URL: the first few of the file would all be from one corner of one site.
-  const drawn = new Map<Reason, Foremost<{ drop: Drop; lot: number }>>(
-    REASONS.map((reason) => [reason, new Foremost(EXAMPLES, (a, b) => a.lot - b.lot)]),
+  const drawn = new Map<Reason, TopK<{ drop: Drop; lot: number }>>(
+    REASONS.map((reason) => [reason, new TopK(EXAMPLES, (a, b) => a.lot - b.lot)]),
   );
   const refused = new Set<string>();
   const similarities = new Map<string, number>();

@@ -3,7 +3,7 @@ import { CANDIDATE, inFileOrder, readSelection, selectionsOf } from '../../corpu
 import type { Document } from '../../corpus/records/document.ts';
 import { partsOf } from '../../corpus/records/parts.ts';
 import type { Run } from '../../corpus/run/context.ts';
-import { Foremost } from './bounds.ts';
+import { TopK } from './bounds.ts';
 import type { Pair } from './data.ts';
 import { passageOf } from './samples.ts';
 
@@ -15,7 +15,7 @@ export type DocumentPair = Record<'kept' | 'dropped', Document>;
 
 /** A hash is as good as a draw, and gives the same pairs on every replay. */
 function choose(candidates: Table, matches: Table): { kept: number; dropped: number }[] {
-  const chosen = new Foremost<{ kept: number; dropped: number; draw: number }>(PAIRS, (a, b) => a.draw - b.draw);
+  const chosen = new TopK<{ kept: number; dropped: number; draw: number }>(PAIRS, (a, b) => a.draw - b.draw);
   const { contentHash } = CANDIDATE;
   for (let dropped = 0; dropped < matches.length; dropped++) {
     const kept = matches.get(dropped, 0) - 1;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { Document } from '../../corpus/records/document.ts';
-import { addressOf, Foremost, label, startOf } from './bounds.ts';
+import { addressOf, label, startOf, TopK } from './bounds.ts';
 import type { Excerpt, Passage } from './data.ts';
 
 const SAMPLED = 150;
@@ -13,10 +13,10 @@ export type Samples = Record<'sample' | 'shortest', Excerpt[]>;
 /** An id is a hash, so the lowest ids are a uniform sample, which stays much the same from night to night. */
 const byId = (a: Ranked, b: Ranked): number => (a.id < b.id ? -1 : 1);
 
-function emptyDraw<T extends Ranked>(): Record<keyof Samples, Foremost<T>> {
+function emptyDraw<T extends Ranked>(): Record<keyof Samples, TopK<T>> {
   return {
-    sample: new Foremost<T>(SAMPLED, byId),
-    shortest: new Foremost<T>(SHORTEST, (a, b) => a.word_count - b.word_count || byId(a, b)),
+    sample: new TopK<T>(SAMPLED, byId),
+    shortest: new TopK<T>(SHORTEST, (a, b) => a.word_count - b.word_count || byId(a, b)),
   };
 }
 

@@ -59,11 +59,11 @@ function columnData(type: ColumnType, values: unknown[]): Data {
 /** The Arrow IPC file format, a record batch at a time. */
 export function openWriter(sink: Sink): FormatWriter {
   const writer = new RecordBatchFileWriter().reset(undefined, SCHEMA);
-  const drained = (async () => {
+  const piped = (async () => {
     for await (const bytes of writer) sink(bytes);
   })();
   // A failure to write is thrown by whichever of the two awaits it next.
-  drained.catch(() => {});
+  piped.catch(() => {});
   return {
     async add({ documents }) {
       const children = COLUMNS.map(([name, type]) =>
@@ -76,11 +76,11 @@ export function openWriter(sink: Sink): FormatWriter {
         new RecordBatch(SCHEMA, makeData({ type: new Struct(SCHEMA.fields), length: documents.length, children })),
       );
       // The writer has no backpressure: give the sink its turn.
-      await Promise.race([drained, setImmediate()]);
+      await Promise.race([piped, setImmediate()]);
     },
     finish() {
       writer.finish();
-      return drained;
+      return piped;
     },
   };
 }

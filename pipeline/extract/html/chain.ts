@@ -7,10 +7,10 @@ import { type Rendering, render } from './render.ts';
 import { type Block, segmentElements } from './segment.ts';
 import { parseHtml, type Tree } from './tree.ts';
 
-export type LinkName = 'blocks' | 'readability' | 'rules';
+export type ExtractorName = 'blocks' | 'readability' | 'rules';
 
 export interface ChainOptions {
-  extractors: readonly LinkName[];
+  extractors: readonly ExtractorName[];
   minLength: number;
   /** Each `[HOST=]CSS`. The matches are the content. The chain runs only if they match no text. */
   select?: readonly string[];
@@ -20,19 +20,19 @@ export interface ChainOptions {
 
 export interface HtmlContent extends Rendering {
   tree: Tree;
-  /** The link whose text this is. */
+  /** The extractor whose text this is. */
   extractor: string;
   /** The page has almost no text, and looks as if scripts would fill it. */
   needsJavaScript: boolean;
 }
 
-export interface Link {
+export interface Extractor {
   name: string;
   choose(page: PageBlocks): Block[] | Promise<Block[]>;
   text?(blocks: readonly Block[]): Promise<string>;
 }
 
-export const LINKS: Record<LinkName, Link> = {
+export const EXTRACTORS: Record<ExtractorName, Extractor> = {
   blocks: { name: 'blocks', choose: chooseByModel },
   readability: { name: 'readability', choose: chooseByReadability },
   rules: { name: 'rules', choose: chooseByRules, text: textByRules },
@@ -53,24 +53,24 @@ function looksLikeShell(page: PageBlocks, text: string): boolean {
   );
 }
 
-async function tryLink(link: Link, page: PageBlocks, resolve: Resolver, minLength: number) {
-  const chosen = await link.choose(page);
+async function tryExtractor(extractor: Extractor, page: PageBlocks, resolve: Resolver, minLength: number) {
+  const chosen = await extractor.choose(page);
   const substance = substanceOf(chosen, page);
   // Menus may come along with enough other text, but never make up the length.
   const blocks = lengthOf(substance) > minLength ? chosen : substance;
   const { text, markdown } = render(blocks, resolve);
-  return { text: link.text ? await link.text(blocks) : text, markdown, extractor: link.name, blocks };
+  return { text: extractor.text ? await extractor.text(blocks) : text, markdown, extractor: extractor.name, blocks };
 }
 
-/** The first text longer than `minLength`, or else the longest. Throws only if every link that ran did. */
-export async function runChain(page: PageBlocks, url: string, links: readonly Link[], minLength: number) {
+/** The first text longer than `minLength`, or else the longest. Throws only if every extractor that ran did. */
+export async function runChain(page: PageBlocks, url: string, chain: readonly Extractor[], minLength: number) {
   const resolve = resolverFor(url, page.tree.baseHref);
   let best: (Rendering & { extractor: string; blocks: Block[] }) | null = null;
   let failure: unknown = new Error('The chain of extractors is empty.');
-  for (const link of links) {
+  for (const extractor of chain) {
     if (best && lengthOf(substanceOf(page.blocks, page)) <= minLength) break;
     try {
-      const result = await tryLink(link, page, resolve, minLength);
+      const result = await tryExtractor(extractor, page, resolve, minLength);
       if (!best || result.text.length > best.text.length) best = result;
       if (result.text.length > minLength) break;
     } catch (error) {
@@ -88,21 +88,21 @@ export async function chooseContent(
   { extractors, minLength, select = [], remove = [] }: ChainOptions,
 ) {
   const tree = parseHtml(html);
-  const isOverruled = select.length + remove.length > 0;
-  const selected = isOverruled ? (await import('./selectors.ts')).overrule(tree, url, select, remove) : [];
+  const hasSelectors = select.length + remove.length > 0;
+  const selected = hasSelectors ? (await import('./selectors.ts')).applySelectors(tree, url, select, remove) : [];
   const page = pageBlocks(tree);
   const blocks = segmentElements(selected);
-  const links = extractors.map((name) => LINKS[name]);
-  const outcome =
+  const chain = extractors.map((name) => EXTRACTORS[name]);
+  const chosen =
     lengthOf(blocks) > 0
       ? { ...render(blocks, resolverFor(url, tree.baseHref)), extractor: 'select', blocks }
-      : await runChain(page, url, links, minLength);
-  return { page, outcome };
+      : await runChain(page, url, chain, minLength);
+  return { page, chosen };
 }
 
 /** The main content of a page, from the first of the extractors that finds enough of it. */
 export async function extractHtml(html: string, url: string, options: ChainOptions): Promise<HtmlContent> {
-  const { page, outcome } = await chooseContent(html, url, options);
-  const { text, markdown, extractor } = outcome;
+  const { page, chosen } = await chooseContent(html, url, options);
+  const { text, markdown, extractor } = chosen;
   return { tree: page.tree, text, markdown, extractor, needsJavaScript: looksLikeShell(page, text) };
 }

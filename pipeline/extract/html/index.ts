@@ -10,6 +10,6 @@ export async function htmlContent(html: string, url: string, options: ChainOptio
   const titleParts = tree.title?.split(/ [-–—|·»] /, 4) ?? [];
   const headings = tree.elements.filter(({ name }) => name === 'h1').slice(0, 2);
   const notice = notFoundNotice(url, [metadata.title, ...titleParts, ...headings.map(textOf)], text);
-  const verdict = notice ? ({ reason: 'soft-404', detail: `the page says "${notice}"` } as const) : null;
-  return { text, markdown, extractor, needsJavaScript, verdict, ...metadata };
+  const rejection = notice ? ({ reason: 'soft-404', detail: `the page says "${notice}"` } as const) : null;
+  return { text, markdown, extractor, needsJavaScript, rejection, ...metadata };
 }

@@ -1,5 +1,5 @@
 import { compile, type Options } from 'css-select';
-import { type Overrule, parseOverrule } from '../../options/selectors.ts';
+import { type HostSelector, parseSelector } from '../../options/selectors.ts';
 import { type Element, type Node, type Tree, textOf } from './tree.ts';
 
 const isTag = (node: Node): node is Element => typeof node !== 'string';
@@ -17,8 +17,8 @@ const adapter: Options<Node, Element>['adapter'] = {
 };
 
 /** The elements that match any selector and lie in no other match, in document order. */
-function outermostMatches({ root }: Tree, overrules: readonly Overrule[]): Element[] {
-  const tests = overrules.map(({ css }) => compile<Node, Element>(css, { adapter }));
+function outermostMatches({ root }: Tree, selectors: readonly HostSelector[]): Element[] {
+  const tests = selectors.map(({ css }) => compile<Node, Element>(css, { adapter }));
   const matches: Element[] = [];
   const visit = (element: Element) => {
     for (const child of element.children) {
@@ -32,8 +32,8 @@ function outermostMatches({ root }: Tree, overrules: readonly Overrule[]): Eleme
 }
 
 /** Takes the matches out of their parents. They stay in `tree.elements`, so metadata may still come from them. */
-function removeMatches(tree: Tree, overrules: readonly Overrule[]): void {
-  const matches = outermostMatches(tree, overrules);
+function removeMatches(tree: Tree, selectors: readonly HostSelector[]): void {
+  const matches = outermostMatches(tree, selectors);
   const removed = new Set<Node>(matches);
   for (const parent of new Set(matches.map((match) => match.parent as Element))) {
     parent.children = parent.children.filter((child) => !removed.has(child));
@@ -41,13 +41,18 @@ function removeMatches(tree: Tree, overrules: readonly Overrule[]): void {
 }
 
 /** Cuts out what `remove` matches, and gives what `select` matches. A host's own `select` comes before a general one. */
-export function overrule(tree: Tree, url: string, select: readonly string[], remove: readonly string[]): Element[] {
+export function applySelectors(
+  tree: Tree,
+  url: string,
+  select: readonly string[],
+  remove: readonly string[],
+): Element[] {
   const own = URL.canParse(url) ? new URL(url) : null;
-  const isOwn = ({ host }: Overrule) => host !== null && (host === own?.hostname || host === own?.host);
-  const isGeneral = ({ host }: Overrule) => host === null;
-  const removals = remove.map(parseOverrule).filter((removal) => isOwn(removal) || isGeneral(removal));
+  const isOwn = ({ host }: HostSelector) => host !== null && (host === own?.hostname || host === own?.host);
+  const isGeneral = ({ host }: HostSelector) => host === null;
+  const removals = remove.map(parseSelector).filter((removal) => isOwn(removal) || isGeneral(removal));
   removeMatches(tree, removals);
-  const choices = select.map(parseOverrule);
+  const choices = select.map(parseSelector);
   const matches = outermostMatches(tree, choices.filter(isOwn));
   return matches.length > 0 ? matches : outermostMatches(tree, choices.filter(isGeneral));
 }

@@ -55,7 +55,7 @@ export function sourcesOf(tree: Tree, url: string): Sources {
   const isSiteName = (text: string) => siteNames.has(squashed(text));
   const resemblesSite = (text: string) => {
     const letters = squashed(text);
-    const within = (part: string, whole: string) => part.length > 3 && whole.includes(part);
+    const within = (part: string, text: string) => part.length > 3 && text.includes(part);
     return isSiteName(text) || [...siteNames].some((name) => within(name, letters) || within(letters, name));
   };
   return { tree, url, metas, meta, jsonLd, language, isSiteName, resemblesSite };

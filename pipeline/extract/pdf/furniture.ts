@@ -17,7 +17,7 @@ function margin(lines: readonly Line[]): Line[] {
   return [];
 }
 
-function tally(keys: readonly string[]): Map<string, number> {
+function countEach(keys: readonly string[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + 1);
   return counts;
@@ -42,13 +42,13 @@ export function withoutFurniture(pages: readonly Line[][], bodySize: number): Li
         return { line, keys, isNumber: PAGE_NUMBER.test(text) && (line === sorted[0] || line === sorted.at(-1)) };
       });
   });
-  const recurrences = tally(candidates.flatMap(({ keys }) => keys));
+  const recurrences = countEach(candidates.flatMap(({ keys }) => keys));
   const enough = pages.length > 4 ? 3 : 2;
   const running = candidates
     .filter(({ keys, isNumber }) => isNumber || keys.some((key) => (recurrences.get(key) ?? 0) >= enough))
     .map(({ line }) => line);
   // Where many pages have a header, the rest have one in the same place, even if it names a one-page chapter.
-  const places = tally(running.map(placeOf));
+  const places = countEach(running.map(placeOf));
   const dropped = new Set(running);
   for (const { line } of candidates) {
     if ((places.get(placeOf(line)) ?? 0) >= Math.max(3, pages.length / 3)) dropped.add(line);

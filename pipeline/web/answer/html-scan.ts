@@ -3,14 +3,14 @@ import { createTokenizer, nameAt } from '../../corpus/parsing/html-tokenizer.ts'
 import { robotsDirectives } from '../../corpus/parsing/robots-meta.ts';
 import { decodeText, type RawPage } from '../../corpus/records/raw-page.ts';
 import { normalizeUrl } from '../../corpus/urls/normalize.ts';
-import { hashString, TextPrint } from './text-fingerprint.ts';
+import { hashString, TextFingerprint } from './text-fingerprint.ts';
 
 const READ_TAGS = new Set(['a', 'area', 'frame', 'iframe', 'base', 'meta', 'link']);
 /** A longer wait is a page that someone is meant to read first. */
 const MAX_REFRESH_SECONDS = 5;
 
 /** What the crawl needs to know of an HTML page. */
-export interface Scan {
+export interface HtmlScan {
   /** Absolute, each once. None if the page says nofollow. */
   links: string[];
   feeds: string[];
@@ -31,7 +31,7 @@ interface Tag {
 }
 
 /** Uses the tokenizer alone: links need no tree, and without one no nesting can slow it. */
-function readTags(html: string, print: TextPrint): Tag[] {
+function readTags(html: string, fingerprint: TextFingerprint): Tag[] {
   const tags: Tag[] = [];
   let tag: Tag | null = null;
   let hidden = false;
@@ -59,7 +59,7 @@ function readTags(html: string, print: TextPrint): Tag[] {
       hidden = false;
     },
     ontext(start, end) {
-      if (!hidden) print.add(html, start, end);
+      if (!hidden) fingerprint.add(html, start, end);
     },
     onattribentity: ignore,
     ontextentity: ignore,
@@ -83,11 +83,11 @@ function refreshLocation(metas: Tag[]): string | undefined {
   return match && Number(match[1]) <= MAX_REFRESH_SECONDS ? match[2].trim() : undefined;
 }
 
-export function scanPage({ url, headers, body }: Pick<RawPage, 'url' | 'headers' | 'body'>): Scan {
-  const print = new TextPrint();
+export function scanHtml({ url, headers, body }: Pick<RawPage, 'url' | 'headers' | 'body'>): HtmlScan {
+  const fingerprint = new TextFingerprint();
   const html = decodeText(body, headers['content-type']);
   // A page for readers without JavaScript may send them to an apology. That is no redirect of the page.
-  const tags = readTags(html.replace(/<noscript>\s*<meta[^<>]{0,500}refresh[^<>]{0,500}>/gi, ''), print);
+  const tags = readTags(html.replace(/<noscript>\s*<meta[^<>]{0,500}refresh[^<>]{0,500}>/gi, ''), fingerprint);
   const metas = tags.filter((tag) => tag.name === 'meta');
   const directives = robotsDirectives(
     metas.map(({ attributes }) => ({ name: attributes.name ?? '', content: attributes.content ?? '' })),
@@ -114,9 +114,9 @@ export function scanPage({ url, headers, body }: Pick<RawPage, 'url' | 'headers'
     feeds: absolute(feeds),
     refresh: location && normalizeUrl(location, base) !== url ? { location, base } : null,
     noindex: directives.has('noindex'),
-    textHash: print.exact,
-    gist: print.gist,
-    copyHash: hashString(withoutIds, print.exact),
-    variantHash: hashString(url.split('?', 1)[0], print.gist),
+    textHash: fingerprint.exact,
+    gist: fingerprint.gist,
+    copyHash: hashString(withoutIds, fingerprint.exact),
+    variantHash: hashString(url.split('?', 1)[0], fingerprint.gist),
   };
 }

@@ -1,14 +1,14 @@
 import type { PageKind } from '../../corpus/records/raw-page.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
-import { kindOf, refuseEarly } from '../../formats/detect.ts';
+import { detectFormat, refuseEarly } from '../../formats/detect.ts';
 import type { Request, Response } from '../client.ts';
 import { failureOf, locationOf, redirectTarget } from '../status.ts';
-import { type Scan, scanPage } from './html-scan.ts';
+import { type HtmlScan, scanHtml } from './html-scan.ts';
 import { type ListingEntry, readListing } from './listing.ts';
 
 /** What a response amounts to. */
 export type Answer =
-  | { type: 'page'; kind: PageKind; scan: Scan | null }
+  | { type: 'page'; kind: PageKind; scan: HtmlScan | null }
   | { type: 'redirect'; target: string }
   | { type: 'listing'; entries: ListingEntry[] }
   | { type: 'failure'; failure: Failure };
@@ -29,12 +29,12 @@ export async function interpret(url: string, response: Response, mayBeListing: b
   if (failure) return { type: 'failure', failure };
 
   const { headers, body } = response;
-  const kind = kindOf(url, headers['content-type'], body);
+  const kind = detectFormat(url, headers['content-type'], body);
   const listing =
     mayBeListing && kind !== 'html' && kind !== 'pdf' ? await readListing(body, url, headers['content-type']) : null;
   if (listing) return 'reason' in listing ? { type: 'failure', failure: listing } : { type: 'listing', ...listing };
   if (typeof kind !== 'string') return { type: 'failure', failure: kind };
 
-  const scan = kind === 'html' ? scanPage({ url, headers, body }) : null;
+  const scan = kind === 'html' ? scanHtml({ url, headers, body }) : null;
   return scan?.refresh ? redirect(scan.refresh.location, scan.refresh.base) : { type: 'page', kind, scan };
 }

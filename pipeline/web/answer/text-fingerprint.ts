@@ -8,7 +8,7 @@ export function hashString(text: string, seed: number = FNV_OFFSET): number {
 }
 
 /** Two hashes of a page's visible words, by which the crawl tells that pages say the same without extracting them. */
-export class TextPrint {
+export class TextFingerprint {
   /** Of every word. */
   exact = FNV_OFFSET;
   /** Without the words that hold a digit or a slash: dates, counters, request ids, paths. */

@@ -3,13 +3,13 @@ import PQueue from 'p-queue';
 import type { Browser } from 'playwright-core';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { globMatcher } from '../../corpus/urls/globs.ts';
-import { kindOf } from '../../formats/detect.ts';
+import { detectFormat } from '../../formats/detect.ts';
 import type { Options } from '../../options/declarations.ts';
 import { isSuccess, type Response } from '../client.ts';
 import { findBrowser } from './find.ts';
 import { launchBrowser } from './launch.ts';
 import { Resources, type Rules, type Web } from './resources.ts';
-import { type Rendering, renderInTab, type TabOptions } from './tab.ts';
+import { renderInTab, type TabOptions, type TabResult } from './tab.ts';
 import type { Loading } from './traffic.ts';
 
 const TABS = Math.max(4, availableParallelism());
@@ -19,13 +19,13 @@ const CRASHED: Failure = { reason: 'network-error', detail: 'the page crashed in
 
 export type RenderOptions = TabOptions & Pick<Options, 'render' | 'browser' | 'prune' | 'maxBytes'>;
 
-function responseOf<R extends Response>(fetched: R, rendering: Rendering): R {
+function responseOf<R extends Response>(fetched: R, result: TabResult): R {
   const none = Buffer.alloc(0);
-  if ('reason' in rendering) return { ...fetched, body: none, failure: rendering };
-  if ('location' in rendering) return { ...fetched, status: 302, headers: rendering, body: none };
+  if ('reason' in result) return { ...fetched, body: none, failure: result };
+  if ('location' in result) return { ...fetched, status: 302, headers: result, body: none };
   // The validators are those of the shell, which stays the same when the content changes.
   const { etag: _etag, 'last-modified': _modified, ...headers } = fetched.headers;
-  return { ...fetched, headers: { ...headers, 'content-type': 'text/html; charset=utf-8' }, body: rendering.html };
+  return { ...fetched, headers: { ...headers, 'content-type': 'text/html; charset=utf-8' }, body: result.html };
 }
 
 /** Runs the scripts of the pages that `--render` names. The browser starts with the first of them. */
@@ -56,7 +56,7 @@ export class Renderer {
   async render<R extends Response>(url: string, response: R, rules: Rules, signal: AbortSignal): Promise<R> {
     const { status, failure, headers, body } = response;
     if (!this.#matches(url) || failure || !isSuccess(status)) return response;
-    if (kindOf(url, headers['content-type'], body) !== 'html') return response;
+    if (detectFormat(url, headers['content-type'], body) !== 'html') return response;
     const { maxBytes } = this.#options;
     const loading = { url, response, rules, signal, maxBytes, resources: this.#resources, notice: this.#notice };
     return responseOf(response, await this.#tabs.add(() => this.#load(loading)));
@@ -69,8 +69,8 @@ export class Renderer {
     await browser?.then((open) => open.close()).catch(() => {});
   }
 
-  async #load(loading: Loading): Promise<Rendering> {
-    const attempt = (browser: Browser): Promise<Rendering> =>
+  async #load(loading: Loading): Promise<TabResult> {
+    const attempt = (browser: Browser): Promise<TabResult> =>
       renderInTab(browser, loading, this.#options).catch(() => {
         loading.signal.throwIfAborted();
         return CRASHED;
@@ -83,8 +83,8 @@ export class Renderer {
     };
     shared.catch(forget);
     const browser = await shared;
-    const rendering = await attempt(browser);
-    if (rendering !== CRASHED) return rendering;
+    const result = await attempt(browser);
+    if (result !== CRASHED) return result;
     if (!browser.isConnected()) forget();
     // Any open tab may have brought the browser down. Each tries again in one of its own, where only the culprit fails.
     const own = await this.#launch();

@@ -14,7 +14,7 @@ const QUIET_MS = 500;
 const PATIENCE_MS = 5000;
 const FEW_CHARACTERS = 200;
 
-export type Rendering = { html: Buffer } | { location: string } | Failure;
+export type TabResult = { html: Buffer } | { location: string } | Failure;
 export type TabOptions = Pick<Options, 'userAgent' | 'timeout'>;
 
 /** Resolves when the page is done, or has run out of time but can be read. Otherwise it gives the cause. */
@@ -54,7 +54,7 @@ function late(seconds: number): Failure {
 }
 
 /** Loads one page in a context of its own. It rejects if the tab or the browser dies, or the signal aborts. */
-export async function renderInTab(browser: Browser, loading: Loading, options: TabOptions): Promise<Rendering> {
+export async function renderInTab(browser: Browser, loading: Loading, options: TabOptions): Promise<TabResult> {
   const { userAgent, timeout } = options;
   const closed = new AbortController();
   const signal = AbortSignal.any([loading.signal, closed.signal]);

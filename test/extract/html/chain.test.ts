@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { extractHtml, LINKS, runChain } from '../../../pipeline/extract/html/chain.ts';
+import { EXTRACTORS, extractHtml, runChain } from '../../../pipeline/extract/html/chain.ts';
 import { pageBlocks } from '../../../pipeline/extract/html/page-blocks.ts';
 import { parseHtml } from '../../../pipeline/extract/html/tree.ts';
 
@@ -34,7 +34,7 @@ test.each(ALL)('%s does not pass on menus and footers', async (name) => {
 
 test('a text must be longer than the minimum, or the next link tries', async () => {
   const first = { name: 'first', choose: ({ blocks }) => blocks.filter(({ text }) => text === story[0]) };
-  const run = (minLength) => runChain(pageOf(article), URL, [first, LINKS.rules], minLength);
+  const run = (minLength) => runChain(pageOf(article), URL, [first, EXTRACTORS.rules], minLength);
   expect((await run(story[0].length - 1)).extractor).toBe('first');
   expect((await run(story[0].length)).extractor).toBe('rules');
 });
@@ -44,7 +44,7 @@ test('when no link passes, the longest text is kept', async () => {
   expect((await runChain(pageOf(article), URL, [taking(1), taking(2), taking(0)], 250)).extractor).toBe('2');
 });
 
-test('later links are skipped when the page has too little other text', async () => {
+test('later extractors are skipped when the page has too little other text', async () => {
   let ran = false;
   const later = {
     name: 'later',
@@ -53,13 +53,13 @@ test('later links are skipped when the page has too little other text', async ()
       return [];
     },
   };
-  await runChain(pageOf(`<ul>${links}</ul><p>Closed.</p>${footer}`), URL, [LINKS.blocks, later], 200);
+  await runChain(pageOf(`<ul>${links}</ul><p>Closed.</p>${footer}`), URL, [EXTRACTORS.blocks, later], 200);
   expect(ran).toBe(false);
 });
 
 test('a link that throws yields to the next', async () => {
   const broken = { name: 'broken', choose: () => Promise.reject(new Error('broken')) };
-  expect((await runChain(pageOf(article), URL, [broken, LINKS.rules], 200)).extractor).toBe('rules');
+  expect((await runChain(pageOf(article), URL, [broken, EXTRACTORS.rules], 200)).extractor).toBe('rules');
   await expect(runChain(pageOf(article), URL, [broken], 200)).rejects.toThrow('broken');
 });
 

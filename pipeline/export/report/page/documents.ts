@@ -15,8 +15,8 @@ function marked(text: string, pattern: RegExp | null): Child[] {
   return pattern ? text.split(pattern).map((part, at) => (at % 2 === 0 ? part : el('mark', {}, part))) : [text];
 }
 
-function previewOf({ title, text: whole }: Excerpt, pattern: RegExp | null): string {
-  const text = title && whole.startsWith(`${title}\n`) ? whole.slice(title.length) : whole;
+function previewOf({ title, text: withTitle }: Excerpt, pattern: RegExp | null): string {
+  const text = title && withTitle.startsWith(`${title}\n`) ? withTitle.slice(title.length) : withTitle;
   const start = Math.max(0, (pattern ? text.search(pattern) : 0) - PREVIEW.beforeMatch);
   return (start > 0 ? '…' : '') + text.slice(start, start + PREVIEW.characters);
 }

@@ -86,8 +86,8 @@ export function counted(count: number, noun: string): string {
 }
 
 /** Never rounded to all or none. */
-export function percent(part: number, whole: number): string {
-  const value = whole === 0 ? 0 : (100 * part) / whole;
+export function percent(part: number, total: number): string {
+  const value = total === 0 ? 0 : (100 * part) / total;
   if (value > 0 && value < 1) return '<1%';
   return value > 99 && value < 100 ? '>99%' : `${Math.round(value)}%`;
 }

@@ -10,7 +10,7 @@ type Finding = [applies: boolean, target: string, headline: string, advice: stri
 function findingsOf({ counts, flags, optedOut }: ReportData): Finding[] {
   const lost = (...reasons: Reason[]): number =>
     reasons.reduce((sum, reason) => sum + (counts.dropped[reason] ?? 0), 0);
-  const notable = (part: number, whole: number): boolean => part > NOTABLE_SHARE * whole;
+  const notable = (part: number, total: number): boolean => part > NOTABLE_SHARE * total;
   const [failed, blocked, barred] = [
     lost('http-error', 'network-error', 'timeout'),
     lost('blocked-address'),

@@ -10,7 +10,7 @@ export interface Model {
   second: Forest;
 }
 
-export interface Verdict {
+export interface Prediction {
   hints: Hints;
   /** For each block, the chance that it is main content. */
   chances: Float32Array;
@@ -28,7 +28,7 @@ export function firstChances(page: Description, forest: Forest): Float32Array {
   return chances;
 }
 
-export function judge(page: Description, { lexicon, first, second }: Model): Verdict {
+export function judge(page: Description, { lexicon, first, second }: Model): Prediction {
   const hints = hintsOf(page, rowsOf(page, lexicon.vocabulary), lexicon.weights);
   writeHints(page, hints);
   const chances = firstChances(page, first);

@@ -7,7 +7,7 @@ import { KINDS } from './lexicon.ts';
 import { runningTotals, smallestWith } from './outline.ts';
 import type { Scored } from './select.ts';
 
-export function kindOf({ hints: { kinds } }: Scored): (typeof KINDS)[number] {
+export function pageKindOf({ hints: { kinds } }: Scored): (typeof KINDS)[number] {
   return KINDS[kinds.indexOf(Math.max(...kinds))];
 }
 
@@ -42,7 +42,7 @@ function isNamed(element: Element | null, name: RegExp, ancestors: number): bool
 
 /** What a member puts under every post is no part of the thread. In a manual, a signature is a function's. */
 export function dropSignatures(scored: Scored, kept: Uint8Array): void {
-  if (kindOf(scored) === 'documentation') return;
+  if (pageKindOf(scored) === 'documentation') return;
   scored.blocks.forEach(({ owner, code }, at) => {
     if (kept[at] && !code && isNamed(owner, SIGNATURE, 2) && isNamed(owner, POST, 5)) kept[at] = 0;
   });
@@ -82,11 +82,11 @@ function bodyOf({ description: { outline, size, count, headline, regions } }: Sc
 export function completeDocument(scored: Scored, kept: Uint8Array): void {
   const { page, blocks, chances, hints, description } = scored;
   const { outline, size, regions, heading, headline } = description;
-  const isManual = kindOf(scored) === 'documentation';
+  const isManual = pageKindOf(scored) === 'documentation';
   if (!kept.includes(1) || !(isManual || isPlain(page.tree))) return;
   const body = bodyOf(scored, kept);
   const hasComments = blocks.some((block, at) => regions[outline.nodeOf[at]] & COMMENTS && isComment(block));
-  const whole = kept.slice();
+  const completed = kept.slice();
   const links: number[] = [];
   let missingSize = 0;
   let keptSize = 0;
@@ -100,19 +100,20 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
     const apart = isManual && isInside && !hasComments ? APART & ~(ASIDE | COMMENTS) : APART;
     if (kept[at] || page.furniture.has(blocks[at]) || regions[node] & ~regions[body] & apart) continue;
     if (blocks[at].pieces[0]?.style.control) continue;
-    if (isNamed(blocks[at].owner, /footnote/, 1)) whole[at] = 1;
+    if (isNamed(blocks[at].owner, /footnote/, 1)) completed[at] = 1;
     if (hints.markup[body] - hints.markup[node] > 3 && chances[at] < (isManual && isInside ? UNLIKELY : 0.1)) continue;
     if (!isInside && chances[at] < UNLIKELY) continue;
     if (isMenuLike(blocks[at])) {
-      if (isInside || chances[at] >= 0.1) whole[at] = 1;
+      if (isInside || chances[at] >= 0.1) completed[at] = 1;
       else links.push(at);
     } else {
-      whole[at] = 1;
+      completed[at] = 1;
       if (!blocks[at].code) missingSize += size[at];
     }
   }
   // Past the last sure block, a bare link is navigation, unless text follows it or it is all that a heading has.
-  for (const at of links) if (at > end && (whole[at + 1] || (heading[at] === at - 1 && whole[at - 1]))) whole[at] = 1;
+  for (const at of links)
+    if (at > end && (completed[at + 1] || (heading[at] === at - 1 && completed[at - 1]))) completed[at] = 1;
   // If that adds much prose, the body was drawn too wide.
-  if (missingSize < 0.5 * keptSize + 400) kept.set(whole);
+  if (missingSize < 0.5 * keptSize + 400) kept.set(completed);
 }

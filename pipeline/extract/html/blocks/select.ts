@@ -5,11 +5,11 @@ import type { Element } from '../tree.ts';
 import { dropOtherArticles, keepLead, trimArticle } from './article.ts';
 import type { Description } from './describe.ts';
 import { headingLevel } from './landmarks.ts';
-import type { Verdict } from './model.ts';
-import { completeDocument, completeThread, dropComments, dropSignatures, isPlain, kindOf } from './page-kinds.ts';
+import type { Prediction } from './model.ts';
+import { completeDocument, completeThread, dropComments, dropSignatures, isPlain, pageKindOf } from './page-kinds.ts';
 
-/** A page's blocks of text, with the model's verdict on each. */
-export interface Scored extends Verdict {
+/** A page's blocks of text, with the model's prediction for each. */
+export interface Scored extends Prediction {
   page: PageBlocks;
   blocks: readonly Block[];
   description: Description;
@@ -106,7 +106,7 @@ function followSections({ blocks, chances, description: { headline } }: Scored, 
 /** For each block, 1 if it is main content. */
 export function select(scored: Scored): Uint8Array {
   const { page, description, blocks } = scored;
-  const isPublished = !isPlain(page.tree) && kindOf(scored) === 'article';
+  const isPublished = !isPlain(page.tree) && pageKindOf(scored) === 'article';
   const pooled = poolUnits(scored);
   const cut = cutOf(pooled, description.size) * LENIENCE;
   const kept = new Uint8Array(blocks.length).map((_, at) =>
@@ -120,7 +120,7 @@ export function select(scored: Scored): Uint8Array {
   keepInsets(scored, kept);
   dropRepeats(scored, kept);
   followSections(scored, kept);
-  if (kindOf(scored) === 'forum') completeThread(scored, kept);
+  if (pageKindOf(scored) === 'forum') completeThread(scored, kept);
   else {
     dropComments(scored, kept);
     completeDocument(scored, kept);
