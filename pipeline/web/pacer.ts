@@ -31,6 +31,13 @@ export type Attempt = Response & { at: number; durationMs: number };
 /** The host is not to be asked for now. Nothing was sent, so this is no fault of the page. */
 export class HostUnavailable extends Error {
   override name = 'HostUnavailable';
+  /** The host's own Crawl-delay is the cause, so a run that may wait longer could go on. */
+  readonly isSlow: boolean;
+
+  constructor(message: string, isSlow = false) {
+    super(message);
+    this.isSlow = isSlow;
+  }
 }
 
 interface Host {
@@ -102,20 +109,23 @@ export class Pacer {
   }
 
   /** Forgets that a host kept failing. */
-  pardon(url: string): void {
+  forgetFailures(url: string): void {
     Object.assign(this.#host(this.#hostQueueOf(url)), { unanswered: 0, failed: 0 });
   }
 
   /** Why a lane is not to be asked, if it is not. */
-  unavailable(lane: string): string | null {
+  unavailable(lane: string): HostUnavailable | null {
     const { bucket, unanswered, failed } = this.#host(lane);
     const { clock, maxWaitMs } = this.#pacing;
-    if (unanswered >= GIVE_UP.unanswered || failed >= GIVE_UP.failed) return `${failed} requests in a row failed`;
+    if (unanswered >= GIVE_UP.unanswered || failed >= GIVE_UP.failed)
+      return new HostUnavailable(`${failed} requests in a row failed`);
     if (bucket.pausedUntil - clock.now() > maxWaitMs) {
-      return `its Retry-After asks for a pause until ${new Date(bucket.pausedUntil).toISOString()}`;
+      return new HostUnavailable(
+        `its Retry-After asks for a pause until ${new Date(bucket.pausedUntil).toISOString()}`,
+      );
     }
     if (bucket.gapMs <= maxWaitMs) return null;
-    return `its robots.txt has a Crawl-delay of ${bucket.gapMs / 1000} s (give a longer --max-time to wait it out)`;
+    return new HostUnavailable(`its robots.txt has a Crawl-delay of ${bucket.gapMs / 1000} s`, true);
   }
 
   activity(lane: string): HostActivity {
@@ -154,7 +164,7 @@ export class Pacer {
       for (;;) {
         signal.throwIfAborted();
         const cause = this.unavailable(lane);
-        if (cause) throw new HostUnavailable(cause);
+        if (cause) throw cause;
         const wait = host.bucket.waitMs(clock.now());
         if (wait > 0) await clock.sleep(wait, signal);
         // The host may have asked for a pause while this request waited for its slot.

@@ -43,7 +43,7 @@ export async function fetchAll(run: Run, state: State, pass: CrawlPass, counters
   } finally {
     clearInterval(watch);
     run.signal.removeEventListener('abort', abort);
-    counters.usedAllowNet = network.client.guard.usedAllowance;
+    counters.usedAllowNet = network.web.client.guard.usedAllowance;
     await network.close();
   }
 }

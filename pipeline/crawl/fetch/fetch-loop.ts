@@ -37,6 +37,10 @@ async function noteLandings(state: State, scope: Scope, pages: PageRow[]): Promi
   for (const { url, seed } of arrivals) if (seeds.get(seed)?.landed === url) scope.land(seed, url);
 }
 
+function explain({ message, isSlow }: HostUnavailable): string {
+  return isSlow ? `${message} (give a longer --max-time to wait it out)` : message;
+}
+
 /** Fetches the queued pages of the host queues that are handed in, and of those that it `owns` as links lead to them. */
 export async function fetchLoop(
   fetching: Fetching,
@@ -67,7 +71,7 @@ export async function fetchLoop(
   const visitPage = async (page: PageRow): Promise<boolean> => {
     const attempts: Attempt[] = [];
     const result = await visit(page, visitor, attempts).catch((error) => {
-      if (error instanceof HostUnavailable) counters.givenUp.set(page.lane, error.message);
+      if (error instanceof HostUnavailable) counters.givenUp.set(page.lane, explain(error));
       else onError(error);
       return cutOff(page.url, attempts);
     });
@@ -78,7 +82,7 @@ export async function fetchLoop(
   };
 
   const hostQueues: HostQueues = new HostQueues({
-    width: network.pacer.width,
+    width: network.web.pacer.width,
     maxActive: options.concurrency * HOST_QUEUES_PER_SLOT[options.fast ? 'fast' : 'polite'],
     async next(lane, limit) {
       await journal.flush();
@@ -92,7 +96,7 @@ export async function fetchLoop(
   });
 
   const report = (): void => {
-    const hosts = [...hostQueues.active].slice(0, SHOWN_HOSTS).map((lane) => network.pacer.activity(lane));
+    const hosts = [...hostQueues.active].slice(0, SHOWN_HOSTS).map((lane) => network.web.pacer.activity(lane));
     run.emit({ type: 'crawl', fetched: counters.stored + counters.unchanged, failed: counters.failed, hosts });
   };
   const reporter = setInterval(report, PROGRESS_EVERY_MS);

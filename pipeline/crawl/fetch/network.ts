@@ -1,25 +1,19 @@
-import { setMaxListeners } from 'node:events';
 import type { Run } from '../../corpus/run/context.ts';
-import type { Renderer } from '../../web/browser/index.ts';
-import { Client } from '../../web/client.ts';
 import { bindHeaders } from '../../web/headers.ts';
-import { Pacer } from '../../web/pacer.ts';
-import { RobotsCache } from '../../web/robots/cache.ts';
+import { Web } from '../../web/index.ts';
 import { hostQueueNamer } from '../frontier/scope.ts';
 import { webSeeds } from '../seeds/sources.ts';
 import type { State } from '../state/state.ts';
 import { OriginPolicies } from './origin-policies.ts';
 
 const MAX_WAIT_MS = 300_000;
+const ROBOTS_RETRY_MS = 600_000;
 const NOTEWORTHY_PAUSE_MS = 10_000;
 
-/** One run's polite way to the web. */
+/** The web client of one run. What hosts ask for, such as pauses and opt-outs, is kept in the state. */
 export interface Network {
-  client: Client;
-  pacer: Pacer;
+  web: Web;
   policies: OriginPolicies;
-  /** Null without `--render`. */
-  renderer: Renderer | null;
   close(): Promise<void>;
 }
 
@@ -28,43 +22,32 @@ export function longestWaitMs({ maxTime }: Run['options']): number {
   return Math.max(MAX_WAIT_MS, maxTime * 60_000);
 }
 
-async function openRenderer(run: Run, pacer: Pacer, signal: AbortSignal): Promise<Renderer | null> {
-  const { options, clock, emit } = run;
-  if (options.render.length === 0) return null;
-  const { Renderer } = await import('../../web/browser/index.ts');
-  const web = { pacer, clock, robots: new RobotsCache(pacer, options.userAgent, clock, signal) };
-  return new Renderer(options, web, (message) => emit({ type: 'notice', message }));
-}
-
 export async function openNetwork(run: Run, state: State, signal: AbortSignal): Promise<Network> {
-  const { options, clock, emit } = run;
-  setMaxListeners(0, signal);
+  const { options, clock, lookup } = run;
+  const notice = (message: string): void => run.emit({ type: 'notice', message });
   let saving: Promise<unknown> = Promise.resolve();
-  const client = new Client(options, bindHeaders(options.header, webSeeds(run.config)), run.lookup);
-  const pacer = new Pacer(client, options, {
+  const web = new Web(options, {
+    headers: bindHeaders(options.header, webSeeds(run.config)),
+    lookup,
     clock,
+    signal,
     hostQueueOf: hostQueueNamer(options.scope),
     maxWaitMs: longestWaitMs(options),
+    robotsRetryMs: ROBOTS_RETRY_MS,
+    notice,
     onPause(lane, until) {
       // If the database is failing, the next commit says so.
       saving = saving.then(() => state.put('pauses', [{ lane, until }])).catch(() => {});
       const wait = until - clock.now();
       if (wait >= NOTEWORTHY_PAUSE_MS)
-        emit({ type: 'notice', message: `${lane} asks for a pause of ${Math.round(wait / 1000)} s (Retry-After).` });
+        notice(`${lane} asks for a pause of ${Math.round(wait / 1000)} s (Retry-After).`);
     },
   });
-  for (const { lane, until } of await state.db
-    .selectFrom('pauses')
-    .selectAll()
-    .where('until', '>', clock.now())
-    .execute()) {
-    pacer.pause(lane, until);
-  }
-  const renderer = await openRenderer(run, pacer, signal);
+  const pauses = await state.db.selectFrom('pauses').selectAll().where('until', '>', clock.now()).execute();
+  for (const { lane, until } of pauses) web.pacer.pause(lane, until);
   const close = async (): Promise<void> => {
     await saving;
-    await renderer?.close();
-    await client.close();
+    await web.close();
   };
-  return { client, pacer, policies: new OriginPolicies(run, state, pacer, signal), renderer, close };
+  return { web, policies: new OriginPolicies(run, state, web, signal), close };
 }

@@ -2,8 +2,9 @@ import { sha256 } from '../../corpus/records/document.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import { normalizeUrl } from '../../corpus/urls/normalize.ts';
-import { HostUnavailable, type Pacer } from '../../web/pacer.ts';
-import { fetchSiteFile, type Robots, RobotsCache } from '../../web/robots/cache.ts';
+import type { Web } from '../../web/index.ts';
+import { HostUnavailable } from '../../web/pacer.ts';
+import { fetchSiteFile, type Robots } from '../../web/robots/cache.ts';
 import { siteOptOuts } from '../../web/robots/opt-outs.ts';
 import type { State } from '../state/state.ts';
 
@@ -19,24 +20,22 @@ export interface OriginPolicy {
 
 /** Reads each origin's robots.txt and tdmrep.json, and keeps the state in step with them. */
 export class OriginPolicies {
-  readonly #robots: RobotsCache;
   readonly #policies = new WeakMap<Robots, Promise<OriginPolicy>>();
   readonly #run: Run;
   readonly #state: State;
-  readonly #pacer: Pacer;
+  readonly #web: Web;
   readonly #signal: AbortSignal;
 
-  constructor(run: Run, state: State, pacer: Pacer, signal: AbortSignal) {
-    this.#robots = new RobotsCache(pacer, run.options.userAgent, run.clock, signal);
+  constructor(run: Run, state: State, web: Web, signal: AbortSignal) {
     this.#run = run;
     this.#state = state;
-    this.#pacer = pacer;
+    this.#web = web;
     this.#signal = signal;
   }
 
   async of(url: string): Promise<OriginPolicy | Failure> {
     const { origin } = new URL(url);
-    const robots = await this.#robots.of(origin);
+    const robots = await this.#web.robots.of(origin);
     if ('reason' in robots) return robots;
     const policy = this.#policies.get(robots) ?? this.#read(origin, robots);
     this.#policies.set(robots, policy);
@@ -80,7 +79,7 @@ export class OriginPolicies {
   async #readTdmrep(origin: string, robots: Robots, before: string | null): Promise<string | null> {
     const url = `${origin}/.well-known/tdmrep.json`;
     try {
-      const text = robots.allows(url) ? await fetchSiteFile(this.#pacer, url, this.#signal, 0) : before;
+      const text = robots.allows(url) ? await fetchSiteFile(this.#web.pacer, url, this.#signal, 0) : before;
       if (typeof text !== 'string') return before;
       // Many sites answer every path with a page.
       return text.trimStart().startsWith('[') ? text.replaceAll('\0', '') : null;

@@ -2,12 +2,12 @@ import type { RawPage } from '../../corpus/records/raw-page.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
 import { FEED } from '../../formats/detect.ts';
-import { type Answer, interpret, pageRequest } from '../../web/answer/interpret.ts';
+import type { Answer } from '../../web/answer/interpret.ts';
 import { looksLikeListing, MAX_LISTING_BYTES } from '../../web/answer/listing.ts';
-import type { Renderer } from '../../web/browser/index.ts';
 import type { Headers } from '../../web/client.ts';
 import { tooLarge } from '../../web/content-encoding.ts';
-import type { Attempt, Pacer } from '../../web/pacer.ts';
+import type { PageRequest, Web } from '../../web/index.ts';
+import type { Attempt } from '../../web/pacer.ts';
 import { DISALLOWED } from '../../web/robots/cache.ts';
 import type { Outlinks } from '../frontier/links.ts';
 import type { Scope } from '../frontier/scope.ts';
@@ -35,8 +35,7 @@ export interface Visitor {
   run: Run;
   scope: Scope;
   policies: OriginPolicies;
-  pacer: Pacer;
-  renderer: Renderer | null;
+  web: Web;
   budget: Budget;
   repeats: RepeatDetector;
   signal: AbortSignal;
@@ -73,11 +72,10 @@ async function store(
 async function conclude(
   page: PageRow,
   response: Attempt,
-  mayBeListing: boolean,
+  answer: Answer,
   visitor: Visitor,
 ): Promise<{ outcome: PageOutcome; outlinks?: Outlinks }> {
   if (response.status === 304 && page.record !== null) return { outcome: { type: 'unchanged', validators: {} } };
-  const answer = await interpret(page.url, response, mayBeListing);
   if (answer.type === 'failure') return { outcome: answer };
   if (answer.type === 'redirect') return { outcome: answer, outlinks: answer };
   if (answer.type === 'listing') return { outcome: { type: 'listing' }, outlinks: answer };
@@ -92,12 +90,18 @@ async function conclude(
   return { outcome, outlinks: { type: 'page', links: scan.links, feeds: scan.feeds, ...novelty } };
 }
 
+/** A sitemap may be larger than a page. A seed is not known to be one until it has been read. */
+function sizeLimit({ url, expects }: Pick<PageRequest, 'url' | 'expects'>, pageBytes: number): number {
+  if (expects === 'listing') return MAX_LISTING_BYTES;
+  return expects === 'either' && looksLikeListing(url) ? Math.max(pageBytes, MAX_LISTING_BYTES) : pageBytes;
+}
+
 /**
  * Fetches one page, if robots.txt lets it. Gives null if the run's page cap does not.
  * `attempts` gets each try, also if the visit then throws.
  */
 export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]): Promise<Visit | null> {
-  const { run, scope, policies, pacer, renderer, budget, signal } = visitor;
+  const { run, scope, policies, web, budget, signal } = visitor;
   const { url } = page;
   const policy = await policies.of(url);
   const at = run.clock.now();
@@ -113,17 +117,13 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
   if (!policy.allows(url)) return { ...known, at, outcome: { type: 'failure', failure: DISALLOWED }, attempts: [] };
   if (!(await budget.take())) return null;
 
-  const mayBeListing = isEntryPoint || page.listing === 1;
-  const { maxBytes } = run.options;
-  // A seed is not known to be a sitemap until it has been read.
-  const seedBytes = isEntryPoint && looksLikeListing(url) ? Math.max(maxBytes, MAX_LISTING_BYTES) : maxBytes;
-  const request = pageRequest(url, page.listing ? MAX_LISTING_BYTES : seedBytes, mayBeListing);
+  const expects = page.listing ? 'listing' : isEntryPoint ? 'either' : 'page';
+  const request = { url, robots: policy, expects, conditions: conditions(page) } as const;
+  const maxBytes = sizeLimit(request, run.options.maxBytes);
   let counts = false;
   try {
-    const fetched = await pacer.fetch({ ...request, headers: conditions(page) }, signal, attempts);
-    const response = renderer && !page.listing ? await renderer.render(url, fetched, policy, signal) : fetched;
-    attempts[attempts.length - 1] = response;
-    const result = await conclude(page, response, mayBeListing, visitor);
+    const { response, answer } = await web.fetchPage({ ...request, maxBytes }, signal, attempts);
+    const result = await conclude(page, response, answer, visitor);
     // The cap is on pages. A redirect or a sitemap is only the way to one.
     counts = result.outcome.type !== 'redirect' && result.outcome.type !== 'listing';
     return {

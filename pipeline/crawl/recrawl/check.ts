@@ -35,7 +35,7 @@ function freshnessOf(page: PageRow, { status, headers }: Attempt): Freshness {
 async function checkPage(
   { clock, emit }: Run,
   page: PageRow,
-  { policies, pacer }: Network,
+  { policies, web }: Network,
   signal: AbortSignal,
 ): Promise<Checked> {
   const { url } = page;
@@ -50,7 +50,7 @@ async function checkPage(
     if (policy.allows(url)) {
       freshness = freshnessOf(
         page,
-        await pacer.fetch({ url, method: 'HEAD', headers: conditions(page), maxBytes: 0 }, signal, attempts),
+        await web.pacer.fetch({ url, method: 'HEAD', headers: conditions(page), maxBytes: 0 }, signal, attempts),
       );
     }
   } catch (error) {
@@ -114,7 +114,7 @@ export function check(run: Run): Promise<CheckResult> {
       return true;
     };
     const hostQueues = new HostQueues({
-      width: network.pacer.width,
+      width: network.web.pacer.width,
       maxActive: queues.size,
       next: async (lane, most) => queues.get(lane)?.splice(0, most) ?? [],
       visit: (page) => visit(page).catch(onError),

@@ -44,7 +44,7 @@ async function restFirst({ run, state, network }: Fetching, hostQueues: string[]
   const { options, clock } = run;
   if (options.fast) return;
   const rest = (lane: string, seconds: number): void =>
-    network.pacer.pause(lane, clock.now() + Math.min(seconds * 1000, longestWaitMs(options)));
+    network.web.pacer.pause(lane, clock.now() + Math.min(seconds * 1000, longestWaitMs(options)));
   for (const lane of hostQueues) rest(lane, BURST / options.rate);
   const slow = await state.db
     .selectFrom('hosts')
@@ -146,7 +146,7 @@ export async function runFetchJob(
       const owned = new Set(hostQueues);
       await fetchLoop(fetching, busyHostQueues(fetching, hostQueues), (lane) => owned.has(lane));
     } finally {
-      counters.usedAllowNet ||= network.client.guard.usedAllowance;
+      counters.usedAllowNet ||= network.web.client.guard.usedAllowance;
       await network.close();
     }
   } catch (error) {

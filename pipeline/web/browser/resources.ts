@@ -13,7 +13,7 @@ const CACHE_MS = 600_000;
 export type Rules = Pick<Robots, 'allows'>;
 
 /** The polite way to the web that a renderer shares with whoever fetches its pages. */
-export interface Web {
+export interface SharedAccess {
   pacer: Pacer;
   /** For origins other than the page's own. */
   robots: RobotsCache;
@@ -27,10 +27,10 @@ export class Resources {
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ response }, url) => response.body.length + url.length + 1024,
   });
-  readonly #web: Web;
+  readonly #web: SharedAccess;
   readonly #prunedBy: (url: string) => string | undefined;
 
-  constructor(web: Web, options: Pick<Options, 'prune'>) {
+  constructor(web: SharedAccess, options: Pick<Options, 'prune'>) {
     this.#web = web;
     this.#prunedBy = globMatcher(options.prune);
   }

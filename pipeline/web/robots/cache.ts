@@ -7,7 +7,6 @@ import { failureOf, locationOf, MAX_REDIRECTS, redirectTarget } from '../status.
 import { parseRobots, type RobotsFile, rulesFor } from './index.ts';
 
 const MAX_BYTES = 512 * 1024;
-const FAILURE_TTL_MS = 600_000;
 const CACHE_BYTES = 16 * 2 ** 20;
 const ENTRY_BYTES = 512;
 
@@ -57,7 +56,7 @@ export class RobotsCache {
   readonly #signal: AbortSignal;
   readonly #failureTtlMs: number;
 
-  constructor(pacer: Pacer, userAgent: string, clock: Clock, signal: AbortSignal, failureTtlMs = FAILURE_TTL_MS) {
+  constructor(pacer: Pacer, userAgent: string, clock: Clock, signal: AbortSignal, failureTtlMs: number) {
     this.#failureTtlMs = failureTtlMs;
     this.#pacer = pacer;
     this.#userAgent = userAgent;
