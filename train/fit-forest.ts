@@ -7,8 +7,9 @@ import type { Sample } from './samples.ts';
 export interface ForestPlan {
   trees: number;
   depth: number;
+  /** The learning rate. */
   rate: number;
-  /** How many of a row's columns, from the left, it may use. */
+  /** How many of a row's columns, from the left, the trees may split on. */
   columns: number;
 }
 
@@ -22,13 +23,17 @@ interface Table {
 }
 
 const BINS = 32;
+/** The fraction of the columns, drawn at random, that each tree may split on. */
 const COLUMN_SHARE = 0.25;
-const ROWS_A_TREE = 20_000;
-/** Lighter rows are thinned out, and those that stay are made this heavy. */
-const LIGHT = 0.01;
-/** Both in units of weight: a page's content weighs about 1. */
-const SHRINKAGE = 5;
-const MIN_CURVATURE = 0.5;
+const ROWS_PER_TREE = 20_000;
+/** A row with a smaller weight is sampled in proportion to that weight, and gets this weight if it is kept. */
+const MIN_WEIGHT = 0.01;
+/**
+ * The L2 penalty on leaf values, and the least Hessian sum on each side of a split. Both are in units of row weight,
+ * where the content of one page weighs about 1.
+ */
+const L2_PENALTY = 5;
+const MIN_HESSIAN = 0.5;
 
 function tableOf(samples: readonly Sample[], width: number, wanted: (sample: Sample, at: number) => boolean): Table {
   const random = seededRandom(2);
@@ -37,15 +42,15 @@ function tableOf(samples: readonly Sample[], width: number, wanted: (sample: Sam
   const weights: number[] = [];
   for (const sample of samples) {
     sample.weights.forEach((weight, at) => {
-      if (weight <= LIGHT * random() || !wanted(sample, at)) return;
+      if (weight <= MIN_WEIGHT * random() || !wanted(sample, at)) return;
       rows.push(sample.page.rows.subarray(at * COLUMNS, at * COLUMNS + width));
       targets.push(sample.targets[at]);
-      weights.push(Math.max(weight, LIGHT));
+      weights.push(Math.max(weight, MIN_WEIGHT));
     });
   }
-  const some = rows.filter(() => random() * rows.length < 8000);
+  const quantileRows = rows.filter(() => random() * rows.length < 8000);
   const edges = Array.from({ length: width }, (_, column) => {
-    const values = Float32Array.from(some, (row) => row[column]).sort();
+    const values = Float32Array.from(quantileRows, (row) => row[column]).sort();
     return [
       ...new Set(Array.from({ length: BINS - 1 }, (_, at) => values[Math.floor(((at + 1) * values.length) / BINS)])),
     ];
@@ -63,15 +68,16 @@ function tableOf(samples: readonly Sample[], width: number, wanted: (sample: Sam
   return { width, bins, edges, targets, weights };
 }
 
-/** Grows one tree from histograms of the loss's slope and curvature. */
-class Grower {
+/** Grows one tree from per-bin histograms of the loss's gradient and Hessian. */
+class TreeGrower {
   readonly columns: Uint8Array;
-  /** A node that does not split sends every row left. */
+  /** For each node, the last bin that goes left. A node that does not split sends every row left. */
   readonly cuts: Uint8Array;
   readonly leaves: Float32Array;
   private readonly table: Table;
+  /** The columns that this tree may split on. */
   private readonly offered: Int32Array;
-  /** Slope and curvature, side by side for each row. */
+  /** The gradient and the Hessian of each row, interleaved. */
   private readonly loss: Float64Array;
 
   constructor(table: Table, depth: number, offered: Int32Array, loss: Float64Array) {
@@ -89,30 +95,30 @@ class Grower {
     const sums = new Float64Array(offered.length * BINS * 2);
     for (let next = 0; next < rows.length; next++) {
       const start = rows[next] * width;
-      const slope = loss[2 * rows[next]];
-      const curvature = loss[2 * rows[next] + 1];
+      const gradient = loss[2 * rows[next]];
+      const hessian = loss[2 * rows[next] + 1];
       for (let at = 0; at < offered.length; at++) {
         const place = 2 * (at * BINS + bins[start + offered[at]]);
-        sums[place] += slope;
-        sums[place + 1] += curvature;
+        sums[place] += gradient;
+        sums[place + 1] += hessian;
       }
     }
     return sums;
   }
 
   grow(node: number, rows: Int32Array, sums: Float64Array): void {
-    let slope = 0;
-    let curvature = 0;
+    let gradient = 0;
+    let hessian = 0;
     for (let bin = 0; bin < BINS; bin++) {
-      slope += sums[2 * bin];
-      curvature += sums[2 * bin + 1];
+      gradient += sums[2 * bin];
+      hessian += sums[2 * bin + 1];
     }
     const width = this.leaves.length;
     if (node >= width) {
-      this.leaves[node - width] = -slope / (curvature + SHRINKAGE);
+      this.leaves[node - width] = -gradient / (hessian + L2_PENALTY);
       return;
     }
-    this.chooseCut(node, sums, slope, curvature);
+    this.chooseCut(node, sums, gradient, hessian);
     const { bins, width: stride } = this.table;
     let split = 0;
     for (let at = 0; at < rows.length; at++) {
@@ -122,6 +128,7 @@ class Grower {
       rows[split++] = row;
     }
     const sides = [rows.subarray(0, split), rows.subarray(split)];
+    // Only the smaller side's histogram is computed. The other is the parent's minus that one.
     const small = Number(sides[1].length < sides[0].length);
     const smallSums = this.histogram(sides[small]);
     for (let at = 0; at < sums.length; at++) sums[at] -= smallSums[at];
@@ -129,17 +136,19 @@ class Grower {
     this.grow(2 * node + 1 - small, sides[1 - small], sums);
   }
 
-  private chooseCut(node: number, sums: Float64Array, slope: number, curvature: number): void {
-    let best = (slope * slope) / (curvature + SHRINKAGE);
+  private chooseCut(node: number, sums: Float64Array, gradient: number, hessian: number): void {
+    let best = (gradient * gradient) / (hessian + L2_PENALTY);
     for (let at = 0; at < this.offered.length; at++) {
-      let left = 0;
-      let leftCurvature = 0;
+      let leftGradient = 0;
+      let leftHessian = 0;
       for (let bin = 0; bin < BINS - 1; bin++) {
-        left += sums[2 * (at * BINS + bin)];
-        leftCurvature += sums[2 * (at * BINS + bin) + 1];
-        const rightCurvature = curvature - leftCurvature;
-        if (leftCurvature < MIN_CURVATURE || rightCurvature < MIN_CURVATURE) continue;
-        const gain = (left * left) / (leftCurvature + SHRINKAGE) + (slope - left) ** 2 / (rightCurvature + SHRINKAGE);
+        leftGradient += sums[2 * (at * BINS + bin)];
+        leftHessian += sums[2 * (at * BINS + bin) + 1];
+        const rightHessian = hessian - leftHessian;
+        if (leftHessian < MIN_HESSIAN || rightHessian < MIN_HESSIAN) continue;
+        const gain =
+          (leftGradient * leftGradient) / (leftHessian + L2_PENALTY) +
+          (gradient - leftGradient) ** 2 / (rightHessian + L2_PENALTY);
         if (gain <= best) continue;
         best = gain;
         this.columns[node] = this.offered[at];
@@ -149,7 +158,10 @@ class Grower {
   }
 }
 
-/** Draws rows in proportion to their error, and scales them up so that the sums stay fair. */
+/**
+ * Fills `loss`, and samples rows in proportion to their absolute gradient plus Hessian. The sampled rows' values are
+ * divided by their sampling probability, so that the sums stay unbiased.
+ */
 function drawRows(
   { targets, weights }: Table,
   scores: Float64Array,
@@ -165,7 +177,7 @@ function drawRows(
   }
   const drawn: number[] = [];
   for (let row = 0; row < scores.length; row++) {
-    const chance = Math.min(1, ((Math.abs(loss[2 * row]) + loss[2 * row + 1]) * ROWS_A_TREE) / total);
+    const chance = Math.min(1, ((Math.abs(loss[2 * row]) + loss[2 * row + 1]) * ROWS_PER_TREE) / total);
     if (random() >= chance) continue;
     loss[2 * row] /= chance;
     loss[2 * row + 1] /= chance;
@@ -198,7 +210,7 @@ export function fitForest(
       shuffled([...edges.keys()], random).slice(0, Math.ceil(stride * COLUMN_SHARE)),
     ).sort();
     const rows = drawRows(table, scores, loss, random);
-    const grower = new Grower(table, plan.depth, offered, loss);
+    const grower = new TreeGrower(table, plan.depth, offered, loss);
     grower.grow(1, rows, grower.histogram(rows));
     const { columns, cuts, leaves } = grower;
     for (let node = 0; node < width; node++) {

@@ -14,12 +14,12 @@ import { FIRST_ROW } from '../pipeline/extract/html/blocks/vocabulary.ts';
 import { seededRandom, shuffled } from './random.ts';
 import type { Sample } from './samples.ts';
 
-/** A token that fewer sites use would be a rule for those sites. */
+/** A token must occur on this many sites, or the model would learn the templates of individual sites. */
 const MIN_SITES = 6;
 const EPOCHS = 3;
 const RATE = 0.18;
 const KIND_RATE = 4;
-const DAMPING = 0.002;
+const INITIAL_SQUARES = 0.002;
 
 export function commonTokens(samples: readonly Sample[]): Int32Array {
   const seen = new Map<number, { sites: number; last: string }>();
@@ -36,47 +36,54 @@ export function commonTokens(samples: readonly Sample[]): Int32Array {
   return new Int32Array(common).sort();
 }
 
-/** Calls `add` with each weight's part in the slope of one page's log loss. */
-function slopes(sample: Sample, rows: Rows, weights: Float32Array, add: (place: number, slope: number) => void): void {
+/** Computes the gradient of one page's log loss. Calls `add` with a weight's index for each term of that gradient. */
+function gradients(
+  sample: Sample,
+  rows: Rows,
+  weights: Float32Array,
+  add: (place: number, gradient: number) => void,
+): void {
   const { page, targets } = sample;
   const { parent, nodeOf } = page.outline;
   const hints = hintsOf(page, rows, weights);
-  const spread = (tokens: Int32Array, start: number, end: number, column: number, slope: number) => {
-    if (slope !== 0)
-      for (let at = start; at < end; at++) add(tokens[at] * WEIGHTS + column, slope * scaleOf(end - start));
+  const spread = (tokens: Int32Array, start: number, end: number, column: number, gradient: number) => {
+    if (gradient !== 0)
+      for (let at = start; at < end; at++) add(tokens[at] * WEIGHTS + column, gradient * scaleOf(end - start));
   };
-  const below = new Float32Array(parent.length);
+  // A node's tokens add to the logit of every block inside it, so its gradient is the sum over those blocks.
+  const subtreeGradient = new Float32Array(parent.length);
   for (let at = 0; at < page.count; at++) {
-    below[nodeOf[at]] += sample.weights[at] * (sigmoid(hints.markup[nodeOf[at]]) - targets[at]);
-    const slope = sample.weights[at] * (sigmoid(hints.wording[at]) - targets[at]);
-    spread(rows.words, page.words.starts[at], page.words.starts[at + 1], WORDING, 4 * slope);
-    add(WEIGHTS + WORDING, slope);
+    subtreeGradient[nodeOf[at]] += sample.weights[at] * (sigmoid(hints.markup[nodeOf[at]]) - targets[at]);
+    const gradient = sample.weights[at] * (sigmoid(hints.wording[at]) - targets[at]);
+    spread(rows.words, page.words.starts[at], page.words.starts[at + 1], WORDING, 4 * gradient);
+    add(WEIGHTS + WORDING, gradient);
   }
   for (let node = parent.length - 1, { starts } = page.markup; node > 0; node--) {
-    below[parent[node]] += below[node];
-    spread(rows.markup, starts[node], starts[node + 1], page.isWide[node] ? WIDE : NARROW, below[node]);
+    subtreeGradient[parent[node]] += subtreeGradient[node];
+    spread(rows.markup, starts[node], starts[node + 1], page.isWide[node] ? WIDE : NARROW, subtreeGradient[node]);
   }
-  add(WEIGHTS + NARROW, below[0]);
+  add(WEIGHTS + NARROW, subtreeGradient[0]);
   KINDS.forEach((kind, at) => {
-    const slope = KIND_RATE * (sigmoid(hints.kinds[at]) - Number(kind === sample.kind));
-    for (const row of rows.distinct) add(row * WEIGHTS + KIND + at, slope * scaleOf(rows.distinct.length));
-    add(WEIGHTS + KIND + at, slope);
+    const gradient = KIND_RATE * (sigmoid(hints.kinds[at]) - Number(kind === sample.kind));
+    for (const row of rows.distinct) add(row * WEIGHTS + KIND + at, gradient * scaleOf(rows.distinct.length));
+    add(WEIGHTS + KIND + at, gradient);
   });
 }
 
-/** Logistic regression by AdaGrad, a page at a step. */
+/** Fits the lexicon's logistic regressions with AdaGrad, one page per step. */
 export function fitLexicon(samples: readonly Sample[], rows: Map<Sample, Rows>, tokens: number): Float32Array {
   const weights = new Float32Array((tokens + FIRST_ROW) * WEIGHTS);
-  const squares = new Float32Array(weights.length).fill(DAMPING);
+  const squares = new Float32Array(weights.length).fill(INITIAL_SQUARES);
   const pending = new Float32Array(weights.length);
   const random = seededRandom(1);
   for (let epoch = 0; epoch < EPOCHS; epoch++) {
     for (const sample of shuffled(samples, random)) {
       const touched: number[] = [];
-      slopes(sample, rows.get(sample) as Rows, weights, (place, slope) => {
+      gradients(sample, rows.get(sample) as Rows, weights, (place, gradient) => {
+        // Row 0 is for unknown tokens, and its weights stay zero.
         if (place < WEIGHTS) return;
         if (pending[place] === 0) touched.push(place);
-        pending[place] += slope;
+        pending[place] += gradient;
       });
       for (const place of touched) {
         squares[place] += pending[place] ** 2;

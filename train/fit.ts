@@ -10,8 +10,11 @@ import { foldOf, type Sample } from './samples.ts';
 const FIRST: ForestPlan = { trees: 80, depth: 6, rate: 0.15, columns: FIRST_FOREST_COLUMNS };
 const SECOND: ForestPlan = { trees: 220, depth: 6, rate: 0.05, columns: COLUMNS };
 
-/** Each stage learns from what the one before says of sites it has not seen, since that is what it gets in use. */
-function heldOut<T>(
+/**
+ * Calls `use` on each sample with a model fitted on the other folds. The next stage is then trained on predictions for
+ * unseen sites, which is what it gets during extraction.
+ */
+function outOfFold<T>(
   samples: readonly Sample[],
   folds: number,
   fit: (seen: Sample[]) => T,
@@ -27,13 +30,13 @@ function heldOut<T>(
 export function fitModel(samples: readonly Sample[]): Model {
   const vocabulary = vocabularyOf(commonTokens(samples));
   const rows = new Map(samples.map((sample) => [sample, rowsOf(sample.page, vocabulary)]));
-  heldOut(
+  outOfFold(
     samples,
     5,
     (seen) => fitLexicon(seen, rows, vocabulary.tokens.length),
     (weights, sample) => writeHints(sample.page, hintsOf(sample.page, rows.get(sample) as Rows, weights)),
   );
-  heldOut(
+  outOfFold(
     samples,
     3,
     (seen) => fitForest(seen, FIRST),

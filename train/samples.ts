@@ -11,11 +11,14 @@ export interface Sample extends Labels {
   page: Description;
 }
 
-/** The news set is small, and its labels are the most exact. */
+/** Extra weight for the news set (the one scored by shingles), which is small but has the most exact labels. */
 const SHINGLES_WEIGHT = 4;
 
-/** The labels of a long thread often stop after some posts. The model must not learn to do the same. */
-function forgiveLaterPosts({ family, size }: Description, { targets, weights }: Labels): void {
+/**
+ * The labels of a long thread often stop after a few posts. So that the model does not learn to stop too, unlabelled
+ * blocks with the same tag and class path as a labelled post get no weight.
+ */
+function ignoreUnlabelledPosts({ family, size }: Description, { targets, weights }: Labels): void {
   const posts = new Set(family.filter((_, at) => targets[at] > 0.5 && size[at] > 100));
   for (let at = 0; at < weights.length; at++)
     if (targets[at] < 0.5 && posts.has(family[at]) && size[at] > 40) weights[at] = 0;
@@ -26,7 +29,7 @@ export function sampleOf({ site, truth, html }: LabelledPage): Sample {
   const blocks = page.blocks.filter(({ text }) => text !== '');
   const { targets, weights } = labelBlocks(blocks, truth);
   const description = describe(page, blocks);
-  if (truth.type === 'forum') forgiveLaterPosts(description, { targets, weights });
+  if (truth.type === 'forum') ignoreUnlabelledPosts(description, { targets, weights });
   return {
     site,
     kind: truth.type === 'collection' ? 'listing' : truth.type,

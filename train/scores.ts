@@ -1,6 +1,9 @@
 import type { Truth } from './sets.ts';
 
-/** What a page's text has in common with its labels, counted as the set's own benchmark counts. */
+/**
+ * How a page's extracted text overlaps its labels, in the unit of the set's own benchmark: words, shingles or snippets.
+ * `got` is the number extracted, `wanted` the number labelled as content, and `hits` the number in both.
+ */
 export interface Overlap {
   hits: number;
   got: number;
@@ -36,6 +39,10 @@ export function overlapOf(text: string, truth: Truth): Overlap {
   return { hits: hits.length, got: got.length, wanted: wanted.length };
 }
 
+/**
+ * A set's F1. For words it is the mean of the pages' F1. For shingles it combines mean precision and mean recall, and
+ * for snippets the counts are pooled over all pages.
+ */
 export function f1Of(overlaps: Overlap[], metric: Truth['metric']): number {
   const pageF1 = ({ hits, got, wanted }: Overlap) => (got + wanted === 0 ? 1 : (2 * hits) / (got + wanted));
   if (metric === 'words') return mean(overlaps.map(pageF1));

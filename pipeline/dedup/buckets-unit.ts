@@ -7,9 +7,11 @@ import { mix } from './tokens.ts';
 
 export interface BucketsInput {
   parts: string[];
-  /** Of all parts together. A document is known by its position among them. */
+  /** The number of documents in all parts together. A document's id is its position among them. */
   documents: number;
+  /** The numbers of the LSH bands that this unit covers. */
   bands: number[];
+  /** The number of signature bytes in a band. */
   width: number;
 }
 
@@ -22,11 +24,14 @@ function bandKey(signatures: Table, row: number, band: number, width: number): n
   for (let at = band * width; at < (band + 1) * width; at++) {
     key = Math.imul(key ^ (key >>> 15) ^ ((signatures.get(row, at >>> 2) >>> ((at & 3) * 8)) & 0xff), 0x2c1b3c6d);
   }
-  // Zero is for the documents without a word, which are near nothing.
+  // Key 0 is reserved for documents without words, which go in no bucket.
   return signatures.get(row, SIGNED.tokens) === 0 ? 0 : mix(key) || 1;
 }
 
-/** Finds the documents that agree in one of some bands. Writes a row `[document, bucket]` for each, and none for the lonely. */
+/**
+ * Groups documents into LSH buckets: those with the same hash for one of the given bands share a bucket. Writes a row
+ * `[document, bucket]` for each member of a bucket that has at least two.
+ */
 export const findBuckets: Unit<BucketsInput> = async (input, { layout }) => {
   const keys = input.bands.map(() => new Int32Array(input.documents));
   let start = 0;

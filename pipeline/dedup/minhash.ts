@@ -1,7 +1,7 @@
 import { hashShingles, MULTIPLIERS, shingleCount } from './shingles.ts';
 import { mix } from './tokens.ts';
 
-/** One byte of each of this many minima. */
+/** A signature has this many MinHash values, each reduced to one byte (b-bit MinHash). */
 export const SIGNATURE_BYTES = 128;
 export const SIGNATURE_WORDS = SIGNATURE_BYTES / 4;
 
@@ -12,8 +12,9 @@ const minima = new Int32Array(SIGNATURE_BYTES);
 let shingles = new Int32Array(1 << 14);
 
 /**
- * One-permutation MinHash: a shingle's hash picks a bin and competes for that bin's minimum alone, so it costs
- * one step in place of 128. An empty bin borrows from another, found by a probe that is the same for every text.
+ * Writes a text's signature to `into`, by one-permutation MinHash. A shingle's hash picks one bin and can only lower
+ * that bin's minimum, so a shingle costs one hash rather than 128. An empty bin copies the minimum of another bin,
+ * found by a probe sequence that is the same for every text (densification).
  */
 export function sign(tokens: Int32Array, into: Uint32Array): void {
   into.fill(0, 0, SIGNATURE_WORDS);
@@ -45,7 +46,7 @@ export function equalBytes(a: number, b: number): number {
 /** The chance that a pair right at the threshold shares a band must be at least this. */
 const RECALL = 0.997;
 
-/** The most bytes a band may have, and so the fewest false candidates, at which the recall holds. */
+/** Chooses the widest LSH band, in bytes, that still reaches `RECALL`. Wider bands give fewer false candidates. */
 export function chooseBands(threshold: number): { bands: number; width: number } {
   const bandsOf = (width: number): number => Math.floor(SIGNATURE_BYTES / width);
   let width = 16;

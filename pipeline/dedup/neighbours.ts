@@ -1,17 +1,20 @@
 import { Table } from '../corpus/files/table.ts';
 
 /**
- * A bucket offers only its first few kept documents. A crowded bucket is a shared template, and two documents
- * that are near beyond their template meet in an uncrowded one too. This keeps the work linear.
+ * A bucket remembers only its first few kept documents, which keeps the work linear. A crowded bucket comes from a
+ * shared template, and two documents that are similar beyond their template are likely to share a small bucket too.
  */
 const KEPT_IN_BUCKET = 24;
 
 /** For each document, the kept documents that share an LSH bucket with it. */
 export class Neighbours {
-  /** A document's memberships run from its start to the next document's. */
+  /** Document d's buckets are the entries of `#buckets` from `#starts[d]` to just before `#starts[d + 1]`. */
   readonly #starts: Uint32Array;
   readonly #buckets: Uint32Array;
-  /** Each bucket's kept candidates, as a list linked through the memberships. Zero ends it. */
+  /**
+   * Each bucket's kept documents form a linked list. `#heads` and `#next` contain 1 + an index into `#candidates`, or 0
+   * at the end of the list. `#next` and `#candidates` are parallel to `#buckets`.
+   */
   readonly #heads: Uint32Array;
   readonly #next: Uint32Array;
   readonly #candidates: Uint32Array;
@@ -19,6 +22,7 @@ export class Neighbours {
 
   /** `paths` are the files of the `buckets` units. Each is read twice, so that only one is in memory. */
   constructor(documents: number, paths: string[]) {
+    // A counting sort by document. While `#buckets` is being filled, `starts[d + 1]` is where document d writes next.
     const starts = new Uint32Array(documents + 2);
     for (const path of paths) {
       const members = Table.read(path);
@@ -43,15 +47,17 @@ export class Neighbours {
     this.#candidates = new Uint32Array(this.#buckets.length);
   }
 
+  /** The candidate rows of the kept documents in this document's buckets. */
   of(document: number): Set<number> {
     const found = new Set<number>();
     for (let at = this.#starts[document]; at < this.#starts[document + 1]; at++) {
-      for (let link = this.#heads[this.#buckets[at]]; link !== 0; link = this.#next[link - 1])
-        found.add(this.#candidates[link - 1]);
+      for (let entry = this.#heads[this.#buckets[at]]; entry !== 0; entry = this.#next[entry - 1])
+        found.add(this.#candidates[entry - 1]);
     }
     return found;
   }
 
+  /** Records a document as kept. `candidate` is its row in the candidates table. */
   keep(document: number, candidate: number): void {
     for (let at = this.#starts[document]; at < this.#starts[document + 1]; at++) {
       const bucket = this.#buckets[at];

@@ -8,7 +8,7 @@ export function shingleCount(tokens: number): number {
   return tokens === 0 ? 0 : Math.max(1, tokens - SHINGLE_WORDS + 1);
 }
 
-/** Writes a rolling hash of each shingle to `into`, so a word is hashed once though it is in five. */
+/** Writes the hash of each shingle (five consecutive words) to `into`. A rolling hash makes each one a single step. */
 export function hashShingles(tokens: Int32Array, multiplier: number, into: Int32Array): void {
   let hash = 0;
   let leaving = 1;
@@ -28,13 +28,17 @@ let high = new Int32Array(0);
 let low = new Int32Array(0);
 let slots = new Int32Array(0);
 
-/** The exact Jaccard similarity of two texts' sets of shingles, each shingle known by 64 bits. */
+/** The exact Jaccard similarity of two texts' sets of shingles. Shingles are compared by a 64-bit hash. */
 export function jaccard(a: Int32Array, b: Int32Array): number {
   const most = shingleCount(a.length) + shingleCount(b.length);
   if (most === 0) return 0;
   const bits = 32 - Math.clz32(most * 2);
   const mask = 2 ** bits - 1;
-  if (high.length < most) [high, low] = [new Int32Array(most), new Int32Array(most)];
+  if (high.length < most) {
+    high = new Int32Array(most);
+    low = new Int32Array(most);
+  }
+  // A slot of the hash table is three numbers: the two halves of a hash, and a bit for each text that has the shingle.
   if (slots.length < 3 * (mask + 1)) slots = new Int32Array(3 * (mask + 1));
   slots.fill(0, 0, 3 * (mask + 1));
 

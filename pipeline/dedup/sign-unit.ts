@@ -8,18 +8,24 @@ import type { Unit } from '../corpus/run/units.ts';
 import { SIGNATURE_WORDS, sign } from './minhash.ts';
 import { hashTokens } from './tokens.ts';
 
-/** The columns of a part's signatures: the signature, then where the Document's words lie in the tokens file. */
+/**
+ * The columns of a part's signatures table: the MinHash signature, then the offset and the number of the document's
+ * words in the tokens file.
+ */
 export const SIGNED = { start: SIGNATURE_WORDS, tokens: SIGNATURE_WORDS + 1, columns: SIGNATURE_WORDS + 2 } as const;
 
 export function signaturesPath(layout: Layout, part: string): string {
   return join(layout.dedup, `${part}.table`);
 }
 
-/** The hash of every word, so that a pair can be verified without inflating or parsing its documents. */
+/**
+ * This file has the hash of every word, so that a pair can be verified without decompressing or parsing its documents.
+ */
 export function tokensPath(layout: Layout, part: string): string {
   return join(layout.dedup, `${part}.tokens`);
 }
 
+/** Writes the signatures table and the tokens file for one part's documents. */
 export const signPart: Unit<{ part: string }> = async ({ part }, { layout }) => {
   const signatures = new Table(SIGNED.columns);
   const row = new Uint32Array(SIGNED.columns);

@@ -8,13 +8,13 @@ const UNSPACED =
 const FNV_OFFSET = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
 
-/** For each UTF-16 code unit met so far: its class in the upper half, and its lower case in the lower. */
+/** A cache by UTF-16 code unit: its class in the high 16 bits, and its lower-case form in the low 16. */
 const CHARACTERS = new Uint32Array(0x10000);
 
 function classify(code: number): number {
   const character = String.fromCharCode(code);
   let kind = SEPARATOR;
-  // The two halves of a rare ideograph or an emoji make one word, which the second half ends.
+  // A surrogate pair (a rare ideograph or an emoji) counts as a word, and its low surrogate ends that word.
   if (code >= 0xd800 && code < 0xe000) kind = code < 0xdc00 ? LETTER : WORD;
   else if (/[\p{L}\p{N}\p{M}_]/u.test(character)) kind = UNSPACED.test(character) ? WORD : LETTER;
   CHARACTERS[code] = (kind << 16) | character.toLowerCase().charCodeAt(0);
@@ -30,7 +30,7 @@ export function mix(value: number): number {
 
 let scratch = new Int32Array(1 << 14);
 
-/** The hash of each word, without regard to case or punctuation. Numbers are words. Valid until the next call. */
+/** The hash of each word or number, ignoring case and punctuation. The next call overwrites the returned array. */
 export function hashTokens(text: string): Int32Array {
   if (scratch.length < text.length) scratch = new Int32Array(text.length);
   const tokens = scratch;

@@ -6,7 +6,7 @@ import { Table } from '../corpus/files/table.ts';
 import { unitKey } from '../corpus/run/units.ts';
 import { mix } from './tokens.ts';
 
-/** A row is a pair's key, then the two words of its similarity. */
+/** A row is four 32-bit words: two for the pair's key, and two for its similarity as a 64-bit float. */
 const COLUMNS = 4;
 const similarity = new Float64Array(1);
 const words = new Uint32Array(similarity.buffer);
@@ -15,7 +15,10 @@ export function verifiedPath(layout: Layout): string {
   return join(layout.dedup, `verified-${unitKey()}.table`);
 }
 
-/** The exact similarities that the last run worked out, by the hashes of the two texts. Few pairs are new in a night. */
+/**
+ * A cache of the exact similarities from the previous run, keyed by the hashes of the two texts. A repeated run, such
+ * as a nightly one, has few new pairs.
+ */
 export class Verified {
   readonly #path: string;
   readonly #before: Table;
@@ -31,7 +34,8 @@ export class Verified {
   }
 
   similarity(a: Key, b: Key, compute: () => number): number {
-    const [high, low] = [(a[0] ^ mix(b[0])) >>> 0, (a[1] ^ mix(b[1])) >>> 0];
+    const high = (a[0] ^ mix(b[0])) >>> 0;
+    const low = (a[1] ^ mix(b[1])) >>> 0;
     const row = this.#index.get(high, low);
     if (row < 0) similarity[0] = compute();
     else words.set([this.#before.get(row, 2), this.#before.get(row, 3)]);

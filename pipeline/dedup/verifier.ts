@@ -9,8 +9,12 @@ import { jaccard } from './shingles.ts';
 import { SIGNED, signaturesPath, tokensPath } from './sign-unit.ts';
 import { Verified } from './verified.ts';
 
-/** A pair whose signatures agree this much less than the threshold is over four standard deviations from it. */
+/**
+ * A pair is not compared exactly if its MinHash estimate is more than this below the threshold, which is over four
+ * standard deviations of the estimate.
+ */
 const ESTIMATE_MARGIN = 0.18;
+/** The most exact comparisons that are made for one candidate. */
 const MOST_VERIFIED = 12;
 const OPEN_FILES = 128;
 
@@ -20,7 +24,7 @@ export interface Match {
   similarity: number;
 }
 
-/** Compares candidates: first by their signatures, then exactly. */
+/** Compares candidates (rows of the candidates table): first by MinHash estimate, then by exact Jaccard similarity. */
 export class Verifier {
   readonly documents: number;
   readonly verified: Verified;
@@ -51,7 +55,7 @@ export class Verifier {
     return this.#starts[this.#part(candidate)] + this.#line(candidate);
   }
 
-  /** Of a candidate's text. */
+  /** The hash of a candidate's text. */
   hashOf(candidate: number): Key {
     const column = CANDIDATE.contentHash;
     return [this.#candidates.get(candidate, column), this.#candidates.get(candidate, column + 1)];
@@ -88,12 +92,10 @@ export class Verifier {
   }
 
   #estimate(a: number, b: number): number {
-    const [tableA, lineA, tableB, lineB] = [
-      this.#signatures[this.#part(a)],
-      this.#line(a),
-      this.#signatures[this.#part(b)],
-      this.#line(b),
-    ];
+    const tableA = this.#signatures[this.#part(a)];
+    const lineA = this.#line(a);
+    const tableB = this.#signatures[this.#part(b)];
+    const lineB = this.#line(b);
     let equal = 0;
     for (let word = 0; word < SIGNATURE_WORDS; word++)
       equal += equalBytes(tableA.get(lineA, word), tableB.get(lineB, word));
@@ -101,7 +103,8 @@ export class Verifier {
   }
 
   #tokens(candidate: number): Int32Array {
-    const [table, line] = [this.#signatures[this.#part(candidate)], this.#line(candidate)];
+    const table = this.#signatures[this.#part(candidate)];
+    const line = this.#line(candidate);
     const tokens = new Int32Array(table.get(line, SIGNED.tokens));
     const read = readSync(
       this.#files.memo(this.#part(candidate)),

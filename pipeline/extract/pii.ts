@@ -1,22 +1,26 @@
 import ipaddr from 'ipaddr.js';
 
-// Letters, digits and an inner underscore mean nothing to Markdown, JSON or a URL.
+// The masks use only characters that need no escaping in Markdown, JSON or a URL.
 const EMAIL_MASK = 'EMAIL_REDACTED';
 const IP_MASK = 'IP_REDACTED';
 
 /** Scripts without spaces are left out, or the sentence around an address would be masked with it. */
 const LETTER = String.raw`\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Greek}\d`;
-/** Found from its `@`, with every repetition bounded, so that time is linear. Markdown may have escaped any part. */
+/**
+ * The match starts at the `@` and looks behind for the local part. Every repetition is bounded, so the search takes
+ * linear time. The optional backslashes allow for Markdown escapes.
+ */
 const EMAIL = new RegExp(
   String.raw`(?:@|%40)(?<=([${LETTER}](?:[${LETTER}._%+'-]|\\[._+-]){0,63})\\?(?:@|%40))` +
     String.raw`(?:[${LETTER}-]{1,63}\\?\.){1,8}(xn--[a-z\d-]{1,59}|[\p{sc=Latin}\p{sc=Cyrillic}]{2,24})`,
   'gu',
 );
-/** As in `logo@2x.png`. */
+/** Endings that show a match to be a file name, such as `logo@2x.png`. */
 const FILE_EXTENSION = /^(png|jpe?g|gif|svg|webp|avif|css|js|json|html|service)$/i;
 const IPV4 = /(?<![A-Za-z\d]|\d\.)\d{1,3}\\?(?:\.\d{1,3}){3}(?![A-Za-z\d]|\.\d)/g;
 /** Public addresses are all in 2000::/3. */
 const IPV6 = /(?<![a-z\d])[23][\da-f]{3}(?::[\da-f]{0,4}){1,6}:(?:[\da-f]{1,4}|(?<=::))(?![a-z\d])/gi;
+/** After one of these, something like 1.2.3.4 is a version or section number rather than an IP address. */
 const NUMBERING = /(?:\b(?:version|release|build|section|chapter|clause|figure|table|v)|§)[.:]? ?$/i;
 
 function maskEmails(text: string): string {
@@ -43,7 +47,10 @@ export function maskPii(text: string): string {
   return maskEmails(text).replace(IPV6, maskAddress).replace(IPV4, maskAddress);
 }
 
-/** Masks each string on its own, since `\n` before an address would otherwise lose its `n`. Numbers are not parsed. */
+/**
+ * Masks the strings in JSON text. Each is decoded first, or the `n` of a `\n` before an address would be masked with
+ * it. Everything outside strings is copied unparsed, so numbers keep their exact form.
+ */
 export function maskPiiInJson(json: string): string {
   let masked = '';
   let done = 0;

@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 
-/** Makes a link's address absolute, or gives null for one that a reader should not be sent to. */
+/** Makes a link's URL absolute. Returns null if it is invalid or has an unsafe scheme, such as `javascript:`. */
 export type Resolver = (href: string) => string | null;
 
 const SAFE_SCHEME = /^(https?|ftp|mailto|tel):/;
@@ -13,8 +13,8 @@ function parse(href: string, base?: string): string | null {
   }
 }
 
-/** A local page is named by a relative path, which `URL` would root at `/`. */
-function besideFile(href: string, url: string): string {
+/** Resolves a link on a local page whose `file:` URL has a relative path, which `URL` would make start at `/`. */
+function resolveRelativeFile(href: string, url: string): string {
   const [, path, rest] = /^([^?#]*)(.*)$/s.exec(href) as RegExpExecArray;
   const own = url.slice('file:'.length).replace(/[?#].*/s, '');
   return `file:${path === '' ? own : posix.join(posix.dirname(own), path)}${rest}`;
@@ -29,6 +29,6 @@ export function resolverFor(url: string, baseHref: string | null): Resolver {
     const absolute = parse(isLocal && href.startsWith('//') ? `https:${href}` : href, base);
     if (absolute === null || SAFE_SCHEME.test(absolute)) return absolute;
     if (!isLocal || !absolute.startsWith('file:') || /^file:/i.test(href)) return null;
-    return base.startsWith('file:/') || href.startsWith('/') ? absolute : besideFile(href, base);
+    return base.startsWith('file:/') || href.startsWith('/') ? absolute : resolveRelativeFile(href, base);
   };
 }

@@ -1,13 +1,13 @@
 import { decodeHTMLAttribute } from 'entities/decode';
 
-/** More than any real element has. It keeps a look-up cheap. */
+/** Attributes beyond this many are ignored, which bounds the cost of a look-up. No real element has so many. */
 const MAX_OTHERS = 256;
 
 const decoded = (value: string) => (value.includes('&') ? decodeHTMLAttribute(value) : value);
 
 /**
- * An element's attributes, by lower-case name. One without a value is `''`. Those that are asked of every element are
- * fields: objects of one shape are read several times faster than objects with the keys that a page happens to use.
+ * An element's attributes, by lower-case name. An attribute without a value is `''`. Those that are read on every
+ * element are fields, because objects of a fixed shape are several times faster to read than objects whose keys vary.
  */
 export class Attributes {
   class: string | undefined = undefined;
@@ -18,10 +18,10 @@ export class Attributes {
   style: string | undefined = undefined;
   hidden: string | undefined = undefined;
   itemprop: string | undefined = undefined;
-  /** Names and values by turns. Most are never read, so they are not decoded until then. */
+  /** Alternating names and values. Most are never read, so their entities are decoded only on access. */
   private others: string[] | null = null;
 
-  /** Takes the value as written. Of two with one name, the first counts. */
+  /** `value` is not yet entity-decoded. If a name occurs twice, the first value wins. */
   add(name: string, value: string): void {
     if (name === 'class') this.class ??= decoded(value);
     else if (name === 'href') this.href ??= decoded(value);

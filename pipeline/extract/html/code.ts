@@ -18,7 +18,9 @@ export function isCopyButton(element: Element): boolean {
   return names !== undefined && COPY_CLASS.test(names) && textOf(element).length < 20;
 }
 
-/** The class is not enough: Prism puts `line-numbers` on the code itself. */
+/**
+ * Whether an element contains line numbers only. Its class is not enough: Prism puts `line-numbers` on the code too.
+ */
 function isGutter(element: Element): boolean {
   const { class: names } = element.attributes;
   return names !== undefined && GUTTER_CLASS.test(names) && holdsOnlyNumbers(element);
@@ -30,7 +32,7 @@ function holdsOnlyNumbers(element: Element): boolean {
   );
 }
 
-/** Highlighters lay a listing out as a table whose first cell holds the line numbers. */
+/** The cell with the line numbers, if the table is a syntax highlighter's layout of numbers beside code. */
 function gutterOf(table: Element): Element | null {
   const cell = findIn(table, ({ name }) => name === 'td' || name === 'th', 6);
   if (!cell?.parent || childElements(cell.parent).length !== 2) return null;
@@ -88,7 +90,7 @@ function languageOf(element: Element): string {
   return '';
 }
 
-/** The listing that an element is, without line numbers and buttons, or null if it is none. */
+/** The code in an element, without line numbers and buttons, or null if the element is not a code block. */
 export function codeIn(element: Element): Code | null {
   const { name } = element;
   if (name === 'pre' || name === 'xmp' || name === 'listing') {

@@ -1,7 +1,10 @@
 import type { Resolver } from './addresses.ts';
 import type { Piece, Style } from './segment.ts';
 
-/** An underscore inside a word, and `<` or `&` before a space, mean nothing in Markdown and stay as they are. */
+/**
+ * Characters to escape. An underscore inside a word, `<` before a space and an `&` that cannot start an entity mean
+ * nothing in Markdown, so they are not matched.
+ */
 const SPECIAL = /[\\`*[\]~]|<(?! )|&(?=#?\w{1,32};|#?\w{0,32}$)|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
 const MAY_BE_SPECIAL = /[\\`*[\]~<&_]/;
 const WOULD_BE_MATH = /[^\s\\]\$(?!\d)/;
@@ -30,7 +33,10 @@ export function codeSpan(text: string): string {
   return fence.length > 1 ? `${fence} ${text} ${fence}` : fence + text + fence;
 }
 
-/** Spaces mean nothing to TeX, and keep a renderer that knows no maths from finding a tag or a link in it. */
+/**
+ * Keeps a Markdown renderer without maths support from finding a tag, a link or a code span in a formula. TeX ignores
+ * the added spaces.
+ */
 export function safeTex(tex: string): string {
   return tex
     .replace(/<(?=\S)/g, '< ')
@@ -53,14 +59,14 @@ function marksOf({ bold, italic, struck, code }: Style): string {
   return struck ? '~~' : (bold ? '**' : '') + (italic ? '*' : '');
 }
 
-/** A stretch of Markdown, and the marks that would like to stand around it. */
+/** A stretch of Markdown, and the emphasis or code delimiters to put around it. */
 interface Run {
   text: string;
   marks: string;
 }
 
-/** Emphasis is left out wherever CommonMark would show its marks instead of obeying them. */
-function join(runs: Run[]): string {
+/** Joins runs with their delimiters. Emphasis is left out where CommonMark would print its delimiters literally. */
+function joinRuns(runs: Run[]): string {
   let markdown = '';
   let previous = ' ';
   let afterMark = false;
@@ -70,9 +76,10 @@ function join(runs: Run[]): string {
     if (core !== '') {
       const lead = text.startsWith(' ') ? ' ' : '';
       const trail = text.endsWith(' ') ? ' ' : '';
-      const opens = lead || (!afterMark && (WORD_CHARACTER.test(edge(core, 0)) || !WORD_CHARACTER.test(previous)));
+      const opens =
+        lead || (!afterMark && (WORD_CHARACTER.test(edgeCharacter(core, 0)) || !WORD_CHARACTER.test(previous)));
       const next = runs[at + 1]?.text[0] ?? ' ';
-      const closes = trail || WORD_CHARACTER.test(edge(core, -1)) || !WORD_CHARACTER.test(next);
+      const closes = trail || WORD_CHARACTER.test(edgeCharacter(core, -1)) || !WORD_CHARACTER.test(next);
       if (marks === '`') written = lead + codeSpan(core) + trail;
       else if (opens && closes) written = lead + marks + core + marks + trail;
     }
@@ -85,7 +92,7 @@ function join(runs: Run[]): string {
   return markdown;
 }
 
-function edge(text: string, side: 0 | -1): string {
+function edgeCharacter(text: string, side: 0 | -1): string {
   return side === 0 ? [...text.slice(0, 2)][0] : ([...text.slice(-2)].pop() as string);
 }
 
@@ -98,7 +105,7 @@ function runsOf(pieces: Piece[], resolve: Resolver, inLink: boolean): Run[] {
     if (url !== null) {
       const start = at;
       while (pieces[at + 1]?.style.link === piece.style.link) at++;
-      const label = join(runsOf(pieces.slice(start, at + 1), resolve, true));
+      const label = joinRuns(runsOf(pieces.slice(start, at + 1), resolve, true));
       const link = label.trim() === '' ? label : `[${label.trim()}](${destination(url)})`;
       const spaced =
         link === label ? link : `${label.startsWith(' ') ? ' ' : ''}${link}${label.endsWith(' ') ? ' ' : ''}`;
@@ -118,12 +125,12 @@ function runsOf(pieces: Piece[], resolve: Resolver, inLink: boolean): Run[] {
   return runs;
 }
 
-/** The Markdown of a block's pieces, a string for each line. Text stays text wherever the lines are put. */
+/** The Markdown of a block's pieces, one string per line. Each is escaped so that it cannot start a list or heading. */
 export function inlineMarkdown(pieces: Piece[], resolve: Resolver): string[] {
   const lines: string[] = [];
   for (let start = 0, end = 0; end <= pieces.length; end++) {
     if (end < pieces.length && pieces[end].kind !== 'break') continue;
-    const line = join(runsOf(pieces.slice(start, end), resolve, false)).trim();
+    const line = joinRuns(runsOf(pieces.slice(start, end), resolve, false)).trim();
     if (line !== '') lines.push(escapeLineStart(line));
     start = end + 1;
   }

@@ -2,15 +2,15 @@ import { mathmlToTex } from './mathml.ts';
 import { type Element, findIn, textOf } from './tree.ts';
 
 export interface Formula {
-  /** Empty for a second rendering of a formula that another element gives. */
+  /** Empty if the element only renders a formula whose source is in another element. */
   tex: string;
   display: boolean;
 }
 
 const MATH_CLASS = /(?:^|\s)(katex(?:-display)?|MathJax(?:_\w+)?|mwe-math-element|math|arithmatex)(?:\s|$)/;
 const DELIMITED = /^(?:\\\((.+)\\\)|\\\[(.+)\\\]|\$\$(.+)\$\$|(\\begin\{.+\}))$/s;
-const COPY: Formula = { tex: '', display: false };
-/** For each parent, the children that a source follows: a paragraph may hold thousands of formulas. */
+const DUPLICATE: Formula = { tex: '', display: false };
+/** Caches, by parent, the children for which `sourceFollows` is true. A paragraph may have thousands of formulas. */
 const RENDERINGS = new WeakMap<Element, Set<number>>();
 
 function fromMathml(math: Element, display: boolean): Formula {
@@ -22,7 +22,7 @@ function fromMathml(math: Element, display: boolean): Formula {
   return { tex: tex.trim(), display: display || math.attributes.other('display') === 'block' };
 }
 
-/** MathJax 2 writes a preview and a rendering, and then the script that holds the source. */
+/** Whether a TeX script follows this element. MathJax 2 writes a preview, a rendering, and then that script. */
 function sourceFollows({ parent, index }: Element): boolean {
   if (!parent) return false;
   let renderings = RENDERINGS.get(parent);
@@ -44,7 +44,7 @@ function isTexScript({ name, attributes }: Element): boolean {
   return name === 'script' && attributes.other('type')?.startsWith('math/tex') === true;
 }
 
-/** The formula that an element is, whether written for KaTeX, MathJax or as MathML, or null if it is none. */
+/** The formula in a KaTeX, MathJax or MathML element, or null for any other element. */
 export function formulaIn(element: Element): Formula | null {
   const { name, attributes } = element;
   if (name === 'math') return fromMathml(element, false);
@@ -54,7 +54,7 @@ export function formulaIn(element: Element): Formula | null {
   const names = attributes.class;
   const kind = name === 'mjx-container' ? name : names && MATH_CLASS.exec(names)?.[1];
   if (!kind) return null;
-  if (kind.startsWith('MathJax') && sourceFollows(element)) return COPY;
+  if (kind.startsWith('MathJax') && sourceFollows(element)) return DUPLICATE;
   if (kind === 'math' || kind === 'arithmatex') {
     const alt = name === 'img' && attributes.other('alt');
     if (alt) return { tex: alt, display: false };

@@ -4,7 +4,9 @@ import type { Element } from './tree.ts';
 
 export const MAX_DEPTH = 512;
 
-/** What is known of one tag name. `depths` lists where it stands on the stack, so that no look-up walks the stack. */
+/**
+ * One tag name. `depths` lists its positions on the stack, counted from 1, so that no look-up has to scan the stack.
+ */
 interface Tag {
   name: string;
   traits: number;
@@ -26,6 +28,7 @@ export class OpenElements {
   current: Element = this.root;
   private readonly tags = new Map<string, Tag>();
   private readonly stack: Tag[] = [];
+  /** The depths of the open elements that have the `SCOPE` trait and, in `blocks`, the `BLOCK` trait. */
   private readonly scopes: number[] = [];
   private readonly blocks: number[] = [];
   private readonly paragraph = this.tag('p');
@@ -84,6 +87,7 @@ export class OpenElements {
     this.root.last = this.elements.length - 1;
   }
 
+  /** Closes the elements that this start tag ends implicitly, as `<li>` ends the previous `li`. */
   private closeImplied({ name, traits }: Tag): void {
     if (this.current.name === 'head' && !(traits & HEAD_CONTENT)) this.pop();
     if (name === 'a') this.closeWithin(this.depthOf('a'), top(this.blocks));
@@ -108,7 +112,7 @@ export class OpenElements {
     }
   }
 
-  /** Closes the element at `depth` with all inside it, unless there is none or it lies outside the one at `limit`. */
+  /** Closes the element at `depth` and its descendants. Does nothing if `depth` is 0 or less than `limit`. */
   private closeWithin(depth: number, limit: number): void {
     if (depth === 0 || depth < limit) return;
     while (this.stack.length >= depth) this.pop();

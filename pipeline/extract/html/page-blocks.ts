@@ -2,17 +2,21 @@ import { type Block, segment } from './segment.ts';
 import { HEADING } from './tags.ts';
 import { type Element, findIn, type Tree } from './tree.ts';
 
-/** A parsed page, as every link of the chain gets it. */
+/** A parsed page: the input of every extractor in the chain. */
 export interface PageBlocks {
   tree: Tree;
   blocks: Block[];
-  /** What the page itself marks as navigation, footer or cookie notice. */
+  /** The blocks that the markup itself shows to be boilerplate: navigation, footers, cookie and JavaScript notices. */
   furniture: Set<Block>;
 }
 
 const FURNITURE_ROLE = /^(navigation|contentinfo|menu|menubar|search)$/;
-const FURNITURE_NAME =
-  /(?:^|\s)(?:(?:site|page|main|global|top|doc)[_-]?)?(?:nav|navbar|navigation|navheader|navfooter|footer|breadcrumbs?|cookie[_-]?(?:banner|notice|consent|bar))(?:\s|$)/i;
+const FURNITURE_NAME = new RegExp(
+  String.raw`(?:^|\s)(?:(?:site|page|main|global|top|doc)[_-]?)?` +
+    '(?:nav|navbar|navigation|navheader|navfooter|footer|breadcrumbs?|cookie[_-]?(?:banner|notice|consent|bar))' +
+    String.raw`(?:\s|$)`,
+  'i',
+);
 const MAX_MENU_ITEM = 80;
 const MAX_NOTICE = 300;
 
@@ -27,7 +31,7 @@ function isFurniture(element: Element): boolean {
   return (names !== undefined && FURNITURE_NAME.test(names)) || (id !== undefined && FURNITURE_NAME.test(id));
 }
 
-/** An element that is never closed swallows the content after it. */
+/** Whether an element contains the main content, as a `nav` or a footer does when its end tag is missing. */
 function holdsContent(element: Element): boolean {
   const isContent = ({ name, attributes, last, index }: Element) =>
     name === 'main' || attributes.role === 'main' || (name === 'h1' && last === index);
@@ -36,6 +40,7 @@ function holdsContent(element: Element): boolean {
 
 export function pageBlocks(tree: Tree): PageBlocks {
   const { elements } = tree;
+  // For each element: 1 inside boilerplate, 2 inside `noscript`, otherwise 0.
   const marked = new Uint8Array(elements.length);
   for (let at = 1; at < elements.length; at++) {
     const element = elements[at];
@@ -54,7 +59,7 @@ export function pageBlocks(tree: Tree): PageBlocks {
   return { tree, blocks, furniture: new Set(furniture) };
 }
 
-/** Little but links, whatever the markup around them says. */
+/** Whether a block is mostly link text, and is either short or more than one link. Headings never count. */
 export function isMenuLike({ text, linkLength, pieces, owner }: Block): boolean {
   if (linkLength < 0.7 * text.length || linkLength === 0 || owner.traits & HEADING) return false;
   return text.length < MAX_MENU_ITEM || pieces[0].style.link !== pieces[pieces.length - 1].style.link;

@@ -10,13 +10,14 @@ export interface Rendering {
   markdown: string;
 }
 
-/** Deeper lists and quotes are drawn at this depth, or indentation would outgrow the text. */
+/** Deeper lists and quotes are rendered at this depth, so that indentation cannot outgrow the text. */
 const MAX_NESTING = 9;
 
-/** Where a block stands. */
-interface Place {
+/** The lists, quotes, heading and table that enclose a block. */
+interface Position {
   /** The list items and quotes around it, outermost first. */
   containers: Element[];
+  /** The heading's level, or 0 outside a heading. */
   heading: number;
   /** Its cell, in a table of data. */
   cell: Element | null;
@@ -24,24 +25,24 @@ interface Place {
   grid: Grid | null;
 }
 
-const TOP: Place = { containers: [], heading: 0, cell: null, table: null, grid: null };
+const TOP: Position = { containers: [], heading: 0, cell: null, table: null, grid: null };
 
-function placeOf(element: Element | null, known: Map<Element, Place>): Place {
+function positionOf(element: Element | null, known: Map<Element, Position>): Position {
   if (!element) return TOP;
-  let place = known.get(element);
-  if (place) return place;
-  place = placeOf(element.parent, known);
+  let position = known.get(element);
+  if (position) return position;
+  position = positionOf(element.parent, known);
   const { name, parent } = element;
-  if (name === 'table') place = { ...place, cell: null, table: element, grid: gridOf(element) };
-  else if (place.cell) return place;
-  else if ((name === 'td' || name === 'th') && place.grid && isRowOf(parent, place.table))
-    place = { ...place, cell: element };
-  else if (element.traits & HEADING) place = { ...place, heading: Number(name[1]) };
+  if (name === 'table') position = { ...position, cell: null, table: element, grid: gridOf(element) };
+  else if (position.cell) return position;
+  else if ((name === 'td' || name === 'th') && position.grid && isRowOf(parent, position.table))
+    position = { ...position, cell: element };
+  else if (element.traits & HEADING) position = { ...position, heading: Number(name[1]) };
   else if (name === 'li' || name === 'blockquote') {
-    place = { ...place, containers: [...place.containers.slice(0, MAX_NESTING - 1), element] };
+    position = { ...position, containers: [...position.containers.slice(0, MAX_NESTING - 1), element] };
   }
-  known.set(element, place);
-  return place;
+  known.set(element, position);
+  return position;
 }
 
 function isRowOf(row: Element | null, table: Element | null): boolean {
@@ -130,18 +131,18 @@ class Writer {
 
 /** Plain text and Markdown of the same blocks. */
 export function render(blocks: readonly Block[], resolve: Resolver): Rendering {
-  const known = new Map<Element, Place>();
-  const places = blocks.map((block) => placeOf(block.code ? block.owner.parent : block.owner, known));
+  const known = new Map<Element, Position>();
+  const positions = blocks.map((block) => positionOf(block.code ? block.owner.parent : block.owner, known));
   const writer = new Writer();
   for (let at = 0; at < blocks.length; at++) {
-    const { containers, heading, cell, grid } = places[at];
+    const { containers, heading, cell, grid } = positions[at];
     if (!cell || !grid) {
       writer.write(blockMarkdown(blocks[at], heading, resolve), blocks[at].text, containers);
       continue;
     }
     const content = new Map<Element, Block[]>();
-    for (; places[at]?.grid === grid && places[at].cell; at++) {
-      const own = places[at].cell as Element;
+    for (; positions[at]?.grid === grid && positions[at].cell; at++) {
+      const own = positions[at].cell as Element;
       if (!content.get(own)?.push(blocks[at])) content.set(own, [blocks[at]]);
     }
     at--;

@@ -3,7 +3,7 @@ import { formulaIn } from './math.ts';
 import { BLOCK, UNSEEN } from './tags.ts';
 import { type Element, type Tree, textOf } from './tree.ts';
 
-/** How the inline elements around a piece of text dress it. */
+/** The formatting that a piece of text gets from the inline elements around it. */
 export interface Style {
   link: Element | null;
   bold: boolean;
@@ -14,7 +14,9 @@ export interface Style {
   control: boolean;
 }
 
-/** `text` has its whitespace collapsed. It is the TeX of a formula and the alt text of an image. */
+/**
+ * An inline part of a block. `text` has its whitespace collapsed. For a formula it is TeX, and for an image alt text.
+ */
 export interface Piece {
   kind: 'text' | 'break' | 'image' | 'math' | 'display-math';
   text: string;
@@ -22,7 +24,7 @@ export interface Piece {
   element: Element;
 }
 
-/** A paragraph, heading, list item, cell or listing: what an extractor keeps or drops. */
+/** A paragraph, heading, list item, table cell or code block: the unit that an extractor keeps or drops. */
 export interface Block {
   /** The nearest block-level element. */
   owner: Element;
@@ -32,11 +34,12 @@ export interface Block {
   code: Code | null;
   /** Empty for a block of images alone. */
   text: string;
+  /** How many characters of the text are inside links. */
   linkLength: number;
 }
 
 const PLAIN: Style = { link: null, bold: false, italic: false, struck: false, code: false, control: false };
-const DRESS = new Map<string, Partial<Style>>([
+const STYLE_BY_TAG = new Map<string, Partial<Style>>([
   ...['b', 'strong'].map((name) => [name, { bold: true }] as const),
   ...['i', 'em'].map((name) => [name, { italic: true }] as const),
   ...['s', 'del', 'strike'].map((name) => [name, { struck: true }] as const),
@@ -46,7 +49,7 @@ const DRESS = new Map<string, Partial<Style>>([
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
 const UNREAD_CLASS = /sr-only|visually-?hidden|screen-?reader-text|material-(icons|symbols)|mw-editsection/;
 const PERMALINK_SIGN = /^(|[#¶§\u200b\ue000-\uf8ff]|🔗)$/u;
-const UNTIDY = /[^ -~\u00ae-\u167f\u2010-\u2027\u3001-\ufefe]| {2}/;
+const NEEDS_TIDYING = /[^ -~\u00ae-\u167f\u2010-\u2027\u3001-\ufefe]| {2}/;
 const INVISIBLE = /(?!\s)[\p{Cc}\u00ad]/gu;
 const VISIBLE = /[^\s\u200b]/;
 
@@ -55,7 +58,9 @@ export function isHidden({ attributes }: Element): boolean {
   return (hidden !== undefined && hidden !== 'until-found') || (style !== undefined && HIDING_STYLE.test(style));
 }
 
-/** Small inline things that are not part of the sentence around them. */
+/**
+ * Whether an inline element is a tooltip, permalink, icon, copy button or hidden text, and so not part of a sentence.
+ */
 function isOrnament(element: Element): boolean {
   const { name, attributes } = element;
   if (attributes.role === 'tooltip') return true;
@@ -67,7 +72,7 @@ function isOrnament(element: Element): boolean {
   return isHidden(element) || isCopyButton(element);
 }
 
-/** Style sheets set neighbouring elements apart, as in `<span>Price</span><span>$5</span>`. */
+/** Whether to add a space between adjacent elements that only CSS separates: `<span>Price</span><span>$5</span>`. */
 function needsSpace(before: Piece, text: string, style: Style, element: Element): boolean {
   if (before.kind !== 'text' || style.code || before.element.last >= element.index) return false;
   if (before.style.link && style.link && before.style.link !== style.link) return !before.text.endsWith(' ');
@@ -108,7 +113,7 @@ class Segmenter {
     else if (name === 'img')
       this.pieces.push({ kind: 'image', text: tidy(attributes.other('alt') ?? ''), style, element });
     else if (name === 'a' && attributes.href !== undefined) this.visit(element, owner, { ...style, link: element });
-    else this.visit(element, owner, DRESS.has(name) ? { ...style, ...DRESS.get(name) } : style);
+    else this.visit(element, owner, STYLE_BY_TAG.has(name) ? { ...style, ...STYLE_BY_TAG.get(name) } : style);
   }
 
   private addText(raw: string, element: Element, style: Style): void {
@@ -168,7 +173,7 @@ class Segmenter {
 }
 
 function tidy(text: string): string {
-  return UNTIDY.test(text) ? text.replace(INVISIBLE, '').replace(/\s+/g, ' ') : text;
+  return NEEDS_TIDYING.test(text) ? text.replace(INVISIBLE, '').replace(/\s+/g, ' ') : text;
 }
 
 export function contains(outer: Element, inner: Element): boolean {
@@ -183,7 +188,7 @@ export function segment({ root }: Tree): Block[] {
   return segmenter.blocks;
 }
 
-/** The blocks of these elements alone, even of one that is only part of a paragraph. */
+/** The blocks of the given elements only. An inline element becomes a block without the rest of its paragraph. */
 export function segmentElements(elements: readonly Element[]): Block[] {
   const segmenter = new Segmenter();
   for (const element of elements) {

@@ -3,17 +3,18 @@ import { type Block, contains } from './segment.ts';
 import { BLOCK } from './tags.ts';
 import type { Element } from './tree.ts';
 
-/** Readability's time grows faster than the depth, and html-to-text recurses. */
+/** Nesting is capped because Readability's running time grows faster than the depth, and html-to-text recurses. */
 const MAX_DEPTH = 40;
-const HINTS = ['class', 'id', 'role', 'style', 'hidden', 'aria-hidden', 'aria-modal', 'itemprop', 'rel'];
+const KEPT_ATTRIBUTES = ['class', 'id', 'role', 'style', 'hidden', 'aria-hidden', 'aria-modal', 'itemprop', 'rel'];
 
 function tagOf({ name, traits }: Element): string {
   return traits & BLOCK && !/^(xmp|plaintext|form)$/.test(name) ? name : 'div';
 }
 
 function startTag(element: Element): string {
-  const hints = HINTS.filter((name) => element.attributes.get(name) !== undefined);
-  return `<${tagOf(element)}${hints.map((name) => ` ${name}="${escapeUTF8(element.attributes.get(name) ?? '')}"`).join('')}>`;
+  const names = KEPT_ATTRIBUTES.filter((name) => element.attributes.get(name) !== undefined);
+  const attributes = names.map((name) => ` ${name}="${escapeUTF8(element.attributes.get(name) ?? '')}"`);
+  return `<${tagOf(element)}${attributes.join('')}>`;
 }
 
 function contentOf({ code, pieces }: Block): string {
@@ -27,8 +28,8 @@ function contentOf({ code, pieces }: Block): string {
 }
 
 /**
- * HTML for a library to read: the blocks inside their ancestors, with nothing to run or load.
- * Each block is a `span` whose `data-block` is its place in `blocks`.
+ * Builds the HTML that Readability and html-to-text are given: the blocks inside their ancestors, with no scripts or
+ * resources. Each block is a `span` whose `data-block` is its index in `blocks`.
  */
 export function serialize(blocks: readonly Block[]): string {
   const open: Element[] = [];

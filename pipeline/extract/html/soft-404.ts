@@ -1,4 +1,4 @@
-/** Longer pages have something to say, whatever their title. */
+/** A page with more text than this is never taken for an error page, whatever its title. */
 const MAX_LENGTH = 1200;
 const MAX_NOTICE_LENGTH = 120;
 
@@ -36,16 +36,16 @@ function isNotice(line: string): boolean {
 }
 
 /**
- * The notice by which a page that came with status 200 says that it does not exist, or null.
- * `headlines` are its title, its headline and the like.
+ * Detects a soft 404: a page served with status 200 that says it does not exist. Returns the line that says so, or
+ * null. `headlines` are the page's title, its headings and the like.
  */
 export function notFoundNotice(url: string, headlines: readonly (string | null)[], text: string): string | null {
   if (text.length > MAX_LENGTH) return null;
-  // A home page exists, and a page with the error in its address was written to explain it.
+  // A home page always exists, and a page at a path such as /errors/404 is an article about the error.
   const path = url.replace(/^\w+:\/\/[^/]*/, '');
   if (/^\/?(index\.\w+)?$/.test(path) || /(status|errors|codes|wiki|glossary)\/(http.)?404\b/i.test(path)) return null;
   const opening = text.slice(0, MAX_NOTICE_LENGTH * 2).split(/\n|(?<=[.!]) /, 1)[0];
-  // A bare number may be a house or an issue, so it counts only over next to no text.
+  // "404" alone may be a house number or an issue number, so it counts only on a page with very little text.
   const counts = (line: string) => isNotice(line) && (simplified(line) !== '404' || text.length < MAX_LENGTH / 4);
   return [...headlines, opening].find((line) => line && counts(line)) ?? null;
 }

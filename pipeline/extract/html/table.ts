@@ -5,10 +5,10 @@ import { HEADING } from './tags.ts';
 import { childElements, type Element, findIn } from './tree.ts';
 
 const MAX_COLUMNS = 256;
-/** A cell with more elements than this, in a table without header cells, is a column of the page. */
+/** In a table without header cells, a cell with more elements than this shows that the table is for page layout. */
 const MAX_PLAIN_CELL = 24;
 
-/** Cells by row and column. A place that a span covers is empty. */
+/** Cells by row and column. A position that another cell's `rowspan` or `colspan` covers is undefined. */
 export type Grid = (Element | undefined)[][];
 
 function rowsOf(table: Element): Element[][] {
@@ -77,7 +77,7 @@ function isHeader(row: Grid[number], content: Map<Element, Block[]>): boolean {
   );
 }
 
-/** A GFM table, and the same as lines of cells parted by tabs. `content` holds each cell's blocks. */
+/** Renders a table as GitHub Flavored Markdown (GFM) and as tab-separated text. `content` has each cell's blocks. */
 export function renderTable(grid: Grid, content: Map<Element, Block[]>, resolve: Resolver) {
   const rows = grid.filter((row) => row.some((cell) => cell && content.has(cell)));
   const blocks = rows.map((row) => row.map((cell) => (cell && content.get(cell)) ?? []));

@@ -3,10 +3,10 @@ export const VOID = 1;
 /** Starts a new line of text, and ends an open paragraph. */
 export const BLOCK = 2;
 export const HEADING = 4;
-/** End tags of other elements do not reach past it. */
+/** An end tag inside it does not close an element outside it. */
 export const SCOPE = 8;
 export const TABLE_PART = 16;
-/** May stand in `head`. Any other element ends it. */
+/** Is allowed in `head`. Any other element ends `head`. */
 export const HEAD_CONTENT = 32;
 /** Never shown as text of the page. */
 export const UNSEEN = 64;

@@ -14,9 +14,9 @@ export interface Element {
   attributes: Attributes;
   parent: Element | null;
   children: Node[];
-  /** The bits of `tags.ts`. */
+  /** The tag's trait bits, such as `BLOCK`, from `tags.ts`. */
   traits: number;
-  /** The place in `Tree.elements`. */
+  /** The index in `Tree.elements`. */
   index: number;
   /** The index of the last descendant, or `index` if there is none. */
   last: number;
@@ -46,8 +46,8 @@ const SVG_TAG = /<(\/?)svg[\s>]/gi;
 const RUNNABLE = /^\s*$|script|module/i;
 
 /**
- * Takes tokens straight from htmlparser2's Tokenizer, because its Parser spends time in proportion to the depth on
- * every tag. Scripts, styles and drawings are about half of a page's bytes: they are jumped over, not tokenised.
+ * Builds the tree directly from htmlparser2's Tokenizer, because its Parser takes time proportional to the depth on
+ * every tag. Scripts, styles and SVG are about half of a page's bytes, so their content is skipped, not tokenised.
  */
 class TreeBuilder implements TokenizerCallbacks {
   readonly tree: Tree;
@@ -71,8 +71,10 @@ class TreeBuilder implements TokenizerCallbacks {
   }
 
   build(): Tree {
-    // In HTML this opens a comment that ends at the next `>`. The tokenizer would read on to a `]]>`.
+    // In HTML, `<![CDATA[` opens a comment that ends at the next `>`. Lower case keeps the tokenizer from reading on to
+    // a `]]>`.
     const markup = this.html.replaceAll('<![CDATA[', '<![cdata[');
+    // `jumpTo` pauses the tokenizer, and this loop restarts it at `resumeAt`.
     do {
       this.offset = this.resumeAt;
       this.source = markup.slice(this.offset);
@@ -117,7 +119,9 @@ class TreeBuilder implements TokenizerCallbacks {
     if (element.traits & UNSEEN) this.jumpOverContent(element, this.offset + end + 1);
   }
 
-  /** Browsers ignore the slash outside SVG and MathML, but XHTML pages mean it, and to obey it loses no text. */
+  /**
+   * Browsers ignore the slash in `<x/>` outside SVG and MathML. XHTML pages rely on it, and obeying it loses no text.
+   */
   onselfclosingtag(end: number): void {
     const element = this.startElement();
     if (!(element.traits & BLOCK) && this.open.current === element) this.open.end(element.name);
@@ -162,7 +166,7 @@ class TreeBuilder implements TokenizerCallbacks {
     SVG_TAG.lastIndex = start;
     for (let depth = 1; !this.svgEndsMissing; ) {
       const match = SVG_TAG.exec(this.html);
-      // Searching again for every later drawing would take quadratic time.
+      // Remember that the end tag is missing: searching again for every later `svg` would take quadratic time.
       if (!match) this.svgEndsMissing = true;
       else depth += match[1] ? -1 : 1;
       if (match && depth === 0) return match.index;
@@ -186,8 +190,9 @@ class TreeBuilder implements TokenizerCallbacks {
 }
 
 /**
- * Parses any string in linear time. `noscript` holds elements. Styles, drawings and scripts are left empty, except
- * JSON-LD and `math/tex` scripts. Elements nested deeper than 512 become siblings, so recursion over a tree is safe.
+ * Parses any string in linear time. The content of `noscript` is parsed as elements. Styles, SVG and scripts are left
+ * empty, except JSON-LD and `math/tex` scripts. Elements nested deeper than 512 become siblings, so recursion over a
+ * tree is safe.
  */
 export function parseHtml(html: string): Tree {
   return new TreeBuilder(html).build();

@@ -12,7 +12,10 @@ const ISO_639_1 = new Set(
   ).split(' '),
 );
 
-/** Languages that eld takes for a close relative. The page's own word decides between them. */
+/**
+ * For a result of the eld detector, the close relatives that it mistakes for that language. If the page declares one of
+ * them, the declaration wins.
+ */
 const RELATIVES: Record<string, string[] | undefined> = {
   bg: ['mk'],
   es: ['gl'],
@@ -27,7 +30,7 @@ const RELATIVES: Record<string, string[] | undefined> = {
 const countEnglishWords = wordCounter('the and of to that with this you your from have are be it for is');
 /** These words are about a fifth of English prose, so a text that is half in another language stays below this. */
 const ENGLISH_SHARE = 0.13;
-/** Other languages share a few of them. */
+/** How many different words of the list must occur, since other languages share a few of them. */
 const ENGLISH_VARIETY = 6;
 
 const countIndonesianWords = wordCounter('karena bahwa yaitu saja bisa uang berbeda informasi');
@@ -39,12 +42,12 @@ const WINDOW_BYTES = 50;
 /** A smaller sample costs less, and is enough where one language scores this far above the next. */
 const FEW_WINDOWS = 3;
 const CLEAR_LEAD = 0.06;
-/** A lead too small to overrule the page. */
-const DOUBT = 0.03;
+/** The detected language must score this far above the declared one to replace it. */
+const MIN_LEAD_OVER_DECLARED = 0.03;
 
 let detector: Promise<typeof import('eld/extrasmall')> | undefined;
 
-/** Pieces from all over the text. */
+/** Joins `windows` evenly spaced excerpts of the text. A short text is returned unchanged. */
 function sample(text: string, windows: number): string {
   const width = Math.floor((WINDOW_BYTES * text.length) / Buffer.byteLength(text));
   if (text.length <= width * MAX_WINDOWS) return text;
@@ -64,7 +67,7 @@ function isoCode(tag: string | null): string | null {
 
 const total = (counts: number[]): number => counts.reduce((a, b) => a + b, 0);
 
-/** eld calls both Malay. With nothing to go by, Indonesian is by far the commoner on the web. */
+/** eld reports both as Malay. Ties go to Indonesian, which is far more common on the web. */
 function malayOrIndonesian(words: Words, stated: string | null): string {
   if (stated === 'ms' || stated === 'id') return stated;
   return total(countMalayWords(words)) > total(countIndonesianWords(words)) ? 'ms' : 'id';
@@ -88,8 +91,9 @@ export async function detectLanguage(prose: Prose, declared: string | null): Pro
   const detected = result.language === 'ms' ? malayOrIndonesian(words, stated) : result.language;
   if (!stated) return detected;
   const scores = result.getScores();
-  // A language that eld does not know has no score: then the doubt shows in a close second.
+  // If eld has no score for the declared language, the lead over the second-best language is used instead.
   const rival = scores[stated] ?? Object.values(scores)[1] ?? 0;
-  const inDoubt = scores[result.language] - rival < DOUBT || RELATIVES[result.language]?.includes(stated);
+  const inDoubt =
+    scores[result.language] - rival < MIN_LEAD_OVER_DECLARED || RELATIVES[result.language]?.includes(stated);
   return inDoubt ? stated : detected;
 }

@@ -1,25 +1,47 @@
 import { type Clue, type Clues, shortText } from './clues.ts';
 import type { Sources } from './sources.ts';
 
-const BY =
-  /^(?:.{0,40}?\b(?:written|posted|published|started|submitted|words|story|text|article|articles|created|authored|erstellt|geschrieben|verfasst) )?(?:by|von|par|por|door|przez|author|authors|autor|autorin|auteur)(?:\(s\))?(?::\s*|\s+)/i;
-const BY_WITHIN =
-  /(?:^|[|•·/–—-] ?|\d,? |(?:written|posted|published|started|submitted|erstellt|geschrieben|verfasst) )(?:by|von|author:|autor:):? (?=\S)/i;
+/** What precedes the name at the start of a byline, such as "Written by" or "Author:". */
+const BY = new RegExp(
+  String.raw`^(?:.{0,40}?\b(?:written|posted|published|started|submitted|words|story|text|article|articles|` +
+    'created|authored|erstellt|geschrieben|verfasst) )?' +
+    String.raw`(?:by|von|par|por|door|przez|author|authors|autor|autorin|auteur)(?:\(s\))?(?::\s*|\s+)`,
+  'i',
+);
+/** A "by" that introduces a name anywhere in a line, such as after a date or a separator. */
+const BY_WITHIN = new RegExp(
+  String.raw`(?:^|[|•·/–—-] ?|\d,? |(?:written|posted|published|started|submitted|erstellt|geschrieben|verfasst) )` +
+    String.raw`(?:by|von|author:|autor:):? (?=\S)`,
+  'i',
+);
 /** What follows a name in a byline. */
-const AFTER_NAME =
-  /\s*[|•·/»(]|\s[-–—]\s|,? (?:on|in|am|at|for|updated|published|posted|last|reviewed|edited|follow|stand)\b|,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|,? \d/i;
-const NOT_A_NAME =
-  /^(?:by|von|authors?|admin(?:istrator)?|unknown|anonymous|null|undefined|guest|members?|profile|home|follow|share|.*\blog ?in|sign (?:in|up)|register.*|written( by)?|posted( by)?|published|updated|veröffentlicht|stand|jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec|(?:about|view|more|see|read|all|meet|our|my|the author)\b.*)$|https?:|^www\.|\.com\/|@.*\.|[{}<>?!]/i;
+const AFTER_NAME = new RegExp(
+  String.raw`\s*[|•·/»(]|\s[-–—]\s|` +
+    String.raw`,? (?:on|in|am|at|for|updated|published|posted|last|reviewed|edited|follow|stand)\b|` +
+    String.raw`,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|,? \d`,
+  'i',
+);
+const NOT_A_NAME = new RegExp(
+  '^(?:by|von|authors?|admin(?:istrator)?|unknown|anonymous|null|undefined|guest|members?|profile|home|follow|share|' +
+    String.raw`.*\blog ?in|sign (?:in|up)|register.*|written( by)?|posted( by)?|published|updated|veröffentlicht|` +
+    'stand|jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec|' +
+    String.raw`(?:about|view|more|see|read|all|meet|our|my|the author)\b.*)$|` +
+    String.raw`https?:|^www\.|\.com\/|@.*\.|[{}<>?!]`,
+  'i',
+);
 const NOT_THE_AUTHOR =
   /comment|bio\b|desc|avatar|image|photo|title|role|job|position|review|label|prefix|social|quote|testimonial/i;
 const PARTICLE = /^(and|und|et|y|the|of|v[ao]n|de[lnr]?|d[aiou]|dos|l[ae]|te[nr]|bin|staff|team|(al|el|d)['’-].*)$/;
 const MAX_WORDS = 6;
 
-/** The name or names in a byline, or null if it has none. */
-function nameIn(byline: string | undefined, isWhole = false): string | null {
+/**
+ * The name or names in a byline, or null. A value from metadata is cut only at a separator, while visible text is also
+ * cut at a date or a word such as "on".
+ */
+function nameIn(byline: string | undefined, isFromMetadata = false): string | null {
   if (!byline || byline.length > 200) return null;
   const rest = byline.replace(/\s+/g, ' ').trim().replace(BY, '');
-  const name = (isWhole ? rest.split(/ [-–|•·] /, 1)[0] : rest.split(AFTER_NAME, 1)[0]).replace(
+  const name = (isFromMetadata ? rest.split(/ [-–|•·] /, 1)[0] : rest.split(AFTER_NAME, 1)[0]).replace(
     /^[\s,:@–—-]+|[\s,:;–—-]+$/g,
     '',
   );
@@ -27,7 +49,7 @@ function nameIn(byline: string | undefined, isWhole = false): string | null {
   return name.split(/,| and | & | und /).every((each) => each.trim().split(' ').length <= MAX_WORDS) ? name : null;
 }
 
-/** Visible text must prove itself: a user name is one word, and other names have capitals. */
+/** A check for names taken from visible text: a user name is one word, and a longer name is capitalised. */
 function looksLikeName(name: string): boolean {
   const words = name.split(' ');
   return words.length === 1 || !words.some((word) => /^\p{Ll}/u.test(word) && !PARTICLE.test(word));
@@ -62,7 +84,7 @@ function fromLines({ lines }: Clues): string | null {
     const by = BY_WITHIN.exec(line);
     const alone = /^(written |posted )?by:?$|^author:?$/i.test(line);
     const name = nameIn(alone ? all[at + 1] : by ? line.slice(by.index + by[0].length) : undefined);
-    // "By focusing on…" opens a sentence.
+    // A first word in "-ing" shows a sentence, such as "By Focusing On…", rather than a byline.
     if (name && looksLikeName(name) && !/^\w{4,}ing\b/.test(name)) return name;
   }
   return null;

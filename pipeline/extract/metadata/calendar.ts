@@ -29,19 +29,21 @@ const DATE = new RegExp(
 export function isoDate(year: number, month: number, day: number): string | null {
   const date = new Date(Date.UTC(year, month - 1, day));
   const exists = date.getUTCMonth() === month - 1 && date.getUTCDate() === day;
-  // Systems write the start of Unix time for "unknown".
+  // 1970-01-01 is rejected, because systems write the start of Unix time when the date is unknown.
   return exists && date.getTime() !== 0 ? date.toISOString().slice(0, 10) : null;
 }
 
 /**
- * The first whole date in a text, as YYYY-MM-DD, and as written: a time zone does not move it.
- * `language` settles whether 03/04/2020 starts with its month.
+ * The first date in a text that has a year, a month and a day, as YYYY-MM-DD. No time zone is applied to it. `language`
+ * settles whether 03/04/2020 starts with its month.
  */
 export function findDate(text: string, language: string | null): string | null {
   if (!/(19|20)\d\d/.test(text)) return null;
   // `matchAll` would copy the expression, and this one is slow to compile.
   DATE.lastIndex = 0;
   for (let match = DATE.exec(text); match; match = DATE.exec(text)) {
+    // The groups of the alternative that matched: year, month, day (from group 1); day, month name, year (from 8);
+    // month name, day, year (from 11); or number, separator, number, year.
     const [a, b, c, d] = match.slice(1).filter((part) => part !== undefined);
     const named = (name: string) => MONTHS.get(name.toLowerCase()) ?? Number.NaN;
     let date: string | null;

@@ -7,6 +7,7 @@ export interface Clue {
   element: Element;
   /** Its class, id and the like. */
   label: string;
+  /** Whether it is close to the headline. */
   isNear: boolean;
 }
 
@@ -18,24 +19,31 @@ export interface Clues {
   lines(): string[];
 }
 
-const AUTHOR =
-  /author(?!it|iz)|byline|by-line|autor(?![a-z])|auteur|(?<!type)writer|creator|user-?name(?!s)|poster\b|posted-?by|contributor/i;
+const AUTHOR = new RegExp(
+  'author(?!it|iz)|byline|by-line|autor(?![a-z])|auteur|(?<!type)writer|creator|' +
+    String.raw`user-?name(?!s)|poster\b|posted-?by|contributor`,
+  'i',
+);
 const DATE = /(?<!vali|candi|up)date|datum|publish|posted|time|created|meta\b|byline|post-?info/i;
-const EITHER = /aut[he]|autor|line|writer|creat|name|post|contrib|dat[eu]|publish|time|meta/i;
+/** A cheap test that rules out most labels before `AUTHOR` and `DATE` are tried. */
+const MAYBE_AUTHOR_OR_DATE = /aut[he]|autor|line|writer|creat|name|post|contrib|dat[eu]|publish|time|meta/i;
 const PROFILE_LINK =
   /\/(?:authors?|autor(?:en)?|auteur|writers?|contributors?|members?|users?|u|profile|staff)[/.][^/]/i;
 /** Parts of a page that are about other pages or by other people. */
-const ELSEWHERE =
-  /(?:^|\s)(?:comments?(?:[-_]?(?:list|area|section|body|wrap\w*))?|related[\w-]*|sidebar|recommend[\w-]*|[\w-]*testimonial[\w-]*|(?:site-)?footer|(?:mega-?)?menu)(?:\s|$)/i;
+const ELSEWHERE = new RegExp(
+  String.raw`(?:^|\s)(?:comments?(?:[-_]?(?:list|area|section|body|wrap\w*))?|related[\w-]*|sidebar|` +
+    String.raw`recommend[\w-]*|[\w-]*testimonial[\w-]*|(?:site-)?footer|(?:mega-?)?menu)(?:\s|$)`,
+  'i',
+);
 const MAX_CLUES = 30;
-/** An element this far before the headline is as unlikely as one this many times as far after it. */
+/** Distances before the headline are multiplied by this, because bylines and dates usually come after it. */
 const BEFORE_PENALTY = 6;
-/** In elements from the headline. */
+/** The greatest distance from the headline, in elements, that counts as near. */
 const NEAR = 80;
 const LINES_AFTER = 14;
 const LINES_BEFORE = 3;
 const MAX_LINE = 160;
-/** Before whitespace is collapsed. */
+/** The most text that a byline or date may have before its whitespace is collapsed. */
 const MAX_RAW_TEXT = 20 * MAX_LINE;
 
 function labelOf({ attributes, traits }: Element): string {
@@ -52,7 +60,7 @@ function rawLength({ children }: Element): number {
   return children.reduce((sum, child) => sum + (typeof child === 'string' ? child.length : rawLength(child)), 0);
 }
 
-/** The text of an element, or nothing if there is far too much for a byline. Clues nest, so each may be read often. */
+/** An element's text, or `''` if it is far too long for a byline. Clues nest, so the same text may be read often. */
 export function shortText(element: Element): string {
   return rawLength(element) > MAX_RAW_TEXT ? '' : textOf(element);
 }
@@ -92,6 +100,7 @@ function linesAround(heading: Element): string[] {
   return [...after, ...before.slice(-LINES_BEFORE).reverse()].filter((text) => text.length <= MAX_LINE);
 }
 
+/** Collects the elements and lines that may give the author or the date. `heading` is the page's headline. */
 export function cluesOf(tree: Tree, heading: Element | null): Clues {
   const { elements } = tree;
   const authors: Clue[] = [];
@@ -111,7 +120,7 @@ export function cluesOf(tree: Tree, heading: Element | null): Clues {
     }
     if (size > 40 || name === 'section') continue;
     const isNear = heading !== null && distanceOf(at) <= NEAR;
-    const labelled = label !== '' && EITHER.test(label);
+    const labelled = label !== '' && MAYBE_AUTHOR_OR_DATE.test(label);
     if (name === 'time' || name === 'relative-time' || (labelled && DATE.test(label)))
       dates.push({ element, label, isNear });
     if ((labelled && AUTHOR.test(label)) || (name === 'a' && isNear && PROFILE_LINK.test(attributes.href ?? ''))) {

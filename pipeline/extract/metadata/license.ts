@@ -16,7 +16,7 @@ function canonical(address: string, base: string): string | null {
   return /^https?:/.test(href) ? href : null;
 }
 
-/** The address of the page's licence or, if that is all that it gives, the licence's name. */
+/** The URL of the page's licence, or the licence's name if the page gives only that. */
 export function findLicense({ tree, url, meta, jsonLd }: Sources): string | null {
   const stated = stringIn(jsonLd.works[0]?.license) ?? meta('dcterms.license', 'dc.rights.license', 'license');
   if (stated) return /^(https?:)?\//.test(stated) ? canonical(stated, url) : stated;
@@ -38,7 +38,7 @@ export function findLicense({ tree, url, meta, jsonLd }: Sources): string | null
       inFooter ||= /footer|licen[sc]e|copyright/i.test(label);
     }
     if (isDeclared && !isCredit) return canonical(href.trim(), url);
-    // Elsewhere a page may only be talking about the licence.
+    // A link without `rel="license"` counts only in a footer or licence notice. Elsewhere it may be a mere mention.
     if (inFooter && !isCredit) linked = canonical(href, url);
   }
   return linked;

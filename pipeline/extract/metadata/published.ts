@@ -18,7 +18,7 @@ function dateOf(element: Element, language: string | null): string | null {
   const readings = [datetime ?? content, shown, title].map((each) =>
     findDate(each?.slice(0, MAX_TEXT) ?? '', language),
   );
-  // "2025-02-12" beside "December 2, 2025" is a template's slip.
+  // "2025-02-12" beside "December 2, 2025" means that the template swapped day and month, so the visible date wins.
   const [machine, human] = readings;
   return machine && human && /\p{L}{3}/u.test(shown) && isSwapOf(machine, human)
     ? human
@@ -44,7 +44,7 @@ export function findPublished({ jsonLd, meta, metas, url, language }: Sources, c
   let changed: string | null = null;
   let dateline: string | null = null;
   for (const line of clues.lines()) {
-    // A sentence's date is that of something else.
+    // A date inside a long sentence is usually that of an event, not of the page.
     const date = line.length > 60 && line.endsWith('.') ? null : read(line);
     if (date && CHANGED.test(line.split(/\d/, 1)[0])) changed ??= date;
     else dateline ??= date;

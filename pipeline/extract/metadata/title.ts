@@ -14,8 +14,8 @@ const SEPARATOR = /(\s[-–—·•»«/~]\s|\s::\s|\s?[|｜]\s?)/;
 const MAX_LENGTH = 300;
 const MAX_HEADINGS = 12;
 const MAX_DESCENDANTS = 60;
-/** A heading with this much likeness to a stated title is that title. */
-const ALIKE = 0.4;
+/** An `h1` at least this similar to a title in the page's metadata is taken as the headline. */
+const MIN_SIMILARITY = 0.4;
 const POST_TITLE = /\b(entry|post|article)[-_]?title\b/i;
 const ORNAMENT = /sr-only|visually-?hidden|screen-reader|headerlink|\b(label|badge|prefix)\b/i;
 
@@ -23,7 +23,8 @@ const ORNAMENT = /sr-only|visually-?hidden|screen-reader|headerlink|\b(label|bad
 const WORD = /[\u0E00-\u0EFF\u3040-\u9FFF]|[\p{L}\p{N}]+/gu;
 const wordsOf = (text: string): Set<string> => new Set(text.toLowerCase().match(WORD));
 
-function likeness(a: Set<string>, b: Set<string>): number {
+/** The Dice coefficient of two sets of words. */
+function similarity(a: Set<string>, b: Set<string>): number {
   let shared = 0;
   for (const word of a) if (b.has(word)) shared++;
   return (2 * shared) / (a.size + b.size || 1);
@@ -47,9 +48,9 @@ function headingText(heading: Element): string {
     .trim();
 }
 
-/** Takes the site's name, and the sections that lead to it, off a title. */
+/** Removes the site's name, and section names next to it, from a title. */
 function withoutSite(title: string, { isSiteName, resemblesSite }: Sources, isDocumentTitle: boolean): string {
-  // Parts are at the even places, and separators at the odd ones.
+  // The parts of the title are at even indexes, and the separators at odd ones.
   const pieces = title.slice(0, MAX_LENGTH).split(SEPARATOR);
   let start = 0;
   let end = pieces.length;
@@ -72,6 +73,7 @@ function isLogo(heading: Element, { tree, url }: Sources): boolean {
   });
 }
 
+/** Prefers a visible heading that agrees with the titles in the metadata, and falls back on those titles. */
 export function findTitle(sources: Sources): Headline {
   const { tree, meta, jsonLd, isSiteName } = sources;
   const written = [meta('og:title', 'twitter:title'), stringIn(jsonLd.works[0]?.headline), tree.title];
@@ -92,7 +94,7 @@ export function findTitle(sources: Sources): Headline {
       .filter(({ heading, title }) => !isSiteName(title) && squashed(title) !== suffix && !isLogo(heading, sources))
       .map((each) => {
         const words = wordsOf(each.title);
-        return { ...each, score: Math.max(0, ...statedWords.map((title) => likeness(words, title))) };
+        return { ...each, score: Math.max(0, ...statedWords.map((title) => similarity(words, title))) };
       });
 
   // A heading's own dashes and bars belong to it, unless the site's name follows.
@@ -101,10 +103,10 @@ export function findTitle(sources: Sources): Headline {
 
   const first = headingsNamed(/h1/, MAX_HEADINGS);
   const best = first.toSorted((a, b) => b.score - a.score)[0];
-  if (best?.score >= ALIKE) return { heading: best.heading, title: withoutSuffix(best.title) };
+  if (best?.score >= MIN_SIMILARITY) return { heading: best.heading, title: withoutSuffix(best.title) };
   const lower = headingsNamed(/h[23]/, 2 * MAX_HEADINGS);
-  const echo = lower.find(({ score }) => score > 0.9);
-  if (echo) return echo;
+  const matching = lower.find(({ score }) => score > 0.9);
+  if (matching) return matching;
   // A heading that shares no word with the stated title is a slogan or a section's name.
   if (best && (stated.length === 0 || sources.resemblesSite(stated[0]) || best.score > 0)) return first[0];
   const posts = lower.filter(({ heading }) => POST_TITLE.test(heading.attributes.class ?? ''));

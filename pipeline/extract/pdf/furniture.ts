@@ -1,7 +1,10 @@
 import type { Line } from './read.ts';
 
-const PAGE_NUMBER =
-  /^[-–—[( ]*(?:(?:page|seite|página|pagina|p\.) ?)?(?:\d{1,4}|x{0,3}(?:ix|iv|v?i{0,3}))(?: ?(?:\/|of|von|de|sur|di) ?\d{1,4})?[-–—\]) ]*$/i;
+const PAGE_NUMBER = new RegExp(
+  String.raw`^[-–—[( ]*(?:(?:page|seite|página|pagina|p\.) ?)?(?:\d{1,4}|x{0,3}(?:ix|iv|v?i{0,3}))` +
+    String.raw`(?: ?(?:\/|of|von|de|sur|di) ?\d{1,4})?[-–—\]) ]*$`,
+  'i',
+);
 /** A header or footer has at most this many lines, and a gap of this many font sizes between it and the body. */
 const MAX_LINES = 3;
 const GAP = 1.7;
@@ -9,7 +12,7 @@ const GAP = 1.7;
 const MAX_SIZE = 1.15;
 
 /** The lines that stand apart at one edge of a page, given its lines from that edge inwards. */
-function margin(lines: readonly Line[]): Line[] {
+function edgeLines(lines: readonly Line[]): Line[] {
   for (let count = 1; count <= MAX_LINES && count < lines.length; count++) {
     const last = lines[count - 1];
     if (Math.abs(lines[count].y - last.y) > GAP * last.size) return lines.slice(0, count);
@@ -29,16 +32,16 @@ const placeOf = (line: Line): string => `${Math.round(line.y)} ${Math.round(line
 export function withoutFurniture(pages: readonly Line[][], bodySize: number): Line[][] {
   const candidates = pages.flatMap((page, index) => {
     const sorted = page.toSorted((a, b) => a.y - b.y);
-    const edges = new Set([...margin(sorted), ...margin(sorted.toReversed())]);
+    const edges = new Set([...edgeLines(sorted), ...edgeLines(sorted.toReversed())]);
     return [...edges]
       .filter((line) => line.size <= MAX_SIZE * bodySize)
       .map((line) => {
-        // A line recurs if it is the same, or the same but for a number that keeps step with the pages.
+        // Two lines match if they are equal, or differ only in a number that rises by one with each page.
         const text = line.text.replace(/\s+/g, ' ');
-        const stepped = [...text.matchAll(/\d+/g)]
+        const pageRelative = [...text.matchAll(/\d+/g)]
           .slice(-4)
           .map(({ 0: n, index: at }) => `${text.slice(0, at)}#${Number(n) - index}${text.slice(at + n.length)}`);
-        const keys = [text, ...stepped].map((key) => `${placeOf(line)} ${key}`);
+        const keys = [text, ...pageRelative].map((key) => `${placeOf(line)} ${key}`);
         return { line, keys, isNumber: PAGE_NUMBER.test(text) && (line === sorted[0] || line === sorted.at(-1)) };
       });
   });
@@ -47,7 +50,8 @@ export function withoutFurniture(pages: readonly Line[][], bodySize: number): Li
   const running = candidates
     .filter(({ keys, isNumber }) => isNumber || keys.some((key) => (recurrences.get(key) ?? 0) >= enough))
     .map(({ line }) => line);
-  // Where many pages have a header, the rest have one in the same place, even if it names a one-page chapter.
+  // If many pages have a header or footer at one position, the other pages' lines there are dropped too. They may not
+  // recur, as with the title of a one-page chapter.
   const places = countEach(running.map(placeOf));
   const dropped = new Set(running);
   for (const { line } of candidates) {

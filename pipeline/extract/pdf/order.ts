@@ -7,9 +7,9 @@ interface Run {
   right: number;
 }
 
-/** Keeps the time linear on a page of scattered labels, such as a map. */
+/** A run moves back past at most this many others. That keeps the time linear on a page of scattered labels. */
 const MAX_MOVES = 50;
-/** In font sizes. Text further down may belong to something else. */
+/** A vertical gap of more than this many font sizes starts a new run. */
 const MAX_STEP = 5;
 
 function runsOf(page: readonly Line[]): Run[] {
@@ -32,8 +32,9 @@ function isAbove(run: Run, other: Run): boolean {
 }
 
 /**
- * Files mostly draw text in the order it was written, columns included. The exceptions, such as footnotes and text
- * boxes, show as a run that stands wholly above the one drawn before it.
+ * Puts a page's lines in reading order. Most PDFs already draw them in that order, even across columns. The exceptions,
+ * such as footnotes and text boxes, appear as a run that lies entirely above the one drawn before it, and such a run is
+ * moved ahead.
  */
 export function inReadingOrder(page: readonly Line[]): Line[] {
   const ordered: Run[] = [];

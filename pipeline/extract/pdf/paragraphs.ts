@@ -5,14 +5,14 @@ export interface Paragraph {
   size: number;
 }
 
-/** A line, and what its neighbours say about it. */
-interface Placed extends Line {
+/** A line with the layout of its block, which is a group of consecutive, closely spaced lines in one font size. */
+interface PlacedLine extends Line {
   /** A gap, a new column or another font size comes before it. */
   opensBlock: boolean;
   opensColumn: boolean;
   /** The right edge of its block. */
   margin: number;
-  /** Most lines of its block are whole sentences, as in verse, so even the longest was ended on purpose. */
+  /** Most lines of its block end a sentence, as in verse, so even a break after a full-width line is deliberate. */
   inVerse: boolean;
 }
 
@@ -28,7 +28,9 @@ const MAX_FOOTNOTE_LINES = 25;
 const sameSize = (a: Line, b: Line): boolean => Math.abs(a.size - b.size) <= 0.06 * a.size;
 const endsSentence = (line: Line): boolean => SENTENCE_END.test(line.text.slice(-2));
 
-/** The distance between the lines of a paragraph, in font sizes. It is learnt, as some documents are double-spaced. */
+/**
+ * The usual distance between a paragraph's lines, in font sizes. It is measured, as some documents are double-spaced.
+ */
 function usualStep(pages: readonly Line[][]): number {
   const steps = pages
     .flatMap((page) =>
@@ -39,9 +41,9 @@ function usualStep(pages: readonly Line[][]): number {
   return Math.max(1.15, steps[Math.floor(steps.length / 3)] ?? 1.3);
 }
 
-function place(pages: readonly Line[][]): Placed[] {
+function placeLines(pages: readonly Line[][]): PlacedLine[] {
   const step = usualStep(pages) * PARAGRAPH_STEP;
-  const blocks: Placed[][] = [];
+  const blocks: PlacedLine[][] = [];
   for (const page of pages) {
     for (const [n, line] of page.entries()) {
       const above = page[n - 1];
@@ -60,13 +62,14 @@ function place(pages: readonly Line[][]): Placed[] {
 }
 
 /** Whether the line ended because the next word would not have fitted on it. */
-function isFull(line: Placed, next: Line): boolean {
+function isFull(line: PlacedLine, next: Line): boolean {
   const word = UNSPACED.test(next.text[0]) ? 1 : next.text.search(/\s|$/);
   const needed = ((next.right - next.left) * (word + 2)) / next.text.length;
   return line.right + needed + line.size > line.margin && line.right - line.left > 8 * line.size;
 }
 
-function breakBetween(line: Placed, next: Placed): 'none' | 'line' | 'paragraph' {
+/** What separates two consecutive lines in the output. `none` means that the first merely wrapped. */
+function breakBetween(line: PlacedLine, next: PlacedLine): 'none' | 'line' | 'paragraph' {
   if (!sameSize(line, next) || (next.opensBlock && !next.opensColumn)) return 'paragraph';
   if (/\p{L}[-\u00AD]$/u.test(line.text.slice(-2)) && /^\p{Ll}/u.test(next.text)) return 'none';
   const hard = next.opensBlock ? 'paragraph' : 'line';
@@ -85,27 +88,30 @@ function breakBetween(line: Placed, next: Placed): 'none' | 'line' | 'paragraph'
   return indented && endsSentence(line) ? 'paragraph' : 'none';
 }
 
-/** The end of a line, with what joins it to the next. A hyphen stays if the document has it within a line too. */
-function joint(text: string, next: string, compounds: ReadonlySet<string>): string {
+/**
+ * A wrapped line's text, ready for the next line to be appended: with a space added, or a hyphen removed, as needed. A
+ * hyphen stays if the same hyphenated word is in `compounds`, the ones that the document has within a line.
+ */
+function withJoiner(text: string, next: string, compounds: ReadonlySet<string>): string {
   if (text.endsWith('\u00AD')) return text.slice(0, -1);
   const head = /([\p{L}\p{N}]+)[-‐]$/u.exec(text.slice(-40))?.[1];
   if (head === undefined) return UNSPACED.test(text.slice(-1)) && UNSPACED.test(next[0]) ? text : `${text} `;
   const tail = /^\p{L}+/u.exec(next)?.[0] ?? '';
-  // "pre- and post-war"
+  // A hyphen before a conjunction stays, as in "pre- and post-war".
   if (/^(and|or|und|oder)$/.test(tail)) return `${text} `;
   const isBroken = /\p{L}{2}$/u.test(head) && /^\p{Ll}/u.test(tail) && !compounds.has(`${head}-${tail}`.toLowerCase());
   return isBroken ? text.slice(0, -1) : text;
 }
 
 /** Moves footnotes that interrupt a paragraph at the foot of a column to just after that paragraph. */
-function withFootnotesDeferred(lines: readonly Placed[]): Placed[] {
-  const ordered: Placed[] = [];
-  let notes: Placed[] = [];
+function withFootnotesDeferred(lines: readonly PlacedLine[]): PlacedLine[] {
+  const ordered: PlacedLine[] = [];
+  let notes: PlacedLine[] = [];
   for (let n = 0; n < lines.length; n++) {
     const line = lines[n];
     ordered.push(line);
     let resumes = n + 1;
-    const isNote = (each?: Placed) => each && !each.opensColumn && each.size < FOOTNOTE_SIZE * line.size;
+    const isNote = (each?: PlacedLine) => each && !each.opensColumn && each.size < FOOTNOTE_SIZE * line.size;
     while (resumes - n < MAX_FOOTNOTE_LINES && isNote(lines[resumes])) resumes++;
     const next = lines[resumes];
     if (next && (resumes === n + 1 || next.opensColumn) && breakBetween(line, next) === 'none') {
@@ -121,17 +127,17 @@ function withFootnotesDeferred(lines: readonly Placed[]): Placed[] {
 
 /** Rejoins lines into paragraphs, across columns and pages. */
 export function paragraphsOf(pages: readonly Line[][]): Paragraph[] {
-  const lines = withFootnotesDeferred(place(pages));
+  const lines = withFootnotesDeferred(placeLines(pages));
   const compounds = new Set(lines.flatMap(({ text }) => text.toLowerCase().match(/(?<!\p{L})\p{L}+-\p{L}+/gu) ?? []));
   const paragraphs: Paragraph[] = [];
   let text = '';
   for (const [n, line] of lines.entries()) {
     const next = lines[n + 1];
     const kind = next ? breakBetween(line, next) : 'paragraph';
-    if (kind === 'none') text += joint(line.text, next.text, compounds);
+    if (kind === 'none') text += withJoiner(line.text, next.text, compounds);
     else if (kind === 'line') text += `${line.text}\n`;
     else {
-      // An early tab follows a list marker or a section's number, not a cell.
+      // A line's only tab, if it follows a bullet or a section number, does not separate table cells.
       paragraphs.push({ text: (text + line.text).replace(/^([•\d.]{1,4})\t(?!.*\t)/gm, '$1 '), size: line.size });
       text = '';
     }

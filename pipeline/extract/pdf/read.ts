@@ -52,7 +52,7 @@ async function readLines(page: PdfPage): Promise<Line[]> {
   let longestRun = 0;
   let spaced = false;
   for (const { str, transform, width, fontName } of items) {
-    // Private-use characters mean something in their own font alone, but for Word's bullets.
+    // Private-use characters have no meaning outside their font, so they are removed. Word's bullets are converted.
     const text = str
       .replace(/[\uF0A7\uF0B7]/g, '•')
       .replace(/\p{Co}/gu, '')
@@ -66,7 +66,7 @@ async function readLines(page: PdfPage): Promise<Line[]> {
     const monospace = styles[fontName]?.fontFamily === 'monospace';
     const line = lines.at(-1);
     if (line && Math.abs(y - line.y) <= SAME_LINE * Math.max(size, line.size)) {
-      // Right-to-left text grows at the other end.
+      // The gap is measured on both sides, because right-to-left text extends the line to the left.
       const gap = Math.max(left - line.right, line.left - left - width) / Math.max(size, line.size);
       if (gap > CELL_GAP) line.text += '\t';
       else if (gap > WORD_GAP || spaced || str[0] === ' ') line.text += ' ';
@@ -96,8 +96,8 @@ export async function readPdf(body: Buffer): Promise<PdfFile> {
     isEvalSupported: false,
   });
   try {
-    // getText() drops the positions that paragraphs and running headers are told by. load() is not in pdf-parse's
-    // public types, which is why package.json pins its version.
+    // getText() drops the positions needed to find paragraphs and running headers. load() is not in pdf-parse's public
+    // types, which is why package.json pins its version.
     const document = await (parser as unknown as { load(): Promise<PdfDocument> }).load();
     const pages: Line[][] = [];
     for (let number = 1; number <= document.numPages; number++) {

@@ -48,28 +48,31 @@ export function qualityFlags(
   language: string | null,
 ): QualityFlag[] {
   const share = (test: (line: string) => boolean) => lines.filter(test).length / lines.length;
-  // What is left of a page that is mostly code or tables is headings and captions, which prose's ratios do not fit.
-  const judged = words.count * 2 > wordCount;
-  const english = judged && language === 'en';
+  // The ratio rules apply only if most words are prose. Without its code and tables, any other page is just headings
+  // and captions, which the thresholds do not fit.
+  const isMostlyProse = words.count * 2 > wordCount;
+  const english = isMostlyProse && language === 'en';
   const meanLength = words.ends[words.count] / words.count;
   const symbols = Math.max(occurrences(text, '#'), occurrences(text, '...') + occurrences(text, '…'));
   const raised: Record<QualityFlag, boolean> = {
     'few-words': wordCount < MIN_WORDS,
     'many-words': wordCount > MAX_WORDS,
     'word-length': english && (meanLength < MEAN_WORD_LENGTH.min || meanLength > MEAN_WORD_LENGTH.max),
-    symbols: judged && symbols / words.count > MAX_SYMBOLS_PER_WORD,
-    'non-alphabetic': judged && words.alphabetic / words.count < MIN_ALPHABETIC_WORDS,
+    symbols: isMostlyProse && symbols / words.count > MAX_SYMBOLS_PER_WORD,
+    'non-alphabetic': isMostlyProse && words.alphabetic / words.count < MIN_ALPHABETIC_WORDS,
     'no-stop-words': english && countStopWords(words).filter(Boolean).length < MIN_STOP_WORDS,
-    'bullet-lines': judged && bullets / lines.length > MAX_BULLET_LINES,
-    'ellipsis-lines': judged && share((line) => /(\.\.\.|…)\]?$/.test(line.slice(-4))) > MAX_ELLIPSIS_LINES,
+    'bullet-lines': isMostlyProse && bullets / lines.length > MAX_BULLET_LINES,
+    'ellipsis-lines': isMostlyProse && share((line) => /(\.\.\.|…)\]?$/.test(line.slice(-4))) > MAX_ELLIPSIS_LINES,
     'short-lines':
-      judged && words.unspaced * 2 < words.count && share((line) => line.length < SHORT_LINE) >= TOO_MANY_SHORT_LINES,
+      isMostlyProse &&
+      words.unspaced * 2 < words.count &&
+      share((line) => line.length < SHORT_LINE) >= TOO_MANY_SHORT_LINES,
     'unpunctuated-lines':
-      judged &&
+      isMostlyProse &&
       !WITHOUT_FULL_STOPS.has(language ?? '') &&
       share((line) => SENTENCE_END.test(line.slice(-1))) <= TOO_FEW_PUNCTUATED_LINES,
-    'repeated-lines': judged && repeatsLines(lines),
-    'repeated-phrases': judged && repeatsPhrases(words),
+    'repeated-lines': isMostlyProse && repeatsLines(lines),
+    'repeated-phrases': isMostlyProse && repeatsPhrases(words),
     placeholder: /lorem ipsum/i.test(text),
   };
   return QUALITY_FLAGS.filter((flag) => raised[flag]);

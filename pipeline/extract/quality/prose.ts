@@ -8,7 +8,7 @@ export interface Prose {
   /** How many of the lines are list items. */
   bullets: number;
   words: Words;
-  /** The number of words in the whole text. */
+  /** The number of words in the original text, including its code and tables. */
   wordCount: number;
 }
 
@@ -30,7 +30,9 @@ function fencedLines(source: string): Set<string> {
   return code;
 }
 
-/** `source` is the form of the text that has code fences and bullets: its Markdown or, for a plain text, itself. */
+/**
+ * Separates out a text's prose. Code fences and bullets are read from `source`: its Markdown, or else the text itself.
+ */
 export function proseOf(text: string, source: string): Prose {
   const code = fencedLines(source);
   const lines: string[] = [];

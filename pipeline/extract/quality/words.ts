@@ -16,8 +16,8 @@ const SPACE = 1;
 const OTHER = 2;
 const DIGIT = 3;
 const LETTER = 4;
-// Scripts without spaces are cut into pieces about as long as their words. A dictionary would be slow, and
-// Intl.Segmenter's changes between Node versions.
+// Scripts without spaces are cut into pieces of a typical word's length (`WORD_LENGTH`, by character class). A
+// dictionary would be slow, and the one in Intl.Segmenter changes between Node versions.
 const IDEOGRAPH = 5;
 const SOUTHEAST_ASIAN = 6;
 const WORD_LENGTH = [0, 0, 0, 0, 0, 2, 4];
@@ -50,7 +50,7 @@ export function scanWords(text: string): Words {
   let hash = 0;
   let length = 0;
   let hasLetter = 0;
-  /** The length at which the open word ends by itself, or 0 if only a space ends it. */
+  /** The length at which the current word is cut, or 0 in a script that has spaces. */
   let limit = 0;
   for (let at = 0; at <= text.length; at++) {
     const code = at < text.length ? text.charCodeAt(at) : 32;
@@ -82,13 +82,13 @@ export function scanWords(text: string): Words {
 export function wordCounter(list: string): (words: Words) => number[] {
   const wanted = scanWords(list);
   const places = new Map(Array.from(wanted.hashes.subarray(0, wanted.count), (hash, place) => [hash, place]));
-  // Spares most words the slower lookup.
-  const sieve = new Uint8Array(1024);
-  for (const hash of places.keys()) sieve[hash & 1023] = 1;
+  // A table of the hashes' low bits rules out most words before the slower `Map` look-up.
+  const prefilter = new Uint8Array(1024);
+  for (const hash of places.keys()) prefilter[hash & 1023] = 1;
   return ({ hashes, count }) => {
     const counts = new Array<number>(wanted.count).fill(0);
     for (let n = 0; n < count; n++) {
-      const place = sieve[hashes[n] & 1023] ? places.get(hashes[n]) : undefined;
+      const place = prefilter[hashes[n] & 1023] ? places.get(hashes[n]) : undefined;
       if (place !== undefined) counts[place]++;
     }
     return counts;

@@ -4,15 +4,16 @@ import { CAPTION, headingLevel } from './landmarks.ts';
 import { runningTotals, smallestWith } from './outline.ts';
 import type { Scored } from './select.ts';
 
+/** A picture credit, such as "Photo: …" or "© …". */
 const CREDIT = /(?:^|[(|/.] ?)(?:(?:(?:f|ph)otos?|bild|imagen?|picture|credits?)(?: credits?| source)? ?:|©)/i;
 const MAX_CREDIT = 200;
 const MIN_ARTICLE = 400;
 const MIN_LEAD = 100;
-/** A byline or a date may stand between the headline and the lead. */
+/** In blocks after the headline. A byline or a date may come between the headline and the lead paragraph. */
 const MAX_LEAD_DISTANCE = 3;
 
 /** "Read more: …" in any language: a few words, a colon, and the linked title of another page. */
-function isPointer({ text, linkLength, owner }: Block): boolean {
+function isReadMoreLink({ text, linkLength, owner }: Block): boolean {
   const colon = text.slice(0, 28).search(/[:：]\s/);
   const rest = text.length - colon;
   return colon > 0 && rest > 25 && linkLength >= rest - 4 && owner.name !== 'li' && !/https?:|www\.|@/.test(text);
@@ -22,20 +23,28 @@ function isCaption({ description: { regions, outline } }: Scored, at: number): b
   return (regions[outline.nodeOf[at]] & CAPTION) !== 0;
 }
 
-/** What follows an article's body is mostly teasers, and captions are no part of it: both need a better chance. */
+/**
+ * Drops picture credits and "read more" links. Captions and the blocks after the article's body, which are mostly
+ * teasers, stay only if the model gives them a high probability.
+ */
 export function trimArticle(scored: Scored, kept: Uint8Array): void {
   const { blocks, description, chances } = scored;
   const { outline, size, count } = description;
-  const sureMass = runningTotals(count, (at) => kept[at] * size[at] * chances[at] ** 4);
-  const end = outline.last[smallestWith(outline, sureMass, 0.85)];
+  // The fourth power makes the blocks that the model is sure of decide where the body ends.
+  const confidentSize = runningTotals(count, (at) => kept[at] * size[at] * chances[at] ** 4);
+  const end = outline.last[smallestWith(outline, confidentSize, 0.85)];
   for (let at = 0; at < count; at++) {
     if (!kept[at] || blocks[at].code) continue;
     const isDoubtful = (at > end || isCaption(scored, at)) && chances[at] < 0.8;
-    if (isDoubtful || isPointer(blocks[at]) || (size[at] < MAX_CREDIT && CREDIT.test(blocks[at].text))) kept[at] = 0;
+    if (isDoubtful || isReadMoreLink(blocks[at]) || (size[at] < MAX_CREDIT && CREDIT.test(blocks[at].text)))
+      kept[at] = 0;
   }
 }
 
-/** The lead stands with the headline, apart from the body, so its markup and its neighbours speak against it. */
+/**
+ * Keeps the lead paragraph. The model tends to score it low, because it sits with the headline, outside the element
+ * that contains the body.
+ */
 export function keepLead(scored: Scored, kept: Uint8Array): void {
   const { blocks, description, chances } = scored;
   const { size, headline } = description;
@@ -49,7 +58,10 @@ function articleOf(element: Element | null): Element | null {
   return element === null || element.name === 'article' ? element : articleOf(element.parent);
 }
 
-/** Some sites go on with whole further articles. Unlike the posts of a thread, each has a headline of its own. */
+/**
+ * Drops the further articles that some sites append to the page's own. Unlike the posts of a thread, each of them has
+ * its own heading.
+ */
 export function dropOtherArticles({ blocks, description: { size, headline } }: Scored, kept: Uint8Array): void {
   const own = headline < 0 ? null : articleOf(blocks[headline].holder);
   if (!own) return;

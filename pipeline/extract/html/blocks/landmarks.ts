@@ -2,7 +2,7 @@ import { type Block, isHidden } from '../segment.ts';
 import { HEADING } from '../tags.ts';
 import type { Element, Tree } from '../tree.ts';
 
-/** Regions that a block can lie in. Each is a bit, and a feature. */
+/** The regions that a block can be in, each given as its tag names and ARIA roles. Each is one bit and one feature. */
 const REGIONS = [
   'main',
   'article',
@@ -23,13 +23,14 @@ export const ASIDE = 1 << REGIONS.indexOf('aside complementary');
 const HIDDEN = 1 << REGIONS.length;
 export const COMMENTS = HIDDEN << 1;
 export const CAPTION = HIDDEN << 2;
-/** Regions that are apart from the text around them. */
+/** The bits of the regions that do not belong to the text around them. */
 export const APART = ['aside', 'form', 'dialog'].reduce(
   (bits, name) => bits | (BITS.get(name) ?? 0),
   HIDDEN | COMMENTS,
 );
 export const REGION_COUNT = REGIONS.length + 3;
 
+/** The bits of the regions that this element itself starts. */
 export function regionsOf(element: Element): number {
   const { role, id, class: names } = element.attributes;
   // Sphinx writes footnotes and an abstract as asides, though they are part of the text.
@@ -56,7 +57,7 @@ export function metaContent({ metas }: Tree, name: string): string {
   return meta?.attributes.other('content')?.slice(0, 500).trim() ?? '';
 }
 
-/** For each block, the part of the page's title that it repeats. */
+/** For each block, the fraction of the page's title that its text makes up, or 0 if the title does not contain it. */
 export function titleShares(tree: Tree, blocks: readonly Block[]): number[] {
   const titles = [tree.title?.slice(0, 500) ?? '', metaContent(tree, 'og:title')].map((title) => title.toLowerCase());
   const longest = Math.max(titles[0].length, titles[1].length);
@@ -68,7 +69,7 @@ export function titleShares(tree: Tree, blocks: readonly Block[]): number[] {
   });
 }
 
-/** The block most like the page's own main heading, or -1. */
+/** The index of the block most likely to be the page's main heading, or -1. `shares` come from `titleShares`. */
 export function findHeadline(blocks: readonly Block[], shares: number[], furniture: Set<Block>): number {
   let best = -1;
   let bestScore = 0.9;
@@ -77,7 +78,10 @@ export function findHeadline(blocks: readonly Block[], shares: number[], furnitu
     if (level !== 1 && shares[at] === 0) return;
     const rank = level === 1 ? 1.5 : level > 0 ? 0.7 : 0;
     const score = rank + 1.5 * shares[at] - (block.linkLength > 0 ? 0.5 : 0) - (furniture.has(block) ? 1 : 0);
-    if (score > bestScore) [best, bestScore] = [at, score];
+    if (score > bestScore) {
+      best = at;
+      bestScore = score;
+    }
   });
   return best;
 }

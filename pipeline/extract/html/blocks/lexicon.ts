@@ -5,33 +5,40 @@ import { FIRST_ROW, rowOf, type Vocabulary } from './vocabulary.ts';
 /** The kinds of page that the lexicon tells apart, because the same markup means different things in them. */
 export const KINDS = ['article', 'forum', 'product', 'listing', 'service', 'documentation'] as const;
 
-/** A token's weights: in an element with a small part of the page's prose, with most of it, as a word, and by kind. */
+/**
+ * The columns of a token's weights. A markup token uses `WIDE` on an element that contains most of the page's prose and
+ * `NARROW` on any other. A word of the text uses `WORDING`. From `KIND` on, there is one column per page kind.
+ */
 export const NARROW = 0;
 export const WIDE = 1;
 export const WORDING = 2;
 export const KIND = 3;
 export const WEIGHTS = KIND + KINDS.length;
 
-/** Linear models over tokens. Row 0 of `weights` is for unknown tokens, and row 1 holds the biases. */
+/**
+ * Logistic regression models over hashed tokens. `weights` has a row of `WEIGHTS` columns per token. Row 0 is for
+ * unknown tokens, and row 1 contains the biases.
+ */
 export interface Lexicon {
   vocabulary: Vocabulary;
   weights: Float32Array;
 }
 
-/** What the tokens alone suggest, as log-odds. */
+/** The lexicon's predictions, as logits. The forests take them as features. */
 export interface Hints {
-  /** For each node, from it and its ancestors. */
+  /** For each node, the logit that it is content, from its own markup and that of its ancestors. */
   markup: Float32Array;
-  /** For each block. */
+  /** For each block, the logit that it is content, from its words. */
   wording: Float32Array;
+  /** For each of `KINDS`, the logit that the page is of that kind. */
   kinds: Float32Array;
 }
 
-/** A page's tokens as rows of a lexicon. */
+/** For each of a page's tokens, its row number in the lexicon's weights. */
 export interface Rows {
   markup: Int32Array;
   words: Int32Array;
-  /** Every known row of either, once. */
+  /** The rows of the known tokens in `markup` and `words`, without duplicates. */
   distinct: number[];
 }
 

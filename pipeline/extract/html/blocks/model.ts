@@ -3,23 +3,24 @@ import { COLUMNS, type Description } from './describe.ts';
 import { type Forest, predict } from './forest.ts';
 import { type Hints, hintsOf, type Lexicon, rowsOf, sigmoid } from './lexicon.ts';
 
+/** The block classifier: a linear model over tokens, followed by two stages of gradient-boosted trees. */
 export interface Model {
   lexicon: Lexicon;
   first: Forest;
-  /** Looks again at each block, knowing what the first forest made of the others. */
+  /** Scores a block again, with the first forest's predictions for the surrounding blocks as extra features. */
   second: Forest;
 }
 
 export interface Prediction {
   hints: Hints;
-  /** For each block, the chance that it is main content. */
+  /** For each block, the probability that it is main content. */
   chances: Float32Array;
 }
 
-/** Outside these, the first forest's word is final. That spares the second most of a page's blocks. */
+/** The second forest only scores blocks whose first probability is between these two, which skips most blocks. */
 const CERTAIN = 0.96;
 export const HOPELESS = 0.03;
-/** Log-odds from which no block comes back. */
+/** A forest stops at this logit, because its remaining trees are unlikely to turn the block into content. */
 const FLOOR = -4;
 
 export function firstChances(page: Description, forest: Forest): Float32Array {
@@ -28,6 +29,7 @@ export function firstChances(page: Description, forest: Forest): Float32Array {
   return chances;
 }
 
+/** Runs the three stages in order. It fills in the remaining columns of `page.rows` as it goes. */
 export function judge(page: Description, { lexicon, first, second }: Model): Prediction {
   const hints = hintsOf(page, rowsOf(page, lexicon.vocabulary), lexicon.weights);
   writeHints(page, hints);

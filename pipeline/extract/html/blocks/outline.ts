@@ -1,15 +1,18 @@
 import type { Block } from '../segment.ts';
 import type { Element, Tree } from '../tree.ts';
 
-/** The elements that hold text, numbered so that a parent comes before its children. Node 0 is the root. */
+/**
+ * The DOM reduced to the elements that contain text, called nodes. They are numbered so that a parent comes before its
+ * children, and node 0 is the root.
+ */
 export interface Outline {
   parent: Int32Array;
-  /** For each node, its blocks are `first` to `last`. */
+  /** For each node, the indexes of the first and the last block inside it. */
   first: Int32Array;
   last: Int32Array;
-  /** The nearest ancestor that holds more blocks: wrappers around the same text say nothing new. */
+  /** For each node, the nearest ancestor that contains more blocks. This skips wrappers around the same text. */
   wider: Int32Array;
-  /** For each block, the node that holds it. */
+  /** For each block, the innermost node that contains all of its text. */
   nodeOf: Int32Array;
 }
 
@@ -47,7 +50,7 @@ export function outlineOf(tree: Tree, blocks: readonly Block[]): { outline: Outl
   return { outline: { parent, first, last, wider, nodeOf }, elements };
 }
 
-/** The smallest node that holds a block and at least one other. */
+/** A block's group: the smallest node that contains it and at least one other block. */
 export function groupOf({ nodeOf, first, last, wider }: Outline, block: number): number {
   const node = nodeOf[block];
   return first[node] === last[node] ? wider[node] : node;
@@ -60,11 +63,12 @@ export function runningTotals(count: number, value: (at: number) => number): Flo
   return totals;
 }
 
+/** The sum over a node's blocks, given their `runningTotals`. */
 export function totalIn({ first, last }: Outline, totals: Float64Array, node: number): number {
   return totals[last[node] + 1] - totals[first[node]];
 }
 
-/** The smallest node of several blocks that holds this share of a running total. */
+/** The smallest node that has more than one block and at least `share` of the sum in `totals`, or else the root. */
 export function smallestWith(outline: Outline, totals: Float64Array, share: number): number {
   const enough = share * totals[totals.length - 1];
   return Math.max(

@@ -11,17 +11,21 @@ export function pageKindOf({ hints: { kinds } }: Scored): (typeof KINDS)[number]
   return KINDS[kinds.indexOf(Math.max(...kinds))];
 }
 
-/** A page made to be shared carries dozens of `meta` and `link` elements. */
+/** A page built for search engines and social media has dozens of `meta` and `link` elements. */
 const MAX_PLAIN_HEAD = 12;
-/** These tie the pages of a manual together, and do not count. */
-const BOOK_LINK = /^(next|prev|up|home|contents|index|search|copyright|author)$/;
+/** `link` elements with these relations connect the pages of a manual, and do not count towards that limit. */
+const MANUAL_LINK = /^(next|prev|up|home|contents|index|search|copyright|author)$/;
 
+/** Whether the page lacks the metadata that publishing systems add for search engines and social media. */
 export function isPlain(tree: Tree): boolean {
-  const links = tree.links.filter(({ attributes }) => !BOOK_LINK.test(attributes.rel ?? ''));
+  const links = tree.links.filter(({ attributes }) => !MANUAL_LINK.test(attributes.rel ?? ''));
   return tree.metas.length + links.length <= MAX_PLAIN_HEAD && metaContent(tree, 'og:title') === '';
 }
 
-/** A thread keeps every post, however short: whatever is marked up like the posts that the model is sure of. */
+/**
+ * Keeps every post of a forum thread, however short. If one family (the blocks with the same tag and class path)
+ * supplies much of the kept text, and much of that family is kept, the rest of it is kept too.
+ */
 export function completeThread({ description: { family, size, count } }: Scored, kept: Uint8Array): void {
   const familyKept = totalsBy(family, (at) => kept[at] * size[at]);
   const familySize = totalsBy(family, (at) => size[at]);
@@ -35,27 +39,35 @@ export function completeThread({ description: { family, size, count } }: Scored,
 const SIGNATURE = /(?<!(?:has|with|no)[_-]?)signature(?:\s|$)/i;
 const POST = /post|message|msg/i;
 
-function isNamed(element: Element | null, name: RegExp, ancestors: number): boolean {
+/** Whether the class of the element, or of one of its nearest `ancestors` ancestors, matches `name`. */
+function hasClass(element: Element | null, name: RegExp, ancestors: number): boolean {
   if (element === null || ancestors < 0) return false;
-  return name.test(element.attributes.class ?? '') || isNamed(element.parent, name, ancestors - 1);
+  return name.test(element.attributes.class ?? '') || hasClass(element.parent, name, ancestors - 1);
 }
 
-/** What a member puts under every post is no part of the thread. In a manual, a signature is a function's. */
+/**
+ * Drops the signatures under forum posts. Documentation is exempt, because there the class marks function signatures.
+ */
 export function dropSignatures(scored: Scored, kept: Uint8Array): void {
   if (pageKindOf(scored) === 'documentation') return;
   scored.blocks.forEach(({ owner, code }, at) => {
-    if (kept[at] && !code && isNamed(owner, SIGNATURE, 2) && isNamed(owner, POST, 5)) kept[at] = 0;
+    if (kept[at] && !code && hasClass(owner, SIGNATURE, 2) && hasClass(owner, POST, 5)) kept[at] = 0;
   });
 }
 
 const ONE_COMMENT = /(?:^|\s)comment(?:[_-]?(?:body|content|text|item))?(?:\s|$)/i;
 
-/** A manual's section on comments has the word in its id, but holds no single comments. */
+/**
+ * Whether a block is in one reader's comment. A manual's section about comments has the word in its id, but no element
+ * with such a class.
+ */
 function isComment({ owner }: Block): boolean {
-  return isNamed(owner, ONE_COMMENT, 1);
+  return hasClass(owner, ONE_COMMENT, 1);
 }
 
-/** Under a short article, the model can take long comments for content. */
+/**
+ * Drops readers' comments that follow kept text. Under a short article, the model can mistake long ones for content.
+ */
 export function dropComments({ blocks, description: { outline, regions, size } }: Scored, kept: Uint8Array): void {
   const isInComments = (at: number) => (regions[outline.nodeOf[at]] & COMMENTS) !== 0;
   const comments = [...kept.keys()].filter((at) => kept[at] && isInComments(at));
@@ -65,10 +77,13 @@ export function dropComments({ blocks, description: { outline, regions, size } }
 
 const UNLIKELY = 0.03;
 
-/** The smallest node with nearly all that is kept, the `main` that it is in, and a headline right before it. */
+/**
+ * The node that is the document's body: the smallest with nearly all of the kept text, widened to the enclosing `main`
+ * and to a headline shortly before it.
+ */
 function bodyOf({ description: { outline, size, count, headline, regions } }: Scored, kept: Uint8Array): number {
-  const mass = runningTotals(count, (at) => kept[at] * size[at]);
-  let body = smallestWith(outline, mass, 0.995);
+  const keptTotals = runningTotals(count, (at) => kept[at] * size[at]);
+  let body = smallestWith(outline, keptTotals, 0.995);
   while (regions[outline.parent[body]] & MAIN) body = outline.parent[body];
   if (headline >= 0 && outline.first[body] - headline <= 12)
     while (outline.first[body] > headline) body = outline.parent[body];
@@ -76,8 +91,9 @@ function bodyOf({ description: { outline, size, count, headline, regions } }: Sc
 }
 
 /**
- * The labelled pages are mostly made to be shared, and set teasers and offers among their paragraphs. A manual, a law
- * or a plain page does not, so there the model only finds the body, and all in it stays unless its markup objects.
+ * Restores blocks that the model dropped from a manual or a plain page (see `isPlain`). Most training pages have
+ * teasers and adverts between their paragraphs, and these pages do not. So here the model only locates the body, and a
+ * block inside it is kept unless its markup or a very low probability marks it as boilerplate.
  */
 export function completeDocument(scored: Scored, kept: Uint8Array): void {
   const { page, blocks, chances, hints, description } = scored;
@@ -96,11 +112,11 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
     const node = outline.nodeOf[at];
     if (kept[at]) keptSize += size[at];
     const isInside = start <= at && at <= end;
-    // Among a manual's paragraphs, an aside is a note, and "comments" are its subject.
+    // Between a manual's kept blocks, an `aside` is a note, and an element named "comments" is a section about them.
     const apart = isManual && isInside && !hasComments ? APART & ~(ASIDE | COMMENTS) : APART;
     if (kept[at] || page.furniture.has(blocks[at]) || regions[node] & ~regions[body] & apart) continue;
     if (blocks[at].pieces[0]?.style.control) continue;
-    if (isNamed(blocks[at].owner, /footnote/, 1)) completed[at] = 1;
+    if (hasClass(blocks[at].owner, /footnote/, 1)) completed[at] = 1;
     if (hints.markup[body] - hints.markup[node] > 3 && chances[at] < (isManual && isInside ? UNLIKELY : 0.1)) continue;
     if (!isInside && chances[at] < UNLIKELY) continue;
     if (isMenuLike(blocks[at])) {
@@ -111,9 +127,10 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
       if (!blocks[at].code) missingSize += size[at];
     }
   }
-  // Past the last sure block, a bare link is navigation, unless text follows it or it is all that a heading has.
+  // After the last kept block, a block of links is navigation, unless the next block is kept or it comes directly after
+  // a kept heading.
   for (const at of links)
     if (at > end && (completed[at + 1] || (heading[at] === at - 1 && completed[at - 1]))) completed[at] = 1;
-  // If that adds much prose, the body was drawn too wide.
+  // If this would add a lot of prose, `body` is probably too large, so the selection stays as it was.
   if (missingSize < 0.5 * keptSize + 400) kept.set(completed);
 }

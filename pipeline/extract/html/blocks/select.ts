@@ -15,29 +15,34 @@ export interface Scored extends Prediction {
   description: Description;
 }
 
-/** Lost content is worse for a corpus than a stray line. */
+/** Lowers the threshold a little, because lost content is worse for a corpus than a stray line of boilerplate. */
 const LENIENCE = 0.9;
 
-/** The cut that gives the best expected F1: low on a page where nothing is sure, near a half where much is. */
-function cutOf(chances: Float32Array, size: Float32Array): number {
+/**
+ * The probability threshold that maximises the expected F1. It equals half of that F1, so it is found by fixed-point
+ * iteration. It is low when the model is unsure of every block, and near 0.5 when the model is confident.
+ */
+function thresholdOf(chances: Float32Array, size: Float32Array): number {
   let expected = 0;
   for (let at = 0; at < chances.length; at++) expected += chances[at] * size[at];
-  let cut = 0;
+  let threshold = 0;
   for (let round = 0; round < 5; round++) {
     let hits = 0;
     let kept = 0;
     for (let at = 0; at < chances.length; at++) {
-      if (chances[at] <= cut) continue;
+      if (chances[at] <= threshold) continue;
       hits += chances[at] * size[at];
       kept += size[at];
     }
-    cut = hits / (kept + expected + 1e-9);
+    threshold = hits / (kept + expected + 1e-9);
   }
-  return cut;
+  return threshold;
 }
 
-/** The list or table of data that a block is an item or a cell of. */
-function unitOf({ owner }: Block, tables: Map<Element, boolean>): Element | null {
+/**
+ * The list that a block is an item of, or the data table that it is a cell of. `tables` caches which tables have data.
+ */
+function listOrTableOf({ owner }: Block, tables: Map<Element, boolean>): Element | null {
   let element: Element | null = owner;
   for (let steps = 0; element && steps < 6; steps++, element = element.parent) {
     if (element.name === 'li' && steps < 2) return element.parent;
@@ -48,51 +53,53 @@ function unitOf({ owner }: Block, tables: Map<Element, boolean>): Element | null
   return null;
 }
 
-/** The parts of a list or table share one chance, so that it stays or goes whole. */
-function poolUnits({ blocks, description: { size }, chances }: Scored): Float32Array {
+/**
+ * Gives the blocks of each list or table their size-weighted mean probability, so they are kept or dropped together.
+ */
+function poolListsAndTables({ blocks, description: { size }, chances }: Scored): Float32Array {
   const tables = new Map<Element, boolean>();
-  const units = new Map<Element, number[]>();
+  const groups = new Map<Element, number[]>();
   blocks.forEach((block, at) => {
-    const unit = unitOf(block, tables);
-    if (unit && !units.get(unit)?.push(at)) units.set(unit, [at]);
+    const group = listOrTableOf(block, tables);
+    if (group && !groups.get(group)?.push(at)) groups.set(group, [at]);
   });
   const pooled = chances.slice();
-  for (const members of units.values()) {
-    const mass = members.reduce((total, at) => total + chances[at] * size[at], 0);
-    const mean = mass / members.reduce((total, at) => total + size[at], 0);
+  for (const members of groups.values()) {
+    const contentSize = members.reduce((total, at) => total + chances[at] * size[at], 0);
+    const mean = contentSize / members.reduce((total, at) => total + size[at], 0);
     for (const at of members) pooled[at] = mean;
   }
   return pooled;
 }
 
-/** Pages that adapt to the screen often hold the same paragraph once for each width. */
+/** Drops repeated paragraphs. Responsive pages often contain one copy for each screen width. */
 function dropRepeats({ blocks, description: { original, size } }: Scored, kept: Uint8Array): void {
-  const homes = new Map<number, Element | null>();
+  const firstParents = new Map<number, Element | null>();
   for (let at = 0; at < blocks.length; at++) {
     if (!kept[at] || size[at] < 60 || blocks[at].code) continue;
-    const home = blocks[at].owner.parent;
-    if (!homes.has(original[at])) homes.set(original[at], home);
-    // A text that repeats itself within one element means to.
-    else if (homes.get(original[at]) !== home) kept[at] = 0;
+    const parent = blocks[at].owner.parent;
+    if (!firstParents.has(original[at])) firstParents.set(original[at], parent);
+    // A repeat under the same parent element is deliberate, and stays.
+    else if (firstParents.get(original[at]) !== parent) kept[at] = 0;
   }
 }
 
-/** A listing or a quotation between two kept paragraphs of one element is part of what they say. */
-function keepInsets({ blocks, chances }: Scored, kept: Uint8Array): void {
+/** Keeps a code block or a quotation that lies between two kept blocks with the same parent element. */
+function keepCodeAndQuotes({ blocks, chances }: Scored, kept: Uint8Array): void {
   for (let previous = kept.indexOf(1), at = previous + 1; previous >= 0 && at < blocks.length; at++) {
     if (!kept[at]) continue;
     if (blocks[previous].owner.parent === blocks[at].owner.parent) {
       for (let gap = previous + 1; gap < at; gap++) {
         const { code, owner } = blocks[gap];
-        const isInset = code !== null || owner.name === 'blockquote' || owner.parent?.name === 'blockquote';
-        if (isInset && chances[gap] > 0.03) kept[gap] = 1;
+        const isCodeOrQuote = code !== null || owner.name === 'blockquote' || owner.parent?.name === 'blockquote';
+        if (isCodeOrQuote && chances[gap] > 0.03) kept[gap] = 1;
       }
     }
     previous = at;
   }
 }
 
-/** A heading goes with its section. */
+/** Keeps or drops a heading along with the blocks that follow it, unless the model clearly disagrees. */
 function followSections({ blocks, chances, description: { headline } }: Scored, kept: Uint8Array): void {
   for (let at = blocks.length - 1; at >= 0; at--) {
     if (at === headline || headingLevel(blocks[at]) === 0) continue;
@@ -103,21 +110,24 @@ function followSections({ blocks, chances, description: { headline } }: Scored, 
   }
 }
 
-/** For each block, 1 if it is main content. */
+/**
+ * Turns the model's probabilities into a selection, by a threshold and then by rules for each kind of page. Returns 1
+ * for each block that is main content, and 0 for the others.
+ */
 export function select(scored: Scored): Uint8Array {
   const { page, description, blocks } = scored;
   const isPublished = !isPlain(page.tree) && pageKindOf(scored) === 'article';
-  const pooled = poolUnits(scored);
-  const cut = cutOf(pooled, description.size) * LENIENCE;
+  const pooled = poolListsAndTables(scored);
+  const threshold = thresholdOf(pooled, description.size) * LENIENCE;
   const kept = new Uint8Array(blocks.length).map((_, at) =>
-    Number(pooled[at] > cut && (pooled[at] > 0.7 || !page.furniture.has(blocks[at]))),
+    Number(pooled[at] > threshold && (pooled[at] > 0.7 || !page.furniture.has(blocks[at]))),
   );
   if (isPublished) {
     trimArticle(scored, kept);
     keepLead(scored, kept);
     dropOtherArticles(scored, kept);
   }
-  keepInsets(scored, kept);
+  keepCodeAndQuotes(scored, kept);
   dropRepeats(scored, kept);
   followSections(scored, kept);
   if (pageKindOf(scored) === 'forum') completeThread(scored, kept);

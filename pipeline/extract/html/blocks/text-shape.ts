@@ -3,14 +3,16 @@ import { mix } from './tokens.ts';
 
 /** What a block's text looks like, in any language. */
 export interface TextShape {
-  /** Its length, with an ideograph counted as the letters that would say as much. */
+  /** Its length. A Chinese, Japanese or Korean character counts as 2.5, since it says as much as several letters. */
   size: number;
-  /** Its size if it reads as running text, and otherwise less or nothing. */
+  /** How much running text it has: its size outside links, discounted below 100 characters and zero up to 25. */
   prose: number;
   hash: number;
+  /** The fraction of the text that is inside links. */
   linked: number;
   commas: number;
   stops: number;
+  /** `digits`, `capitals` and `spaces` are fractions of `size`. `commas` and `stops` are counts. */
   digits: number;
   capitals: number;
   spaces: number;

@@ -1,7 +1,7 @@
 import { type Block, isHidden } from '../segment.ts';
 import type { Element } from '../tree.ts';
 
-/** Lists of hashed tokens, end to end: list n is `hashes[starts[n]]` up to `hashes[starts[n + 1]]`. */
+/** Lists of hashed tokens in one array: list n runs from `hashes[starts[n]]` to just before `hashes[starts[n + 1]]`. */
 export interface TokenLists {
   hashes: Int32Array;
   starts: Int32Array;
@@ -12,7 +12,7 @@ const TAG = 1;
 const NAME = 2;
 const WORD = 3;
 const PAIR = 4;
-const SIGN = 5;
+const SYMBOL = 5;
 const MAX_NAME_LENGTH = 120;
 const MAX_WORDS = 16;
 
@@ -28,7 +28,7 @@ export function hashOf(text: string, seed: number): number {
 }
 
 /** `postBody post-meta2` gives post, body, post+body, post, meta and post+meta. */
-function addNames(names: string | undefined, hashes: Hashes): void {
+function addNames(names: string | undefined, hashes: HashBuffer): void {
   if (names === undefined) return;
   const end = Math.min(names.length, MAX_NAME_LENGTH);
   let hash = NAME;
@@ -51,7 +51,7 @@ function addNames(names: string | undefined, hashes: Hashes): void {
 }
 
 /** Gathers hashes in one buffer that every page reuses. */
-class Hashes {
+class HashBuffer {
   private buffer = new Int32Array(1 << 15);
   length = 0;
 
@@ -71,15 +71,15 @@ class Hashes {
   }
 }
 
-const gathered = new Hashes();
+const sharedBuffer = new HashBuffer();
 
-function collect<T>(items: readonly T[], add: (item: T, hashes: Hashes) => void): TokenLists {
+function collect<T>(items: readonly T[], add: (item: T, hashes: HashBuffer) => void): TokenLists {
   const starts = new Int32Array(items.length + 1);
   for (let at = 0; at < items.length; at++) {
-    add(items[at], gathered);
-    starts[at + 1] = gathered.length;
+    add(items[at], sharedBuffer);
+    starts[at + 1] = sharedBuffer.length;
   }
-  return { hashes: gathered.take(), starts };
+  return { hashes: sharedBuffer.take(), starts };
 }
 
 /** For each element, its tag first, and then the words of the attributes that name it. */
@@ -97,7 +97,7 @@ export function markupTokens(elements: readonly Element[]): TokenLists {
   });
 }
 
-/** For each block, its first words, pairs of its very first, and its signs. Every digit counts as 0. */
+/** For each block, its first words, bigrams of the first four, and the symbols among them. Every digit counts as 0. */
 export function wordTokens(blocks: readonly Block[]): TokenLists {
   return collect(blocks, ({ text }, hashes) => {
     const end = Math.min(text.length, 160);
@@ -116,7 +116,7 @@ export function wordTokens(blocks: readonly Block[]): TokenLists {
           hash = WORD;
         }
         if (code !== 32) {
-          hashes.push(mix(SIGN, code));
+          hashes.push(mix(SYMBOL, code));
           if (code >= 0x3000) words++;
         }
       }

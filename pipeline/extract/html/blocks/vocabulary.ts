@@ -1,7 +1,7 @@
 /** The tokens that the lexicon knows. Every token of every page is looked up, which is too slow in a `Map`. */
 export interface Vocabulary {
   tokens: Int32Array;
-  /** Open addressing: a token and its row, side by side. Row 0 marks a free slot. */
+  /** A hash table with open addressing. Each slot is a token followed by its row. Row 0 marks a free slot. */
   slots: Int32Array;
 }
 

@@ -2,7 +2,10 @@ import type { Forest } from './forest.ts';
 import type { Model } from './model.ts';
 import { vocabularyOf } from './vocabulary.ts';
 
-/** Arrays are little-endian, in base64. Lexicon weights are whole steps of `STEP`, a byte each. */
+/**
+ * The format of `weights.json`. Arrays are little-endian, in base64. Each lexicon weight is quantised to a multiple of
+ * `STEP` and stored in one byte.
+ */
 export interface StoredModel {
   tokens: string;
   weights: string;
