@@ -1,4 +1,5 @@
 import { escapeUTF8 } from 'entities/escape';
+import { parseJsonLd } from '../json-ld.ts';
 import { type Block, segment } from './segment.ts';
 import { parseHtml, type Tree } from './tree.ts';
 
@@ -46,12 +47,6 @@ function asHtml(text: string): string {
 /** The content that a page's JSON-LD holds: an article's body, a thread's posts, a product's description. */
 export function blocksInJsonLd({ jsonLd }: Tree): Block[] {
   const texts = new Set<string>();
-  for (const source of jsonLd) {
-    try {
-      gather(JSON.parse(source), 0, texts);
-    } catch {
-      // A broken script takes nothing from the others.
-    }
-  }
+  for (const source of jsonLd) gather(parseJsonLd(source), 0, texts);
   return segment(parseHtml([...texts].map(asHtml).join('')));
 }

@@ -1,4 +1,5 @@
 import { decodeHTML } from 'entities/decode';
+import { parseJsonLd } from '../json-ld.ts';
 
 export type Thing = Record<string, unknown>;
 
@@ -27,19 +28,6 @@ export function stringIn(value: unknown): string | undefined {
   return typeof first === 'string' ? decodeHTML(first).trim() || undefined : undefined;
 }
 
-function parse(source: string): unknown {
-  try {
-    // Raw line breaks inside strings are the commonest mistake.
-    return JSON.parse(
-      source
-        .slice(source.search(/[{]|\[\s*[{]/), source.lastIndexOf(/\]\s*;?\s*$/.test(source.slice(-20)) ? ']' : '}') + 1)
-        .replace(/[\n\r\t]/g, ' '),
-    );
-  } catch {
-    return null;
-  }
-}
-
 export function readJsonLd(sources: readonly string[]): JsonLd {
   const things: Thing[] = [];
   const collect = (value: unknown, depth: number): void => {
@@ -51,7 +39,7 @@ export function readJsonLd(sources: readonly string[]): JsonLd {
       if (listOf(thing.mainEntity).length === 1) collect(thing.mainEntity, depth + 1);
     }
   };
-  for (const source of sources) collect(parse(source), 0);
+  for (const source of sources) collect(parseJsonLd(source), 0);
 
   const byId = new Map(things.filter((thing) => thing['@id'] && thing.name).map((thing) => [thing['@id'], thing]));
   const namesIn = (value: unknown) =>
