@@ -1,4 +1,4 @@
-import { pathMatcher } from './match.ts';
+import { longestMatch, withinBudget } from './match.ts';
 import { type Group, productToken, type RobotsFile } from './parse.ts';
 
 export function groupsNaming(file: RobotsFile, agent: string): Group[] {
@@ -17,7 +17,10 @@ export function allowedBy(groups: readonly Group[]): (paths: readonly string[]) 
     .flatMap((group) => group.rules)
     .sort((a, b) => Number(b.allow) - Number(a.allow))
     // "Disallow: private" is not valid, but what its author wants is plain.
-    .map(({ allow, pattern }) => ({ pattern: allow || /^[/*]/.test(pattern) ? pattern : `/${pattern}`, value: allow }));
-  const decide = pathMatcher(rules, 'longest', (allow) => !allow);
-  return (paths) => paths[0] === '/robots.txt' || (decide(paths) ?? true);
+    .map(({ allow, pattern }) => ({
+      pattern: allow || /^[/*]/.test(pattern) ? pattern : `/${pattern}`,
+      forbids: !allow,
+    }));
+  const isForbidden = withinBudget(rules, longestMatch);
+  return (paths) => paths[0] === '/robots.txt' || !isForbidden(paths);
 }

@@ -1,59 +1,49 @@
 import { createRequire } from 'node:module';
 
-interface Matcher {
-  isDisallowed(url: string): boolean;
+interface Parsed {
+  /** The line of the longest rule that matches, the earlier of equals, or -1. */
+  getMatchingLineNumber(url: string): number;
 }
 
 // The package's own declarations describe an ES module, which it is not.
-const robotsParser: (url: string, text: string) => Matcher = createRequire(import.meta.url)('robots-parser');
+const robotsParser: (url: string, text: string) => Parsed = createRequire(import.meta.url)('robots-parser');
 
 const ORIGIN = 'http://robots.invalid';
-/** Steps of wildcard matching allowed for one URL: some milliseconds. */
-const BUDGET = 4_000_000;
-const STEPS_PER_CALL = 2_000;
+/** Paths and patterns are given to robots-parser as a query. As a path, `/a?x=/../b` and `/a?` would be rewritten. */
+const AS_QUERY = '/?';
+/** The most steps that matching one URL may take at worst: a few tenths of a second. */
+const MAX_STEPS = 2 ** 27;
 
-/** A path pattern with `*` and a final `$`, and what it says of the URLs that it matches. */
-export interface PathRule<T> {
+/** A path pattern with `*` and a final `$`, and whether it forbids the URLs that it matches. */
+export interface PathRule {
   pattern: string;
-  value: T;
+  forbids: boolean;
 }
 
-interface Compiled<T> extends PathRule<T> {
-  octets: number;
-  prefix: string;
-  /** The longest literal run after the prefix: a path that lacks it cannot match. */
-  needle: string;
-  matcher?: Matcher;
-}
+/** Says whether rules forbid a URL, given as `pathsOf` spells it. Undefined if none matches. */
+export type PathMatcher = (paths: readonly string[]) => boolean | undefined;
 
 const escapeByte = (byte: number): string => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`;
+const BARE = /[\w.~;,:@&=+!()-]/;
 
-/**
- * One spelling for each octet (RFC 9309, 2.2.2): unreserved characters bare and the rest escaped, but for `/` and `?`.
- * `?` is then written `!`, since robots-parser would lose it from a URL whose query is empty.
- */
+/** One spelling for each octet (RFC 9309, 2.2.2). `/` and `?` differ from their escapes, and keep their spelling. */
 function canonical(text: string): string {
-  return text.replace(/%([0-9a-fA-F]{2})|[^\w.~/-]/gu, (found, hex?: string) => {
-    if (found === '?') return '!';
-    if (hex === undefined) return [...Buffer.from(found)].map(escapeByte).join('');
-    const character = String.fromCharCode(Number.parseInt(hex, 16));
-    return /[\w.~-]/.test(character) ? character : found.toUpperCase();
+  return text.replace(/%([0-9a-fA-F]{2})|[^\w.~/?-]/gu, (found, hex?: string) => {
+    const character = hex === undefined ? found : String.fromCharCode(Number.parseInt(hex, 16));
+    if (BARE.test(character)) return character;
+    return hex === undefined ? [...Buffer.from(found)].map(escapeByte).join('') : found.toUpperCase();
   });
 }
 
 /** Within a query, `/` and `%2F` are the same. */
 function withBareQuery(path: string): string {
-  const query = path.indexOf('!');
+  const query = path.indexOf('?');
   return query < 0 ? path : path.slice(0, query) + path.slice(query).replaceAll('%2F', '/');
 }
 
-function compile<T>({ pattern: written, value }: PathRule<T>): Compiled<T> {
-  const end = written.endsWith('$') ? '$' : '';
-  const body = withBareQuery((end ? written.slice(0, -1) : written).split('*').map(canonical).join('*'));
-  const pieces = body.split(/\*+/);
-  const needle = pieces.slice(1).reduce((longest, piece) => (piece.length > longest.length ? piece : longest), '');
-  const octets = body.replace(/%../g, '%').length + end.length;
-  return { pattern: pieces.join('*') + end, value, octets, prefix: pieces[0], needle };
+function canonicalPattern(pattern: string): string {
+  const end = pattern.endsWith('$') ? '$' : '';
+  return withBareQuery((end ? pattern.slice(0, -1) : pattern).split('*').map(canonical).join('*')) + end;
 }
 
 /** The spellings of a URL's path and query that rules are matched against. */
@@ -64,32 +54,46 @@ export function pathsOf(url: string): string[] {
   return bare === path ? [path] : [path, bare];
 }
 
-/**
- * Finds the value of the rule that decides a path: the longest that matches (the earlier of equals) or the first.
- * Once a URL has used up its budget, a rule that might match is taken to match exactly if it `forbids`, so a
- * pathological file can cost its own site pages but never gains it a visit that it refused.
- */
-export function pathMatcher<T>(
-  rules: readonly PathRule<T>[],
-  order: 'longest' | 'first',
-  forbids: (value: T) => boolean,
-): (paths: readonly string[]) => T | undefined {
-  const compiled = rules.map(compile);
-  if (order === 'longest') compiled.sort((a, b) => b.octets - a.octets);
+/** The longest matching rule decides, the earlier of equals. robots-parser finds it, and we look up what it says. */
+export function longestMatch(written: readonly PathRule[]): PathMatcher {
+  const rules = written
+    .map(({ pattern, forbids }) => ({ pattern: canonicalPattern(pattern), forbids }))
+    .sort((a, b) => b.pattern.length - a.pattern.length);
+  const group = ['User-agent: *', ...rules.map(({ pattern }) => `Disallow: ${AS_QUERY}${pattern}`)];
+  const parsed = robotsParser(`${ORIGIN}/robots.txt`, group.join('\n'));
+  const firstRuleLine = 2;
   return (paths) => {
-    let budget = BUDGET;
-    const matches = (rule: Compiled<T>, path: string): boolean => {
-      if (!path.startsWith(rule.prefix)) return false;
-      if (rule.prefix === rule.pattern) return true;
-      if (!path.includes(rule.needle)) return false;
-      budget -= STEPS_PER_CALL + rule.pattern.length * path.length;
-      if (budget < 0) return forbids(rule.value);
-      rule.matcher ??= robotsParser(`${ORIGIN}/robots.txt`, `User-agent: *\nDisallow: ${rule.pattern}`);
-      return rule.matcher.isDisallowed(ORIGIN + path);
-    };
-    for (const rule of compiled) {
-      for (const path of paths) if (matches(rule, path)) return rule.value;
-    }
-    return undefined;
+    const lines = paths.map((path) => parsed.getMatchingLineNumber(ORIGIN + AS_QUERY + path));
+    return rules[Math.min(...lines.filter((line) => line >= firstRuleLine)) - firstRuleLine]?.forbids;
+  };
+}
+
+/** The first matching rule decides. Neighbours that say the same are matched as one group. */
+export function firstMatch(rules: readonly PathRule[]): PathMatcher {
+  const groups: PathRule[][] = [];
+  for (const rule of rules) {
+    const last = groups.at(-1);
+    if (last?.[0].forbids === rule.forbids) last.push(rule);
+    else groups.push([rule]);
+  }
+  const matchers = groups.map(longestMatch);
+  return (paths) => matchers.find((matches) => matches(paths) !== undefined)?.(paths);
+}
+
+/**
+ * Keeps a file full of wildcards from stalling the crawl. Where its rules would take too long for a URL, only those
+ * that forbid are asked. If those take too long as well, the URL is forbidden. So such a file never gains us a visit.
+ */
+export function withinBudget(rules: readonly PathRule[], order: typeof longestMatch): PathMatcher {
+  const tiers = [rules, rules.filter(({ forbids }) => forbids)].map((some) => ({
+    rules: some,
+    stepsPerCharacter: some.reduce((sum, { pattern }) => sum + (pattern.includes('*') ? pattern.length : 0), 0),
+    matcher: undefined as PathMatcher | undefined,
+  }));
+  return (paths) => {
+    const tier = tiers.find(({ stepsPerCharacter }) => stepsPerCharacter * paths[0].length <= MAX_STEPS);
+    if (!tier) return true;
+    tier.matcher ??= order(tier.rules);
+    return tier.matcher(paths);
   };
 }

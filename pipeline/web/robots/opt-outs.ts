@@ -1,6 +1,6 @@
 import { type OptOut, type Preferences, parseContentSignal, parseContentUsage } from '../../corpus/records/opt-outs.ts';
 import { agentFor, allowedBy, groupsNaming } from './groups.ts';
-import { type PathRule, pathMatcher, pathsOf } from './match.ts';
+import { firstMatch, longestMatch, type PathMatcher, type PathRule, pathsOf, withinBudget } from './match.ts';
 import type { RobotsFile } from './parse.ts';
 
 /** Tokens that sites block to stay out of training sets. Crawlers for search, or for one user's request, are not here. */
@@ -22,9 +22,7 @@ const TRAINING_CRAWLERS = [
   'webzio-extended',
 ];
 
-type Check = [optOut: OptOut, applies: (paths: readonly string[]) => boolean | undefined];
-
-const refuses = (refused: boolean): boolean => refused;
+type Check = [optOut: OptOut, applies: PathMatcher];
 
 function crawlerChecks(file: RobotsFile): Check[] {
   // Sites list many crawlers over the same rules, which need matching only once.
@@ -48,9 +46,9 @@ function statementChecks(lines: readonly string[], parse: (statement: string) =>
   const mentioned = new Set(statements.flatMap(({ preferences }) => [...preferences.keys()]));
   return [...mentioned].map((optOut) => {
     const rules = statements
-      .map(({ pattern, preferences }) => ({ pattern, value: preferences.get(optOut) === true }))
-      .sort((a, b) => Number(b.value) - Number(a.value));
-    return [optOut, pathMatcher(rules, 'longest', refuses)];
+      .map(({ pattern, preferences }) => ({ pattern, forbids: preferences.get(optOut) === true }))
+      .sort((a, b) => Number(b.forbids) - Number(a.forbids));
+    return [optOut, withinBudget(rules, longestMatch)];
   });
 }
 
@@ -62,13 +60,13 @@ function tdmChecks(tdmrep: string): Check[] {
     // Many servers answer every path with a page. They do not implement the protocol.
     return [];
   }
-  const rules: PathRule<boolean>[] = [];
+  const rules: PathRule[] = [];
   for (const entry of Array.isArray(entries) ? entries : [entries]) {
     const reservation = entry?.['tdm-reservation'];
     if (typeof entry?.location !== 'string' || reservation === undefined) continue;
-    rules.push({ pattern: entry.location, value: reservation === 1 || reservation === '1' });
+    rules.push({ pattern: entry.location, forbids: reservation === 1 || reservation === '1' });
   }
-  return rules.length > 0 ? [['tdm-reservation', pathMatcher(rules, 'first', refuses)]] : [];
+  return rules.length > 0 ? [['tdm-reservation', withinBudget(rules, firstMatch)]] : [];
 }
 
 /** The sorted opt-outs that a site's robots.txt and `/.well-known/tdmrep.json` state for a URL. */

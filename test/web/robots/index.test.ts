@@ -26,6 +26,8 @@ test.each([
   ['/go?to=https://a', '/go?to=https%3A%2F%2Fa', '/go?to=https://b'],
   ['/*to=%2F', '/go?to=%2F', '/go?to=a'],
   ['/*x', '//x', '//y'],
+  ['/*/private', '/a/private?up=/../../b', '/a?up=/../b'],
+  ['/a=b', '/a%3Db', '/a'],
   ['private', '/private', '/Private'],
   ['/', '/', '/robots.txt'],
 ])('Disallow: %s blocks %s and not %s', (pattern, blocked, free) => {
@@ -92,6 +94,11 @@ test('a file too costly to match still blocks what it disallows, and only where 
   const text = `User-agent: *\n${costly}\nDisallow: /*z$`;
   const long = `/${'a'.repeat(4000)}`;
   expect([allows(text, `${long}z`), allows(text, long)]).toEqual([false, true]);
+});
+
+test('a file whose refusals are too costly to match refuses', () => {
+  const text = `User-agent: *\n${`Disallow: /${'*a'.repeat(70)}*b\n`.repeat(3000)}`;
+  expect([allows(text, `/${'a'.repeat(4000)}`), allows(text, '/a')]).toEqual([false, true]);
 });
 
 test('patterns match as the regular expressions that they stand for', () => {
