@@ -1,6 +1,6 @@
 // Compiles pipeline/ into dist/. Plain JavaScript, because it runs before anything is compiled.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -19,15 +19,19 @@ const { status } = spawnSync(process.execPath, [tsc, '-p', 'tsconfig.build.json'
 if (status !== 0) process.exit(status ?? 1);
 if (existsSync('dist/cli/main.js')) chmodSync('dist/cli/main.js', 0o755);
 
-// The report inlines one script and one style sheet. Joined in one module, its files need no imports.
-const PAGE = 'export/report/page';
-const namesOf = (folder, extension) =>
-  readdirSync(folder)
-    .filter((name) => name.endsWith(extension))
-    .sort();
-const joined = (folder, names) => names.map((name) => readFileSync(join(folder, name), 'utf8')).join('\n');
-const modules = [...namesOf(`dist/${PAGE}`, '.js').filter((name) => name !== 'main.js'), 'main.js'];
-writeFileSync(`dist/${PAGE}.js`, joined(`dist/${PAGE}`, modules).replace(/^import .*$/gm, ''));
-writeFileSync(`dist/${PAGE}.css`, joined(`pipeline/${PAGE}`, namesOf(`pipeline/${PAGE}`, '.css')));
-rmSync(`dist/${PAGE}`, { recursive: true });
+// report.html inlines one script and one style sheet. Each library in the script keeps its licence with it.
+const { buildSync } = await import('esbuild');
+const licences = ['chart.js/LICENSE.md', '@kurkle/color/LICENSE', 'diff/LICENSE'].map(
+  (path) => `/*! ${dirname(path)}\n${readFileSync(join('node_modules', path), 'utf8')}*/`,
+);
+buildSync({
+  entryPoints: ['main.ts', 'main.css'].map((name) => ({ in: `pipeline/export/report/page/${name}`, out: 'page' })),
+  outdir: 'dist/export/report',
+  bundle: true,
+  minify: true,
+  format: 'esm',
+  target: 'es2023',
+  banner: { js: licences.join('\n') },
+  legalComments: 'none',
+});
 writeFileSync('dist/.built', '');

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Foremost, startOf } from '../../pipeline/export/report/bounds.ts';
+import { startOf, TopK } from '../../pipeline/export/report/bounds.ts';
 import { ADVICE } from '../../pipeline/export/report/page/advice.ts';
 import { mergeSamples, Sampler } from '../../pipeline/export/report/samples.ts';
 import { flagOf, OPTION_NAMES } from '../../pipeline/options/declarations.ts';
@@ -138,11 +138,11 @@ test('the samples of several shards merge to those of the whole corpus', () => {
   expect(shortest.map(({ word_count }) => word_count - 1)).toEqual([...Array(25).keys()]);
 });
 
-test('Foremost holds the start of the sorted list', () => {
+test('TopK holds the start of the sorted list', () => {
   const property = fc.property(fc.array(fc.nat(20)), fc.nat(6), (numbers, capacity) => {
-    const foremost = new Foremost(capacity, (a, b) => a - b);
-    for (const number of numbers) foremost.offer(number);
-    expect(foremost.items).toEqual(numbers.toSorted((a, b) => a - b).slice(0, capacity));
+    const top = new TopK(capacity, (a, b) => a - b);
+    for (const number of numbers) top.offer(number);
+    expect(top.items).toEqual(numbers.toSorted((a, b) => a - b).slice(0, capacity));
   });
   fc.assert(property, { seed: 1 });
 });

@@ -50,8 +50,16 @@ test("the demo's report is read by keyboard, without an error or a request", asy
 
   await page.locator('.plot', { hasText: 'Extractor' }).locator('summary').press('Enter');
   await expect.poll(() => texts('.plot tbody tr')).toContain('pdf1');
+  // The bars cover more of the first chart than anything else that is drawn on it.
   const barColor = () =>
-    page.evaluate(() => Chart.getChart(document.querySelector('canvas')).data.datasets[0].backgroundColor);
+    page.evaluate(() => {
+      const canvas = document.querySelector('canvas');
+      const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext('2d');
+      copy.drawImage(canvas, 0, 0);
+      const { data } = copy.getImageData(0, 0, canvas.width, canvas.height);
+      const areas = Map.groupBy(new Uint32Array(data.buffer).filter(Boolean), (color) => color);
+      return [...areas.values()].sort((a, b) => b.length - a.length)[0][0];
+    });
   const light = await barColor();
   await page.emulateMedia({ colorScheme: 'dark' });
   await expect.poll(barColor).not.toBe(light);

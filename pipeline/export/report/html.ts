@@ -1,30 +1,11 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
 import { scriptJson } from './bounds.ts';
 import type { ReportData } from './data.ts';
 
-const { resolve } = createRequire(import.meta.url);
-
-/** Line ends as an HTML parser leaves them, since the policy's hashes are of what it has parsed. */
-function textAt(path: string, base: string | URL): string {
-  return readFileSync(new URL(path, base), 'utf8').replace(/\r\n?/g, '\n');
-}
-
-/** The build joins the files of page/ into these. */
-function built(name: string): string {
-  return textAt(`../../../dist/export/report/${name}`, import.meta.url);
-}
-
-/** Neither package exports its build for browsers. Chart.js has its licence notice in the file. */
-function libraries(): string[] {
-  const [chart, diff] = ['chart.js', 'diff/package.json'].map((name) => pathToFileURL(resolve(name)));
-  const scripts = [
-    textAt('chart.umd.min.js', chart),
-    `/*! jsdiff\n${textAt('LICENSE', diff)}*/\n${textAt('dist/diff.min.js', diff)}`,
-  ];
-  return scripts.map((script) => script.replace(/\/\/# sourceMappingURL=\S+\s*$/, ''));
+/** A bundle of page/, with line ends as an HTML parser leaves them: the policy's hashes are of what it has parsed. */
+function bundle(name: string): string {
+  return readFileSync(new URL(`../../../dist/export/report/${name}`, import.meta.url), 'utf8').replace(/\r\n?/g, '\n');
 }
 
 function allowed(source: string): string {
@@ -33,10 +14,11 @@ function allowed(source: string): string {
 
 /** The whole page. Nothing from the corpus is in its markup: it comes as JSON, and the script sets it as text. */
 export function reportHtml(data: ReportData): string {
-  const [style, script, imported] = [built('page.css'), built('page.js'), libraries()];
+  const style = bundle('page.css');
+  const script = bundle('page.js');
   const policy = [
     "default-src 'none'",
-    `script-src ${[...imported, script].map(allowed).join(' ')}`,
+    `script-src ${allowed(script)}`,
     `style-src ${allowed(style)}`,
     'img-src data:',
     "base-uri 'none'",
@@ -58,7 +40,6 @@ export function reportHtml(data: ReportData): string {
 <body>
 <noscript>This report needs JavaScript. The totals are also in export/README.md.</noscript>
 <script type="application/json" id="data">${scriptJson(data)}</script>
-${imported.map((library) => `<script>${library}</script>`).join('\n')}
 <script type="module">${script}</script>
 </body>
 </html>

@@ -17,7 +17,7 @@ import { readDrops } from './losses.ts';
 import { pairOf, readPairs } from './pairs.ts';
 import { mergeSamples } from './samples.ts';
 
-/** The most that each list may take. The examples of losses take 0.25 MB at most, and the scripts 0.3. */
+/** The most that each list may take. The examples of losses take 0.25 MB at most, and the script 0.2. */
 const BYTES = { hosts: 1_700_000, sample: 1_400_000, shortest: 250_000, pairs: 800_000 };
 
 function titleOf(hosts: HostRow[]): string {

@@ -1,7 +1,17 @@
+import {
+  BarController,
+  BarElement,
+  CategoryScale,
+  Chart,
+  Legend,
+  LinearScale,
+  LogarithmicScale,
+  Tooltip,
+} from 'chart.js';
 import type { Counts, ReportData } from '../data.ts';
 import { disclosure, el, figure, nothing, prose, section } from './dom.ts';
 
-declare const Chart: typeof import('chart.js').Chart;
+Chart.register(BarController, BarElement, CategoryScale, LinearScale, LogarithmicScale, Legend, Tooltip);
 
 const MOST_BARS = 8;
 const BAR_PIXELS = 30;

@@ -1,7 +1,6 @@
+import { diffArrays } from 'diff';
 import type { Pair, Passage, ReportData } from '../data.ts';
 import { type Child, disclosure, el, figure, link, nothing, section } from './dom.ts';
-
-declare const Diff: typeof import('diff');
 
 /** The shared text that is shown on each side of a difference. */
 const CONTEXT_CHARACTERS = 90;
@@ -13,7 +12,7 @@ type Hunk = Record<'kept' | 'dropped', Child[]>;
 
 /** The differences, each with the text around it. Those that lie close together share a hunk. */
 function hunksOf({ kept, dropped, startsLate }: Pair): Hunk[] {
-  const changes = Diff.diffArrays(kept.text.match(TOKEN) ?? [], dropped.text.match(TOKEN) ?? []);
+  const changes = diffArrays(kept.text.match(TOKEN) ?? [], dropped.text.match(TOKEN) ?? []);
   // Passages that were cut end at different places, which is no difference between the documents.
   const lastShared = changes.findLastIndex(({ added, removed, count }) => !added && !removed && count > 5);
   const isCut = kept.cut || dropped.cut;

@@ -1,4 +1,4 @@
-// The build joins the files of this folder into one script, this one last. So no two may declare the same name.
+// The script of report.html. The build bundles it with all that it imports.
 import type { ReportData } from '../data.ts';
 import { charts } from './charts.ts';
 import { differences } from './differences.ts';
