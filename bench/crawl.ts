@@ -1,7 +1,7 @@
 // A folder of HTML files over loopback: corpusmill against Crawlee and Scrapy, with six requests in flight.
 import { mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { RunResult } from '../pipeline/run.ts';
+import type { RunResult } from '../pipeline/index.ts';
 import {
   corpusmill,
   LOOPBACK,

@@ -1,5 +1,5 @@
 // What a night costs after the fetching, when one page in a hundred has changed.
-import type { RunResult } from '../pipeline/run.ts';
+import type { RunResult } from '../pipeline/index.ts';
 import { textOf } from './support/generate.ts';
 import { corpusmill, LOOPBACK, requireEqual, scratch, show, stagesOf } from './support/measure.ts';
 import { serveWeb } from './support/serve.ts';

@@ -1,41 +1,23 @@
 import { UsageError } from './corpus/errors.ts';
-import { REASONS, type ReasonCounts } from './corpus/records/reasons.ts';
+import { REASONS } from './corpus/records/reasons.ts';
 import type { Run } from './corpus/run/context.ts';
 import { type CrawlResult, crawl } from './crawl/index.ts';
 import { requireAccess } from './crawl/seeds/access.ts';
 import { localPaths, type NewSources, pathsToRead, webSeeds, withSources } from './crawl/seeds/sources.ts';
 import { dedup } from './dedup/index.ts';
 import { type SessionPlan, type SessionRequest, withCorpus } from './engine/session.ts';
-import { type ChangesResult, writeChanges } from './export/changes/index.ts';
+import { writeChanges } from './export/changes/index.ts';
 import { exportCorpus } from './export/index.ts';
 import { writeReport } from './export/report/index.ts';
 import { type Begun, extract, extractAhead } from './extract/index.ts';
 import { filter } from './filter/index.ts';
+import type { RunResult } from './library/types.ts';
 import { STAGES, type Stage } from './options/declarations.ts';
 import { findBrowser } from './web/browser/find.ts';
 
 export interface RunRequest extends SessionRequest, NewSources {
   /** `replay` leaves out the crawl stage, and so needs neither network nor database. */
   command: 'crawl' | 'ingest' | 'recrawl' | 'replay';
-}
-
-/** A field is null if the run ended before the stage that fills it. */
-export interface RunResult {
-  corpus: string;
-  /** What this run asked for and got. */
-  crawl: Omit<CrawlResult, 'problems'> | null;
-  /** The whole corpus: the URLs it knows, those with a current version, and their fates. */
-  urls: number | null;
-  fetched: number | null;
-  dropped: ReasonCounts | null;
-  exported: number | null;
-  /** False if the export's shards needed no change. */
-  rewritten: boolean | null;
-  changes: ChangesResult | null;
-  seconds: Partial<Record<Stage | 'changes', number>>;
-  /** Why the run counts as failed, though it went to its end. */
-  problems: string[];
-  notices: string[];
 }
 
 type Result = Omit<RunResult, 'notices'>;

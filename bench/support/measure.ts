@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import type { RunResult } from '../../pipeline/run.ts';
+import type { RunResult } from '../../pipeline/index.ts';
 
 export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 export const LOOPBACK = ['--allow-net', '127.0.0.0/8'];

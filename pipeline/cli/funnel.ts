@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Manifest } from '../corpus/records/manifest.ts';
 import { isCrawlReason, REASONS } from '../corpus/records/reasons.ts';
-import type { RunResult } from '../run.ts';
+import type { RunResult } from '../library/types.ts';
 import type { CommandOutput } from './command.ts';
 import { countTable, formatCount, shortPath } from './terminal.ts';
 

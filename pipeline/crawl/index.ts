@@ -1,5 +1,6 @@
 import { writeConfig } from '../corpus/config.ts';
 import type { Run } from '../corpus/run/context.ts';
+import type { RunResult } from '../library/types.ts';
 import { type Counters, emptyCounters } from './counters.ts';
 import type { Cap, FetchAll } from './fetch/fetch-all.ts';
 import type { CrawlPass } from './frontier/merge-link.ts';
@@ -21,15 +22,7 @@ export interface CrawlTask {
   fetchAll: FetchAll;
 }
 
-export interface CrawlResult {
-  run: number;
-  requests: number;
-  /** Pages that were new or had new bytes, that had not, and that could not be had. */
-  stored: number;
-  unchanged: number;
-  failed: number;
-  problems: string[];
-}
+export type CrawlResult = NonNullable<RunResult['crawl']> & Pick<RunResult, 'problems'>;
 
 async function rememberAccess(run: Run, counters: Counters): Promise<void> {
   const used = accessGiven(run.options).filter((name) =>

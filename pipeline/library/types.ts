@@ -30,7 +30,7 @@ export interface RunRequest extends Control {
 /** What the command prints with `--json`. A field is null if the run ended before the stage that fills it. */
 export interface RunResult {
   corpus: string;
-  /** What this run asked for and got. */
+  /** What this run asked for. Pages are `stored` if new or changed, and `failed` if they could not be had. */
   crawl: { run: number; requests: number; stored: number; unchanged: number; failed: number } | null;
   /** The whole corpus: the URLs it knows, those with a current version, and their fates. */
   urls: number | null;
@@ -39,6 +39,7 @@ export interface RunResult {
   exported: number | null;
   /** False if the export's shards needed no change. */
   rewritten: boolean | null;
+  /** `file` is null when nothing changed. */
   changes: { file: string | null; upserts: number; deletes: number } | null;
   seconds: Partial<Record<Stage | 'changes', number>>;
   /** Why the run counts as failed, though it went to its end. The command would exit 1. */

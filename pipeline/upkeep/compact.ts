@@ -9,7 +9,8 @@ import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { extract } from '../extract/index.ts';
 import { loadVersions } from '../filter/index.ts';
 import { JUDGED } from '../filter/unit.ts';
-import { type RunResult, runStages } from '../run.ts';
+import type { RunResult } from '../library/types.ts';
+import { runStages } from '../run.ts';
 import { removeVersions } from './remove-versions.ts';
 
 export interface CompactResult extends RunResult {

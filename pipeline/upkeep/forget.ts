@@ -19,8 +19,9 @@ import { eraseUpserts } from '../export/changes/index.ts';
 import { extract } from '../extract/index.ts';
 import { loadVersions } from '../filter/index.ts';
 import { JUDGED } from '../filter/unit.ts';
+import type { RunResult } from '../library/types.ts';
 import { forgetArchived } from '../read/archive.ts';
-import { type RunResult, runStages } from '../run.ts';
+import { runStages } from '../run.ts';
 import { spellingsOf } from './names.ts';
 import { removeVersions } from './remove-versions.ts';
 

@@ -15,16 +15,12 @@ import {
 import { documentId } from '../../corpus/records/document.ts';
 import { digestOf, partsOf } from '../../corpus/records/parts.ts';
 import type { Run } from '../../corpus/run/context.ts';
+import type { RunResult } from '../../library/types.ts';
 import { type Change, changeNumbers, changePath, currentLedger, keepLedger, LEDGER, ledgerPath } from './ledger.ts';
 
 const UPSERT = '{"op":"upsert",';
 
-export interface ChangesResult {
-  /** Null when nothing changed: no file is written then. */
-  file: string | null;
-  upserts: number;
-  deletes: number;
-}
+export type ChangesResult = NonNullable<RunResult['changes']>;
 
 function difference(
   { layout, options }: Run,
