@@ -1,11 +1,23 @@
+import { availableParallelism } from 'node:os';
 import { defineConfig } from 'vitest/config';
 
 const patience = { testTimeout: 180_000, hookTimeout: 180_000 };
 
 export default defineConfig({
   test: {
+    // Vitest would leave a core free, and on two cores run one file at a time.
+    maxWorkers: availableParallelism(),
     projects: [
-      { test: { name: 'core', include: ['test/**/*.test.ts'], exclude: ['test/services/**'], ...patience } },
+      {
+        test: {
+          name: 'core',
+          include: ['test/**/*.test.ts'],
+          exclude: ['test/services/**'],
+          // Files share a process, so the pipeline is loaded and warmed up once for each core.
+          isolate: false,
+          ...patience,
+        },
+      },
       { test: { name: 'services', include: ['test/services/**/*.test.ts'], ...patience } },
     ],
   },

@@ -1,6 +1,6 @@
 // What one fetched page costs in PostgreSQL. A corpus's transactions run one at a time, so this bounds a whole cluster.
 import { randomUUID } from 'node:crypto';
-import { blankPage } from '../pipeline/crawl/frontier/merge-link.ts';
+import { blankPage } from '../pipeline/crawl/state/lifecycle.ts';
 import type { PageRow } from '../pipeline/crawl/state/schema.ts';
 import { connect } from '../pipeline/engine/cluster/connection.ts';
 import { createSchema, openPostgresState } from '../pipeline/engine/cluster/state.ts';

@@ -1,5 +1,5 @@
 import { UsageError } from './corpus/errors.ts';
-import { REASONS } from './corpus/records/reasons.ts';
+import { REASON_NAMES } from './corpus/records/reasons.ts';
 import type { Run } from './corpus/run/context.ts';
 import { type CrawlResult, crawl } from './crawl/index.ts';
 import { requireAccess } from './crawl/seeds/access.ts';
@@ -55,7 +55,7 @@ export async function runStages(run: Run, first?: () => Promise<CrawlResult>): P
   const funnel = await timed('filter', filter);
   const dropped = { ...funnel.dropped, ...(reaches('dedup') && (await timed('dedup', dedup))) };
   funnel.dropped = Object.fromEntries(
-    REASONS.filter((reason) => reason in dropped).map((reason) => [reason, dropped[reason]]),
+    REASON_NAMES.filter((reason) => reason in dropped).map((reason) => [reason, dropped[reason]]),
   );
   if (!reaches('export')) return { ...result, ...funnel };
   const { documents, rewritten } = await timed('export', () => exportCorpus(run, funnel));

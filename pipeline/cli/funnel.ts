@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Manifest } from '../corpus/records/manifest.ts';
-import { isCrawlReason, REASONS } from '../corpus/records/reasons.ts';
+import { isCrawlReason, REASON_NAMES } from '../corpus/records/reasons.ts';
 import type { RunResult } from '../library/types.ts';
 import type { CommandOutput } from './command.ts';
 import { countTable, formatCount, shortPath } from './terminal.ts';
@@ -10,7 +10,7 @@ type Counts = Pick<Manifest['counts'], 'urls' | 'fetched' | 'dropped'> & { expor
 /** From the URLs seen to the documents exported, with each loss on the way. */
 export function funnelLines({ urls, fetched, dropped, exported }: Counts): string[] {
   const losses = (early: boolean): [string, number][] =>
-    REASONS.filter((reason) => isCrawlReason(reason) === early && dropped[reason]).map((reason) => [
+    REASON_NAMES.filter((reason) => isCrawlReason(reason) === early && dropped[reason]).map((reason) => [
       `  dropped: ${reason}`,
       dropped[reason] ?? 0,
     ]);

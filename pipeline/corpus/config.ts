@@ -5,6 +5,7 @@ import { parseOptions } from '../options/resolve.ts';
 import { messageOf, UsageError } from './errors.ts';
 import { isTemporary, namesIn, writeJson } from './files/atomic.ts';
 import type { Layout } from './files/layout.ts';
+import { migrateConfig, newerFormat } from './migrations.ts';
 import { FORMAT_VERSION } from './version.ts';
 
 const strings = z.array(z.string());
@@ -47,16 +48,15 @@ export function readConfig(layout: Layout): Config | null {
     if (!exists || (statSync(layout.root).isDirectory() && namesIn(layout.root).every(isHarmless))) return null;
     throw new UsageError(`${layout.root} holds something other than a corpus. Give --corpus a new or empty folder.`);
   }
-  let json: { format?: unknown } | null;
+  let json: Record<string, unknown> | null;
   try {
     json = JSON.parse(new TextDecoder().decode(readFileSync(layout.config)));
   } catch (error) {
     throw new UsageError(`Cannot read ${layout.config}: ${messageOf(error)}`);
   }
-  if (typeof json?.format === 'number' && json.format > FORMAT_VERSION) {
-    throw new UsageError(
-      `${layout.root} has format ${json.format}, newer than this version reads (${FORMAT_VERSION}). Upgrade corpusmill.`,
-    );
+  if (typeof json?.format === 'number') {
+    if (json.format > FORMAT_VERSION) throw newerFormat(layout.root, json.format);
+    json = migrateConfig(json, json.format);
   }
   const { data, error } = configSchema.safeParse(json);
   if (error) {

@@ -1,6 +1,6 @@
 import { writeConfig } from '../corpus/config.ts';
-import type { Run } from '../corpus/run/context.ts';
 import type { RunResult } from '../library/types.ts';
+import type { CrawlRun } from './context.ts';
 import { type Counters, emptyCounters } from './counters.ts';
 import type { Cap, FetchAll } from './fetch/fetch-all.ts';
 import type { CrawlPass } from './frontier/merge-link.ts';
@@ -11,6 +11,7 @@ import { settleLosses } from './recrawl/mass-delete.ts';
 import { queueDue } from './recrawl/schedule.ts';
 import { clearWithheld, noteWithheld, type Withheld } from './recrawl/withheld.ts';
 import { accessGiven } from './seeds/access.ts';
+import { DEQUEUED } from './state/lifecycle.ts';
 import { withState } from './state/open.ts';
 import type { State } from './state/state.ts';
 import { publishPageList } from './store/publish-page-list.ts';
@@ -24,7 +25,7 @@ export interface CrawlTask {
 
 export type CrawlResult = NonNullable<RunResult['crawl']> & Pick<RunResult, 'problems'>;
 
-async function rememberAccess(run: Run, counters: Counters): Promise<void> {
+async function rememberAccess(run: CrawlRun, counters: Counters): Promise<void> {
   const used = accessGiven(run.options).filter((name) =>
     name === 'allowNet' ? counters.usedAllowNet : counters.answered > 0,
   );
@@ -33,15 +34,16 @@ async function rememberAccess(run: Run, counters: Counters): Promise<void> {
 }
 
 /** The one transaction after which a run is over, and the next has a new number. */
-function completeRun({ layout, options }: Run, state: State, pass: CrawlPass): Promise<Withheld[]> {
+function completeRun({ layout, options }: CrawlRun, state: State, pass: CrawlPass): Promise<Withheld[]> {
   return state.transaction(async (transaction) => {
     if (options.allowMassDelete) clearWithheld(layout);
     const withheld = await noteWithheld(layout, await settleLosses(transaction, pass.number, options.allowMassDelete));
     // What a cap left of tonight's due pages is due again tomorrow.
     if (pass.nightly) {
-      await transaction.updatePages((eb) => eb.and([eb('queued', 'is not', null), eb('status', '=', 'fetched')]), {
-        queued: null,
-      });
+      await transaction.updatePages(
+        (eb) => eb.and([eb('queued', 'is not', null), eb('status', '=', 'fetched')]),
+        DEQUEUED,
+      );
     }
     await transaction.setMeta('run', String(pass.number + 1));
     return withheld;
@@ -49,7 +51,7 @@ function completeRun({ layout, options }: Run, state: State, pass: CrawlPass): P
 }
 
 /** Fills `raw/` from the web and from disk. The only stage that uses the network or the database. */
-export function crawl(run: Run, task: CrawlTask): Promise<CrawlResult> {
+export function crawl(run: CrawlRun, task: CrawlTask): Promise<CrawlResult> {
   const { options, layout } = run;
   const work = async (state: State): Promise<CrawlResult> => {
     const [nightly, fetched] = [task.command === 'recrawl', task.command !== 'ingest'];

@@ -2,8 +2,8 @@ import { actualPath, fileUrl } from '../corpus/files/layout.ts';
 import type { Run } from '../corpus/run/context.ts';
 import type { Counters } from './counters.ts';
 import type { Cap } from './fetch/fetch-all.ts';
-import { isEntryPoint, isFetchable } from './frontier/plan.ts';
 import type { Withheld } from './recrawl/withheld.ts';
+import { isEntryPoint, isFetchable } from './state/lifecycle.ts';
 import type { State } from './state/state.ts';
 
 /** Of this many requests or more, at least one must be answered, or the fault is on our side. */
@@ -22,8 +22,8 @@ export interface Ending {
 /** Tells the user what the crawl left undone, and which flag would do it. */
 export async function adviseOn(run: Run, state: State, { fetched, counters, cap }: Ending): Promise<void> {
   const notice = (message: string): void => run.emit({ type: 'notice', message });
-  for (const [lane, cause] of [...counters.givenUp].slice(0, NAMED_HOSTS))
-    notice(`${lane} was left for a later run: ${cause}.`);
+  for (const [hostQueue, cause] of [...counters.givenUp].slice(0, NAMED_HOSTS))
+    notice(`${hostQueue} was left for a later run: ${cause}.`);
   if (counters.givenUp.size > NAMED_HOSTS) notice(`So were ${counters.givenUp.size - NAMED_HOSTS} more hosts.`);
   if (cap) {
     const queued = await state.countPages((eb) => eb('queued', 'is not', null));
@@ -47,7 +47,7 @@ async function unreadSeeds(state: State): Promise<string | null> {
       eb.or([
         eb('record', 'is not', null),
         eb('source', 'is not', null),
-        eb('expanded', 'is not', null).and('listing', '=', 1),
+        eb('links_depth', 'is not', null).and('listing', '=', 1),
       ]),
     )
     .where('barred', 'is', null)

@@ -1,11 +1,12 @@
 import type { Layout } from '../corpus/files/layout.ts';
-import type { Run } from '../corpus/run/context.ts';
+import type { Executor } from '../corpus/run/units.ts';
+import type { CrawlRun } from '../crawl/context.ts';
 import { type FetchAll, fetchAll } from '../crawl/fetch/fetch-all.ts';
 import { openSqliteState } from '../crawl/state/sqlite.ts';
 import { ThreadExecutor } from './threads/executor.ts';
 
 /** Where a command's work is done and its state is kept: on this machine, or in a cluster. */
-export interface Engine extends Pick<Run, 'executor' | 'useState'> {
+export interface Engine extends Pick<CrawlRun, 'executor' | 'useState'> {
   fetchAll: FetchAll;
   /** Called once the corpus is locked and its configuration is written. */
   begin(): Promise<void>;
@@ -13,8 +14,12 @@ export interface Engine extends Pick<Run, 'executor' | 'useState'> {
   close(): Promise<void>;
 }
 
-export function oneMachine(layout: Layout, signal: AbortSignal): Engine {
-  const executor = new ThreadExecutor(layout.root, signal);
+export type OpenExecutor = (root: string, signal: AbortSignal) => Executor & { close(): Promise<void> };
+
+const onThreads: OpenExecutor = (root, signal) => new ThreadExecutor(root, signal);
+
+export function oneMachine(layout: Layout, signal: AbortSignal, openExecutor = onThreads): Engine {
+  const executor = openExecutor(layout.root, signal);
   return {
     executor,
     fetchAll,

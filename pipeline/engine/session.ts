@@ -7,13 +7,15 @@ import { CorpusLockedError, writeFailure } from '../corpus/errors.ts';
 import { isTemporary, sweep } from '../corpus/files/atomic.ts';
 import { type Layout, layoutOf } from '../corpus/files/layout.ts';
 import { lockCorpus } from '../corpus/files/lock.ts';
+import { migrateFiles } from '../corpus/migrations.ts';
 import { type Clock, systemClock } from '../corpus/run/clock.ts';
-import type { Run } from '../corpus/run/context.ts';
 import type { ProgressEvent } from '../corpus/run/events.ts';
+import { FORMAT_VERSION } from '../corpus/version.ts';
+import type { CrawlRun } from '../crawl/context.ts';
 import { clearWithheld } from '../crawl/recrawl/withheld.ts';
 import type { Options } from '../options/declarations.ts';
 import { optionNamed, parseOptions, storedPart, withDefaults } from '../options/resolve.ts';
-import { type Engine, oneMachine } from './index.ts';
+import { type Engine, type OpenExecutor, oneMachine } from './index.ts';
 
 /** What every command that writes to a corpus is given. */
 export interface SessionRequest {
@@ -26,6 +28,8 @@ export interface SessionRequest {
   onEvent?(event: ProgressEvent): void;
   clock?: Clock;
   lookup?: LookupFunction;
+  /** Runs this machine's units in place of the worker threads. */
+  executor?: OpenExecutor;
 }
 
 export interface SessionPlan {
@@ -52,7 +56,7 @@ function withGiven(config: Config, given: Partial<Options>, unset: string[]): Co
 export async function withCorpus<T extends object>(
   request: SessionRequest,
   plan: SessionPlan,
-  work: (run: Run, engine: Engine) => Promise<T>,
+  work: (run: CrawlRun, engine: Engine) => Promise<T>,
 ): Promise<T & { notices: string[] }> {
   const given = parseOptions(request.options ?? {});
   const unset = (request.unset ?? []).map(optionNamed);
@@ -81,7 +85,7 @@ export async function withCorpus<T extends object>(
     config = plan.configure?.(layout, config, options, (message) => emit({ type: 'notice', message })) ?? config;
     if (plan.command !== 'replay') requireDatabase(layout, config, options.database);
 
-    engine = oneMachine(layout, signal);
+    engine = oneMachine(layout, signal, request.executor);
     if (options.database !== null) {
       const { joinCluster } = await import('./cluster/index.ts');
       const command = { layout, id: config.cluster, alone: plan.alone ?? false, signal, emit, failure };
@@ -93,6 +97,12 @@ export async function withCorpus<T extends object>(
     if (!exists && existsSync(layout.config))
       throw new CorpusLockedError(`Another run has just created ${layout.root}. Try again.`);
     for (const folder of [layout.root, layout.raw]) sweep(folder, isTemporary);
+    if (config.format < FORMAT_VERSION) {
+      await migrateFiles(layout, config.format);
+      const message = `The corpus moves from format ${config.format} to ${FORMAT_VERSION}, which earlier releases cannot open.`;
+      emit({ type: 'notice', message });
+      config = { ...config, format: FORMAT_VERSION };
+    }
     if (!exists || JSON.stringify(config) !== JSON.stringify(before)) await writeConfig(layout, config);
 
     await engine.begin();

@@ -1,8 +1,8 @@
 import { hexKey, KeyIndex } from '../corpus/files/keys.ts';
 import { documentId } from '../corpus/records/document.ts';
 import { listSegments } from '../corpus/warc/segments.ts';
-import type { Version } from '../crawl/state/lifecycle.ts';
 import { withState } from '../crawl/state/open.ts';
+import type { Version } from '../crawl/state/schema.ts';
 import type { PageFilter } from '../crawl/state/state.ts';
 import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';

@@ -8,8 +8,7 @@ import { type Facts, factsPath, partsOf } from '../corpus/records/parts.ts';
 import type { Drop } from '../corpus/records/reasons.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
-import { blankPage } from '../crawl/frontier/merge-link.ts';
-import { withoutVersion } from '../crawl/state/lifecycle.ts';
+import { blankPage, forgotten } from '../crawl/state/lifecycle.ts';
 import { withState } from '../crawl/state/open.ts';
 import type { PageRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
@@ -84,12 +83,9 @@ async function markForgotten(run: Run, state: State, pages: Map<string, PageRow>
   for await (const marked of state.scanPages((eb) => eb('erased', 'is not', null))) {
     for (const page of marked) if (hashes.has(page.erased as string)) pages.set(page.url, page);
   }
-  const forgotten = [...pages.values()].map((page) => ({
-    ...withoutVersion(page, { reason: 'forgotten', detail: 'erased on request' }),
-    erased: page.erased ?? texts.get(page.url) ?? null,
-  }));
-  await state.transaction((transaction) => transaction.put('pages', forgotten));
-  return forgotten;
+  const rows = [...pages.values()].map((page) => forgotten(page, texts.get(page.url) ?? null));
+  await state.transaction((transaction) => transaction.put('pages', rows));
+  return rows;
 }
 
 /** As the last dedup found them: the pages that were dropped for one of these, and the page that one was dropped for. */
@@ -109,16 +105,16 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
   const creates = existsSync(layoutOf(request.corpus).archive);
   return withCorpus(request, { command: 'forget', creates, alone: true }, async (run) => {
     const { layout } = run;
-    const forgotten = await withState(run, async (state) => {
+    const marked = await withState(run, async (state) => {
       const named = await namedPages(run, state, request.urls);
       await extract(run);
       const pages = await markForgotten(run, state, named);
       await publishPageList(layout, state, run.options.depth);
       return pages;
     });
-    const urls = new Set(forgotten.map((page) => page.url));
+    const urls = new Set(marked.map((page) => page.url));
     const ids = new Set([...urls].map(documentId));
-    const hashes = new Set(forgotten.flatMap((page) => page.erased ?? []));
+    const hashes = new Set(marked.flatMap((page) => page.erased ?? []));
     const near = await nearDuplicates(run, urls);
 
     await forgetArchived(layout, urls);

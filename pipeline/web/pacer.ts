@@ -18,11 +18,11 @@ export type PacerOptions = Pick<Options, 'rate' | 'concurrency' | 'fast' | 'retr
 
 export interface Pacing {
   clock: Clock;
-  /** Hosts of one lane share a bucket. */
+  /** Hosts of one host queue share a bucket. */
   hostQueueOf(hostname: string): string;
   /** A host that asks for a longer wait than this is left alone. */
   maxWaitMs: number;
-  onPause?(lane: string, until: number): void;
+  onPause?(hostQueue: string, until: number): void;
 }
 
 /** A response, and when and for how long it was asked. */
@@ -89,11 +89,11 @@ export class Pacer {
     attempts: Attempt[] = [],
     retries = this.#options.retries,
   ): Promise<Attempt> {
-    const lane = this.#hostQueueOf(request.url);
+    const hostQueue = this.#hostQueueOf(request.url);
     for (let tries = 0; ; tries++) {
-      const attempt = await this.#send(lane, request, signal);
+      const attempt = await this.#send(hostQueue, request, signal);
       attempts.push(attempt);
-      if (!isTransient(attempt) || tries >= retries || this.unavailable(lane)) return attempt;
+      if (!isTransient(attempt) || tries >= retries || this.unavailable(hostQueue)) return attempt;
       await this.#pacing.clock.sleep(Math.min(BACKOFF_MS * 2 ** tries, MAX_BACKOFF_MS), signal);
     }
   }
@@ -103,8 +103,8 @@ export class Pacer {
     if (!this.#options.fast) bucket.gapMs = Math.max(bucket.gapMs, seconds * 1000);
   }
 
-  pause(lane: string, until: number): void {
-    const { bucket } = this.#host(lane);
+  pause(hostQueue: string, until: number): void {
+    const { bucket } = this.#host(hostQueue);
     bucket.pausedUntil = Math.max(bucket.pausedUntil, until);
   }
 
@@ -113,9 +113,9 @@ export class Pacer {
     Object.assign(this.#host(this.#hostQueueOf(url)), { unanswered: 0, failed: 0 });
   }
 
-  /** Why a lane is not to be asked, if it is not. */
-  unavailable(lane: string): HostUnavailable | null {
-    const { bucket, unanswered, failed } = this.#host(lane);
+  /** Why a host queue is not to be asked, if it is not. */
+  unavailable(hostQueue: string): HostUnavailable | null {
+    const { bucket, unanswered, failed } = this.#host(hostQueue);
     const { clock, maxWaitMs } = this.#pacing;
     if (unanswered >= GIVE_UP.unanswered || failed >= GIVE_UP.failed)
       return new HostUnavailable(`${failed} requests in a row failed`);
@@ -128,20 +128,20 @@ export class Pacer {
     return new HostUnavailable(`its robots.txt has a Crawl-delay of ${bucket.gapMs / 1000} s`, true);
   }
 
-  activity(lane: string): HostActivity {
-    const { bucket, inFlight, requests } = this.#host(lane);
+  activity(hostQueue: string): HostActivity {
+    const { bucket, inFlight, requests } = this.#host(hostQueue);
     const now = this.#pacing.clock.now();
     // A request in flight has its token in hand, though it pays when it ends.
     const tokens = this.#options.fast ? null : Math.max(0, bucket.tokens(now) - inFlight);
-    return { host: lane, tokens, burst: BURST, inFlight, requests, waitSeconds: bucket.waitMs(now) / 1000 };
+    return { host: hostQueue, tokens, burst: BURST, inFlight, requests, waitSeconds: bucket.waitMs(now) / 1000 };
   }
 
   #hostQueueOf(url: string): string {
     return this.#pacing.hostQueueOf(new URL(url).hostname);
   }
 
-  #host(lane: string): Host {
-    let host = this.#hosts.get(lane);
+  #host(hostQueue: string): Host {
+    let host = this.#hosts.get(hostQueue);
     if (!host) {
       const bucket = new TokenBucket(this.#options.fast ? Number.POSITIVE_INFINITY : this.#options.rate);
       host = {
@@ -152,31 +152,31 @@ export class Pacer {
         unanswered: 0,
         failed: 0,
       };
-      this.#hosts.set(lane, host);
+      this.#hosts.set(hostQueue, host);
     }
     return host;
   }
 
-  #send(lane: string, request: Request, signal: AbortSignal): Promise<Attempt> {
-    const host = this.#host(lane);
+  #send(hostQueue: string, request: Request, signal: AbortSignal): Promise<Attempt> {
+    const host = this.#host(hostQueue);
     const { clock } = this.#pacing;
     return host.turns.add(async () => {
       for (;;) {
         signal.throwIfAborted();
-        const cause = this.unavailable(lane);
+        const cause = this.unavailable(hostQueue);
         if (cause) throw cause;
         const wait = host.bucket.waitMs(clock.now());
         if (wait > 0) await clock.sleep(wait, signal);
         // The host may have asked for a pause while this request waited for its slot.
         const attempt = await this.#slots.add(async () =>
-          host.bucket.waitMs(clock.now()) > 0 ? null : this.#ask(lane, host, request, signal),
+          host.bucket.waitMs(clock.now()) > 0 ? null : this.#ask(hostQueue, host, request, signal),
         );
         if (attempt) return attempt;
       }
     });
   }
 
-  async #ask(lane: string, host: Host, request: Request, signal: AbortSignal): Promise<Attempt> {
+  async #ask(hostQueue: string, host: Host, request: Request, signal: AbortSignal): Promise<Attempt> {
     const { clock, onPause } = this.#pacing;
     signal.throwIfAborted();
     const at = clock.now();
@@ -191,8 +191,8 @@ export class Pacer {
     host.unanswered = isTransient(response) && response.status === null ? host.unanswered + 1 : 0;
     const pause = retryAfterMs(response, now);
     if (pause > 0) {
-      this.pause(lane, now + pause);
-      onPause?.(lane, now + pause);
+      this.pause(hostQueue, now + pause);
+      onPause?.(hostQueue, now + pause);
     }
     return { ...response, at, durationMs: Math.round(now - at) };
   }

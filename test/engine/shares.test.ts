@@ -13,7 +13,7 @@ const situation = (shares, busy, workers, more = {}) => ({
   ...more,
 });
 
-test('no lane is dealt twice, and free workers get every loose lane in even groups', () => {
+test('no host queue is dealt twice, and free workers get every loose host queue in even groups', () => {
   const hostQueues = fc.uniqueArray(fc.string(), { maxLength: 30 });
   fc.assert(
     fc.property(hostQueues, fc.nat(30), fc.integer({ min: 2, max: 9 }), (busy, assigned, workers) => {
@@ -39,7 +39,7 @@ test('an idle worker gets part of the most crowded job, once that has had its tu
   expect(toRecall(situation([large, small], 'cde', 2))).toBe(small);
 });
 
-test('a lane or a job without a worker ends the job that has least to do, one at a time', () => {
+test('a host queue or a job without a worker ends the job that has least to do, one at a time', () => {
   const [small, large] = [share('a'), share('bc')];
   expect(toRecall(situation([large, small], 'abcx', 2))).toBe(small);
   expect(toRecall(situation([large, small], 'abc', 2, { waiting: 1 }))).toBe(small);

@@ -3,8 +3,8 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { REASONS } from '../../pipeline/corpus/records/reasons.ts';
 import { startOf, TopK } from '../../pipeline/export/report/bounds.ts';
-import { ADVICE } from '../../pipeline/export/report/page/advice.ts';
 import { mergeSamples, Sampler } from '../../pipeline/export/report/samples.ts';
 import { flagOf, OPTION_NAMES } from '../../pipeline/options/declarations.ts';
 import { forget } from '../../pipeline/upkeep/forget.ts';
@@ -105,7 +105,7 @@ test('it stays under 5 MB when every list is full of what takes most room', asyn
   const strays = Array.from({ length: 12_000 }, (_, n) => ({
     url: `https://${n}.${'sub.'.repeat(50)}example/${'x'.repeat(400)}`,
     status: 'rejected',
-    reason: Object.keys(ADVICE)[n % 15],
+    reason: Object.keys(REASONS)[n % 15],
     detail: filler(300),
   }));
   replacePages(space, [...space.pages(), ...strays]);
@@ -152,8 +152,8 @@ test('a text is not cut inside a character', () => {
 });
 
 test('its advice names only flags that exist', () => {
-  const named = Object.values(ADVICE).flatMap(
-    ([, remedy]) => remedy.match(/(?<=--(?:unset )?)(?!unset)[a-z-]+/g) ?? [],
+  const named = Object.values(REASONS).flatMap(
+    ({ advice }) => advice.match(/(?<=--(?:unset )?)(?!unset)[a-z-]+/g) ?? [],
   );
   expect(OPTION_NAMES.map(flagOf)).toEqual(expect.arrayContaining(named));
   expect(named).toContain('threshold');

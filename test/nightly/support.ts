@@ -9,7 +9,7 @@ import { checkCorpus } from '../../pipeline/upkeep/check.ts';
 import { compact } from '../../pipeline/upkeep/compact.ts';
 import { forget } from '../../pipeline/upkeep/forget.ts';
 import { why } from '../../pipeline/upkeep/inspect.ts';
-import { LOCAL, workspace } from '../support/corpus.ts';
+import { inProcess, LOCAL, workspace } from '../support/corpus.ts';
 import { serveSite } from '../support/site.ts';
 import { page } from '../support/text.ts';
 
@@ -30,8 +30,8 @@ export function nights() {
     crawl: (urls, options) => space.crawl(urls, options, { clock }),
     recrawl: (options, request) => space.recrawl(options, { clock, ...request }),
     check: (options) => checkCorpus({ corpus: space.corpus, options: { ...LOCAL, ...options }, clock }),
-    forget: (...urls) => forget({ corpus: space.corpus, urls, clock }),
-    compact: () => compact({ corpus: space.corpus, clock }),
+    forget: (...urls) => forget({ corpus: space.corpus, urls, clock, executor: inProcess }),
+    compact: () => compact({ corpus: space.corpus, clock, executor: inProcess }),
     why: (url) => why(space.corpus, url),
     urls: () => Object.keys(timeless(space.documents())).sort(),
     entry: (url) => space.pages().find((entry) => entry.url === url),

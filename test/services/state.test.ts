@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { blankPage } from '../../pipeline/crawl/frontier/merge-link.ts';
+import { blankPage, PRIORITY } from '../../pipeline/crawl/state/lifecycle.ts';
 import { openSqliteState } from '../../pipeline/crawl/state/sqlite.ts';
 import { resetBudget, sharedBudget } from '../../pipeline/engine/cluster/budget.ts';
 import { connect } from '../../pipeline/engine/cluster/connection.ts';
@@ -104,18 +104,20 @@ describe.each(Object.entries(STORES))('the state on %s', (_name, open) => {
     expect(await state.countPages((eb) => eb('changed', '=', 1))).toBe(2250);
   });
 
-  test('orders host queues by urgency, and a lane by how long due and then by depth', async () => {
+  test('orders host queues by urgency, and a host queue by how long due and then by depth', async () => {
     const [state] = await open();
     await state.put('pages', [
       row('deep', { queued: 5, depth: 2 }),
       row('shallow', { queued: 5, depth: 1 }),
       row('overdue', { queued: 3, depth: 9 }),
+      row('changed', { queued: 8, depth: 9, priority: PRIORITY.urgent }),
       row('done'),
-      row('urgent', { lane: 'z.test', queued: 0 }),
-      row('idle', { lane: 'idle.test' }),
+      row('urgent', { host_queue: 'z.test', queued: 7, priority: PRIORITY.urgent }),
+      row('idle', { host_queue: 'idle.test' }),
     ]);
     expect(await state.busyHostQueues()).toEqual(['z.test', 'a.test']);
-    expect((await state.headOfHostQueue('a.test', 2)).map((page) => page.url)).toEqual([
+    expect((await state.headOfHostQueue('a.test', 3)).map((page) => page.url)).toEqual([
+      row('changed').url,
       row('overdue').url,
       row('shallow').url,
     ]);

@@ -5,12 +5,20 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { onTestFinished } from 'vitest';
+import runUnit from '../../pipeline/engine/threads/thread.ts';
 import { runPipeline } from '../../pipeline/run.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
 /** Options for a quick crawl of a test's own servers. */
 export const LOCAL = { allowNet: ['127.0.0.0/8'], fast: true, retries: 0 };
+
+/** Runs the stages' units in the test's own process, which spares each run the start of its threads. */
+export const inProcess = (root) => ({
+  width: 2,
+  run: (name, input) => runUnit({ name, root, input: JSON.parse(JSON.stringify(input)), position: new Int32Array(1) }),
+  close: async () => {},
+});
 
 export function readJsonl(path) {
   const bytes = readFileSync(path);
@@ -48,7 +56,8 @@ export function workspace() {
     (existsSync(join(corpus, name)) ? readdirSync(join(corpus, name)) : [])
       .filter((file) => file.endsWith('.jsonl'))
       .sort();
-  const run = (command, options = {}, request = {}) => runPipeline({ command, corpus, options, ...request });
+  const run = (command, options = {}, request = {}) =>
+    runPipeline({ command, corpus, options, executor: inProcess, ...request });
   return {
     folder,
     corpus,

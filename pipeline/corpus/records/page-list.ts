@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import type { Layout } from '../files/layout.ts';
 import { readJsonLines } from '../files/lines.ts';
-import type { Reason } from './reasons.ts';
+import type { PageStatus, Reason } from './reasons.ts';
 
-export const PAGE_STATUSES = ['pending', 'fetched', 'failed', 'rejected', 'gone', 'forgotten'] as const;
-export type PageStatus = (typeof PAGE_STATUSES)[number];
+/** Why today's seeds and options shut a page out. */
+export type Bar = 'removed' | 'out-of-scope' | 'pruned';
 
 /**
- * One line of `raw/pages.jsonl.gz`, with which the crawl hands over to the later stages.
+ * One line of `raw/pages.jsonl.gz`, which is all that the later stages know of the crawl.
  * The lines are in dedup's order. What a page does not have is left out.
  */
 export interface PageEntry {
@@ -28,6 +28,7 @@ export interface PageEntry {
   erased?: string;
   /** The rest lets a lost state database be rebuilt. */
   seed: string;
+  barred?: Bar;
   source?: string;
   target?: string;
   landed?: string;

@@ -1,37 +1,208 @@
-/** Why a URL is not in the export, in the order of the stages that decide it. */
-export const REASONS = [
-  'robots',
-  'blocked-address',
-  'out-of-scope',
-  'pruned',
-  'trap',
-  'redirect',
-  'http-error',
-  'network-error',
-  'timeout',
-  'too-large',
-  'unsupported-type',
-  'feed',
-  'gone',
-  'forgotten',
-  'not-reached',
-  'unreadable',
-  'excluded',
-  'too-short',
-  'soft-404',
-  'noindex',
-  'opt-out',
-  'language',
-  'quality',
-  'duplicate',
-  'near-duplicate',
-] as const;
+export const PAGE_STATUSES = ['pending', 'fetched', 'failed', 'rejected', 'gone', 'forgotten'] as const;
+export type PageStatus = (typeof PAGE_STATUSES)[number];
 
-export type Reason = (typeof REASONS)[number];
+interface ReasonDeclaration {
+  /** The stage that decides it. After `crawl`, there is no page to extract. */
+  stage: 'crawl' | 'extract' | 'filter' | 'dedup';
+  /** The status of a page that is dropped for it. The later stages drop only `fetched` pages, and change no status. */
+  status: PageStatus;
+  /** For the docs. It ends the sentence "The page …". */
+  meaning: string;
+  /** For the report: a heading, and what changes the outcome. */
+  title: string;
+  advice: string;
+}
+
+/** Why a URL is not in the export. Counts are shown in this order. */
+export const REASONS = {
+  robots: {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'is disallowed by robots.txt',
+    title: 'Disallowed by robots.txt',
+    advice:
+      "No flag overrules it. On your own site, allow corpusmill in robots.txt; `--user-agent` decides which of the file's groups applies.",
+  },
+  'blocked-address': {
+    stage: 'crawl',
+    status: 'failed',
+    meaning: 'is on an address that needs `--allow-net`',
+    title: 'Not a public address',
+    advice: '`--allow-net CIDR` lets the crawler dial a private range.',
+  },
+  'out-of-scope': {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'redirects out of the scope, or belongs to a removed seed',
+    title: "Outside the seeds' scope",
+    advice: '`--scope domain` takes in subdomains. For another site, add a seed.',
+  },
+  pruned: {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'matches `--prune`',
+    title: 'Pruned before fetching',
+    advice: 'Give other `--prune` globs, or `--unset prune`.',
+  },
+  trap: {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'is in a [trap](crawling.md#traps)',
+    title: 'An endless run of URLs',
+    advice: '`--prune GLOB` keeps the crawler out of such a corner from the start.',
+  },
+  redirect: {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'redirects; its target has a fate of its own',
+    title: 'Redirects to another URL',
+    advice: 'The target has an entry of its own, so nothing is lost unless the chain was too long.',
+  },
+  'http-error': {
+    stage: 'crawl',
+    status: 'failed',
+    meaning: 'answered with an error status other than 404 or 410',
+    title: 'The server gave an error',
+    advice:
+      '`recrawl --retry-days 0` tries again now. For 401 and 403, send a login with `--header`; for 429, lower `--rate`.',
+  },
+  'network-error': {
+    stage: 'crawl',
+    status: 'failed',
+    meaning: 'gave no complete answer',
+    title: 'No usable answer',
+    advice: '`recrawl --retry-days 0` tries again now, and `--retries N` tries more often.',
+  },
+  timeout: {
+    stage: 'crawl',
+    status: 'failed',
+    meaning: 'did not answer in time',
+    title: 'Took too long',
+    advice: '`--timeout SECONDS` waits longer for a server.',
+  },
+  'too-large': {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'is over a [limit](crawling.md#limits)',
+    title: 'Over a size limit',
+    advice: '`--max-bytes N` raises the limit for a page.',
+  },
+  'unsupported-type': {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'is in no [format](crawling.md#formats) that is read',
+    title: 'Not HTML, PDF or text',
+    advice: '`--prune GLOB` saves the requests for such files.',
+  },
+  feed: {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'is a feed or sitemap',
+    title: 'A feed or sitemap',
+    advice: "It is never a document. `--sitemaps` takes URLs from each host's sitemaps and feeds.",
+  },
+  gone: {
+    stage: 'crawl',
+    status: 'gone',
+    meaning: 'answered 404 or 410, or is no longer on disk',
+    title: 'No longer there',
+    advice: 'A dead link, or a deleted page or file. `why URL` says which page links to it.',
+  },
+  forgotten: {
+    stage: 'crawl',
+    status: 'forgotten',
+    meaning: 'was erased by `forget`',
+    title: 'Erased on request',
+    advice: '`forget` erased these for good, so they are not listed here.',
+  },
+  'not-reached': {
+    stage: 'crawl',
+    status: 'pending',
+    meaning: 'lies beyond `--depth`, or was still queued when the run ended',
+    title: 'Known, but not fetched yet',
+    advice: 'Raise `--depth`. If `--max-pages` or `--max-time` ended the run, run it again.',
+  },
+  unreadable: {
+    stage: 'extract',
+    status: 'rejected',
+    meaning: 'is a broken file, row or record, or an encrypted or scanned PDF',
+    title: 'No text could be read',
+    advice: 'The file is damaged, encrypted or a scan. No flag changes that.',
+  },
+  excluded: {
+    stage: 'filter',
+    status: 'fetched',
+    meaning: 'fails `--include` or `--exclude`',
+    title: 'Left out by a glob',
+    advice: 'Give other `--include` or `--exclude` globs.',
+  },
+  'too-short': {
+    stage: 'filter',
+    status: 'fetched',
+    meaning: 'has no more text than `--min-length`',
+    title: 'Too little text',
+    advice:
+      'Lower `--min-length`. If the page has more text than was found, see `why URL --blocks`, and name its content with `--select CSS`. If it needs JavaScript, use `--render GLOB`.',
+  },
+  'soft-404': {
+    stage: 'extract',
+    status: 'fetched',
+    meaning: 'says "not found" with status 200',
+    title: 'Says that it does not exist',
+    advice: 'The server answered 200 with an error page. `why URL` says which page links to it.',
+  },
+  noindex: {
+    stage: 'extract',
+    status: 'fetched',
+    meaning: 'asks not to be indexed',
+    title: 'Marked noindex',
+    advice: 'The page asks not to be indexed. No flag overrules it.',
+  },
+  'opt-out': {
+    stage: 'filter',
+    status: 'fetched',
+    meaning: 'opts out of the use that `--purpose` names',
+    title: 'Opts out of this use',
+    advice: 'It is dropped for the `--purpose` that you gave.',
+  },
+  language: {
+    stage: 'filter',
+    status: 'fetched',
+    meaning: 'fails `--language`',
+    title: 'In another language',
+    advice: 'Add to `--language`, or `--unset language`.',
+  },
+  quality: {
+    stage: 'filter',
+    status: 'fetched',
+    meaning: 'has one of `--drop-flags`',
+    title: 'Has a quality flag',
+    advice: 'Shorten `--drop-flags`, or `--unset drop-flags`.',
+  },
+  duplicate: {
+    stage: 'dedup',
+    status: 'fetched',
+    meaning: 'has the text of a kept document',
+    title: 'A copy of a kept page',
+    advice:
+      'The text is in the export once. If the pages do differ, see `why URL --blocks`, and name their content with `--select CSS`.',
+  },
+  'near-duplicate': {
+    stage: 'dedup',
+    status: 'fetched',
+    meaning: 'reaches `--threshold` with a kept document',
+    title: 'Nearly a copy',
+    advice: 'A higher `--threshold` keeps more of these, and a lower one fewer.',
+  },
+} satisfies Record<string, ReasonDeclaration>;
+
+export type Reason = keyof typeof REASONS;
+
+export const REASON_NAMES = Object.keys(REASONS) as Reason[];
 
 /** Whether a reason means that there is no page to extract. */
 export function isCrawlReason(reason: Reason): boolean {
-  return REASONS.indexOf(reason) < REASONS.indexOf('unreadable');
+  return REASONS[reason].stage === 'crawl';
 }
 
 /** A page's failure is a value. Only a broken run throws. */

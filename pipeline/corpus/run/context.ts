@@ -1,23 +1,16 @@
-import type { LookupFunction } from 'node:net';
 import PQueue from 'p-queue';
-import type { State } from '../../crawl/state/state.ts';
 import type { Options, Stage } from '../../options/declarations.ts';
 import type { Config } from '../config.ts';
 import type { Layout } from '../files/layout.ts';
-import type { Clock } from './clock.ts';
 import type { ProgressEvent } from './events.ts';
 import type { Executor } from './units.ts';
 
-/** What every stage is a function of. */
+/** What every stage is a function of. It has no network, database or clock: only the crawl has those. */
 export interface Run {
   layout: Layout;
   config: Config;
   options: Options;
   executor: Executor;
-  /** Lends the state. If the database goes away and comes back, `work` is called again, as after a kill. */
-  useState<T>(work: (state: State) => Promise<T>): Promise<T>;
-  clock: Clock;
-  lookup: LookupFunction;
   signal: AbortSignal;
   emit(event: ProgressEvent): void;
 }

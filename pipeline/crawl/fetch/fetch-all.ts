@@ -1,4 +1,4 @@
-import type { Run } from '../../corpus/run/context.ts';
+import type { CrawlRun } from '../context.ts';
 import type { Counters } from '../counters.ts';
 import type { CrawlPass } from '../frontier/merge-link.ts';
 import { reexpand } from '../frontier/reexpand.ts';
@@ -11,14 +11,14 @@ import { openNetwork } from './network.ts';
 export type Cap = 'max-pages' | 'max-time' | null;
 
 /** Works off the frontier, until it is empty or a cap is reached. */
-export type FetchAll = (run: Run, state: State, pass: CrawlPass, counters: Counters) => Promise<Cap>;
+export type FetchAll = (run: CrawlRun, state: State, pass: CrawlPass, counters: Counters) => Promise<Cap>;
 
-export function deadlineOf({ options }: Run, pass: CrawlPass): number {
+export function deadlineOf({ options }: CrawlRun, pass: CrawlPass): number {
   return options.maxTime > 0 ? pass.startedAt + options.maxTime * 60_000 : Number.POSITIVE_INFINITY;
 }
 
 /** Does all the fetching in this process. */
-export async function fetchAll(run: Run, state: State, pass: CrawlPass, counters: Counters): Promise<Cap> {
+export async function fetchAll(run: CrawlRun, state: State, pass: CrawlPass, counters: Counters): Promise<Cap> {
   const { options, clock } = run;
   const stop = new AbortController();
   const network = await openNetwork(run, state, stop.signal);
@@ -33,7 +33,7 @@ export async function fetchAll(run: Run, state: State, pass: CrawlPass, counters
     for (;;) {
       while (await reexpand(run, state, pass));
       run.signal.throwIfAborted();
-      const hostQueues = (await state.busyHostQueues()).filter((lane) => !counters.givenUp.has(lane));
+      const hostQueues = (await state.busyHostQueues()).filter((hostQueue) => !counters.givenUp.has(hostQueue));
       if (hostQueues.length === 0) return null;
       if (isLate()) return 'max-time';
       if (await budget.isSpent()) return 'max-pages';

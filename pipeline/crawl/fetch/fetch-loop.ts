@@ -1,6 +1,6 @@
-import type { Run } from '../../corpus/run/context.ts';
 import { SHOWN_HOSTS } from '../../corpus/run/events.ts';
 import { type Attempt, HostUnavailable } from '../../web/pacer.ts';
+import type { CrawlRun } from '../context.ts';
 import { type Counters, countVisit } from '../counters.ts';
 import { Discovery } from '../frontier/discovery.ts';
 import type { CrawlPass } from '../frontier/merge-link.ts';
@@ -20,7 +20,7 @@ const HOST_QUEUES_PER_SLOT = { polite: 16, fast: 2 };
 const PROGRESS_EVERY_MS = 100;
 
 export interface Fetching {
-  run: Run;
+  run: CrawlRun;
   state: State;
   pass: CrawlPass;
   network: Network;
@@ -45,7 +45,7 @@ function explain({ message, isSlow }: HostUnavailable): string {
 export async function fetchLoop(
   fetching: Fetching,
   handedIn: Iterable<string[]> | AsyncIterable<string[]>,
-  owns: (lane: string) => boolean = () => true,
+  owns: (hostQueue: string) => boolean = () => true,
 ): Promise<void> {
   const { run, state, pass, network, budget, counters, stop } = fetching;
   const { options } = run;
@@ -71,7 +71,7 @@ export async function fetchLoop(
   const visitPage = async (page: PageRow): Promise<boolean> => {
     const attempts: Attempt[] = [];
     const result = await visit(page, visitor, attempts).catch((error) => {
-      if (error instanceof HostUnavailable) counters.givenUp.set(page.lane, explain(error));
+      if (error instanceof HostUnavailable) counters.givenUp.set(page.host_queue, explain(error));
       else onError(error);
       return cutOff(page.url, attempts);
     });
@@ -84,10 +84,10 @@ export async function fetchLoop(
   const hostQueues: HostQueues = new HostQueues({
     width: network.web.pacer.width,
     maxActive: options.concurrency * HOST_QUEUES_PER_SLOT[options.fast ? 'fast' : 'polite'],
-    async next(lane, limit) {
+    async next(hostQueue, limit) {
       await journal.flush();
-      const isOver = stop.signal.aborted || counters.givenUp.has(lane) || (await budget.isSpent());
-      const pages = isOver ? [] : await state.headOfHostQueue(lane, limit);
+      const isOver = stop.signal.aborted || counters.givenUp.has(hostQueue) || (await budget.isSpent());
+      const pages = isOver ? [] : await state.headOfHostQueue(hostQueue, limit);
       await noteLandings(state, scope, pages);
       return pages;
     },
@@ -96,7 +96,9 @@ export async function fetchLoop(
   });
 
   const report = (): void => {
-    const hosts = [...hostQueues.active].slice(0, SHOWN_HOSTS).map((lane) => network.web.pacer.activity(lane));
+    const hosts = [...hostQueues.active]
+      .slice(0, SHOWN_HOSTS)
+      .map((hostQueue) => network.web.pacer.activity(hostQueue));
     run.emit({ type: 'crawl', fetched: counters.stored + counters.unchanged, failed: counters.failed, hosts });
   };
   const reporter = setInterval(report, PROGRESS_EVERY_MS);

@@ -4,13 +4,13 @@ import type { PageRow } from '../state/schema.ts';
 const PAGES_IN_MEMORY = { all: 8192, least: 8, most: 256 };
 
 export interface QueueWork {
-  /** Pages of one lane in flight at once. */
+  /** Pages of one host queue in flight at once. */
   width: number;
   /** Host queues at work at once. The others wait for a turn. */
   maxActive: number;
-  /** The head of a lane's queue, once all that has been done so far is committed. */
-  next(lane: string, limit: number): Promise<PageRow[]>;
-  /** False ends the lane's turn. It must not reject. */
+  /** The head of a host queue's queue, once all that has been done so far is committed. */
+  next(hostQueue: string, limit: number): Promise<PageRow[]>;
+  /** False ends the host queue's turn. It must not reject. */
   visit(page: PageRow): Promise<boolean>;
   onError(error: unknown): void;
 }
@@ -28,13 +28,13 @@ export class HostQueues {
 
   /** Says that these host queues may have queued pages. */
   wake(hostQueues: Iterable<string>): void {
-    for (const lane of hostQueues) this.#waiting.add(lane);
-    for (const lane of this.#waiting) {
+    for (const hostQueue of hostQueues) this.#waiting.add(hostQueue);
+    for (const hostQueue of this.#waiting) {
       if (this.active.size >= this.#work.maxActive) break;
-      if (this.active.has(lane)) continue;
-      this.#waiting.delete(lane);
-      this.active.add(lane);
-      void this.#take(lane);
+      if (this.active.has(hostQueue)) continue;
+      this.#waiting.delete(hostQueue);
+      this.active.add(hostQueue);
+      void this.#take(hostQueue);
     }
   }
 
@@ -45,23 +45,26 @@ export class HostQueues {
     });
   }
 
-  async #take(lane: string): Promise<void> {
+  async #take(hostQueue: string): Promise<void> {
     const inFlight = new Map<string, Promise<void>>();
-    const hasMore = await this.#turn(lane, inFlight).catch(this.#work.onError);
+    const hasMore = await this.#turn(hostQueue, inFlight).catch(this.#work.onError);
     await Promise.all(inFlight.values());
-    this.active.delete(lane);
-    this.wake(hasMore ? [lane] : []);
+    this.active.delete(hostQueue);
+    this.wake(hasMore ? [hostQueue] : []);
     if (this.active.size === 0) this.#onIdle?.();
   }
 
-  /** Goes on until the lane is empty, or for one batch if other host queues wait. Says whether it wants another turn. */
-  async #turn(lane: string, inFlight: Map<string, Promise<void>>): Promise<boolean> {
+  /** Goes on until the host queue is empty, or for one batch if other host queues wait. Says whether it wants another turn. */
+  async #turn(hostQueue: string, inFlight: Map<string, Promise<void>>): Promise<boolean> {
     const { width, maxActive, next, visit } = this.#work;
     let open = true;
     while (open) {
       const share = Math.floor(PAGES_IN_MEMORY.all / this.active.size);
       const busy = new Set(inFlight.keys());
-      const head = await next(lane, Math.min(PAGES_IN_MEMORY.most, Math.max(PAGES_IN_MEMORY.least, share)) + busy.size);
+      const head = await next(
+        hostQueue,
+        Math.min(PAGES_IN_MEMORY.most, Math.max(PAGES_IN_MEMORY.least, share)) + busy.size,
+      );
       const pages = head.filter((page) => !busy.has(page.url));
       if (pages.length === 0 && busy.size === 0) return false;
       // A page in flight may bring more. If one has onDone in the meantime, look again at once.

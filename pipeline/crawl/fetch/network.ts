@@ -1,6 +1,6 @@
-import type { Run } from '../../corpus/run/context.ts';
 import { bindHeaders } from '../../web/headers.ts';
 import { Web } from '../../web/index.ts';
+import type { CrawlRun } from '../context.ts';
 import { hostQueueNamer } from '../frontier/scope.ts';
 import { webSeeds } from '../seeds/sources.ts';
 import type { State } from '../state/state.ts';
@@ -18,11 +18,11 @@ export interface Network {
 }
 
 /** A host that asks for a longer wait is reported and left for a later run. `--max-time` may leave room for more. */
-export function longestWaitMs({ maxTime }: Run['options']): number {
+export function longestWaitMs({ maxTime }: CrawlRun['options']): number {
   return Math.max(MAX_WAIT_MS, maxTime * 60_000);
 }
 
-export async function openNetwork(run: Run, state: State, signal: AbortSignal): Promise<Network> {
+export async function openNetwork(run: CrawlRun, state: State, signal: AbortSignal): Promise<Network> {
   const { options, clock, lookup } = run;
   const notice = (message: string): void => run.emit({ type: 'notice', message });
   let saving: Promise<unknown> = Promise.resolve();
@@ -35,16 +35,16 @@ export async function openNetwork(run: Run, state: State, signal: AbortSignal): 
     maxWaitMs: longestWaitMs(options),
     robotsRetryMs: ROBOTS_RETRY_MS,
     notice,
-    onPause(lane, until) {
+    onPause(hostQueue, until) {
       // If the database is failing, the next commit says so.
-      saving = saving.then(() => state.put('pauses', [{ lane, until }])).catch(() => {});
+      saving = saving.then(() => state.put('pauses', [{ host_queue: hostQueue, until }])).catch(() => {});
       const wait = until - clock.now();
       if (wait >= NOTEWORTHY_PAUSE_MS)
-        notice(`${lane} asks for a pause of ${Math.round(wait / 1000)} s (Retry-After).`);
+        notice(`${hostQueue} asks for a pause of ${Math.round(wait / 1000)} s (Retry-After).`);
     },
   });
   const pauses = await state.db.selectFrom('pauses').selectAll().where('until', '>', clock.now()).execute();
-  for (const { lane, until } of pauses) web.pacer.pause(lane, until);
+  for (const { host_queue, until } of pauses) web.pacer.pause(host_queue, until);
   const close = async (): Promise<void> => {
     await saving;
     await web.close();

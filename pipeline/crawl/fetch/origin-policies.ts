@@ -1,11 +1,11 @@
 import { sha256 } from '../../corpus/records/document.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
-import type { Run } from '../../corpus/run/context.ts';
 import { normalizeUrl } from '../../corpus/urls/normalize.ts';
 import type { Web } from '../../web/index.ts';
 import { HostUnavailable } from '../../web/pacer.ts';
 import { fetchSiteFile, type Robots } from '../../web/robots/cache.ts';
 import { siteOptOuts } from '../../web/robots/opt-outs.ts';
+import type { CrawlRun } from '../context.ts';
 import type { State } from '../state/state.ts';
 
 const NOTEWORTHY_DELAY_SECONDS = 10;
@@ -21,12 +21,12 @@ export interface OriginPolicy {
 /** Reads each origin's robots.txt and tdmrep.json, and keeps the state in step with them. */
 export class OriginPolicies {
   readonly #policies = new WeakMap<Robots, Promise<OriginPolicy>>();
-  readonly #run: Run;
+  readonly #run: CrawlRun;
   readonly #state: State;
   readonly #web: Web;
   readonly #signal: AbortSignal;
 
-  constructor(run: Run, state: State, web: Web, signal: AbortSignal) {
+  constructor(run: CrawlRun, state: State, web: Web, signal: AbortSignal) {
     this.#run = run;
     this.#state = state;
     this.#web = web;

@@ -2,7 +2,7 @@ import type { Discovery } from '../frontier/discovery.ts';
 import { seedLink } from '../frontier/links.ts';
 import type { Link } from '../frontier/merge-link.ts';
 import type { Scope } from '../frontier/scope.ts';
-import { settle } from '../state/lifecycle.ts';
+import { afterOutcome } from '../state/lifecycle.ts';
 import type { State } from '../state/state.ts';
 import type { Visit } from './visit.ts';
 
@@ -33,7 +33,7 @@ export async function recordVisits(
   for (const { url, at, outcome, outlinks, optOuts, sitemaps = [] } of visits) {
     const before = pages.get(url);
     if (!before || outcome === null) continue;
-    let page = settle(before, outcome, run, at, segment);
+    let page = afterOutcome(before, outcome, run, at, segment);
     if (optOuts !== undefined) page.opt_outs = optOuts;
 
     const moved = outcome.type === 'redirect' && scope.isSeedOrLanding(page);

@@ -1,5 +1,4 @@
 import type { RawPage } from '../../corpus/records/raw-page.ts';
-import type { Run } from '../../corpus/run/context.ts';
 import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
 import { FEED } from '../../formats/detect.ts';
 import type { Answer } from '../../web/answer/interpret.ts';
@@ -9,11 +8,13 @@ import { tooLarge } from '../../web/content-encoding.ts';
 import type { PageRequest, Web } from '../../web/index.ts';
 import type { Attempt } from '../../web/pacer.ts';
 import { DISALLOWED } from '../../web/robots/cache.ts';
+import type { CrawlRun } from '../context.ts';
 import type { Outlinks } from '../frontier/links.ts';
 import type { Scope } from '../frontier/scope.ts';
 import type { RepeatDetector } from '../frontier/traps.ts';
-import { bodyHash, fingerprintsOf, type PageOutcome, type Validators } from '../state/lifecycle.ts';
+import type { PageOutcome, Validators } from '../state/lifecycle.ts';
 import type { AttemptRow, PageRow } from '../state/schema.ts';
+import { bodyHash, fingerprintsOf } from '../store/version-hashes.ts';
 import { attemptRow, unaskedRow } from './attempts.ts';
 import type { Budget } from './budget.ts';
 import type { OriginPolicies } from './origin-policies.ts';
@@ -32,7 +33,7 @@ export interface Visit {
 }
 
 export interface Visitor {
-  run: Run;
+  run: CrawlRun;
   scope: Scope;
   policies: OriginPolicies;
   web: Web;

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { afterExpansion } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 import { linksFrom, type Outlinks } from './links.ts';
@@ -10,15 +11,15 @@ const SETTLED_URLS = 50_000;
 /** Takes links into the frontier. */
 export class Discovery {
   readonly #scope: Scope;
-  readonly #run: CrawlPass;
+  readonly #pass: CrawlPass;
   readonly #sitemaps: boolean;
   readonly #fresh: boolean;
   /** Most links are the same menu again. This keeps them from the database. */
   readonly #settled = new LRUCache<string, number>({ max: SETTLED_URLS });
 
-  constructor(scope: Scope, run: CrawlPass, { sitemaps, fresh }: { sitemaps: boolean; fresh: boolean }) {
+  constructor(scope: Scope, pass: CrawlPass, { sitemaps, fresh }: { sitemaps: boolean; fresh: boolean }) {
     this.#scope = scope;
-    this.#run = run;
+    this.#pass = pass;
     this.#sitemaps = sitemaps;
     this.#fresh = fresh;
   }
@@ -34,9 +35,7 @@ export class Discovery {
     // A copy: the URL may be a slice that keeps its whole page in memory.
     for (const link of outlinks.type === 'page' ? links : [])
       if (!link.refusal) this.#settled.set(Buffer.from(link.url).toString(), link.depth);
-    const expanded = { ...page, expanded: page.depth, scope_key: this.#scope.key, offsite };
-    if (outlinks.type === 'redirect') expanded.reason = offsite > 0 ? 'out-of-scope' : 'redirect';
-    return { page: expanded, links };
+    return { page: afterExpansion(page, this.#scope.key, offsite, outlinks.type === 'redirect'), links };
   }
 
   /** Writes `pages`, and the pages that the links add or change. Gives the host queues in which something was queued. */
@@ -48,10 +47,10 @@ export class Discovery {
     const hostQueues = new Set<string>();
     for (const link of links) {
       const known = pages.get(link.url) ?? stored.get(link.url);
-      const page = mergeLink(known, link, this.#run);
+      const page = mergeLink(known, link, this.#pass);
       if (page === known) continue;
       pages.set(page.url, page);
-      if (page.queued !== null) hostQueues.add(page.lane);
+      if (page.queued !== null) hostQueues.add(page.host_queue);
     }
     await transaction.put('pages', [...pages.values()]);
     return hostQueues;

@@ -30,7 +30,7 @@ export function seedLink(url: string, scope: Scope): Link {
   return {
     url,
     host,
-    lane: scope.hostQueueOf(host),
+    host_queue: scope.hostQueueOf(host),
     ...way,
     pruned: scope.prunedBy(url) !== undefined,
     refusal,
@@ -58,7 +58,7 @@ export function linksFrom(page: PageRow, outlinks: Outlinks, rules: LinkRules): 
       // One character over the limit shows why, and keeps a monstrous URL out of the database.
       url: url.slice(0, MAX_URL_LENGTH + 1),
       host,
-      lane: scope.hostQueueOf(host),
+      host_queue: scope.hostQueueOf(host),
       seed: page.seed,
       via: page.url,
       requested: null,

@@ -1,15 +1,17 @@
 import type { Run } from '../../corpus/run/context.ts';
 import { readSegment } from '../../corpus/warc/segments.ts';
 import { scanHtml } from '../../web/answer/html-scan.ts';
+import { enqueued, NO_LINKS } from '../state/lifecycle.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { Discovery } from './discovery.ts';
 import type { Outlinks } from './links.ts';
-import { type CrawlPass, STALE_LINKS } from './merge-link.ts';
+import type { CrawlPass } from './merge-link.ts';
 import { Scope } from './scope.ts';
 
 const BATCH_PAGES = 256;
 
-const hasStaleLinks: PageFilter = (eb) => eb.and([eb('depth', '<', eb.ref('expanded')), eb('barred', 'is', null)]);
+const hasStaleLinks: PageFilter = (eb) =>
+  eb.and([eb.or([eb('links_stale', '=', 1), eb('depth', '<', eb.ref('links_depth'))]), eb('barred', 'is', null)]);
 
 /**
  * Takes the links of stored pages again, from `raw/`, where a shorter way to the page or a wider scope has
@@ -21,7 +23,7 @@ export async function reexpand(run: Run, state: State, pass: CrawlPass): Promise
   const discovery = new Discovery(scope, pass, { sitemaps: run.options.sitemaps, fresh: false });
   await state.updatePages(
     (eb) => eb.and([eb('run', '=', pass.number), eb('offsite', '>', 0), eb('scope_key', '!=', scope.key)]),
-    { expanded: STALE_LINKS },
+    { links_stale: 1 },
   );
 
   const take = (batch: Map<string, Outlinks | null>): Promise<unknown> =>
@@ -31,9 +33,9 @@ export async function reexpand(run: Run, state: State, pass: CrawlPass): Promise
         const outlinks = batch.get(before.url);
         const { page, links } = outlinks
           ? discovery.expand(before, outlinks)
-          : { page: { ...before, expanded: null, offsite: 0 }, links: [] };
+          : { page: { ...before, ...NO_LINKS }, links: [] };
         // A listing is not stored, so it must be asked again.
-        pages.set(page.url, page.listing && !outlinks ? { ...page, queued: pass.startedAt } : page);
+        pages.set(page.url, page.listing && !outlinks ? { ...page, ...enqueued(pass.startedAt) } : page);
         return links;
       });
       await discovery.write(transaction, pages, links);

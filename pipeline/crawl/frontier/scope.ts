@@ -3,13 +3,11 @@ import { publicSuffixes } from '../../corpus/urls/suffixes.ts';
 import type { Options } from '../../options/declarations.ts';
 import { hashString } from '../../web/answer/text-fingerprint.ts';
 import { MAX_REDIRECTS } from '../../web/status.ts';
+import { isWebSeed } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
-import type { PageFilter, State } from '../state/state.ts';
+import type { State } from '../state/state.ts';
 
 type ScopeOptions = Pick<Options, 'scope' | 'prune'>;
-
-export const isWebSeed: PageFilter = (eb) =>
-  eb.and([eb('url', '=', eb.ref('seed')), eb('source', 'is', null), eb('barred', 'is distinct from', 'removed')]);
 
 /** With `--scope domain`, a site's subdomains share one bucket. */
 export function hostQueueNamer(scope: Options['scope']): (hostname: string) => string {

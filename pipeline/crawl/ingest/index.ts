@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { causeOf } from '../../corpus/errors.ts';
 import { actualPath, fileUrl, storedPath } from '../../corpus/files/layout.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
-import type { Run } from '../../corpus/run/context.ts';
+import type { CrawlRun } from '../context.ts';
 import type { Counters } from '../counters.ts';
 import type { CrawlPass } from '../frontier/merge-link.ts';
 import { localPaths } from '../seeds/sources.ts';
-import { settle } from '../state/lifecycle.ts';
+import { afterOutcome } from '../state/lifecycle.ts';
 import type { FileRow } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { readItems } from './formats.ts';
@@ -20,7 +20,7 @@ const BATCH_ROOTS = 8192;
 const DELETED: Failure = { reason: 'gone', detail: 'no longer on disk' };
 
 interface PathIngest {
-  run: Run;
+  run: CrawlRun;
   state: State;
   writer: IngestWriter;
   /** The URL of the path that is ingested. */
@@ -78,7 +78,7 @@ async function readFile(
   await writer.add({ file: { url, root, stamp: failure ? null : stamp, reading: token, walk: token } });
 }
 
-async function* filesUnder({ config, layout }: Run, stored: string): AsyncGenerator<DirectoryEntry> {
+async function* filesUnder({ config, layout }: CrawlRun, stored: string): AsyncGenerator<DirectoryEntry> {
   const path = actualPath(layout, stored);
   if (existsSync(path)) yield* walk(path, { skip: layout.root, confined: !config.ingested.includes(stored) });
 }
@@ -117,7 +117,7 @@ function isOrphaned(roots: string[]): PageFilter {
 }
 
 /** Gives pages that lost their hold back to the files that they were once taken from, if those still have them. */
-async function handBack(run: Run, state: State, writer: IngestWriter, orphaned: PageFilter): Promise<void> {
+async function handBack(run: CrawlRun, state: State, writer: IngestWriter, orphaned: PageFilter): Promise<void> {
   const { config, layout, options } = run;
   const marks = await state.db.selectFrom('meta').select('value').where('name', 'like', `${SUPERSEDED}%`).execute();
   const files = await state.get(
@@ -149,7 +149,7 @@ async function handBack(run: Run, state: State, writer: IngestWriter, orphaned: 
  * and were left as they are: an unmounted disk looks just like a folder whose files were all deleted.
  */
 export async function ingestPaths(
-  run: Run,
+  run: CrawlRun,
   state: State,
   pass: CrawlPass,
   paths: string[],
@@ -179,7 +179,7 @@ export async function ingestPaths(
       const orphaned = isOrphaned(scanned.slice(start, start + BATCH_ROOTS));
       await handBack(run, state, writer, orphaned);
       await state.revisePages(orphaned, (page) =>
-        settle(page, { type: 'failure', failure: DELETED }, pass.number, run.clock.now(), null),
+        afterOutcome(page, { type: 'failure', failure: DELETED }, pass.number, run.clock.now(), null),
       );
     }
   } finally {

@@ -1,18 +1,18 @@
 import type { RawPage } from '../../corpus/records/raw-page.ts';
-import type { Run } from '../../corpus/run/context.ts';
 import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
+import type { CrawlRun } from '../context.ts';
 import type { Counters } from '../counters.ts';
-import { blankPage } from '../frontier/merge-link.ts';
-import { bodyHash, fingerprintsOf, type PageOutcome, settle } from '../state/lifecycle.ts';
+import { afterOutcome, blankPage, NO_LINKS, type PageOutcome } from '../state/lifecycle.ts';
 import type { FileRow, PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 import { Journal } from '../store/journal.ts';
+import { bodyHash, fingerprintsOf } from '../store/version-hashes.ts';
 import type { Item } from './item.ts';
 
 const BATCH = { items: 512, bytes: 2 ** 22 };
 
 /** Starts the `meta` name of a file that holds a URL which another file took over. */
-export const SUPERSEDED = 'outdone ';
+export const SUPERSEDED = 'superseded ';
 
 /** Which reading of which file, under which ingested path. */
 export type Provenance = Pick<PageRow, 'source' | 'reading'> & { root: string };
@@ -23,14 +23,14 @@ type Entry = { file: FileRow } | { url: string; outcome: PageOutcome; from: Prov
 export class IngestWriter {
   /** Pages that a later row or record of the same file replaced, and the first of them. */
   readonly repeats = { count: 0, example: '' };
-  readonly #run: Run;
+  readonly #run: CrawlRun;
   readonly #state: State;
   readonly #counters: Counters;
   readonly #journal: Journal<Entry>;
   #batch: ({ file: FileRow } | { item: Item; from: Provenance })[] = [];
   #bytes = 0;
 
-  constructor(run: Run, state: State, runNumber: number, counters: Counters) {
+  constructor(run: CrawlRun, state: State, runNumber: number, counters: Counters) {
     this.#run = run;
     this.#state = state;
     this.#counters = counters;
@@ -114,17 +114,16 @@ export class IngestWriter {
         this.repeats.example ||= url;
       }
       if (before.source !== null && before.source !== source && before.record !== null) superseded.add(before.source);
-      const page = settle(before, outcome, runNumber, this.#run.clock.now(), segment);
+      const page = afterOutcome(before, outcome, runNumber, this.#run.clock.now(), segment);
       pages.set(url, {
         ...page,
         host: root,
-        lane: root,
+        host_queue: root,
         seed: root,
         source,
         reading,
         barred: null,
-        expanded: null,
-        offsite: 0,
+        ...NO_LINKS,
       });
     }
     await transaction.put('pages', [...pages.values()]);

@@ -1,10 +1,10 @@
-import type { Run } from '../../corpus/run/context.ts';
 import { type Attempt, HostUnavailable } from '../../web/pacer.ts';
+import type { CrawlRun } from '../context.ts';
 import { attemptRow, unaskedRow } from '../fetch/attempts.ts';
 import { HostQueues } from '../fetch/host-queues.ts';
 import { type Network, openNetwork } from '../fetch/network.ts';
 import { conditions } from '../fetch/visit.ts';
-import { isFetchable } from '../frontier/plan.ts';
+import { isFetchable } from '../state/lifecycle.ts';
 import { withState } from '../state/open.ts';
 import type { AttemptRow, PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
@@ -33,7 +33,7 @@ function freshnessOf(page: PageRow, { status, headers }: Attempt): Freshness {
 }
 
 async function checkPage(
-  { clock, emit }: Run,
+  { clock, emit }: CrawlRun,
   page: PageRow,
   { policies, web }: Network,
   signal: AbortSignal,
@@ -76,7 +76,7 @@ async function recordChecks(state: State, checks: Checked[], at: number): Promis
 }
 
 /** Asks with HEAD which pages have changed, longest unchecked first. The next recrawl acts on the answers. */
-export function check(run: Run): Promise<CheckResult> {
+export function check(run: CrawlRun): Promise<CheckResult> {
   const { options, clock } = run;
   return withState(run, async (state) => {
     const { domain, limit } = options;
@@ -90,8 +90,8 @@ export function check(run: Run): Promise<CheckResult> {
       .orderBy('attempted_at')
       .$if(limit > 0, (query) => query.limit(limit))
       .execute();
-    const queues = new Map<string, PageRow[]>(pages.map((page) => [page.lane, []]));
-    for (const page of pages) queues.get(page.lane)?.push(page);
+    const queues = new Map<string, PageRow[]>(pages.map((page) => [page.host_queue, []]));
+    for (const page of pages) queues.get(page.host_queue)?.push(page);
 
     const failure = new AbortController();
     const signal = AbortSignal.any([run.signal, failure.signal]);
@@ -116,7 +116,7 @@ export function check(run: Run): Promise<CheckResult> {
     const hostQueues = new HostQueues({
       width: network.web.pacer.width,
       maxActive: queues.size,
-      next: async (lane, most) => queues.get(lane)?.splice(0, most) ?? [],
+      next: async (hostQueue, most) => queues.get(hostQueue)?.splice(0, most) ?? [],
       visit: (page) => visit(page).catch(onError),
       onError,
     });

@@ -1,6 +1,5 @@
-import { STALE_LINKS } from '../frontier/merge-link.ts';
-import type { Version } from '../state/lifecycle.ts';
-import type { PageRow } from '../state/schema.ts';
+import { restored } from '../state/lifecycle.ts';
+import type { Version } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import type { Withheld } from './withheld.ts';
 
@@ -28,23 +27,6 @@ function lostPages(replaced: Replaced[]): string[] {
 
 type Fingerprints = Pick<Version, 'record' | 'noindex' | 'text_hash' | 'gist'>;
 type Replaced = { url: string; now: Fingerprints; before: Fingerprints };
-
-function restored(page: PageRow): PageRow {
-  const version: Version = JSON.parse(page.prior as string);
-  // Still due, so that --allow-mass-delete works on the very next run.
-  return {
-    ...page,
-    ...version,
-    status: 'fetched',
-    reason: null,
-    detail: null,
-    target: null,
-    listing: 0,
-    changed: 1,
-    expanded: page.source === null ? STALE_LINKS : null,
-    prior: null,
-  };
-}
 
 async function withholdLosses(state: State, host: string, run: number): Promise<Withheld | null> {
   const ofHost: PageFilter = (eb) => eb.and([eb('host', '=', host), eb('barred', 'is', null)]);

@@ -1,26 +1,27 @@
 import { DAY_MS } from '../../corpus/run/clock.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import { globMatcher } from '../../corpus/urls/globs.ts';
-import { type CrawlPass, URGENT } from '../frontier/merge-link.ts';
-import { isFetchable } from '../frontier/plan.ts';
+import type { CrawlPass } from '../frontier/merge-link.ts';
+import { enqueued, isFetchable, PRIORITY } from '../state/lifecycle.ts';
 import type { PageFilter, State } from '../state/state.ts';
 
 /** Queues what is due tonight: listings and pages known to have changed first, then the longest unfetched. */
 export async function queueDue(run: Run, state: State, pass: CrawlPass): Promise<void> {
   const { staleDays, retryDays, refresh, maxPages } = run.options;
   const daysAgo = (days: number): number => pass.startedAt - days * DAY_MS;
+  const urgently = enqueued(pass.startedAt, PRIORITY.urgent);
   const isFree: PageFilter = (eb) => eb.and([isFetchable(eb), eb('queued', 'is', null)]);
 
   await state.updatePages(
     (eb) =>
       eb.and([isFree(eb), eb.or([eb('changed', '=', 1), eb.and([eb('listing', '=', 1), eb('run', 'is not', null)])])]),
-    { queued: URGENT },
+    urgently,
   );
   if (refresh.length > 0) {
     const matches = globMatcher(refresh);
     await state.revisePages(
       (eb) => eb.and([isFree(eb), eb('status', 'in', ['fetched', 'failed'])]),
-      (page) => (matches(page.url) || matches(page.requested ?? page.url) ? { queued: URGENT } : null),
+      (page) => (matches(page.url) || matches(page.requested ?? page.url) ? urgently : null),
     );
   }
 
@@ -35,7 +36,9 @@ export async function queueDue(run: Run, state: State, pass: CrawlPass): Promise
       ]),
     );
   // Hosts go side by side, so under a cap only the oldest may be queued at all.
-  const urgent = await state.countPages((eb) => eb.and([eb('queued', '=', URGENT), eb('listing', '=', 0)]));
+  const urgent = await state.countPages((eb) =>
+    eb.and([eb('queued', 'is not', null), eb('priority', '=', PRIORITY.urgent), eb('listing', '=', 0)]),
+  );
   const taken = maxPages > 0 ? due.orderBy('attempted_at').limit(Math.max(0, maxPages - urgent)) : due;
   await state.db
     .updateTable('pages')
@@ -52,6 +55,6 @@ export async function queueDue(run: Run, state: State, pass: CrawlPass): Promise
   await state.updatePages(
     (eb) =>
       eb.and([isFree(eb), eb('reason', '=', 'robots'), eb.or([eb('host', 'in', asked), eb('host', 'in', outdated)])]),
-    { queued: pass.startedAt },
+    enqueued(pass.startedAt),
   );
 }

@@ -9,7 +9,7 @@ export interface Withheld {
   documents: number;
 }
 
-const withheldPath = (layout: Layout): string => join(layout.root, 'held.json');
+const withheldPath = (layout: Layout): string => join(layout.root, 'withheld.json');
 
 /** Notes holds until a run has lived to report them. Gives them, with those that a killed run left unreported. */
 export async function noteWithheld(layout: Layout, withheld: Withheld[]): Promise<Withheld[]> {

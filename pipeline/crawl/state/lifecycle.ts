@@ -1,27 +1,135 @@
-import { sha256 } from '../../corpus/records/document.ts';
-import type { PageStatus } from '../../corpus/records/page-list.ts';
-import type { RawPage } from '../../corpus/records/raw-page.ts';
-import type { Failure, Reason } from '../../corpus/records/reasons.ts';
+// A page's life: its statuses, the moves between them, and what sends it back into the frontier.
+// Other files decide when something happens to a page. What that does to the page is decided here.
+import type { Bar } from '../../corpus/records/page-list.ts';
+import { type Failure, type PageStatus, REASONS } from '../../corpus/records/reasons.ts';
 import { FEED } from '../../formats/detect.ts';
-import type { HtmlScan } from '../../web/answer/html-scan.ts';
-import type { PageRow } from './schema.ts';
+import type { PageRow, Standing, Version } from './schema.ts';
+import type { PageFilter, State } from './state.ts';
 
-/** The columns that describe one stored version of a page. */
-const NO_VERSION = {
-  segment: null,
-  record: null,
-  body_hash: null,
-  etag: null,
-  last_modified: null,
-  text_hash: null,
-  gist: null,
-  noindex: 0,
-} satisfies Partial<PageRow>;
+interface Move {
+  from: readonly PageStatus[];
+  to: PageStatus;
+  /** What becomes of the page's stored version, which is what the export holds. */
+  version: 'kept' | 'replaced' | 'dropped' | 'restored' | 'erased';
+  /** For the docs. */
+  when: string;
+}
 
-export type Version = Pick<PageRow, keyof typeof NO_VERSION>;
+const ALIVE = ['pending', 'fetched', 'failed', 'rejected', 'gone'] as const;
+
+/** Every change of status. A new page is `pending`. */
+// biome-ignore format: a table
+export const MOVES = {
+  refuse:  { from: ['pending'],             to: 'rejected',  version: 'kept',     when: 'its first link is a trap or a feed' },
+  admit:   { from: ['rejected'],            to: 'pending',   version: 'kept',     when: 'a sound link leads to a refused page' },
+  store:   { from: ALIVE,                   to: 'fetched',   version: 'replaced', when: 'it has new bytes' },
+  confirm: { from: ['fetched', 'failed'],   to: 'fetched',   version: 'kept',     when: 'it answers 304, or with the same bytes' },
+  fail:    { from: ALIVE,                   to: 'failed',    version: 'kept',     when: 'an error may pass: a 500, a timeout' },
+  reject:  { from: ALIVE,                   to: 'rejected',  version: 'dropped',  when: 'it is no document, or is disallowed' },
+  vanish:  { from: ALIVE,                   to: 'gone',      version: 'dropped',  when: 'it answers 404 or 410, or is deleted' },
+  restore: { from: ALIVE,                   to: 'fetched',   version: 'restored', when: "tonight's change is part of a mass delete" },
+  forget:  { from: [...ALIVE, 'forgotten'], to: 'forgotten', version: 'erased',   when: '`forget` names it' },
+} as const satisfies Record<string, Move>;
+
+/** A bar hides a page's status for as long as the seeds and options call for it. Users see it as `rejected`. */
+const BARS: Record<Bar, Failure> = {
+  removed: { reason: 'out-of-scope', detail: 'its seed was removed' },
+  'out-of-scope': { reason: 'out-of-scope', detail: 'outside the present --scope' },
+  pruned: { reason: 'pruned', detail: 'matches --prune' },
+};
+
+/** Within a host queue, lower goes first. */
+export const PRIORITY = { urgent: 0, normal: 1 } as const;
+
+/** Pages that the crawl may ask for. */
+export const isFetchable: PageFilter = (eb) =>
+  eb.and([eb('source', 'is', null), eb('barred', 'is', null), eb('status', '!=', 'forgotten')]);
+
+export const isWebSeed: PageFilter = (eb) =>
+  eb.and([eb('url', '=', eb.ref('seed')), eb('source', 'is', null), eb('barred', 'is distinct from', 'removed')]);
+
+/** Seeds, and the pages that they redirect to. */
+export const isEntryPoint: PageFilter = (eb) =>
+  eb.or([isWebSeed(eb), eb.and([eb('depth', '=', 0), eb('hops', '>', 0)])]);
+
+/** For each event, the pages that it queues again. Those that are merely due are queued by recrawl/schedule.ts. */
+const RETRIES = {
+  'max-bytes changed': [{ pages: (eb) => eb('reason', '=', 'too-large') }],
+  'access changed': [{ pages: (eb) => eb.or([eb('status', '=', 'failed'), eb('reason', '=', 'robots')]) }],
+  // What the workers may dial is not known to the command, and being refused again costs no request.
+  'workers joined': [{ pages: (eb) => eb('reason', '=', 'blocked-address') }],
+  // A site's sitemaps and feeds are found on a visit to its entry point.
+  'sitemaps turned on': [{ pages: isEntryPoint, priority: PRIORITY.urgent }],
+  'crawl repeated': [
+    { pages: (eb) => eb.and([isEntryPoint(eb), eb('status', 'in', ['failed', 'gone'])]), priority: PRIORITY.urgent },
+    { pages: (eb) => eb('reason', '=', 'robots') },
+    // The schedule never asks again for a document that, say, redirected to a maintenance page for one night.
+    { pages: (eb) => eb.and([eb('status', '=', 'rejected'), eb('first_run', 'is not', null)]) },
+  ],
+} satisfies Record<string, { pages: PageFilter; priority?: number }[]>;
+
+export async function retryPages(state: State, event: keyof typeof RETRIES, now: number): Promise<void> {
+  for (const { pages, priority } of RETRIES[event] as { pages: PageFilter; priority?: number }[])
+    await state.updatePages((eb) => eb.and([isFetchable(eb), pages(eb)]), enqueued(now, priority));
+}
+
+/** The columns of a page that is in the frontier, and due since a time. */
+export function enqueued(since: number, priority: number = PRIORITY.normal): Pick<PageRow, 'queued' | 'priority'> {
+  return { queued: since, priority };
+}
+
+export const DEQUEUED = { queued: null, priority: PRIORITY.normal } as const;
+
+export const NO_LINKS = { links_depth: null, links_stale: 0, offsite: 0 } as const;
+
+// biome-ignore format: one record
+const NO_VERSION: Version = {
+  segment: null, record: null, body_hash: null, etag: null, last_modified: null, text_hash: null, gist: null, noindex: 0,
+};
+
+export function blankPage(url: string, host: string, seed: string): PageRow {
+  // biome-ignore format: a line for each group of PageRow
+  return {
+    url, host, status: 'pending', reason: null, detail: null, barred: null,
+    host_queue: host, queued: null, priority: PRIORITY.normal, changed: 0,
+    seed, via: null, depth: 0, requested: null, hops: 0, streak: 0, listing: 0, lastmod: null,
+    target: null, landed: null, links_depth: null, links_stale: 0, scope_key: null, offsite: 0,
+    first_run: null, first_depth: null, run: null, attempted_at: null, checked_at: null,
+    segment: null, record: null, body_hash: null, etag: null, last_modified: null, text_hash: null, gist: null, noindex: 0,
+    prior: null, opt_outs: null, erased: null, source: null, reading: null,
+  };
+}
+
+/** The page's version as `prior` keeps it, if an earlier run has published it. */
+function priorOf(page: PageRow): string | null {
+  if (page.prior !== null || page.record === null || page.first_run === page.run) return page.prior;
+  return JSON.stringify(page, Object.keys(NO_VERSION));
+}
+
+const VERSION_CHANGES: Record<Move['version'], (page: PageRow) => Partial<PageRow>> = {
+  kept: () => ({}),
+  replaced: (page) => ({ prior: priorOf(page) }),
+  dropped: (page) => ({ ...NO_VERSION, ...NO_LINKS, target: null, prior: priorOf(page) }),
+  restored: (page) => ({ ...JSON.parse(page.prior as string), prior: null }),
+  erased: () => ({ ...NO_VERSION, ...NO_LINKS, target: null, prior: null }),
+};
+
+function move(page: PageRow, name: keyof typeof MOVES, change: Partial<PageRow> = {}): PageRow {
+  const { from, to, version }: Move = MOVES[name];
+  if (!from.includes(page.status)) throw new Error(`${page.url} is ${page.status}, and so cannot ${name}.`);
+  return { ...page, status: to, reason: null, detail: null, ...VERSION_CHANGES[version](page), ...change };
+}
+
+/** A page as it stands after one more link to it. A refused link counts only if it is the first. */
+export function afterLink(page: PageRow, isNew: boolean, refusal: Failure | null): PageRow {
+  if (isNew) return refusal ? move(page, 'refuse', refusal) : page;
+  const wasRefused = page.status === 'rejected' && page.run === null;
+  return wasRefused && !refusal ? move(page, 'admit') : page;
+}
+
 export type Validators = Pick<Version, 'etag' | 'last_modified'>;
 
-/** What asking for a page, or reading it from disk, came to. */
+/** What came of asking for a page, or of reading it from disk. */
 export type PageOutcome =
   | { type: 'stored'; version: Omit<Version, 'segment'>; member: Buffer }
   | { type: 'unchanged'; validators: Partial<Validators> }
@@ -29,81 +137,74 @@ export type PageOutcome =
   | { type: 'listing' }
   | { type: 'failure'; failure: Failure };
 
-const PASSING_FAILURES = new Set<Reason>(['network-error', 'timeout', 'http-error', 'blocked-address']);
+const IS_DOCUMENT = { target: null, listing: 0 } as const;
 
-/** The headers that extraction reads. Others change with every response. */
-const CONTENT_HEADERS = /^(content-(type|language|signal|usage)|x-robots-tag|tdm-.*)$/;
-
-export function bodyHash({ kind, headers, body }: Pick<RawPage, 'kind' | 'headers' | 'body'>): string {
-  const relevant = Object.entries(headers).filter(([name]) => CONTENT_HEADERS.test(name));
-  return sha256(`${kind} ${relevant.sort()} ${sha256(body)}`).slice(0, 32);
-}
-
-/** What the guard against bad nights compares. A page that was not scanned goes by the hash of its body. */
-export function fingerprintsOf(hash: string, scan: HtmlScan | null): Pick<Version, 'text_hash' | 'gist' | 'noindex'> {
-  const ofBody = Number.parseInt(hash.slice(0, 8), 16) | 0;
-  return { text_hash: scan?.textHash ?? ofBody, gist: scan?.gist ?? ofBody, noindex: Number(scan?.noindex ?? false) };
-}
-
-function statusAfter(reason: Reason): PageStatus {
-  if (reason === 'gone' || reason === 'forgotten') return reason;
-  return PASSING_FAILURES.has(reason) ? 'failed' : 'rejected';
-}
-
-function versionOf(page: PageRow): Version {
-  return Object.fromEntries(
-    Object.keys(NO_VERSION).map((column) => [column, page[column as keyof Version]]),
-  ) as Version;
-}
-
-/** Puts a version in place of the page's own, which is kept until the run is known to be no bad night. */
-function replaceVersion(page: PageRow, version: Version, run: number): Partial<PageRow> {
-  const wasPublished = page.record !== null && page.first_run !== run;
-  return { ...version, prior: page.prior ?? (wasPublished ? JSON.stringify(versionOf(page)) : null) };
-}
-
-export function withoutVersion(page: PageRow, failure: Failure): PageRow {
-  return {
-    ...page,
-    ...NO_VERSION,
-    ...failure,
-    status: statusAfter(failure.reason),
-    queued: null,
-    target: null,
-    expanded: null,
-    offsite: 0,
-    prior: null,
-  };
-}
-
-/** A page as it stands after an outcome. `segment` is where a new record went. */
-export function settle(
+/** A page as it stands after an outcome in a run. `segment` is where a new record went. */
+export function afterOutcome(
   before: PageRow,
   outcome: PageOutcome,
   run: number,
   at: number,
   segment: number | null,
 ): PageRow {
-  const page: PageRow = { ...before, queued: null, changed: 0, run, attempted_at: at };
-  const fetched = { status: 'fetched', reason: null, detail: null, target: null, listing: 0 } as const;
-  const lose = (failure: Failure): PageRow => ({
-    ...withoutVersion(page, failure),
-    ...replaceVersion(page, NO_VERSION, run),
-  });
+  const page: PageRow = { ...before, ...DEQUEUED, changed: 0, run, attempted_at: at };
   switch (outcome.type) {
     case 'stored': {
       const first = page.first_run === null ? { first_run: run, first_depth: page.depth } : {};
-      return { ...page, ...fetched, ...first, ...replaceVersion(page, { ...outcome.version, segment }, run) };
+      return move(page, 'store', { ...IS_DOCUMENT, ...first, ...outcome.version, segment });
     }
     case 'unchanged':
-      return { ...page, ...fetched, ...outcome.validators };
+      return move(page, 'confirm', { ...IS_DOCUMENT, ...outcome.validators });
     case 'redirect':
-      return { ...lose({ reason: 'redirect', detail: `redirects to ${outcome.target}` }), target: outcome.target };
+      return move(page, 'reject', {
+        reason: 'redirect',
+        detail: `redirects to ${outcome.target}`,
+        target: outcome.target,
+      });
     case 'listing':
-      return { ...lose(FEED), listing: 1 };
+      return move(page, 'reject', { ...FEED, listing: 1 });
     case 'failure': {
-      const { failure } = outcome;
-      return statusAfter(failure.reason) === 'failed' ? { ...page, ...failure, status: 'failed' } : lose(failure);
+      const { status } = REASONS[outcome.failure.reason];
+      return move(page, status === 'failed' ? 'fail' : status === 'gone' ? 'vanish' : 'reject', outcome.failure);
     }
   }
+}
+
+/** A page as it stands once its links are queued. `offsite` of them lay outside the scope. */
+export function afterExpansion(page: PageRow, scopeKey: number, offsite: number, isRedirect: boolean): PageRow {
+  const reason = !isRedirect ? page.reason : offsite > 0 ? 'out-of-scope' : 'redirect';
+  return { ...page, reason, links_depth: page.depth, links_stale: 0, scope_key: scopeKey, offsite };
+}
+
+/** Takes back what this run did to a page. It stays due, so that `--allow-mass-delete` works on the very next run. */
+export function restored(page: PageRow): PageRow {
+  const links = page.source === null ? { links_depth: page.depth, links_stale: 1 } : NO_LINKS;
+  return move(page, 'restore', { ...IS_DOCUMENT, ...links, changed: 1 });
+}
+
+export function forgotten(page: PageRow, contentHash: string | null): PageRow {
+  const erased = page.erased ?? contentHash;
+  return move(page, 'forget', { ...DEQUEUED, reason: 'forgotten', detail: 'erased on request', erased });
+}
+
+/** The columns that set a bar or lift it. The next plan queues a page that is free again and still pending. */
+export function barred(bar: Bar | null): Pick<PageRow, 'barred' | 'queued' | 'priority'> {
+  return { barred: bar, ...DEQUEUED };
+}
+
+/** A page's status and reason as users see them. `maxDepth` is the limit for this page. */
+export function standingOf(page: Standing & Pick<PageRow, 'depth'>, maxDepth: number): Omit<Standing, 'barred'> {
+  if (page.barred !== null && page.status !== 'forgotten') return { status: 'rejected', ...BARS[page.barred] };
+  if (page.status !== 'pending') return { status: page.status, reason: page.reason, detail: page.detail };
+  const detail =
+    page.depth > maxDepth ? `at depth ${page.depth}, beyond --depth ${maxDepth}` : 'still queued when the crawl ended';
+  return { status: 'pending', reason: 'not-reached', detail };
+}
+
+/** The reverse of `standingOf`, for a state that is rebuilt from the page list. Under a bar, a failure is not known. */
+export function standingFrom(seen: Standing, hasVersion: boolean): Standing {
+  const isHidden = seen.status === 'pending' || (seen.barred !== null && seen.status !== 'forgotten');
+  return isHidden
+    ? { status: hasVersion ? 'fetched' : 'pending', reason: null, detail: null, barred: seen.barred }
+    : seen;
 }

@@ -1,10 +1,9 @@
 import { existsSync } from 'node:fs';
 import type { Layout } from '../../corpus/files/layout.ts';
-import type { Run } from '../../corpus/run/context.ts';
 import { listSegments } from '../../corpus/warc/segments.ts';
-import { restoreState } from '../store/publish-page-list.ts';
+import type { CrawlRun } from '../context.ts';
 import { recoverSegments } from '../store/segment-writer.ts';
-import { restoreVersions } from './restore.ts';
+import { restoreState, restoreVersions } from './restore.ts';
 import type { State } from './state.ts';
 
 async function hasLostItsPages(layout: Layout, state: State): Promise<boolean> {
@@ -16,7 +15,7 @@ async function hasLostItsPages(layout: Layout, state: State): Promise<boolean> {
  * longer what the records in `raw/` are, only a caller that fetches the pages again may start over.
  */
 export function withState<T>(
-  { layout, useState }: Run,
+  { layout, useState }: CrawlRun,
   work: (state: State) => Promise<T>,
   { mayStartOver = false } = {},
 ): Promise<T> {

@@ -1,51 +1,74 @@
-import type { ColumnDataType, Kysely } from 'kysely';
-import type { PageStatus } from '../../corpus/records/page-list.ts';
-import type { Reason } from '../../corpus/records/reasons.ts';
+import type { ColumnDataType } from 'kysely';
+import type { Bar } from '../../corpus/records/page-list.ts';
+import type { PageStatus, Reason } from '../../corpus/records/reasons.ts';
 
-/** Times are milliseconds since 1970, and flags are 0 or 1, so that every database reads them alike. */
-export interface PageRow {
-  url: string;
-  /** The hostname, or for an ingested page the URL of the path that was ingested. */
-  host: string;
-  /** Pages of one lane share a token bucket. */
-  lane: string;
+// Times are milliseconds since 1970, and flags are 0 or 1, so that every database reads them alike.
+
+/** Where a page stands. Only the moves in lifecycle.ts change this. */
+export interface Standing {
   status: PageStatus;
   reason: Reason | null;
   detail: string | null;
-  /** Why today's seeds and options shut the page out. The rest of the row stays, for the day that they no longer do. */
-  barred: 'removed' | 'out-of-scope' | 'pruned' | null;
-  /** Null unless the page is in the frontier. Lower goes first. */
+  /** A barred page keeps the rest of its row, for the day that the bar is lifted. */
+  barred: Bar | null;
+}
+
+/** A page's place in the frontier. */
+export interface Scheduling {
+  /** Pages of one host queue share a token bucket. It is the hostname, or the domain under `--scope domain`. */
+  host_queue: string;
+  /** Since when the page has been due. Null unless it is in the frontier. */
   queued: number | null;
+  /** One of `PRIORITY`. */
+  priority: number;
   /** Known to have changed, so the next recrawl takes it. */
   changed: number;
+}
 
+/** The shortest known path from a seed to a page. */
+export interface Route {
   seed: string;
+  /** The page that links here. Null for a seed. */
   via: string | null;
   depth: number;
   /** The URL whose redirects led here, and how many they were. */
   requested: string | null;
   hops: number;
-  /** How many pages in a row on the way here said nothing new. */
+  /** How many pages in a row on the way here repeated an earlier page but for their numbers. */
   streak: number;
-  /** A sitemap or feed, read for its URLs. */
+  /** The page is a sitemap or feed, read for its URLs. */
   listing: number;
-  /** The date that a listing last gave. */
+  /** The date that a sitemap or feed last gave for it. */
   lastmod: string | null;
-  /** Where the page redirects to, and for a seed where its redirects end. */
-  target: string | null;
-  landed: string | null;
+}
 
-  /** The depth at which its links were taken, under which scope, and how many lay outside that. */
-  expanded: number | null;
+/** Where a page leads. */
+interface Leads {
+  /** Where it redirects to. */
+  target: string | null;
+  /** For a seed, where its redirects end. */
+  landed: string | null;
+  /** The page's depth when its links were queued. Null if it has no links. */
+  links_depth: number | null;
+  /** The seeds or the scope have changed since, so its links must be queued again. */
+  links_stale: number;
+  /** The `Scope.key` at that time, and how many links lay outside that scope. */
   scope_key: number | null;
   offsite: number;
+}
 
+interface History {
+  /** The run that first stored the page, and its depth then. They fix its place in dedup's order. */
   first_run: number | null;
   first_depth: number | null;
+  /** The last run that asked for it. Null if none has. */
   run: number | null;
   attempted_at: number | null;
   checked_at: number | null;
+}
 
+/** One stored version of a page. */
+export interface Version {
   segment: number | null;
   record: string | null;
   body_hash: string | null;
@@ -55,13 +78,19 @@ export interface PageRow {
   text_hash: number | null;
   gist: number | null;
   noindex: number;
-  /** JSON: the version that the run under way replaced, in case the run turns out to be a bad night. */
-  prior: string | null;
+}
 
+export interface PageRow extends Standing, Scheduling, Route, Leads, History, Version {
+  url: string;
+  /** The hostname, or for an ingested page the URL of the path that was ingested. */
+  host: string;
+  /** JSON: the `Version` that the run under way replaced. It comes back if the run turns out to be a mass delete. */
+  prior: string | null;
   /** JSON: the site's opt-outs for this page. */
   opt_outs: string | null;
+  /** The `content_hash` that a forgotten page had. */
   erased: string | null;
-  /** The file that an ingested page came from, and the reading of it that last held the page. */
+  /** The file that an ingested page came from, and the `FileRow.reading` in which the file last had it. */
   source: string | null;
   reading: string | null;
 }
@@ -90,7 +119,7 @@ export interface OriginRow {
 
 /** A Retry-After outlives the run that received it. */
 export interface PauseRow {
-  lane: string;
+  host_queue: string;
   until: number;
 }
 
@@ -104,10 +133,11 @@ export interface SegmentRow {
 export interface FileRow {
   url: string;
   root: string;
-  /** Size and modification time at the last whole reading, and that reading's name. */
+  /** The file's size and modification time when it was last read to its end. */
   stamp: string | null;
+  /** A random name for the ingest that did so. Null if the file is gone. */
   reading: string | null;
-  /** The last walk that saw the file. */
+  /** The same kind of name, for the last ingest that saw the file. */
   walk: string;
 }
 
@@ -121,17 +151,19 @@ export interface Tables {
   files: FileRow;
 }
 
-const [TEXT, INTEGER, REAL] = ['text', 'integer', 'double precision'] as const;
+const TEXT = 'text';
+const INTEGER = 'integer';
+const REAL = 'double precision';
 
 /** Each table's first column is its key, except in `attempts`. */
 export const COLUMNS: { [Name in keyof Tables]: Record<keyof Tables[Name], ColumnDataType> } = {
   meta: { name: TEXT, value: TEXT },
   // biome-ignore format: a line for each group of PageRow
   pages: {
-    url: TEXT, host: TEXT, lane: TEXT, status: TEXT, reason: TEXT, detail: TEXT, barred: TEXT, queued: REAL, changed: INTEGER,
-    seed: TEXT, via: TEXT, depth: INTEGER, requested: TEXT, hops: INTEGER, streak: INTEGER,
-    listing: INTEGER, lastmod: TEXT, target: TEXT, landed: TEXT,
-    expanded: INTEGER, scope_key: INTEGER, offsite: INTEGER,
+    url: TEXT, host: TEXT, status: TEXT, reason: TEXT, detail: TEXT, barred: TEXT,
+    host_queue: TEXT, queued: REAL, priority: INTEGER, changed: INTEGER,
+    seed: TEXT, via: TEXT, depth: INTEGER, requested: TEXT, hops: INTEGER, streak: INTEGER, listing: INTEGER, lastmod: TEXT,
+    target: TEXT, landed: TEXT, links_depth: INTEGER, links_stale: INTEGER, scope_key: INTEGER, offsite: INTEGER,
     first_run: INTEGER, first_depth: INTEGER, run: INTEGER, attempted_at: REAL, checked_at: REAL,
     segment: INTEGER, record: TEXT, body_hash: TEXT, etag: TEXT, last_modified: TEXT,
     text_hash: INTEGER, gist: INTEGER, noindex: INTEGER, prior: TEXT,
@@ -143,23 +175,11 @@ export const COLUMNS: { [Name in keyof Tables]: Record<keyof Tables[Name], Colum
     status: INTEGER, reason: TEXT, detail: TEXT, bytes: INTEGER, duration_ms: INTEGER,
   },
   hosts: { origin: TEXT, host: TEXT, read_at: REAL, crawl_delay: REAL, policy_hash: TEXT, tdmrep: TEXT },
-  pauses: { lane: TEXT, until: REAL },
+  pauses: { host_queue: TEXT, until: REAL },
   segments: { id: INTEGER, bytes: INTEGER, closed: INTEGER },
   files: { url: TEXT, root: TEXT, stamp: TEXT, reading: TEXT, walk: TEXT },
 };
 
-export async function createSchema(db: Kysely<Tables>): Promise<void> {
-  for (const [name, columns] of Object.entries(COLUMNS)) {
-    let table = db.schema.createTable(name).ifNotExists();
-    for (const [position, [column, type]] of Object.entries(columns).entries()) {
-      const isKey = position === 0 && name !== 'attempts';
-      table = table.addColumn(column, type, (definition) => (isKey ? definition.primaryKey() : definition));
-    }
-    await table.execute();
-  }
-  const index = (name: string, table: keyof Tables) => db.schema.createIndex(name).ifNotExists().on(table);
-  await index('frontier', 'pages').columns(['lane', 'queued', 'depth']).where('queued', 'is not', null).execute();
-  await index('pages_by_host', 'pages').column('host').execute();
-  await index('files_by_root', 'files').column('root').execute();
-  await index('attempts_by_url', 'attempts').column('url').execute();
-}
+/** The frontier, in the order in which each host queue is worked. */
+export const FRONTIER_INDEX =
+  'create index frontier on pages (host_queue, priority, queued, depth) where queued is not null';

@@ -1,7 +1,9 @@
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
-import { Kysely, type SqliteDatabase, SqliteDialect } from 'kysely';
+import { Kysely, type SqliteDatabase, SqliteDialect, sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import { createSchema, type Tables } from './schema.ts';
+import { FORMAT_VERSION } from '../../corpus/version.ts';
+import { migrateState } from './migrations.ts';
+import { COLUMNS, FRONTIER_INDEX, type Tables } from './schema.ts';
 import { type Dialect, State } from './state.ts';
 
 /** WAL lets `status` and `why` read during a run. FULL keeps the database no older than the files it has closed. */
@@ -11,6 +13,7 @@ const DIALECT: Dialect = {
   placeholder: () => '?',
   uniquely: (_table, column) => `"${column}"`,
   sortKey: (url) => url,
+  integer: 'integer',
   storable: (value) => value,
   // There is one writer, with one connection.
   awaitTurn: async () => {},
@@ -22,7 +25,7 @@ type Value = string | number | null;
 function adapt(database: DatabaseSyncInstance, access: 'read' | 'write'): SqliteDatabase {
   const statements = new LRUCache<string, StatementSyncInstance>({
     max: 64,
-    memoMethod: (sql) => database.prepare(sql),
+    memoMethod: (text) => database.prepare(text),
   });
   return {
     close() {
@@ -36,26 +39,44 @@ function adapt(database: DatabaseSyncInstance, access: 'read' | 'write'): Sqlite
     get inTransaction() {
       return database.isTransaction;
     },
-    prepare: (sql) => ({
-      reader: sql.startsWith('select'),
-      all: (values) => statements.memo(sql).all(...(values as Value[])),
-      run: (values) => statements.memo(sql).run(...(values as Value[])),
-      iterate: (values) => database.prepare(sql).iterate(...(values as Value[])),
+    prepare: (text) => ({
+      reader: text.startsWith('select'),
+      all: (values) => statements.memo(text).all(...(values as Value[])),
+      run: (values) => statements.memo(text).run(...(values as Value[])),
+      iterate: (values) => database.prepare(text).iterate(...(values as Value[])),
     }),
   };
 }
 
+async function createSchema(state: State): Promise<void> {
+  const tables = Object.entries(COLUMNS).map(([table, columns]) => {
+    const definitions = Object.entries(columns).map(([name, type]) => `"${name}" ${type}`);
+    if (table !== 'attempts') definitions[0] += ' primary key';
+    return `create table ${table} (${definitions.join(', ')})`;
+  });
+  const indexes = [
+    FRONTIER_INDEX,
+    'create index pages_by_host on pages (host)',
+    'create index files_by_root on files (root)',
+    'create index attempts_by_url on attempts (url)',
+  ];
+  for (const statement of [...tables, ...indexes]) await sql.raw(statement).execute(state.db);
+  await state.setMeta('format', String(FORMAT_VERSION));
+}
+
+/** For writing, it creates the tables or migrates them. For reading, it leaves the file as it is. */
 export async function openSqliteState(path: string, access: 'read' | 'write'): Promise<State> {
   const database = new DatabaseSync(path, { readOnly: access === 'read', timeout: 10_000 });
   const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: adapt(database, access) }) });
-  if (access === 'write') {
-    try {
-      database.exec(WRITER_PRAGMAS);
-      await db.transaction().execute(createSchema);
-    } catch (error) {
-      database.close();
-      throw error;
-    }
+  const state = new State(db, DIALECT);
+  if (access === 'read') return state;
+  try {
+    database.exec(WRITER_PRAGMAS);
+    const isEmpty = database.prepare('select 1 from sqlite_master').get() === undefined;
+    await (isEmpty ? state.transaction(createSchema) : migrateState(state));
+  } catch (error) {
+    database.close();
+    throw error;
   }
-  return new State(db, DIALECT);
+  return state;
 }

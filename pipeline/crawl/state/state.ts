@@ -13,6 +13,9 @@ export interface Dialect {
   uniquely(table: KeyedTable, column: string): string;
   /** An indexed form of a URL that never contradicts the order of whole URLs. */
   sortKey(url: Expression<string>): Expression<string>;
+  /** The column type of a 64-bit integer. */
+  integer: string;
+  /** A value as this database can hold it. */
   storable(value: unknown): unknown;
   /** Holds a new transaction until no other is running. */
   awaitTurn(transaction: Kysely<Tables>): Promise<unknown>;
@@ -32,18 +35,18 @@ function* batches<T>(items: readonly T[], most: number): Generator<T[]> {
 /** The crawl's memory. Every query is asynchronous, batched, and plain enough for SQLite and PostgreSQL. */
 export class State {
   readonly db: Kysely<Tables>;
-  readonly #dialect: Dialect;
+  readonly dialect: Dialect;
 
   constructor(db: Kysely<Tables>, dialect: Dialect) {
     this.db = db;
-    this.#dialect = dialect;
+    this.dialect = dialect;
   }
 
   /** Transactions run one at a time, so a row may be read, changed and written back within one. */
   transaction<T>(work: (state: State) => Promise<T>): Promise<T> {
     return this.db.transaction().execute(async (transaction) => {
-      await this.#dialect.awaitTurn(transaction);
-      return work(new State(transaction, this.#dialect));
+      await this.dialect.awaitTurn(transaction);
+      return work(new State(transaction, this.dialect));
     });
   }
 
@@ -70,13 +73,13 @@ export class State {
   async put<Name extends KeyedTable>(table: Name, rows: readonly Tables[Name][]): Promise<void> {
     const [key, ...others] = Object.keys(COLUMNS[table]);
     const update = others.map((column) => `"${column}" = excluded."${column}"`).join(', ');
-    await this.#insert(table, rows, `on conflict (${this.#dialect.uniquely(table, key)}) do update set ${update}`);
+    await this.#insert(table, rows, `on conflict (${this.dialect.uniquely(table, key)}) do update set ${update}`);
   }
 
   /** Kysely's builder makes an object for each value, which is most of the cost of a batch. */
   async #insert<Name extends keyof Tables>(table: Name, rows: readonly Tables[Name][], ending: string): Promise<void> {
     const columns = Object.keys(COLUMNS[table]) as (keyof Tables[Name] & string)[];
-    const { placeholder, storable } = this.#dialect;
+    const { placeholder, storable } = this.dialect;
     const tuple = (_: unknown, row: number): string =>
       `(${columns.map((_, column) => placeholder(row * columns.length + column + 1)).join(',')})`;
     for (const batch of batches(rows, 128)) {
@@ -131,7 +134,7 @@ export class State {
 
   /** Matching pages in batches, by URL. The caller may write between batches. */
   async *scanPages(filter: PageFilter): AsyncGenerator<PageRow[]> {
-    const { sortKey } = this.#dialect;
+    const { sortKey } = this.dialect;
     for (let after = ''; ; ) {
       const rows = await this.db
         .selectFrom('pages')
@@ -168,22 +171,24 @@ export class State {
   async busyHostQueues(): Promise<string[]> {
     const rows = await this.db
       .selectFrom('pages')
-      .select('lane')
+      .select('host_queue')
       .where('queued', 'is not', null)
-      .groupBy('lane')
+      .groupBy('host_queue')
+      .orderBy((eb) => eb.fn.min('priority'))
       .orderBy((eb) => eb.fn.min('queued'))
-      .orderBy('lane')
+      .orderBy('host_queue')
       .execute();
-    return rows.map((row) => row.lane);
+    return rows.map((row) => row.host_queue);
   }
 
-  /** The head of a lane's queue: longest due first, then breadth first. */
-  headOfHostQueue(lane: string, limit: number): Promise<PageRow[]> {
+  /** The head of a host queue: by priority, then longest due, then breadth first. */
+  headOfHostQueue(hostQueue: string, limit: number): Promise<PageRow[]> {
     return this.db
       .selectFrom('pages')
       .selectAll()
-      .where('lane', '=', lane)
+      .where('host_queue', '=', hostQueue)
       .where('queued', 'is not', null)
+      .orderBy('priority')
       .orderBy('queued')
       .orderBy('depth')
       .limit(limit)

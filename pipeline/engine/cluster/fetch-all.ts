@@ -1,12 +1,12 @@
 import { setTimeout } from 'node:timers/promises';
-import type { Run } from '../../corpus/run/context.ts';
 import { SHOWN_HOSTS } from '../../corpus/run/events.ts';
+import type { CrawlRun } from '../../crawl/context.ts';
 import type { Counters } from '../../crawl/counters.ts';
 import type { Budget } from '../../crawl/fetch/budget.ts';
 import { type Cap, deadlineOf } from '../../crawl/fetch/fetch-all.ts';
 import type { CrawlPass } from '../../crawl/frontier/merge-link.ts';
-import { isFetchable } from '../../crawl/frontier/plan.ts';
 import { reexpand } from '../../crawl/frontier/reexpand.ts';
+import { retryPages } from '../../crawl/state/lifecycle.ts';
 import type { State } from '../../crawl/state/state.ts';
 import { recoverSegments } from '../../crawl/store/segment-writer.ts';
 import { sharedBudget } from './budget.ts';
@@ -30,17 +30,17 @@ export interface Submitting {
   patiently: Patiently;
 }
 
-/** The command's side of a crawl in the cluster: it gives each busy lane to one job, and watches the jobs. */
+/** The command's side of a crawl in the cluster: it gives each busy host queue to one job, and watches the jobs. */
 export class SharedFetching {
   readonly #shares = new Map<string, Share>();
-  readonly #run: Run;
+  readonly #run: CrawlRun;
   readonly #state: State;
   readonly #pass: CrawlPass;
   readonly #counters: Counters;
   readonly #budget: Budget;
   readonly #via: Submitting;
 
-  constructor(run: Run, state: State, pass: CrawlPass, counters: Counters, via: Submitting) {
+  constructor(run: CrawlRun, state: State, pass: CrawlPass, counters: Counters, via: Submitting) {
     this.#run = run;
     this.#state = state;
     this.#pass = pass;
@@ -51,10 +51,7 @@ export class SharedFetching {
 
   async fetchAll(): Promise<Cap> {
     const [run, state, pass, { patiently }] = [this.#run, this.#state, this.#pass, this.#via];
-    // What the workers may dial is not known here, and being refused again costs no request.
-    await state.updatePages((eb) => eb.and([isFetchable(eb), eb('reason', '=', 'blocked-address')]), {
-      queued: pass.startedAt,
-    });
+    await retryPages(state, 'workers joined', pass.startedAt);
     for (;;) {
       const cap = await patiently(async () => {
         await recoverSegments(run.layout, state);
@@ -72,7 +69,7 @@ export class SharedFetching {
   }
 
   async #busyHostQueues(): Promise<string[]> {
-    return (await this.#state.busyHostQueues()).filter((lane) => !this.#counters.givenUp.has(lane));
+    return (await this.#state.busyHostQueues()).filter((hostQueue) => !this.#counters.givenUp.has(hostQueue));
   }
 
   async #cap(): Promise<Cap | undefined> {
@@ -139,7 +136,7 @@ export class SharedFetching {
   }
 
   #hear({ givenUp, notices }: FetchReport): void {
-    for (const [lane, cause] of givenUp) this.#counters.givenUp.set(lane, cause);
+    for (const [hostQueue, cause] of givenUp) this.#counters.givenUp.set(hostQueue, cause);
     for (const message of notices) this.#run.emit({ type: 'notice', message });
   }
 

@@ -4,8 +4,8 @@ import { setTimeout } from 'node:timers/promises';
 import type { Job } from 'bullmq';
 import { sql } from 'kysely';
 import { layoutOf } from '../../corpus/files/layout.ts';
-import type { Run } from '../../corpus/run/context.ts';
 import type { ProgressEvent } from '../../corpus/run/events.ts';
+import type { CrawlRun } from '../../crawl/context.ts';
 import { emptyCounters } from '../../crawl/counters.ts';
 import type { Budget } from '../../crawl/fetch/budget.ts';
 import { type Fetching, fetchLoop } from '../../crawl/fetch/fetch-loop.ts';
@@ -43,9 +43,9 @@ export interface WorkerFetchSettings {
 async function restFirst({ run, state, network }: Fetching, hostQueues: string[]): Promise<void> {
   const { options, clock } = run;
   if (options.fast) return;
-  const rest = (lane: string, seconds: number): void =>
-    network.web.pacer.pause(lane, clock.now() + Math.min(seconds * 1000, longestWaitMs(options)));
-  for (const lane of hostQueues) rest(lane, BURST / options.rate);
+  const rest = (hostQueue: string, seconds: number): void =>
+    network.web.pacer.pause(hostQueue, clock.now() + Math.min(seconds * 1000, longestWaitMs(options)));
+  for (const hostQueue of hostQueues) rest(hostQueue, BURST / options.rate);
   const slow = await state.db
     .selectFrom('hosts')
     .select(['host', 'crawl_delay'])
@@ -62,8 +62,8 @@ async function* busyHostQueues(
 ): AsyncGenerator<string[]> {
   while (!stop.signal.aborted && !(await budget.isSpent())) {
     const { rows } = await sql<{ name: string }>`select name from unnest(${hostQueues}::text[]) as name
-      where (select 1 from pages where lane = name and queued is not null limit 1) = 1`.execute(state.db);
-    yield rows.map(({ name }) => name).filter((lane) => !counters.givenUp.has(lane));
+      where (select 1 from pages where host_queue = name and queued is not null limit 1) = 1`.execute(state.db);
+    yield rows.map(({ name }) => name).filter((hostQueue) => !counters.givenUp.has(hostQueue));
     await setTimeout(LOOK_EVERY_MS + hostQueues.length * LOOK_MS_PER_HOST_QUEUE);
   }
 }
@@ -86,7 +86,7 @@ async function recall(state: State, id: string, stopping: AbortSignal, over: Abo
 /** Fetches the pages of a job's host queues until it is recalled. Whatever it leaves undone stays queued for another job. */
 export async function runFetchJob(
   job: Job<FetchJob & Origin>,
-  corpus: Pick<Run, 'config' | 'executor'>,
+  corpus: Pick<CrawlRun, 'config' | 'executor'>,
   worker: WorkerFetchSettings,
 ): Promise<FetchReport> {
   const { id, root, pass, hostQueues, needsProxy } = job.data;
@@ -128,7 +128,7 @@ export async function runFetchJob(
       .catch(() => {})
       .then(() => stop.abort());
 
-    const run: Run = {
+    const run: CrawlRun = {
       ...corpus,
       layout: layoutOf(root),
       options,
@@ -144,7 +144,7 @@ export async function runFetchJob(
     try {
       await restFirst(fetching, hostQueues);
       const owned = new Set(hostQueues);
-      await fetchLoop(fetching, busyHostQueues(fetching, hostQueues), (lane) => owned.has(lane));
+      await fetchLoop(fetching, busyHostQueues(fetching, hostQueues), (hostQueue) => owned.has(hostQueue));
     } finally {
       counters.usedAllowNet ||= network.web.client.guard.usedAllowance;
       await network.close();

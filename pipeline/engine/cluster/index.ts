@@ -2,6 +2,7 @@ import { runMigrations } from 'bullmq';
 import type { Layout } from '../../corpus/files/layout.ts';
 import type { ProgressEvent } from '../../corpus/run/events.ts';
 import { VERSION } from '../../corpus/version.ts';
+import { migrateState } from '../../crawl/state/migrations.ts';
 import type { Engine } from '../index.ts';
 import { resetBudget } from './budget.ts';
 import { connectFirst, patience } from './connection.ts';
@@ -72,6 +73,7 @@ export async function joinCluster(
       isOurs = true;
       const [abandoned] = await Promise.all([fetches.clear(), units.clear()]);
       await fence(state, abandoned);
+      await migrateState(state);
       if (await moveState(layout, state)) warn('The state has moved from state.db into the database.');
     },
     async close() {

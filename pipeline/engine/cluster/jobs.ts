@@ -35,7 +35,7 @@ export interface FetchJob {
 
 /** A fetch job's progress while it runs, and its result. It counts all of the job's tries. */
 export interface FetchReport extends Omit<Counters, 'givenUp'> {
-  givenUp: [lane: string, cause: string][];
+  givenUp: [hostQueue: string, cause: string][];
   hosts: HostActivity[];
   notices: string[];
 }

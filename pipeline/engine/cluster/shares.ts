@@ -22,7 +22,7 @@ export interface Situation {
 /** Divides the busy host queues that no job has among the workers that have no job. */
 export function assignHostQueues({ shares, busy, workers }: Situation): string[][] {
   const assigned = new Set(shares.flatMap((share) => share.hostQueues));
-  const loose = busy.filter((lane) => !assigned.has(lane));
+  const loose = busy.filter((hostQueue) => !assigned.has(hostQueue));
   const groups = Math.min(loose.length, workers - shares.length);
   return Array.from({ length: Math.max(0, groups) }, (_, group) => loose.filter((_, at) => at % groups === group));
 }
@@ -32,7 +32,7 @@ export function toRecall({ shares, busy, workers, waiting, now, startedAt }: Sit
   if (shares.some((share) => share.recalled)) return undefined;
   const loose = new Set(busy);
   const loads = shares
-    .map((share) => ({ share, load: share.hostQueues.filter((lane) => loose.delete(lane)).length }))
+    .map((share) => ({ share, load: share.hostQueues.filter((hostQueue) => loose.delete(hostQueue)).length }))
     .sort((a, b) => a.load - b.load);
   const turn = Math.min(TURN_MS.most, Math.max(TURN_MS.least, (now - startedAt) * TURN_MS.shareOfRun));
   const due = loads.filter(({ share, load }) => load === 0 || now - share.since >= turn);

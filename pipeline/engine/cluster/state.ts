@@ -1,7 +1,8 @@
 import { CompiledQuery, Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import Cursor from 'pg-cursor';
-import { COLUMNS, type Tables } from '../../crawl/state/schema.ts';
+import { FORMAT_VERSION } from '../../corpus/version.ts';
+import { COLUMNS, FRONTIER_INDEX, type Tables } from '../../crawl/state/schema.ts';
 import { type Dialect, type KeyedTable, State } from '../../crawl/state/state.ts';
 import { END_SESSIONS, lockKey, NAME_SESSION, prepare, settingsOf } from './connection.ts';
 
@@ -43,9 +44,10 @@ export async function createSchema(client: pg.Client, id: string): Promise<void>
     `create function digest_of(text) returns bytea language sql immutable as $$ select sha256(convert_to($1, 'UTF8')) $$`,
     ...Object.entries(COLUMNS).flatMap(tableStatements),
     `create index on pages (left(url, ${SORTED_CHARACTERS}))`,
-    'create index on pages (lane, queued, depth) where queued is not null',
+    FRONTIER_INDEX,
     'create index on pages (host)',
     'create index on files using hash (root)',
+    `insert into meta values ('format', '${FORMAT_VERSION}')`,
   ];
   // Statements that are sent together are one transaction.
   await client.query(statements.join(';\n'));
@@ -79,6 +81,7 @@ export function openPostgresState(url: string, id: string, job?: string): State 
   const dialect: Dialect = {
     placeholder: (position) => `$${position}`,
     uniquely,
+    integer: TYPES.integer,
     sortKey: (value) => sql`left(${value}, ${sql.lit(SORTED_CHARACTERS)})`,
     // PostgreSQL's text cannot hold a NUL.
     storable: (value) => (typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value),

@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { readJsonLines } from '../../corpus/files/lines.ts';
-import { type Drop, REASONS, type Reason, type ReasonCounts } from '../../corpus/records/reasons.ts';
+import { type Drop, REASON_NAMES, type Reason, type ReasonCounts } from '../../corpus/records/reasons.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import { hostOptOuts } from '../statistics.ts';
 import { addressOf, label, TopK, within } from './bounds.ts';
@@ -24,7 +24,7 @@ function exampleOf({ url, detail, duplicate_of: kept }: Drop): Loss['examples'][
 export async function readDrops(run: Run, counts: ReasonCounts, paired: ReadonlySet<string>): Promise<Drops> {
   // Drawn by a hash of the URL: the first few of the file would all be from one corner of one site.
   const drawn = new Map<Reason, TopK<{ drop: Drop; lot: number }>>(
-    REASONS.map((reason) => [reason, new TopK(EXAMPLES, (a, b) => a.lot - b.lot)]),
+    REASON_NAMES.map((reason) => [reason, new TopK(EXAMPLES, (a, b) => a.lot - b.lot)]),
   );
   const refused = new Set<string>();
   const similarities = new Map<string, number>();

@@ -1,5 +1,5 @@
+import { REASONS } from '../../../corpus/records/reasons.ts';
 import type { Loss, ReportData } from '../data.ts';
-import { ADVICE } from './advice.ts';
 import { type Child, disclosure, el, figure, link, nothing, percent, prose, section } from './dom.ts';
 
 function lossBody({ reason, count, examples }: Loss): Child[] {
@@ -8,7 +8,7 @@ function lossBody({ reason, count, examples }: Loss): Child[] {
   );
   const rest = `${examples.length} of ${figure(count)}. All are in \`dropped.jsonl\`.`;
   return [
-    el('p', {}, ...prose(ADVICE[reason][1])),
+    el('p', {}, ...prose(REASONS[reason].advice)),
     items.length > 0 && el('ul.examples', {}, ...items),
     items.length > 0 && count > items.length && el('p.note', {}, ...prose(rest)),
   ];
@@ -31,7 +31,7 @@ export function funnel({ counts, losses }: ReportData): HTMLElement {
   let left = counts.urls;
   const lossRow = (loss: Loss): HTMLElement => {
     left -= loss.count;
-    const name = [ADVICE[loss.reason][0], ' ', el('code', {}, loss.reason)];
+    const name = [REASONS[loss.reason].title, ' ', el('code', {}, loss.reason)];
     return disclosure(cells(name, loss.count, left, '−'), () => lossBody(loss));
   };
   const rows = [

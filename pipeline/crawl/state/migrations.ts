@@ -1,0 +1,39 @@
+import { sql } from 'kysely';
+import { newerFormat } from '../../corpus/migrations.ts';
+import { FORMAT_VERSION } from '../../corpus/version.ts';
+import type { Dialect, State } from './state.ts';
+
+/**
+ * For each format, the statements that make it of the one before, in SQLite and in PostgreSQL. They describe the
+ * past, so they use nothing from schema.ts. `status` and `why` do not migrate: keep the columns that they read.
+ */
+const MIGRATIONS: Record<number, (dialect: Dialect) => string[]> = {
+  2: ({ integer }) => [
+    // SQLite's name for the index, and PostgreSQL's.
+    'drop index if exists frontier',
+    'drop index if exists pages_lane_queued_depth_idx',
+    'alter table pages rename column lane to host_queue',
+    'alter table pauses rename column lane to host_queue',
+    'alter table pages rename column expanded to links_depth',
+    `alter table pages add column priority ${integer} default 1`,
+    `alter table pages add column links_stale ${integer} default 0`,
+    // Format 1 wrote "urgent" as a time of 0, and "stale" as a depth of 2^30.
+    'update pages set priority = 0 where queued = 0',
+    'update pages set links_stale = 1, links_depth = depth where links_depth = 1073741824',
+    'create index frontier on pages (host_queue, priority, queued, depth) where queued is not null',
+    `update meta set name = 'superseded ' || value where name like 'outdone %'`,
+  ],
+};
+
+/** Brings the tables to the present format in one transaction, so that a kill leaves them as they were. */
+export function migrateState(state: State): Promise<void> {
+  return state.transaction(async (transaction) => {
+    // Format 1 did not record its number.
+    const stored = Number((await transaction.meta('format')) ?? 1);
+    if (stored > FORMAT_VERSION) throw newerFormat('The state database', stored);
+    for (let format = stored + 1; format <= FORMAT_VERSION; format++) {
+      for (const statement of MIGRATIONS[format](state.dialect)) await sql.raw(statement).execute(transaction.db);
+      await transaction.setMeta('format', String(format));
+    }
+  });
+}
