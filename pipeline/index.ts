@@ -19,6 +19,7 @@ export type { Document } from './corpus/records/document.ts';
 export type { Reason } from './corpus/records/reasons.ts';
 export type { ProgressEvent } from './corpus/run/events.ts';
 export type * from './library/types.ts';
+export type * from './plugins/types.ts';
 export { BlockedAddressError, type Page, PageError, type PageMetadata } from './read/page.ts';
 
 const COMMANDS: RunRequest['command'][] = ['crawl', 'ingest', 'recrawl', 'replay'];
@@ -52,7 +53,7 @@ export async function readPage(url: string | URL, options: ReadOptions = {}): Pr
   return (await import('./library/pages.ts')).readPage(url, options);
 }
 
-/** Makes a page of HTML, a PDF, Markdown or plain text that you already have. It never uses the network. */
+/** Makes a page of a document that you already have. It never uses the network. */
 export async function extract(content: string | Uint8Array | ArrayBuffer, options: ExtractOptions): Promise<Page> {
   return (await import('./library/extract.ts')).extract(content, options);
 }

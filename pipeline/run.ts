@@ -13,7 +13,8 @@ import { type Begun, extract, extractAhead } from './extract/index.ts';
 import { filter } from './filter/index.ts';
 import type { RunResult } from './library/types.ts';
 import { STAGES, type Stage } from './options/declarations.ts';
-import { findBrowser } from './web/browser/find.ts';
+import { rememberPlugins } from './plugins/needed.ts';
+import { findBrowser, rendersAny } from './web/browser/find.ts';
 
 export interface RunRequest extends SessionRequest, NewSources {
   /** `replay` leaves out the crawl stage, and so needs neither network nor database. */
@@ -51,8 +52,9 @@ export async function runStages(run: Run, first?: () => Promise<CrawlResult>): P
     Object.assign(result, { crawl: crawled, problems });
   }
   if (reaches('extract')) await timed('extract', () => extract(run, begun));
-  if (!reaches('filter')) return result;
-  const funnel = await timed('filter', filter);
+  const funnel = reaches('filter') ? await timed('filter', filter) : null;
+  await rememberPlugins(run);
+  if (!funnel) return result;
   const dropped = { ...funnel.dropped, ...(reaches('dedup') && (await timed('dedup', dedup))) };
   funnel.dropped = Object.fromEntries(
     REASON_NAMES.filter((reason) => reason in dropped).map((reason) => [reason, dropped[reason]]),
@@ -73,13 +75,15 @@ export function runPipeline(request: RunRequest): Promise<RunResult> {
     const config = withSources(layout, stored, request, command !== 'ingest', warn);
     if (webSeeds(config).length + localPaths(config).length === 0) {
       throw new UsageError(
-        command === 'ingest' ? 'Give a file or folder to ingest.' : 'Give a URL to crawl, or --seeds FILE.',
+        command === 'ingest'
+          ? 'Give a file or folder to ingest.'
+          : 'Give a URL to crawl, --seeds FILE, or --config FILE with sites.',
       );
     }
     if (command === 'ingest') return config;
     requireAccess(config, options);
     // In a cluster, it is the workers that need a browser.
-    if (options.render.length > 0 && options.database === null) findBrowser(options.browser);
+    if (rendersAny(options) && options.database === null) findBrowser(options.browser);
     return config;
   };
   return withCorpus(request, { command, creates: command !== 'recrawl', configure }, (run, { fetchAll }) =>

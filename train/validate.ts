@@ -1,6 +1,8 @@
 import { chooseByModel } from '../pipeline/extract/html/blocks/index.ts';
 import { loadModel, storeModel } from '../pipeline/extract/html/blocks/weights.ts';
-import { EXTRACTORS, type Extractor, runChain } from '../pipeline/extract/html/chain.ts';
+import { runChain } from '../pipeline/extract/html/chain.ts';
+import type { Extractor } from '../pipeline/extract/html/extractors/extractor.ts';
+import { EXTRACTORS } from '../pipeline/extract/html/extractors/index.ts';
 import { pageBlocks } from '../pipeline/extract/html/page-blocks.ts';
 import { parseHtml } from '../pipeline/extract/html/tree.ts';
 import { fitModel } from './fit.ts';
@@ -27,11 +29,10 @@ export async function* crossValidate(
     const isHeldOut = ({ site }: { site: string }) => foldOf(site, folds, 'score') === fold;
     // Storing rounds the weights, and it is the stored model that users get.
     const model = loadModel(storeModel(fitModel(samples.filter((sample) => !isHeldOut(sample)))));
-    const chain: Extractor[] = [
-      { name: 'blocks', choose: (page) => chooseByModel(page, model) },
-      EXTRACTORS.readability,
-      EXTRACTORS.rules,
-    ];
+    const chain = EXTRACTORS.map(
+      (extractor): Extractor =>
+        extractor.name === 'blocks' ? { ...extractor, choose: async (page) => chooseByModel(page, model) } : extractor,
+    );
     const predictions: Prediction[] = [];
     for (const page of pages.filter(isHeldOut)) {
       const extract = async (html: string) =>

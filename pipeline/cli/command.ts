@@ -1,20 +1,12 @@
 import type { ProgressEvent } from '../corpus/run/events.ts';
-import type { OptionGroup } from '../options/declarations.ts';
-
-/** A flag that is no option of a corpus, but an input of one command. */
-export interface OwnFlag {
-  help: string;
-  /** What stands for the value in the help. A flag without one is a switch. */
-  placeholder?: string;
-  /** For the help alone. */
-  default?: string;
-}
+import type { CommandFlags, FlagName } from '../options/declarations.ts';
+import type { Declaration, OptionGroup } from '../options/types.ts';
 
 export interface Invocation {
   /** The words after the command that are no flags. */
   operands: string[];
-  /** The command's own flags: each value given, or `true` for a switch. */
-  flags: Record<string, string[] | true | undefined>;
+  /** The flags that only the command line has, as far as they were given. */
+  flags: Partial<CommandFlags>;
   /** Ready to be passed to the pipeline. */
   session: {
     corpus: string;
@@ -40,7 +32,8 @@ export interface Command {
   summary: string;
   operands?: { name: string; least: number; most: number };
   groups: OptionGroup[];
-  flags?: Record<string, OwnFlag>;
+  /** Single flags that it takes beside its groups, or that mean something else to it, with what its help says otherwise. */
+  own?: Partial<Record<FlagName, Partial<Pick<Declaration, 'help' | 'default'>>>>;
   example: string;
   run(invocation: Invocation): Promise<CommandOutput>;
 }

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { CorpusLockedError, messageOf, UsageError } from '../corpus/errors.ts';
 import { VERSION } from '../corpus/version.ts';
+import { OPTIONS } from '../options/declarations.ts';
 import type { Command, CommandOutput } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
-import { commandHelp, overview } from './help.ts';
-import { parseArguments } from './parse.ts';
+import { commandHelp, commandNamed, overview, parseArguments } from './parse.ts';
 import { openDisplay } from './progress.ts';
 import { printable } from './terminal.ts';
 
@@ -30,7 +30,8 @@ function toJson(value: object): string {
 }
 
 async function execute(command: Command, words: string[]): Promise<number> {
-  const { operands, flags, json, ...request } = parseArguments(command, words, process.env);
+  const { operands, flags, options } = parseArguments(command, words, process.env);
+  const { corpus = OPTIONS.corpus.default, unset = [], json } = flags;
   // npm passes on the Ctrl-C that the terminal has already sent, so a second signal cannot mean "at once".
   for (const name of ['SIGINT', 'SIGTERM'] as const) process.on(name, () => stop.abort(name));
   const display = await openDisplay(process.stderr);
@@ -39,7 +40,7 @@ async function execute(command: Command, words: string[]): Promise<number> {
     output = await command.run({
       operands,
       flags,
-      session: { ...request, signal: stop.signal, onEvent: display.show },
+      session: { corpus, options, unset, signal: stop.signal, onEvent: display.show },
     });
   } finally {
     display.close();
@@ -52,15 +53,12 @@ async function execute(command: Command, words: string[]): Promise<number> {
 async function main([name, ...words]: string[]): Promise<number> {
   if (name === '--version') return print([VERSION]);
   const asksHelp = (word: string | undefined): boolean => word === '--help' || word === '-h';
-  const named = (word: string | undefined): Command | undefined => COMMANDS.find((command) => command.name === word);
   if (name === 'help' || asksHelp(name)) {
-    const command = named(words[0]);
-    return print(command ? commandHelp(command) : overview(COMMANDS));
+    const command = COMMANDS.find((command) => command.name === words[0]);
+    return print([await (command ? commandHelp(command) : overview())]);
   }
-  const command = named(name);
-  if (!command)
-    throw new UsageError(`${name ? `There is no command "${name}"` : 'Give a command'}. See corpusmill --help.`);
-  return words.some(asksHelp) ? print(commandHelp(command)) : execute(command, words);
+  const command = commandNamed(name);
+  return words.some(asksHelp) ? print([await commandHelp(command)]) : execute(command, words);
 }
 
 function exitFor(error: unknown): number {

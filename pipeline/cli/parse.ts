@@ -1,71 +1,130 @@
-import { parseArgs } from 'node:util';
-import { UsageError } from '../corpus/errors.ts';
-import { type Declaration, OPTIONS } from '../options/declarations.ts';
-import { parseOptions } from '../options/resolve.ts';
+import { createRequire } from 'node:module';
+import type { Argv } from 'yargs';
+import { messageOf, UsageError } from '../corpus/errors.ts';
+import { type CommandFlags, flagOf } from '../options/declarations.ts';
+import { parseValue } from '../options/resolve.ts';
+import { suggestion } from '../options/suggest.ts';
 import type { Command, Invocation } from './command.ts';
-import { DEFAULT_CORPUS, type Flag, flagsOf } from './flags.ts';
-import { usageOf } from './help.ts';
+import { COMMANDS } from './commands/index.ts';
+import { type Flag, flagsOf, usageOf } from './flags.ts';
 
-export interface Arguments extends Pick<Invocation, 'operands' | 'flags'> {
-  corpus: string;
-  options: Record<string, unknown>;
-  unset: string[];
-  json: boolean;
+// The CommonJS build: the ES module breaks lines in the middle of words. Version 18 takes twice as long to load.
+const yargs: () => Argv = createRequire(import.meta.url)('yargs/yargs');
+
+const WIDTH = 100;
+
+export interface Arguments extends Pick<Invocation, 'operands' | 'flags'>, Pick<Invocation['session'], 'options'> {}
+
+/** yargs splits the words and lays out the help. Values stay text, for the declarations to check. */
+function program(): Argv {
+  return yargs()
+    .scriptName('corpusmill')
+    .locale('en')
+    .help(false)
+    .version(false)
+    .fail(false)
+    .wrap(WIDTH)
+    .updateStrings({
+      'Options:': 'Flags:',
+      'Not enough arguments following: %s': '--%s needs a value.',
+      'Argument unexpected for: %s': '--%s takes no value.',
+    })
+    .parserConfiguration({
+      'boolean-negation': false,
+      'camel-case-expansion': false,
+      'dot-notation': false,
+      'nargs-eats-options': true,
+      'parse-numbers': false,
+      'parse-positional-numbers': false,
+    });
 }
 
-function readFlags(command: Command, words: string[]): Pick<Invocation, 'operands' | 'flags'> {
-  const known = new Map(flagsOf(command).map((flag) => [flag.name, flag]));
-  const options = Object.fromEntries(
-    [...known].map(([name, flag]) => [name, { type: flag.placeholder ? 'string' : 'boolean' } as const]),
-  );
-  const flags: Invocation['flags'] = {};
-  const operands: string[] = [];
-  // Not strict: the checks below say what is wrong in this program's terms.
-  for (const token of parseArgs({ args: words, options, strict: false, tokens: true }).tokens) {
-    if (token.kind === 'positional') operands.push(token.value);
-    if (token.kind !== 'option') continue;
-    const { name, rawName, value, inlineValue } = token;
-    const flag = known.get(name);
-    if (!flag) throw new UsageError(`${command.name} has no flag ${rawName}. See corpusmill ${command.name} --help.`);
-    if (!flag.placeholder && value !== undefined) throw new UsageError(`${rawName} takes no value.`);
-    if (flag.placeholder && (!value || (!inlineValue && value.startsWith('--'))))
-      throw new UsageError(`${rawName} needs a value: ${flag.placeholder}.`);
-    const earlier = flags[name];
-    flags[name] = value === undefined ? true : [...(flag.repeats && Array.isArray(earlier) ? earlier : []), value];
+export function overview(): Promise<string> {
+  const help = program()
+    .usage('corpusmill turns a list of sites into a clean, deduplicated text corpus, and keeps it current.')
+    .usage('\nUsage: $0 COMMAND [flags]')
+    .example(COMMANDS[0].example, '')
+    .epilogue("$0 COMMAND --help lists a command's flags.");
+  for (const { name, summary } of COMMANDS) help.command(name, summary.split('. ', 1)[0]);
+  return help.getHelp();
+}
+
+export function commandHelp(command: Command): Promise<string> {
+  const help = program()
+    .usage(`Usage: $0 ${usageOf(command)} [flags]\n\n${command.summary}.`)
+    .example(command.example, '');
+  for (const { usage, help: text, shownDefault, environment } of flagsOf(command)) {
+    const notes = [shownDefault && `default: ${shownDefault}`, environment && `also ${environment}`].filter(Boolean);
+    help.describe(usage, notes.length > 0 ? `${text} (${notes.join('; ')})` : text);
   }
-  return { operands, flags };
+  return help.getHelp();
 }
 
-function optionFrom(
-  { option, name, repeats }: Flag,
-  flags: Invocation['flags'],
-  environment: NodeJS.ProcessEnv,
-): object {
-  if (!option) return {};
-  const given = flags[name];
-  if (given) return parseOptions({ [option]: given === true || repeats ? given : given[0] });
-  const { environment: variable }: Declaration = OPTIONS[option];
-  const value = variable && environment[variable]?.trim();
-  return value ? parseOptions({ [option]: repeats ? value.split(/\s*\n\s*/) : value }, () => variable) : {};
+export function commandNamed(word: string | undefined): Command {
+  const command = COMMANDS.find(({ name }) => name === word);
+  if (command) return command;
+  if (!word) throw new UsageError('Give a command. See corpusmill --help.');
+  const advice = suggestion(
+    word,
+    COMMANDS.map(({ name }) => name),
+  );
+  throw new UsageError(`There is no command "${word}".${advice} See corpusmill --help.`);
+}
+
+/** The operands, and for each flag that was given its values in order. A switch's value is `true`. */
+function splitWords(command: Command, flags: Flag[], words: string[]): [string[], Record<string, unknown>] {
+  const parser = program();
+  for (const { name, type } of flags)
+    parser.option(flagOf(name), type.form === 'switch' ? { type: 'boolean', nargs: 0 } : { type: 'string', nargs: 1 });
+  let parsed: ReturnType<Argv['parseSync']>;
+  try {
+    parsed = parser.parseSync(words);
+  } catch (error) {
+    throw new UsageError(messageOf(error));
+  }
+  const { _: operands, $0: _program, ...values } = parsed;
+  const known = flags.map(({ name }) => flagOf(name));
+  const unknown = Object.keys(values).find((name) => !known.includes(name));
+  if (unknown === undefined) return [operands.map(String), values];
+  // yargs takes `-depth` for five flags of one letter.
+  const typed = unknown.length > 1 ? `--${unknown}` : (words.find((word) => word.startsWith(`-${unknown}`)) ?? unknown);
+  const advice = suggestion(typed.replace(/^-+/, ''), known, '--');
+  throw new UsageError(`${command.name} has no flag ${typed}.${advice} See corpusmill ${command.name} --help.`);
 }
 
 /** A flag outranks its environment variable. Given twice, a flag for one value takes the last. */
+function flagValue(
+  { name, type, placeholder, environment }: Flag,
+  given: unknown,
+  words: string[],
+  variables: NodeJS.ProcessEnv,
+): unknown {
+  const repeats = type.form === 'repeated';
+  if (given === undefined) {
+    const value = environment && variables[environment]?.trim();
+    return value ? parseValue(name, repeats ? value.split(/\s*\n\s*/) : value, environment) : undefined;
+  }
+  const values = [given].flat();
+  const isMissing = (value: unknown): boolean =>
+    value === '' || (String(value).startsWith('--') && words.includes(String(value)));
+  if (values.some(isMissing)) throw new UsageError(`--${flagOf(name)} needs a value: ${placeholder}.`);
+  return parseValue(name, repeats ? values : values.at(-1));
+}
+
 export function parseArguments(command: Command, words: string[], environment: NodeJS.ProcessEnv): Arguments {
-  const { operands, flags } = readFlags(command, words);
+  const declared = flagsOf(command);
+  const [operands, given] = splitWords(command, declared, words);
+  const flags: Record<string, unknown> = {};
+  const options: Record<string, unknown> = {};
+  for (const flag of declared) {
+    const value = flagValue(flag, given[flagOf(flag.name)], words, environment);
+    if (value !== undefined) (flag.lifetime === 'command' ? flags : options)[flag.name] = value;
+  }
   const { least, most } = command.operands ?? { least: 0, most: 0 };
   if (operands.length < least || operands.length > most) {
     const fault =
       operands.length < least ? `${command.operands?.name} is missing` : `"${operands[most]}" is one word too many`;
     throw new UsageError(`${fault}. Usage: corpusmill ${usageOf(command)} [flags]`);
   }
-  const values = (name: string): string[] => (Array.isArray(flags[name]) ? flags[name] : []);
-  const options = Object.assign({}, ...flagsOf(command).map((flag) => optionFrom(flag, flags, environment)));
-  return {
-    operands,
-    flags,
-    options,
-    corpus: values('corpus')[0] ?? DEFAULT_CORPUS,
-    unset: values('unset'),
-    json: flags.json === true,
-  };
+  return { operands, flags: flags as Partial<CommandFlags>, options };
 }

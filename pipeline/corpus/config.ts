@@ -2,6 +2,8 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
 import type { Options } from '../options/declarations.ts';
 import { parseOptions } from '../options/resolve.ts';
+import type { Site } from '../options/sites.ts';
+import type { PluginRecord } from '../plugins/record.ts';
 import { messageOf, UsageError } from './errors.ts';
 import { isTemporary, namesIn, writeJson } from './files/atomic.ts';
 import type { Layout } from './files/layout.ts';
@@ -9,6 +11,16 @@ import { migrateConfig, newerFormat } from './migrations.ts';
 import { FORMAT_VERSION } from './version.ts';
 
 const strings = z.array(z.string());
+
+const options = z.record(z.string(), z.unknown());
+
+const pluginRecord: z.ZodType<PluginRecord> = z.object({
+  name: z.string(),
+  version: z.string(),
+  sha256: z.string(),
+  formats: z.array(z.object({ name: z.string(), mediaTypes: strings, extensions: strings })),
+  filters: strings,
+});
 
 const configSchema = z.object({
   format: z.number().int().positive(),
@@ -19,7 +31,13 @@ const configSchema = z.object({
   /** Paths given to `ingest`. */
   ingested: strings,
   /** The stored options that were given. The others follow the defaults. */
-  options: z.record(z.string(), z.unknown()),
+  options,
+  /** What the config file held when it was last read. */
+  configFile: z
+    .object({ options, sites: z.array(z.object({ url: z.url(), landings: z.array(z.url()), options })) })
+    .nullable(),
+  /** The plug-ins that shaped the export. */
+  plugins: z.array(pluginRecord),
   /** The access options without which this corpus could not be fetched. Names only. */
   needs: strings,
   /** Present once the state is in PostgreSQL: the corpus's name there. */
@@ -29,11 +47,28 @@ const configSchema = z.object({
     .optional(),
 });
 
+export interface ConfigFile {
+  options: Partial<Options>;
+  sites: Omit<Site, 'scope'>[];
+}
+
 /** `corpus.json`. Its paths are `storedPath`s. */
-export type Config = Omit<z.infer<typeof configSchema>, 'options'> & { options: Partial<Options> };
+export type Config = Omit<z.infer<typeof configSchema>, 'options' | 'configFile'> & {
+  options: Partial<Options>;
+  configFile: ConfigFile | null;
+};
 
 export function emptyConfig(): Config {
-  return { format: FORMAT_VERSION, seeds: [], seedFiles: [], ingested: [], options: {}, needs: [] };
+  return {
+    format: FORMAT_VERSION,
+    seeds: [],
+    seedFiles: [],
+    ingested: [],
+    options: {},
+    configFile: null,
+    plugins: [],
+    needs: [],
+  };
 }
 
 /** What may lie in a folder before its first run: left by a killed start, `read`, or the system. */
@@ -63,7 +98,12 @@ export function readConfig(layout: Layout): Config | null {
     const [{ path, message }] = error.issues;
     throw new UsageError(`${layout.config} does not describe a corpusmill corpus (${path.join('.')}: ${message}).`);
   }
-  return { ...data, options: parseOptions(data.options, (name) => `"${name}" in ${layout.config}`) };
+  const checked = <T extends { options: Record<string, unknown> }>(part: T) => ({
+    ...part,
+    options: parseOptions(part.options, (name) => `"${name}" in ${layout.config}`),
+  });
+  const file = data.configFile;
+  return { ...checked(data), configFile: file && { ...checked(file), sites: file.sites.map(checked) } };
 }
 
 export function requireConfig(layout: Layout): Config {

@@ -25,7 +25,7 @@ const BARS_OF_FORMAT_1 = new Map<unknown, string>([
 /** For each format, what makes it of the one before. The state database has its own, in crawl/state/migrations.ts. */
 const MIGRATIONS: Record<number, Migration> = {
   2: {
-    config: (older) => older,
+    config: (older) => ({ ...older, configFile: null, plugins: [] }),
     async files(layout) {
       const unreported = join(layout.root, 'held.json');
       if (existsSync(unreported)) renameSync(unreported, join(layout.root, 'withheld.json'));

@@ -5,6 +5,7 @@ import { type Counters, emptyCounters } from './counters.ts';
 import type { Cap, FetchAll } from './fetch/fetch-all.ts';
 import type { CrawlPass } from './frontier/merge-link.ts';
 import { applyConfig, queueUnblocked } from './frontier/plan.ts';
+import { Scope } from './frontier/scope.ts';
 import { ingestPaths } from './ingest/index.ts';
 import { adviseOn, problemsOf } from './problems.ts';
 import { settleLosses } from './recrawl/mass-delete.ts';
@@ -33,6 +34,19 @@ async function rememberAccess(run: CrawlRun, counters: Counters): Promise<void> 
   if (needs.length > run.config.needs.length) await writeConfig(run.layout, Object.assign(run.config, { needs }));
 }
 
+/** A site's settings also hold where its seed redirects to. The later stages read no state, so `corpus.json` says where. */
+async function rememberLandings({ layout, config, sites }: CrawlRun, state: State): Promise<void> {
+  if (!config.configFile?.sites.length) return;
+  // Loading the scope tells `sites` of every landing, also of those that a cluster's workers found.
+  await Scope.load(state, sites);
+  const file = {
+    ...config.configFile,
+    sites: config.configFile.sites.map((site, at) => ({ ...site, landings: sites.list[at].landings })),
+  };
+  if (JSON.stringify(file) !== JSON.stringify(config.configFile))
+    await writeConfig(layout, Object.assign(config, { configFile: file }));
+}
+
 /** The one transaction after which a run is over, and the next has a new number. */
 function completeRun({ layout, options }: CrawlRun, state: State, pass: CrawlPass): Promise<Withheld[]> {
   return state.transaction(async (transaction) => {
@@ -52,10 +66,10 @@ function completeRun({ layout, options }: CrawlRun, state: State, pass: CrawlPas
 
 /** Fills `raw/` from the web and from disk. The only stage that uses the network or the database. */
 export function crawl(run: CrawlRun, task: CrawlTask): Promise<CrawlResult> {
-  const { options, layout } = run;
+  const { layout } = run;
   const work = async (state: State): Promise<CrawlResult> => {
     const [nightly, fetched] = [task.command === 'recrawl', task.command !== 'ingest'];
-    const pass = { number: await state.runNumber(), startedAt: run.clock.now(), maxDepth: options.depth, nightly };
+    const pass = { number: await state.runNumber(), startedAt: run.clock.now(), nightly };
     const counters = emptyCounters();
 
     await applyConfig(run, state, pass);
@@ -67,10 +81,11 @@ export function crawl(run: CrawlRun, task: CrawlTask): Promise<CrawlResult> {
       cap = await task.fetchAll(run, state, pass, counters).finally(() => rememberAccess(run, counters));
     }
 
+    await rememberLandings(run, state);
     const ending = { fetched, nightly, counters, cap, absent, withheld: [] };
     await adviseOn(run, state, ending);
     const withheld = await completeRun(run, state, pass);
-    await publishPageList(layout, state, options.depth);
+    await publishPageList(layout, state, run.sites);
 
     const { requests, stored, unchanged, failed } = counters;
     return {

@@ -1,10 +1,10 @@
 import { actualPath, fileUrl } from '../corpus/files/layout.ts';
-import type { Run } from '../corpus/run/context.ts';
+import type { CrawlRun } from './context.ts';
 import type { Counters } from './counters.ts';
 import type { Cap } from './fetch/fetch-all.ts';
 import type { Withheld } from './recrawl/withheld.ts';
-import { isEntryPoint, isFetchable } from './state/lifecycle.ts';
-import type { State } from './state/state.ts';
+import { beyondDepth, isEntryPoint, isFetchable } from './state/lifecycle.ts';
+import type { PageFilter, State } from './state/state.ts';
 
 /** Of this many requests or more, at least one must be answered, or the fault is on our side. */
 const OFFLINE_REQUESTS = 20;
@@ -20,7 +20,7 @@ export interface Ending {
 }
 
 /** Tells the user what the crawl left undone, and which flag would do it. */
-export async function adviseOn(run: Run, state: State, { fetched, counters, cap }: Ending): Promise<void> {
+export async function adviseOn(run: CrawlRun, state: State, { fetched, counters, cap }: Ending): Promise<void> {
   const notice = (message: string): void => run.emit({ type: 'notice', message });
   for (const [hostQueue, cause] of [...counters.givenUp].slice(0, NAMED_HOSTS))
     notice(`${hostQueue} was left for a later run: ${cause}.`);
@@ -29,14 +29,31 @@ export async function adviseOn(run: Run, state: State, { fetched, counters, cap 
     const queued = await state.countPages((eb) => eb('queued', 'is not', null));
     notice(`--${cap} ended the crawl with ${queued} URLs still queued. Run it again to go on, or raise --${cap}.`);
   }
-  const { depth } = run.options;
-  const deeper = fetched
-    ? await state.countPages((eb) => eb.and([isFetchable(eb), eb('status', '=', 'pending'), eb('depth', '>', depth)]))
-    : 0;
-  if (deeper > 0)
-    notice(
-      `${deeper} URLs lie beyond --depth ${depth}. To fetch them, run it again with --depth ${depth + 1} or more.`,
-    );
+  if (fetched) for (const message of await depthAdvice(run, state)) notice(message);
+}
+
+async function depthAdvice({ sites }: CrawlRun, state: State): Promise<string[]> {
+  const { depth } = sites.general;
+  const isTooDeep: PageFilter = (eb) =>
+    eb.and([isFetchable(eb), eb('status', '=', 'pending'), eb('depth', '>', Math.min(...sites.valuesOf('depth')))]);
+  const counts = { general: 0, ofSites: 0 };
+  if (sites.valuesOf('depth').length === 1) {
+    counts.general = await state.countPages(isTooDeep);
+  } else {
+    for await (const pages of state.scanPages(isTooDeep)) {
+      for (const page of pages.filter((page) => beyondDepth(page, sites)))
+        counts[sites.siteOf(page.url)?.options.depth === undefined ? 'general' : 'ofSites']++;
+    }
+  }
+  const how = sites.general.config
+    ? 'raise depth in the config file'
+    : `run it again with --depth ${depth + 1} or more`;
+  return [
+    ...(counts.general > 0 ? [`${counts.general} URLs lie beyond --depth ${depth}. To fetch them, ${how}.`] : []),
+    ...(counts.ofSites > 0
+      ? [`${counts.ofSites} URLs lie beyond the depth that the config file gives their site.`]
+      : []),
+  ];
 }
 
 async function unreadSeeds(state: State): Promise<string | null> {
@@ -68,7 +85,7 @@ async function unreadSeeds(state: State): Promise<string | null> {
 
 /** What makes the run a failure, though it went to its end. Single pages that fail are only data. */
 export async function problemsOf(
-  run: Run,
+  run: CrawlRun,
   state: State,
   { fetched, nightly, counters, withheld, absent }: Ending,
 ): Promise<string[]> {

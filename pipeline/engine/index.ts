@@ -3,6 +3,7 @@ import type { Executor } from '../corpus/run/units.ts';
 import type { CrawlRun } from '../crawl/context.ts';
 import { type FetchAll, fetchAll } from '../crawl/fetch/fetch-all.ts';
 import { openSqliteState } from '../crawl/state/sqlite.ts';
+import type { PluginFiles } from '../plugins/load.ts';
 import { ThreadExecutor } from './threads/executor.ts';
 
 /** Where a command's work is done and its state is kept: on this machine, or in a cluster. */
@@ -14,12 +15,21 @@ export interface Engine extends Pick<CrawlRun, 'executor' | 'useState'> {
   close(): Promise<void>;
 }
 
-export type OpenExecutor = (root: string, signal: AbortSignal) => Executor & { close(): Promise<void> };
+export type OpenExecutor = (
+  root: string,
+  pluginFiles: PluginFiles,
+  signal: AbortSignal,
+) => Executor & { close(): Promise<void> };
 
-const onThreads: OpenExecutor = (root, signal) => new ThreadExecutor(root, signal);
+const onThreads: OpenExecutor = (root, pluginFiles, signal) => new ThreadExecutor(root, pluginFiles, signal);
 
-export function oneMachine(layout: Layout, signal: AbortSignal, openExecutor = onThreads): Engine {
-  const executor = openExecutor(layout.root, signal);
+export function oneMachine(
+  layout: Layout,
+  pluginFiles: PluginFiles,
+  signal: AbortSignal,
+  openExecutor = onThreads,
+): Engine {
+  const executor = openExecutor(layout.root, pluginFiles, signal);
   return {
     executor,
     fetchAll,

@@ -13,8 +13,10 @@ import type { ProgressEvent } from '../corpus/run/events.ts';
 import { FORMAT_VERSION } from '../corpus/version.ts';
 import type { CrawlRun } from '../crawl/context.ts';
 import { clearWithheld } from '../crawl/recrawl/withheld.ts';
-import type { Options } from '../options/declarations.ts';
-import { optionNamed, parseOptions, storedPart, withDefaults } from '../options/resolve.ts';
+import { optionNamed, parseOptions } from '../options/resolve.ts';
+import { resolveSettings, type Settings } from '../options/settings.ts';
+import { Sites } from '../options/sites.ts';
+import { requirePlugins } from '../plugins/needed.ts';
 import { type Engine, type OpenExecutor, oneMachine } from './index.ts';
 
 /** What every command that writes to a corpus is given. */
@@ -39,17 +41,7 @@ export interface SessionPlan {
   /** Runs its units on this machine also in cluster mode, so that it needs no worker. */
   alone?: boolean;
   /** Checks and completes the configuration before anything is written. */
-  configure?(layout: Layout, config: Config, options: Options, warn: (message: string) => void): Config;
-}
-
-function withGiven(config: Config, given: Partial<Options>, unset: string[]): Config {
-  const kept = Object.entries(config.options).filter(([name]) => !unset.includes(name));
-  return {
-    ...config,
-    options: { ...Object.fromEntries(kept), ...storedPart(given) },
-    needs: config.needs.filter((name) => !unset.includes(name)),
-    cluster: unset.includes('database') ? undefined : config.cluster,
-  };
+  configure?(layout: Layout, config: Config, options: Settings, warn: (message: string) => void): Config;
 }
 
 /** Does `work` as the corpus's one writer. Bad input is refused before anything on disk changes. */
@@ -80,17 +72,29 @@ export async function withCorpus<T extends object>(
   try {
     if (exists) unlock = lockCorpus(layout, plan.command);
     const before = exists ? requireConfig(layout) : emptyConfig();
-    let config = withGiven(before, given, unset);
-    const options = withDefaults({ ...config.options, ...given });
-    config = plan.configure?.(layout, config, options, (message) => emit({ type: 'notice', message })) ?? config;
+    const warn = (message: string): void => emit({ type: 'notice', message });
+    const crawls = ['crawl', 'recrawl', 'ingest'].includes(plan.command);
+    const resolved = await resolveSettings(layout, before, { given, unset, crawls, signal, warn });
+    const options = resolved.settings;
+    let config = plan.configure?.(layout, resolved.config, options, warn) ?? resolved.config;
+    if (plan.command !== 'check') requirePlugins(config, options.plugins, warn);
     if (plan.command !== 'replay') requireDatabase(layout, config, options.database);
 
-    engine = oneMachine(layout, signal, request.executor);
+    engine = oneMachine(layout, options.pluginFiles, signal, request.executor);
     if (options.database !== null) {
       const { joinCluster } = await import('./cluster/index.ts');
-      const command = { layout, id: config.cluster, alone: plan.alone ?? false, signal, emit, failure };
+      const command = {
+        layout,
+        id: config.cluster,
+        plugins: options.plugins,
+        alone: plan.alone ?? false,
+        signal,
+        emit,
+        failure,
+      };
       const cluster = await joinCluster(options.database, command, engine);
-      [engine, config] = [cluster, { ...config, cluster: cluster.id }];
+      engine = cluster;
+      config = { ...config, cluster: cluster.id };
     }
 
     unlock ??= lockCorpus(layout, plan.command);
@@ -99,8 +103,7 @@ export async function withCorpus<T extends object>(
     for (const folder of [layout.root, layout.raw]) sweep(folder, isTemporary);
     if (config.format < FORMAT_VERSION) {
       await migrateFiles(layout, config.format);
-      const message = `The corpus moves from format ${config.format} to ${FORMAT_VERSION}, which earlier releases cannot open.`;
-      emit({ type: 'notice', message });
+      warn(`The corpus moves from format ${config.format} to ${FORMAT_VERSION}, which earlier releases cannot open.`);
       config = { ...config, format: FORMAT_VERSION };
     }
     if (!exists || JSON.stringify(config) !== JSON.stringify(before)) await writeConfig(layout, config);
@@ -109,7 +112,11 @@ export async function withCorpus<T extends object>(
 
     const { executor, useState } = engine;
     const { clock = systemClock, lookup = systemLookup } = request;
-    const result = await work({ layout, config, options, executor, useState, clock, lookup, signal, emit }, engine);
+    const sites = new Sites(options);
+    const result = await work(
+      { layout, config, options, sites, executor, useState, clock, lookup, signal, emit },
+      engine,
+    );
     await engine.close();
     // Last of all, so that a kill cannot come between a withheld mass delete and its report.
     if ('crawl' in result && result.crawl !== null) clearWithheld(layout);

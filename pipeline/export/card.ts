@@ -1,11 +1,10 @@
-import { sha256 } from '../corpus/records/document.ts';
-import type { Manifest } from '../corpus/records/manifest.ts';
-import { flagOf } from '../options/declarations.ts';
+import { COLUMNS, type FieldType, sha256 } from '../corpus/records/document.ts';
+import { listSettings, type Manifest } from '../corpus/records/manifest.ts';
 import { ranked, type Statistics } from './statistics.ts';
-import { COLUMNS, type ColumnType } from './writers/columns.ts';
+import { WRITERS } from './writers/index.ts';
 
 const LISTED_ROWS = 25;
-const FEATURES: Record<ColumnType, string> = {
+const FEATURES: Record<FieldType, string> = {
   string: 'dtype: string',
   'optional string': 'dtype: string',
   integer: 'dtype: int32',
@@ -34,7 +33,7 @@ function sizeCategory(documents: number): string {
 
 /** Hugging Face's front matter. With the features declared, a column that is null throughout still has its type. */
 function frontMatter({ files, counts }: Manifest, statistics: Statistics): string[] {
-  const format = ['parquet', 'arrow', 'jsonl'].find((candidate) => files.some((file) => file.format === candidate));
+  const format = WRITERS.findLast(({ name }) => files.some((file) => file.format === name))?.name;
   const languages = ranked(statistics.languages)
     .map(([code]) => code)
     .filter((code) => code !== 'unknown');
@@ -62,12 +61,10 @@ function frontMatter({ files, counts }: Manifest, statistics: Statistics): strin
 
 /** `export/README.md`. */
 export function datasetCard(manifest: Manifest, statistics: Statistics): string {
-  const { counts, generator, options } = manifest;
+  const { counts, generator } = manifest;
   const [first, last] = [statistics.first_fetched_at, statistics.last_fetched_at].map((time) => time?.slice(0, 10));
   const dates = first ? `, fetched ${first === last ? `on ${first}` : `from ${first} to ${last}`}` : '';
-  const settings = Object.entries(options).map(
-    ([name, value]) => `| \`--${flagOf(name)}\` | ${literal([value].flat().join(', ') || 'none')} |`,
-  );
+  const settings = listSettings(manifest).map(([name, value]) => `| ${literal(name)} | ${literal(value || 'none')} |`);
   return [
     ...frontMatter(manifest, statistics),
     '# Text corpus',

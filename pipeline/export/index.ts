@@ -45,6 +45,8 @@ export async function exportCorpus(run: Run, funnel: Funnel): Promise<ExportResu
       dropped: funnel.dropped,
     },
     options: storedPart(run.options),
+    sites: run.options.sites.map(({ url, options }) => ({ url, options })),
+    plugins: run.options.plugins.map(({ name, version, sha256 }) => ({ name, version, sha256 })),
     files: files.map(({ path: _, ...file }) => file),
   };
 

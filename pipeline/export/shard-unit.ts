@@ -5,29 +5,21 @@ import type { Layout } from '../corpus/files/layout.ts';
 import { readSelection, type Selection } from '../corpus/records/candidates.ts';
 import type { Document } from '../corpus/records/document.ts';
 import type { Unit } from '../corpus/run/units.ts';
-import type { Options } from '../options/declarations.ts';
 import { Sampler } from './report/samples.ts';
 import { countDocument, emptyStatistics, type Statistics } from './statistics.ts';
-import type { Batch, FormatWriter, Sink } from './writers/columns.ts';
-
-export type Format = Options['format'][number];
-
-const WRITERS: Record<Format, () => Promise<{ openWriter(sink: Sink): FormatWriter }>> = {
-  jsonl: () => import('./writers/jsonl.ts'),
-  arrow: () => import('./writers/arrow.ts'),
-  parquet: () => import('./writers/parquet.ts'),
-};
+import { type ExportFormat, WRITERS } from './writers/index.ts';
+import type { Batch, OpenShard, Writer } from './writers/writer.ts';
 
 const BATCH_BYTES = 2 ** 21;
 
 export interface ShardInput {
   key: string;
-  formats: Format[];
+  formats: ExportFormat[];
   selections: Selection[];
 }
 
 export interface ShardSummary {
-  files: { format: Format; bytes: number; sha256: string }[];
+  files: { format: ExportFormat; bytes: number; sha256: string }[];
   statistics: Statistics;
 }
 
@@ -36,7 +28,7 @@ export function shardsFolder(layout: Layout): string {
 }
 
 /** Where a shard's file waits for the swap. Its `samples` and its summary, the `json`, are written last and stay. */
-export function shardPath(layout: Layout, key: string, extension: Format | 'samples' | 'json'): string {
+export function shardPath(layout: Layout, key: string, extension: ExportFormat | 'samples' | 'json'): string {
   return join(shardsFolder(layout), `${key}.${extension}`);
 }
 
@@ -64,7 +56,7 @@ export const writeShard: Unit<ShardInput> = async ({ key, formats, selections },
   const sampler = new Sampler();
 
   // Opens one more file at each level, so that all formats are fed from one parse.
-  const write = async ([format, ...others]: Format[], writers: FormatWriter[]): Promise<void> => {
+  const write = async ([format, ...others]: ExportFormat[], writers: OpenShard[]): Promise<void> => {
     if (format === undefined) {
       for (const batch of batchesOf(lines)) {
         for (const document of batch.documents) {
@@ -78,7 +70,7 @@ export const writeShard: Unit<ShardInput> = async ({ key, formats, selections },
     const hash = createHash('sha256');
     let bytes = 0;
     await writeAtomic(shardPath(layout, key, format), async (output) => {
-      const writer = (await WRITERS[format]()).openWriter((chunk) => {
+      const writer = await (WRITERS.find(({ name }) => name === format) as Writer).open((chunk) => {
         hash.update(chunk);
         bytes += chunk.length;
         output.write(chunk);

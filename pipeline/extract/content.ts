@@ -1,14 +1,16 @@
 import type { Failure } from '../corpus/records/reasons.ts';
 
-/** What a reader of one kind of page finds in it. `page.ts` makes a Document of it. */
+/** A document's text in both forms, and what it says of itself. `page.ts` makes a Document of it. */
 export interface Content {
   text: string;
   markdown: string;
-  extractor: string;
+  /** By default, the name of the format. */
+  extractor?: string;
   /** The text is as its author typed it, with any code fences and bullets still in it. */
   isPlain?: boolean;
   title?: string | null;
   author?: string | null;
+  /** YYYY-MM-DD. */
   published?: string | null;
   description?: string | null;
   license?: string | null;
@@ -17,5 +19,9 @@ export interface Content {
   /** The page's meta tags, with lower-case names. */
   metas?: { name: string; content: string }[];
   needsJavaScript?: boolean;
+  /** Why the page must not be exported, though it could be read. */
   rejection?: Failure | null;
 }
+
+/** What a format reads from a body. One form of the text is enough, and the others are made of it. */
+export type Converted = Partial<Content> & ({ text: string } | { markdown: string } | { html: string });

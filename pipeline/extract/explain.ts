@@ -1,13 +1,17 @@
 import { requireConfig } from '../corpus/config.ts';
 import { type Layout, layoutOf } from '../corpus/files/layout.ts';
 import { readPageList } from '../corpus/records/page-list.ts';
+import { extractionSettings } from '../corpus/records/parts.ts';
 import { decodeText, type RawPage } from '../corpus/records/raw-page.ts';
 import { readSegment } from '../corpus/warc/segments.ts';
-import { withDefaults } from '../options/resolve.ts';
+import { detectFormat, formatsWith } from '../formats/detect.ts';
+import { html as HTML } from '../formats/html.ts';
+import { storedSettings } from '../options/settings.ts';
 import { scoreBlocks } from './html/blocks/index.ts';
 import { chooseContent } from './html/chain.ts';
 import type { Block } from './html/segment.ts';
 import type { Element } from './html/tree.ts';
+import { pageOptions } from './page-options.ts';
 import { withoutNuls } from './plain.ts';
 
 export interface ExplainedBlock {
@@ -54,10 +58,15 @@ async function findRawPage(layout: Layout, url: string): Promise<RawPage | null>
 /** Extracts a stored page again under the corpus's options, and says what became of each block of its text. */
 export async function explainPage(corpus: string, url: string): Promise<Explanation> {
   const layout = layoutOf(corpus);
+  const settings = storedSettings(requireConfig(layout));
   const raw = await findRawPage(layout, url);
-  if (raw?.kind !== 'html') return { extractor: null, blocks: null };
+  const isHtml =
+    raw?.kind === 'html' &&
+    detectFormat(url, raw.headers['content-type'], raw.body, formatsWith(settings.plugins)) === HTML;
+  if (!isHtml) return { extractor: null, blocks: null };
   const html = withoutNuls(decodeText(raw.body, raw.headers['content-type']));
-  const { page, chosen } = await chooseContent(html, raw.url, withDefaults(requireConfig(layout).options));
+  const optionsAt = await pageOptions({ ...extractionSettings(settings), plugins: [] }, {});
+  const { page, chosen } = await chooseContent(html, url, optionsAt(url));
   const { blocks, chances } = scoreBlocks(page);
   const explain = (block: Block, score: number | null, kept: boolean) => ({
     text: block.text,

@@ -4,14 +4,14 @@ import { keepOnly, namesIn } from '../corpus/files/atomic.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import {
   documentsPath,
-  extractionOptions,
+  extractionSettings,
   factsPath,
   membersPath,
   type Part,
   partsOf,
 } from '../corpus/records/parts.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
-import { overLimit } from '../corpus/run/units.ts';
+import { runWithinLimits } from '../corpus/run/units.ts';
 import type { ExtractInput } from './unit.ts';
 
 /** The parts whose extraction began during the crawl, by name. */
@@ -24,16 +24,9 @@ function filesOf(layout: Layout, part: string): string[] {
   return [documentsPath, membersPath, factsPath].map((pathOf) => pathOf(layout, part));
 }
 
-/** A page that runs past a limit takes its thread with it. The unit then starts again, and passes over that page. */
-async function extractPart(run: Run, part: Part, earlier: string | null): Promise<void> {
-  const input: ExtractInput = { part, options: extractionOptions(run.options), overLimit: {}, earlier };
-  for (;;) {
-    const stopped = await run.executor.run('extract', input);
-    if (!stopped) return;
-    if (stopped.step in input.overLimit)
-      throw new Error(`Raw segment ${part.segment} cannot be extracted within the ${stopped.limit} limit.`);
-    input.overLimit[stopped.step] = overLimit(stopped.limit);
-  }
+function extractPart(run: Run, part: Part, earlier: string | null): Promise<void> {
+  const input: ExtractInput = { part, settings: extractionSettings(run.options), overLimit: {}, earlier };
+  return runWithinLimits(run.executor, 'extract', input);
 }
 
 /** Extracts segments as the crawl closes them, on the cores that the crawl leaves free, until `crawled` aborts. */
@@ -78,6 +71,8 @@ export async function extract(run: Run, begun: Begun = new Map()): Promise<void>
     due,
     (part) => begun.get(part.name) ?? extractPart(run, part, earlier.get(withoutSize(part.name)) ?? null),
   );
+  // A seed's redirect may have changed the settings since these began. They must not write after the sweep.
+  await Promise.allSettled(begun.values());
   keepOnly(
     layout.extracted,
     parts.flatMap((part) => filesOf(layout, part.name)),

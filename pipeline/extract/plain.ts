@@ -33,7 +33,7 @@ export function normalizeText(text: string): string {
 
 export function textContent(source: string): Content {
   const text = normalizeText(source);
-  return { text, markdown: plainToMarkdown(text), extractor: 'text', isPlain: true };
+  return { text, markdown: plainToMarkdown(text), isPlain: true };
 }
 
 export function rowContent(line: string): Content | Failure {

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { keepOnly } from '../corpus/files/atomic.ts';
 import { hexKey } from '../corpus/files/keys.ts';
 import { Table } from '../corpus/files/table.ts';
@@ -7,10 +7,13 @@ import { sha256 } from '../corpus/records/document.ts';
 import { writeDrops } from '../corpus/records/drops.ts';
 import { forbids } from '../corpus/records/opt-outs.ts';
 import { isCurrent, type PageEntry, readPageList } from '../corpus/records/page-list.ts';
-import { partsOf } from '../corpus/records/parts.ts';
+import { factsPath, partsOf } from '../corpus/records/parts.ts';
 import type { Failure, ReasonCounts } from '../corpus/records/reasons.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
-import { JUDGED, judgedPath } from './unit.ts';
+import { runWithinLimits } from '../corpus/run/units.ts';
+import { filterSettings, JUDGED, judgementPaths, type Remarks } from './judgements.ts';
+import { PluginFailures } from './plugin-failures.ts';
+import type { FilterUnitInput } from './unit.ts';
 import { Versions } from './versions.ts';
 
 export interface FilterResult {
@@ -20,26 +23,27 @@ export interface FilterResult {
   dropped: ReasonCounts;
 }
 
-/** Judges the parts that are new to these options, and gives the judgements of all. */
+/** Judges the parts that are new to these settings, and gives the judgements of all. */
 export async function loadVersions(run: Run): Promise<Versions> {
   const { layout } = run;
-  const { include, exclude, minLength, language, dropFlags } = run.options;
-  const inputs = partsOf(layout, run.options).map(({ name }) => ({
-    part: name,
-    rules: { include, exclude, minLength, language, dropFlags },
-  }));
-  const due = inputs.filter((input) => !existsSync(judgedPath(layout, input)));
-  await eachUnit(run, 'filter', due, (input) => run.executor.run('judge', input));
-  const paths = inputs.map((input) => judgedPath(layout, input));
-  keepOnly(layout.filtered, paths);
-  return new Versions(paths.map(Table.read));
+  const settings = filterSettings(run.options);
+  const pathOf = judgementPaths(layout, settings);
+  const parts = partsOf(layout, run.options).map(({ name }) => name);
+  const due = parts.filter((part) => !existsSync(pathOf(part)));
+  await eachUnit(run, 'filter', due, (part) => {
+    const input: FilterUnitInput = { part, settings, overLimit: {} };
+    return runWithinLimits(run.executor, 'filter', input);
+  });
+  keepOnly(layout.filtered, parts.map(pathOf));
+  return new Versions(parts.map(pathOf).map(Table.read));
 }
 
-function overlayOf(page: PageEntry, own: string[]): Overlay | null {
+function overlayOf(page: PageEntry, { optOuts: own = [], scores }: Remarks): Overlay | null {
   const optOuts = page.opt_outs ? [...new Set([...own, ...page.opt_outs])].sort() : own;
   const overlay = {
     ...(page.requested_url && page.requested_url !== page.url && { requested_url: page.requested_url }),
     ...(optOuts.length > own.length && { opt_outs: optOuts }),
+    ...(scores && { scores: JSON.stringify(scores) }),
   };
   return Object.keys(overlay).length > 0 ? overlay : null;
 }
@@ -68,7 +72,11 @@ function addCandidate(
 /** Decides for every known URL: its current version becomes a candidate for dedup, or it is dropped with a reason. */
 export async function filter(run: Run): Promise<FilterResult> {
   const { layout, options } = run;
+  const parts = partsOf(layout, options).map(({ name }) => name);
+  const pathOf = judgementPaths(layout, filterSettings(options));
+  const isRecent = parts.map((part) => !existsSync(pathOf(part)));
   const versions = await loadVersions(run);
+  const plugins = new PluginFailures();
   const candidates = new Table(CANDIDATE.columns, versions.count);
   const counts = { urls: 0, fetched: 0, needJavaScript: 0 };
   /** Forgotten pages come first in the list, so their texts are known before any copy is met. */
@@ -83,10 +91,13 @@ export async function filter(run: Run): Promise<FilterResult> {
     if (erased.size > 0 && erased.has(String(versions.key(current, JUDGED.contentHash)))) {
       return { reason: 'forgotten', detail: 'the same text as a forgotten page' };
     }
-    const { failure, optOuts = [], needsJavaScript } = versions.remarks(current);
+    const remarks = versions.remarks(current);
+    const { failure, optOuts = [], needsJavaScript } = remarks;
+    plugins.count(page.url, remarks, versions.part(current), isRecent[versions.part(current)]);
     if (needsJavaScript) counts.needJavaScript++;
     if (failure) return failure;
-    const overlay = overlayOf(page, optOuts);
+    const overlay = overlayOf(page, remarks);
+    // This is no filter of the list, as a site's opt-outs change without any change to its stored pages.
     const refusals = options.purpose ? forbids(overlay?.opt_outs ?? optOuts, options.purpose) : [];
     if (refusals.length > 0) return { reason: 'opt-out', detail: refusals.join(', ') };
     addCandidate(candidates, versions, versions.cited(current), page.url, overlay);
@@ -102,6 +113,16 @@ export async function filter(run: Run): Promise<FilterResult> {
       }
     }
   });
+  if (plugins.fatal) {
+    // The cause may pass, as when a service was down. So the next run tries these again.
+    const reads = options.plugins.some(({ formats }) => formats.length > 0);
+    for (const part of [...plugins.parts].map((index) => parts[index])) {
+      rmSync(pathOf(part));
+      if (reads) rmSync(factsPath(layout, part));
+    }
+    throw new Error(`${plugins.fatal}. The export is as it was. Mend the plug-in, or go without by --unset plugin.`);
+  }
+  for (const message of plugins.notices) run.emit({ type: 'notice', message });
   await candidates.write(layout.candidates);
 
   if (counts.needJavaScript > 0) {

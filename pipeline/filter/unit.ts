@@ -1,72 +1,70 @@
-import { join } from 'node:path';
 import { hexKey, recordKey } from '../corpus/files/keys.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { readJsonLines } from '../corpus/files/lines.ts';
 import { Table } from '../corpus/files/table.ts';
+import type { Document } from '../corpus/records/document.ts';
+import { readDocumentLines } from '../corpus/records/documents-file.ts';
 import { type Facts, factsPath } from '../corpus/records/parts.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
-import { type Unit, unitKey } from '../corpus/run/units.ts';
-import { globMatcher } from '../corpus/urls/globs.ts';
-import type { Options } from '../options/declarations.ts';
+import type { Unit } from '../corpus/run/units.ts';
+import type { FilterOptionName } from '../options/declarations.ts';
+import { Sites } from '../options/sites.ts';
+import { loadPlugins } from '../plugins/load.ts';
+import { FILTERS } from './filters/index.ts';
+import { type ActiveFilter, activate, guarded, judgePage } from './judge-page.ts';
+import { type FilterSettings, JUDGED, judgementPaths } from './judgements.ts';
 
-export type Rules = Pick<Options, 'include' | 'exclude' | 'minLength' | 'language' | 'dropFlags'>;
-
-export interface JudgeInput {
+export interface FilterUnitInput {
   part: string;
-  rules: Rules;
+  settings: FilterSettings;
+  /** The steps that ended an earlier try of this unit. A step is one filter of a plug-in on one Document. */
+  overLimit: Record<number, Failure>;
 }
 
-/** The columns of a part's judgements, a row for each Document. A key takes two. */
-export const JUDGED = { record: 0, id: 2, contentHash: 4, digest: 6, bytes: 8, columns: 9 } as const;
-
-/** A row's text, where there is anything to say. */
-export interface Remarks {
-  failure?: Failure;
-  optOuts?: string[];
-  needsJavaScript?: boolean;
-}
-
-export function judgedPath(layout: Layout, { part, rules }: JudgeInput): string {
-  return join(layout.filtered, `${part}-${unitKey(rules)}.table`);
-}
-
-function judge({ include, exclude, minLength, language, dropFlags }: Rules): (facts: Facts) => Failure | undefined {
-  const [included, excluded] = [globMatcher(include), globMatcher(exclude)];
-  return (facts) => {
-    if (include.length > 0 && !included(facts.url)) return { reason: 'excluded', detail: 'matches no --include' };
-    const glob = excluded(facts.url);
-    if (glob) return { reason: 'excluded', detail: `matches --exclude ${glob}` };
-    if (facts.rejection) return facts.rejection;
-    if (facts.characters <= minLength) {
-      const cause = facts.needsJavaScript ? '; the page seems to need JavaScript' : '';
-      return {
-        reason: 'too-short',
-        detail: `${facts.characters} characters, not over --min-length ${minLength}${cause}`,
-      };
-    }
-    if (language.length > 0 && !language.includes(facts.language ?? '')) {
-      return { reason: 'language', detail: `its language is ${facts.language ?? 'unknown'}` };
-    }
-    const flags = dropFlags.filter((flag) => facts.quality_flags.includes(flag));
-    return flags.length > 0 ? { reason: 'quality', detail: flags.join(', ') } : undefined;
+/** Reads a part's Documents only as far as the filters ask for them. Lines must be asked for in order. */
+function documentReader(layout: Layout, part: string): { at(line: number): Document; close(): void } {
+  const lines = readDocumentLines(layout, part);
+  let reached = -1;
+  let document: Document;
+  return {
+    at(line) {
+      for (; reached < line; reached++) {
+        const { value } = lines.next();
+        if (reached + 1 === line) document = Object.freeze(JSON.parse(value.toString()));
+      }
+      return document;
+    },
+    close: () => lines.return(undefined),
   };
 }
 
 /** Judges each Document of one part by itself. Which of them are current is not its concern. */
-export const judgePart: Unit<JudgeInput> = async (input, { layout }) => {
-  const failureOf = judge(input.rules);
+export const filterPart: Unit<FilterUnitInput> = async ({ part, settings, overLimit }, context) => {
+  const { layout } = context;
+  const loaded = await loadPlugins(settings.plugins, context.pluginFiles);
+  const ofPlugins = guarded(
+    loaded.flatMap((plugin) => plugin.filters),
+    overLimit,
+    context.step,
+  );
+  const filtersAt = new Sites<FilterOptionName>(settings).perSite((values): ActiveFilter[] => [
+    ...FILTERS.flatMap((filter) => activate(filter, values)),
+    ...ofPlugins,
+  ]);
+
+  const documents = documentReader(layout, part);
   const table = new Table(JUDGED.columns);
-  for await (const batch of readJsonLines<Facts>(factsPath(layout, input.part))) {
-    for (const facts of batch) {
-      const failure = failureOf(facts);
-      const remarks: Remarks = {
-        failure,
-        optOuts: facts.opt_outs.length > 0 ? facts.opt_outs : undefined,
-        needsJavaScript: (failure?.reason === 'too-short' && facts.needsJavaScript) || undefined,
-      };
-      const keys = [recordKey(facts.record), hexKey(facts.id), hexKey(facts.content_hash), hexKey(facts.digest)];
-      table.add([...keys.flat(), facts.bytes], JSON.stringify(remarks).replace(/^\{\}$/, ''));
+  try {
+    for await (const batch of readJsonLines<Facts>(factsPath(layout, part))) {
+      for (const facts of batch) {
+        const line = table.length;
+        const remarks = await judgePage(facts, () => documents.at(line), line, filtersAt(facts.url));
+        const keys = [recordKey(facts.record), hexKey(facts.id), hexKey(facts.content_hash), hexKey(facts.digest)];
+        table.add([...keys.flat(), facts.bytes], JSON.stringify(remarks).replace(/^\{\}$/, ''));
+      }
     }
+  } finally {
+    documents.close();
   }
-  await table.write(judgedPath(layout, input));
+  await table.write(judgementPaths(layout, settings)(part));
 };

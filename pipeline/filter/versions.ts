@@ -1,6 +1,6 @@
 import { type Key, KeyIndex, recordKey } from '../corpus/files/keys.ts';
 import type { Table } from '../corpus/files/table.ts';
-import { JUDGED, type Remarks } from './unit.ts';
+import { JUDGED, type Remarks } from './judgements.ts';
 
 /** Every stored version of every page, numbered from the oldest. */
 export class Versions {

@@ -1,5 +1,7 @@
-import type { PageKind } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
+import type { FormatTraits } from './format.ts';
+import { html } from './html.ts';
+import { FORMATS } from './index.ts';
 
 /** Types that say nothing about a body. */
 const VAGUE = /^$|\/(x-)?(octet-stream|download|force-download|unknown|binary)$|^\*\/\*$/;
@@ -7,40 +9,73 @@ const FEED_TYPE = /^(application|text)\/(xml|(x-)?(rss|atom|rdf)(\+xml)?|feed\+j
 /** What a sitemap or JSON feed is also served as. */
 const PACKED_LISTING = /\/(x-)?(gzip|gunzip|json)$/;
 const FEED_ROOT = /^(?:\s|<[?!][^>]*>)*<(?:\w+:)?(?:rss|feed|urlset|sitemapindex|RDF)[\s>]/;
-const HTML_START = /^(?:\s|<\?xml[^>]*>)*<(?:!doctype html|html|head|body|meta|title|script|div|h1|p|table|!--)[\s>]/i;
-
-const KINDS = new Map<string, PageKind>([
-  ['text/html', 'html'],
-  ['application/xhtml+xml', 'html'],
-  ['application/pdf', 'pdf'],
-  ['application/x-pdf', 'pdf'],
-  ['text/plain', 'text'],
-  ['text/markdown', 'markdown'],
-  ['text/x-markdown', 'markdown'],
-]);
 
 export const FEED: Failure = { reason: 'feed', detail: 'a feed or sitemap' };
+
+/** The plug-ins' formats come first, so that they can take the place of a built-in one. */
+export function formatsWith(plugins: readonly { formats: readonly FormatTraits[] }[]): FormatTraits[] {
+  return [...plugins.flatMap((plugin) => plugin.formats), ...FORMATS];
+}
 
 function essence(contentType: string | undefined): string {
   return (contentType ?? '').split(/[;,]/, 1)[0].trim().toLowerCase();
 }
 
-function unsupported(type: string): Failure {
+function refusalOf(type: string): Failure {
+  if (FEED_TYPE.test(type)) return FEED;
   return { reason: 'unsupported-type', detail: type || 'no Content-Type, and no known format' };
 }
 
-/** What a body is. Its first bytes overrule its Content-Type, and its name counts only to tell Markdown from text. */
-export function detectFormat(url: string, contentType: string | undefined, body: Buffer): PageKind | Failure {
-  const type = essence(contentType);
+/** Whether a URL's path or its query ends in one of these. */
+export function hasExtension(url: string, extensions: readonly string[]): boolean {
+  const lower = url.toLowerCase();
+  const [path] = lower.split('?', 1);
+  return extensions.some((extension) => path.endsWith(extension) || lower.endsWith(extension));
+}
+
+/** The format that a URL's extension stands for, where the type leaves room for it. */
+function formatByName<F extends FormatTraits>(
+  url: string,
+  type: string,
+  start: string,
+  formats: readonly F[],
+): F | undefined {
+  // A wiki's page about a file ends in the file's name.
+  if (html.mediaTypes.includes(type)) return undefined;
+  const mayBeText = type === 'text/plain' || (VAGUE.test(type) && !start.includes('\0') && !html.opening?.test(start));
+  const goesByName = (format: F): boolean => !format.signature && !format.opening && (mayBeText || !format.isText);
+  return formats.find((format) => goesByName(format) && hasExtension(url, format.extensions));
+}
+
+/** The format of a body: by its first bytes, else by its URL's extension, else by its Content-Type. */
+export function detectFormat<F extends FormatTraits>(
+  url: string,
+  contentType: string | undefined,
+  body: Buffer,
+  formats: readonly F[],
+): F | Failure {
   const start = body.toString('latin1', 0, 1024).replace(/^\xef\xbb\xbf/, '');
-  if (start.trimStart().startsWith('%PDF-')) return 'pdf';
-  if (FEED_TYPE.test(type) || FEED_ROOT.test(start)) return FEED;
-  const declared = KINDS.get(type);
-  if (!declared && !VAGUE.test(type)) return unsupported(type);
-  if ((!declared || declared === 'pdf') && HTML_START.test(start)) return 'html';
-  const isText = declared === 'text' || (!declared && /\.(txt|md|markdown)$/i.test(url) && !start.includes('\0'));
-  if (isText) return /\.(md|markdown)$/i.test(url) ? 'markdown' : 'text';
-  return declared ?? unsupported(type);
+  if (FEED_ROOT.test(start)) return FEED;
+  const proven = formats.find(({ signature }) => signature?.test(start));
+  const type = proven?.mediaTypes[0] ?? essence(contentType);
+  const format = formatByName(url, type, start, formats) ?? formats.find(({ mediaTypes }) => mediaTypes.includes(type));
+  const isDoubtful = format ? format.signature !== undefined && !proven : VAGUE.test(type);
+  return (isDoubtful && formats.find(({ opening }) => opening?.test(start))) || format || refusalOf(type);
+}
+
+/**
+ * What the crawl calls a body: the name of its built-in format, or `plugin` if only a plug-in reads it. So a page's
+ * links and its record do not depend on the plug-ins. Extraction detects the format again, with them.
+ */
+export function storedKind(
+  url: string,
+  contentType: string | undefined,
+  body: Buffer,
+  formats: readonly FormatTraits[],
+): string | Failure {
+  const builtIn = detectFormat(url, contentType, body, FORMATS);
+  if (!('reason' in builtIn)) return builtIn.name;
+  return 'reason' in detectFormat(url, contentType, body, formats) ? builtIn : 'plugin';
 }
 
 /** Refuses what can be no document from its headers, or failing that from its first bytes, before it is downloaded. */
@@ -49,14 +84,15 @@ export function refuseEarly(
   contentType: string | undefined,
   start: Buffer | null,
   mayBeListing: boolean,
+  formats: readonly FormatTraits[],
 ): Failure | null {
   const type = essence(contentType);
-  if (FEED_TYPE.test(type)) return mayBeListing ? null : FEED;
-  if (KINDS.has(type) || (mayBeListing && PACKED_LISTING.test(type))) return null;
-  if (!VAGUE.test(type)) return unsupported(type);
+  if (formats.some(({ mediaTypes }) => mediaTypes.includes(type))) return null;
+  if (mayBeListing && (FEED_TYPE.test(type) || PACKED_LISTING.test(type))) return null;
+  if (!VAGUE.test(type)) return formatByName(url, type, '', formats) ? null : refusalOf(type);
   if (start === null) return null;
-  const kind = detectFormat(url, contentType, start);
-  if (typeof kind === 'string') return null;
+  const format = detectFormat(url, contentType, start, formats);
+  if (!('reason' in format)) return null;
   const isGzip = start[0] === 0x1f && start[1] === 0x8b;
-  return mayBeListing && (isGzip || !start.includes(0)) ? null : kind;
+  return mayBeListing && (isGzip || !start.includes(0)) ? null : format;
 }

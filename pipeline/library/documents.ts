@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import { UsageError } from '../corpus/errors.ts';
 import { layoutOf } from '../corpus/files/layout.ts';
 import { splitLines } from '../corpus/files/lines.ts';
-import type { Document } from '../corpus/records/document.ts';
+import { BLANK_DOCUMENT, COLUMNS, type Document } from '../corpus/records/document.ts';
 import { readManifest } from '../corpus/records/manifest.ts';
 
 const CHUNK_BYTES = 1 << 18;
@@ -18,8 +18,12 @@ async function* fromJsonl(chunks: Chunks): AsyncGenerator<Document> {
 async function* fromArrow(chunks: Chunks): AsyncGenerator<Document> {
   const { RecordBatchReader } = await import('apache-arrow');
   for await (const batch of await RecordBatchReader.from(chunks)) {
-    for (const row of batch)
-      yield { ...row.toJSON(), opt_outs: [...row.opt_outs], quality_flags: [...row.quality_flags] } as Document;
+    for (const row of batch) {
+      const document = row.toJSON();
+      for (const [name, type] of COLUMNS)
+        if (type === 'strings' && name in document) document[name] = [...document[name]];
+      yield document as Document;
+    }
   }
 }
 
@@ -52,7 +56,8 @@ export async function* readDocuments(corpus: string, signal?: AbortSignal): Asyn
     for (const shard of shards) {
       for await (const document of (format === 'jsonl' ? fromJsonl : fromArrow)(chunksOf(shard))) {
         signal?.throwIfAborted();
-        yield document;
+        // An export of an earlier release lacks the newer fields.
+        yield { ...BLANK_DOCUMENT, ...document };
       }
     }
   } finally {

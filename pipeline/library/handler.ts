@@ -7,12 +7,13 @@ export async function createHandler<Request extends HandlerRequest>(
   request: HandlerOptions<Request>,
 ): Promise<Handler<Request>> {
   const { apiKey = process.env.CORPUSMILL_API_KEY, authorize, archive, onEvent, ...given } = request;
+  const notice = (message: string): void => onEvent?.({ type: 'notice', message });
   const handler = await openHandler({
-    options: libraryOptions(given),
+    options: await libraryOptions(given, notice),
     archive: archive ? resolve(archive) : undefined,
     apiKey,
     authorize: authorize && ((incoming) => authorize(incoming as unknown as Request)),
-    notice: (message) => onEvent?.({ type: 'notice', message }),
+    notice,
   });
   return handler as unknown as Handler<Request>;
 }

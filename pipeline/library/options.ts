@@ -1,9 +1,10 @@
-import type { Options } from '../options/declarations.ts';
-import { parseOptions, withDefaults } from '../options/resolve.ts';
+import { parseOptions } from '../options/resolve.ts';
+import type { Settings } from '../options/settings.ts';
+import { readerSettings } from '../read/settings.ts';
 
 /** Checks a program's options. A message names one as the program spelled it, not as a flag. */
-export function libraryOptions(given: object): Options {
-  return withDefaults(parseOptions({ ...given }, (name) => name));
+export function libraryOptions(given: object, notice?: (message: string) => void): Promise<Settings> {
+  return readerSettings({ options: parseOptions({ ...given }, (name) => name), notice });
 }
 
 /** Node prints a warning when more than ten calls listen to one signal. */

@@ -19,7 +19,7 @@ export async function readPage(typed: string | URL, request: ReadOptions): Promi
   const { archive, scope = LOCAL_SCOPE, maxAge, signal, onEvent, ...given } = request;
   const url = webUrl(typed instanceof URL ? typed.href : typed);
   if (maxAge !== undefined && !(maxAge >= 0)) throw new UsageError('maxAge needs a number of seconds, 0 or more.');
-  const options = libraryOptions(given);
+  const options = await libraryOptions(given, (message) => onEvent?.({ type: 'notice', message }));
   const headers = bindHeaders(options.header, [url]);
   signal?.throwIfAborted();
 

@@ -47,7 +47,9 @@ export interface RunResult {
   notices: string[];
 }
 
-type ChainOptions = Partial<Pick<Options, 'extractors' | 'select' | 'remove' | 'minLength' | 'maskPii' | 'maxBytes'>>;
+type ChainOptions = Partial<
+  Pick<Options, 'extractors' | 'select' | 'remove' | 'minLength' | 'maskPii' | 'maxBytes' | 'plugin' | 'config'>
+>;
 type PaceName = 'rate' | 'concurrency' | 'fast' | 'timeout' | 'retries';
 type WebOptions = Partial<
   Pick<Options, PaceName | 'userAgent' | 'header' | 'allowNet' | 'proxy' | 'render' | 'browser'>

@@ -1,83 +1,66 @@
 import ipaddr from 'ipaddr.js';
 import { z } from 'zod';
-import { QUALITY_FLAGS } from '../corpus/records/quality-flags.ts';
 import { VERSION } from '../corpus/version.ts';
-import { isSelector } from './selectors.ts';
-import { amount, choice, count, list, number, optional, repeated, text, toggle, type ValueType } from './types.ts';
+import { WRITERS } from '../export/writers/index.ts';
+import { EXTRACTORS } from '../extract/html/extractors/index.ts';
+import { FILTERS } from '../filter/filters/index.ts';
+import { isSelector, parseHeader } from './site-values.ts';
+import {
+  amount,
+  choice,
+  count,
+  globs,
+  list,
+  number,
+  option,
+  optional,
+  path,
+  repeated,
+  text,
+  toggle,
+  type ValuesOf,
+} from './types.ts';
 
 export const STAGES = ['crawl', 'extract', 'filter', 'dedup', 'export'] as const;
 export type Stage = (typeof STAGES)[number];
 
-/** Commands take whole groups. */
-export type OptionGroup =
-  | 'scope'
-  | 'network'
-  | 'render'
-  | 'budget'
-  | 'schedule'
-  | 'refresh'
-  | 'check'
-  | 'size'
-  | 'sources'
-  | 'extract'
-  | 'stages'
-  | 'why'
-  | 'cluster';
-
-export interface Declaration<T = unknown> {
-  group: OptionGroup;
-  /**
-   * `stored` options describe the corpus and are kept in `corpus.json`. A `run` option holds for one run.
-   * An `access` option is never stored, but the corpus remembers that it needed one.
-   */
-  lifetime: 'stored' | 'run' | 'access';
-  type: ValueType<T>;
-  default: T;
-  /** What stands for the value in the help. */
-  placeholder?: string;
-  environment?: string;
-  help: string;
-}
-
-function option<T>(
-  group: OptionGroup,
-  lifetime: Declaration['lifetime'],
-  type: ValueType<T>,
-  initial: NoInfer<T>,
-  usage: Pick<Declaration, 'placeholder' | 'environment' | 'help'>,
-): Declaration<T> {
-  return { group, lifetime, type, default: initial, ...usage };
-}
-
-export const HEADER_PATTERN = /^(?:([^\s=]+)=)?([\w!#$%&'*+.^`|~-]+):[ \t]*([\t\x20-\x7e]*)$/;
-
 const asUrl = (value: string): string => (value.includes('://') ? value : `https://${value}`);
 
-const globs = repeated(text('a glob such as "/blog/**"'));
 const range = text(
   'an address range such as 127.0.0.0/8',
   (value) => ipaddr.isValidCIDR(value) || z.ipv4().or(z.ipv6()).safeParse(value).success,
 );
-const header = text('the form "[HOST=]Name: value"', (value) => HEADER_PATTERN.test(value));
+const header = text('the form "[HOST=]Name: value"', (value) => parseHeader(value) !== null);
 const proxy = text(
   'a URL such as http://proxy.example:3128',
   (value) => /^https?:\/\//i.test(value) && URL.canParse(value),
 );
 const selectors = repeated(text('a CSS selector, alone or as HOST=CSS', isSelector));
 const database = text('a URL such as postgres://user@db.example/corpus', (value) => /^postgres(ql)?:\/\//i.test(value));
-const language = {
-  ...text('a two-letter ISO 639-1 code'),
-  schema: z
-    .string()
-    .toLowerCase()
-    .regex(/^[a-z]{2}$/),
-};
 const host = text('a hostname such as example.com', (value) => URL.canParse(asUrl(value)));
 const hostname = { ...host, schema: host.schema.transform((value) => new URL(asUrl(value)).hostname) };
 const seconds = number('a number of seconds above 0, a day at most', z.number().positive().max(86_400));
 
-/** Every option, once. The command line, the library and `corpus.json` all go by this. */
+const port = number('a whole number from 0 to 65535', z.number().int().min(0).max(65_535));
+const extractorNames = EXTRACTORS.map(({ name }) => name);
+const writerNames = WRITERS.map(({ name }) => name);
+
+/** The options of a list of filters, as one type. */
+type OptionsOf<List> = List extends readonly [{ options: infer Own }, ...infer Rest] ? Own & OptionsOf<Rest> : unknown;
+type FilterOptions = OptionsOf<typeof FILTERS>;
+const FILTER_OPTIONS: FilterOptions = Object.assign({}, ...FILTERS.map(({ options }) => options));
+
+/** Every option of every command, once. The command line, the library, config files and `corpus.json` all go by this. */
 export const OPTIONS = {
+  seeds: option('seeds', 'command', repeated(path), [], {
+    placeholder: 'FILE',
+    help: 'A list or CSV of URLs, remembered and read again on later runs; - is standard input',
+  }),
+  config: option('config', 'stored', optional(path), null, {
+    placeholder: 'FILE',
+    help: 'A YAML file of options and of sites with settings of their own, read again on each run',
+  }),
+
   depth: option('scope', 'stored', count(0), 2, {
     placeholder: 'N',
     help: 'Link hops from a seed; 0 is the seeds alone',
@@ -115,13 +98,18 @@ export const OPTIONS = {
   header: option('network', 'access', repeated(header), [], {
     placeholder: "'[HOST=]K: V'",
     environment: 'CORPUSMILL_HEADERS',
+    isSecret: true,
     help: 'A header for one origin, which must be named if the seeds have several',
   }),
   allowNet: option('network', 'access', list(range), [], {
     placeholder: 'CIDR',
     help: 'Let the address guard dial this non-public range',
   }),
-  proxy: option('network', 'access', optional(proxy), null, { placeholder: 'URL', help: 'An outgoing HTTP proxy' }),
+  proxy: option('network', 'access', optional(proxy), null, {
+    placeholder: 'URL',
+    isSecret: true,
+    help: 'An outgoing HTTP proxy',
+  }),
 
   render: option('render', 'stored', globs, [], {
     placeholder: 'GLOB',
@@ -184,16 +172,10 @@ export const OPTIONS = {
     help: "Let this run delete or blank over 20% of a host's documents",
   }),
 
-  extractors: option(
-    'extract',
-    'stored',
-    list(choice(['blocks', 'readability', 'rules']), 1),
-    ['blocks', 'readability', 'rules'],
-    {
-      placeholder: 'LIST',
-      help: 'The chain of HTML extractors, in order',
-    },
-  ),
+  extractors: option('extract', 'stored', list(choice(extractorNames), 1), extractorNames, {
+    placeholder: 'LIST',
+    help: 'The chain of HTML extractors, in order',
+  }),
   select: option('extract', 'stored', selectors, [], {
     placeholder: "'[HOST=]CSS'",
     help: 'Take the content from the elements that match, on one host or on all',
@@ -202,57 +184,82 @@ export const OPTIONS = {
     placeholder: "'[HOST=]CSS'",
     help: 'Leave out the elements that match, on one host or on all',
   }),
-  minLength: option('extract', 'stored', count(0), 200, {
-    placeholder: 'N',
-    help: 'A text must have more characters than this',
-  }),
   maskPii: option('extract', 'stored', toggle, false, { help: 'Mask e-mail addresses and public IP addresses' }),
 
-  include: option('stages', 'stored', globs, [], {
-    placeholder: 'GLOB',
-    help: 'Export only these URLs; others are still fetched for their links',
-  }),
-  exclude: option('stages', 'stored', globs, [], { placeholder: 'GLOB', help: 'Do not export these URLs' }),
-  language: option('stages', 'stored', list(language), [], {
-    placeholder: 'LIST',
-    help: 'Export only these languages',
-  }),
+  ...FILTER_OPTIONS,
   purpose: option('stages', 'stored', optional(choice(['train', 'rag'])), null, {
     placeholder: 'train|rag',
     help: 'Drop documents whose site opts out of this use',
-  }),
-  dropFlags: option('stages', 'stored', list(choice(QUALITY_FLAGS)), [], {
-    placeholder: 'LIST',
-    help: 'Drop documents with any of these quality flags',
   }),
   threshold: option('stages', 'stored', number('a number from 0.3 to 1', z.number().min(0.3).max(1)), 0.8, {
     placeholder: 'J',
     help: 'Jaccard similarity of 5-word shingles at which a document is a near-duplicate, from 0.3 to 1',
   }),
-  format: option('stages', 'stored', list(choice(['jsonl', 'arrow', 'parquet']), 1), ['jsonl', 'arrow'], {
+  format: option('stages', 'stored', list(choice(writerNames), 1), ['jsonl', 'arrow'], {
     placeholder: 'LIST',
-    help: 'Export formats, of jsonl, arrow and parquet',
+    help: `Export formats, of ${writerNames.join(', ')}`,
   }),
   until: option('stages', 'run', choice(STAGES), 'export', {
     placeholder: 'STAGE',
     help: `Stop after this stage: ${STAGES.join(', ')}`,
   }),
 
+  plugin: option('plugins', 'access', repeated(path), [], {
+    placeholder: 'FILE',
+    help: 'A JavaScript module with formats and filters of your own',
+  }),
+
   blocks: option('why', 'run', toggle, false, {
     help: "Also list the page's blocks, and why each was kept or left out",
   }),
 
+  maxAge: option('read', 'command', optional(number('a number of seconds, 0 or more', z.number().min(0))), null, {
+    placeholder: 'SECONDS',
+    help: 'Fetch an archived page again if it is older than this',
+  }),
+
+  host: option('serve', 'command', text('an address'), '127.0.0.1', {
+    placeholder: 'ADDRESS',
+    help: 'The address to listen on',
+  }),
+  port: option('serve', 'command', port, 8080, { placeholder: 'N', help: 'The port to listen on; 0 is any free one' }),
+
   database: option('cluster', 'access', optional(database), null, {
     placeholder: 'URL',
     environment: 'CORPUSMILL_DATABASE_URL',
+    isSecret: true,
     help: 'Keep the state in this PostgreSQL database, and share the work with its workers',
   }),
+  lockSeconds: option('worker', 'command', number('a number from 1 to 3600', z.number().min(1).max(3600)), 30, {
+    placeholder: 'N',
+    help: 'Another worker takes over a job of which this one has said nothing for so long',
+  }),
+
+  unset: option('common', 'command', repeated(text('the name of an option')), [], {
+    placeholder: 'NAME',
+    help: 'Put a stored option back to its default, or go without one that the corpus needed',
+  }),
+  corpus: option('common', 'command', path, 'corpus', { placeholder: 'DIR', help: 'The corpus folder' }),
+  json: option('common', 'command', toggle, false, { help: 'Print the result as one JSON object' }),
+  help: option('common', 'command', toggle, false, { help: 'Show this help' }),
 };
 
-export type OptionName = keyof typeof OPTIONS;
-export type Options = { [Name in OptionName]: (typeof OPTIONS)[Name]['default'] };
+type Declared = typeof OPTIONS;
 
-export const OPTION_NAMES = Object.keys(OPTIONS) as OptionName[];
+/** Any flag of any command, in camel case. */
+export type FlagName = keyof Declared;
+/** Those that only the command line has, and the options of the pipeline and the library. */
+export type CommandFlagName = {
+  [Name in FlagName]: Declared[Name]['lifetime'] extends 'command' ? Name : never;
+}[FlagName];
+export type OptionName = Exclude<FlagName, CommandFlagName>;
+export type Options = ValuesOf<Pick<Declared, OptionName>>;
+export type CommandFlags = ValuesOf<Pick<Declared, CommandFlagName>>;
+export type FilterOptionName = keyof FilterOptions;
+
+export const FLAG_NAMES = Object.keys(OPTIONS) as FlagName[];
+export const OPTION_NAMES = FLAG_NAMES.filter((name) => OPTIONS[name].lifetime !== 'command') as OptionName[];
+export const FILTER_OPTION_NAMES = Object.keys(FILTER_OPTIONS) as FilterOptionName[];
 
 /** `maxPages` is `max-pages` on the command line. */
 export function flagOf(name: string): string {

@@ -1,7 +1,7 @@
-import { extractionOptions } from '../corpus/records/parts.ts';
+import { extractionSettings } from '../corpus/records/parts.ts';
 import type { RawPage } from '../corpus/records/raw-page.ts';
 import { PageExtractor } from '../engine/threads/pages.ts';
-import type { Options } from '../options/declarations.ts';
+import type { Settings } from '../options/settings.ts';
 import { type Page, pageError } from './page.ts';
 
 /** One set of threads for the whole process. */
@@ -14,11 +14,15 @@ export interface Fetched extends Pick<RawPage, 'url' | 'kind' | 'headers' | 'bod
 }
 
 /** What would keep a page out of a corpus (too short, `noindex`, a soft 404) does not keep it from being read. */
-export async function convert(fetched: Fetched, options: Options, signal?: AbortSignal): Promise<Page> {
+export async function convert(fetched: Fetched, options: Settings, signal?: AbortSignal): Promise<Page> {
   const { status, fetchedAt, ...raw } = fetched;
   const { url } = raw;
   extractor ??= new PageExtractor();
-  const task = { page: { ...raw, recordId: '', fetchedAt: fetchedAt ?? '' }, options: extractionOptions(options) };
+  const task = {
+    page: { ...raw, recordId: '', fetchedAt: fetchedAt ?? '' },
+    settings: extractionSettings(options),
+    pluginFiles: options.pluginFiles,
+  };
   const extraction = await extractor.extract(task, signal);
   if ('reason' in extraction) throw pageError(url, extraction, status);
   const { document, rejection, meta, needsJavaScript } = extraction;

@@ -2,7 +2,8 @@ import { lookup } from 'node:dns';
 import { systemClock } from '../corpus/run/clock.ts';
 import { MAX_URL_LENGTH } from '../corpus/urls/normalize.ts';
 import { FEED } from '../formats/detect.ts';
-import type { Options } from '../options/declarations.ts';
+import type { Settings } from '../options/settings.ts';
+import { Sites } from '../options/sites.ts';
 import type { OriginHeaders } from '../web/headers.ts';
 import { Web } from '../web/index.ts';
 import { HostUnavailable } from '../web/pacer.ts';
@@ -22,13 +23,14 @@ export class Fetcher {
   readonly #closed = new AbortController();
   readonly #web: Web;
 
-  constructor(options: Options, headers: OriginHeaders, notice: (message: string) => void) {
+  constructor(options: Settings, headers: OriginHeaders, notice: (message: string) => void) {
     this.#maxBytes = options.maxBytes;
     this.#web = new Web(options, {
       headers,
       lookup,
       clock: systemClock,
       signal: this.#closed.signal,
+      sites: new Sites(options),
       hostQueueOf: (host) => host,
       maxWaitMs: MAX_WAIT_MS,
       robotsRetryMs: ROBOTS_RETRY_MS,

@@ -1,27 +1,23 @@
 import { layoutOf } from '../corpus/files/layout.ts';
 import type { Reason } from '../corpus/records/reasons.ts';
 import { bindHeaders } from '../web/headers.ts';
-import { optionsOver } from './corpus-options.ts';
 import { type Page, PageError } from './page.ts';
 import { LOCAL_SCOPE, Reader, webUrl } from './reader.ts';
+import { type ReaderRequest, readerSettings } from './settings.ts';
 
-export interface ReadRequest {
-  /** Without one, no archive is used. */
-  corpus: string | undefined;
-  options: Readonly<Record<string, unknown>>;
-  unset: readonly string[];
+export interface ReadRequest extends ReaderRequest {
   maxAge: number | undefined;
-  signal: AbortSignal;
   notice(message: string): void;
 }
 
-/** The `read` command. It takes no lock, so it works beside a crawl. */
+/** The `read` command. It takes no lock, so it works beside a crawl. Without a corpus, no archive is used. */
 export async function readOne(
   typed: string,
-  { corpus, maxAge, signal, notice, ...request }: ReadRequest,
+  request: ReadRequest,
 ): Promise<Page | { error: { reason: Reason; message: string } }> {
   const url = webUrl(typed);
-  const options = optionsOver(corpus, request.options, request.unset);
+  const { corpus, maxAge, signal, notice } = request;
+  const options = await readerSettings(request);
   const shelf = corpus === undefined ? undefined : { folder: layoutOf(corpus).archive, scope: LOCAL_SCOPE };
   const reader = new Reader(options, bindHeaders(options.header, [url]), notice);
   try {

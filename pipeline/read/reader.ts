@@ -1,10 +1,10 @@
 import { messageOf, UsageError } from '../corpus/errors.ts';
 import { sha256 } from '../corpus/records/document.ts';
-import { extractionOptions } from '../corpus/records/parts.ts';
-import { globMatcher } from '../corpus/urls/globs.ts';
+import { extractionSettings } from '../corpus/records/parts.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
-import type { Options } from '../options/declarations.ts';
-import { findBrowser } from '../web/browser/find.ts';
+import type { Settings } from '../options/settings.ts';
+import { Sites } from '../options/sites.ts';
+import { findBrowser, rendersAny } from '../web/browser/find.ts';
 import type { OriginHeaders } from '../web/headers.ts';
 import { type ArchiveEntry, type ArchiveScope, findArchived, keepArchived } from './archive.ts';
 import { Coalescer } from './coalescer.ts';
@@ -34,20 +34,20 @@ export function webUrl(typed: unknown): string {
 
 /** Gives pages as Markdown, from an archive or from the web. All reads of one Reader share each host's pace. */
 export class Reader {
-  readonly #options: Options;
+  readonly #options: Settings;
   readonly #headers: OriginHeaders;
   readonly #notice: (message: string) => void;
   readonly #fetcher: Fetcher;
   readonly #rendered: (url: string) => string | undefined;
   readonly #coalescer = new Coalescer<Page>();
 
-  constructor(options: Options, headers: OriginHeaders, notice: (message: string) => void) {
-    if (options.render.length > 0) findBrowser(options.browser);
+  constructor(options: Settings, headers: OriginHeaders, notice: (message: string) => void) {
+    if (rendersAny(options)) findBrowser(options.browser);
     this.#options = options;
     this.#headers = headers;
     this.#notice = notice;
     this.#fetcher = new Fetcher(options, headers, notice);
-    this.#rendered = globMatcher(options.render);
+    this.#rendered = new Sites(options).globMatcher('render');
   }
 
   async read(url: string, { shelf, maxAge, signal, admit = (work) => work() }: ReadSettings): Promise<Page> {
@@ -102,6 +102,6 @@ export class Reader {
       this.#rendered(address) !== undefined,
       Object.keys(this.#headers.get(new URL(address).origin) ?? {}).sort(),
     ]);
-    return sha256(JSON.stringify([extractionOptions(this.#options), ways])).slice(0, 16);
+    return sha256(JSON.stringify([extractionSettings(this.#options), ways])).slice(0, 16);
   }
 }

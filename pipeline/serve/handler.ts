@@ -3,7 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import Fastify, { type FastifyError, type FastifyReply, type FastifyRequest } from 'fastify';
 import { messageOf, UsageError } from '../corpus/errors.ts';
-import type { Options } from '../options/declarations.ts';
+import type { Settings } from '../options/settings.ts';
 import { type Page, PageError } from '../read/page.ts';
 import { Reader, webUrl } from '../read/reader.ts';
 import { bindHeaders } from '../web/headers.ts';
@@ -11,7 +11,7 @@ import { crawlRequest, type ErrorReason, LIMITS, openApi, Refusal, statusOf } fr
 import { type Access, Fetches, scopeOf } from './gate.ts';
 
 export interface Service extends Access {
-  options: Options;
+  options: Settings;
   /** The folder that holds the scopes. */
   archive?: string;
   notice(message: string): void;

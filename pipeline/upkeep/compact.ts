@@ -8,7 +8,7 @@ import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { extract } from '../extract/index.ts';
 import { loadVersions } from '../filter/index.ts';
-import { JUDGED } from '../filter/unit.ts';
+import { JUDGED } from '../filter/judgements.ts';
 import type { RunResult } from '../library/types.ts';
 import { runStages } from '../run.ts';
 import { removeVersions } from './remove-versions.ts';
@@ -25,7 +25,7 @@ export function compact(request: SessionRequest): Promise<CompactResult> {
   return withCorpus(request, { command: 'compact', alone: true }, async (run) => {
     const rawBytes = (): number => listSegments(run.layout).reduce((total, segment) => total + segment.bytes, 0);
     const freed = await withState(run, async (state) => {
-      await publishPageList(run.layout, state, run.options.depth);
+      await publishPageList(run.layout, state, run.sites);
       await extract(run);
       const versions = await loadVersions(run);
       const needed = new Uint8Array(versions.count);

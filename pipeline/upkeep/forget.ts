@@ -17,7 +17,7 @@ import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { eraseUpserts } from '../export/changes/index.ts';
 import { extract } from '../extract/index.ts';
 import { loadVersions } from '../filter/index.ts';
-import { JUDGED } from '../filter/unit.ts';
+import { JUDGED } from '../filter/judgements.ts';
 import type { RunResult } from '../library/types.ts';
 import { forgetArchived } from '../read/archive.ts';
 import { runStages } from '../run.ts';
@@ -109,7 +109,7 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
       const named = await namedPages(run, state, request.urls);
       await extract(run);
       const pages = await markForgotten(run, state, named);
-      await publishPageList(layout, state, run.options.depth);
+      await publishPageList(layout, state, run.sites);
       return pages;
     });
     const urls = new Set(marked.map((page) => page.url));

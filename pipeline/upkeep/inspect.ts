@@ -5,13 +5,14 @@ import { jsonLine, readLines } from '../corpus/files/lines.ts';
 import { documentId } from '../corpus/records/document.ts';
 import { type Manifest, readManifest } from '../corpus/records/manifest.ts';
 import { type Drop, PAGE_STATUSES, type PageStatus, type Reason } from '../corpus/records/reasons.ts';
-import { standingOf } from '../crawl/state/lifecycle.ts';
+import { standingOf, statusOf } from '../crawl/state/lifecycle.ts';
 import { restoreState } from '../crawl/state/restore.ts';
 import type { AttemptRow } from '../crawl/state/schema.ts';
 import { openSqliteState } from '../crawl/state/sqlite.ts';
 import type { State } from '../crawl/state/state.ts';
 import { isAnnounced } from '../export/changes/ledger.ts';
-import { withDefaults } from '../options/resolve.ts';
+import { storedSettings } from '../options/settings.ts';
+import { Sites } from '../options/sites.ts';
 import { spellingsOf } from './names.ts';
 
 export interface Status {
@@ -83,8 +84,7 @@ export function status(corpus: string, database: string | null = null): Promise<
       .select(({ fn }) => fn.count('host').distinct().as('hosts'))
       .executeTakeFirstOrThrow();
     const pages = Object.fromEntries(PAGE_STATUSES.map((name) => [name, 0])) as Status['pages'];
-    for (const group of groups)
-      pages[standingOf({ ...group, reason: null, detail: null, depth: 0 }, 0).status] += Number(group.count);
+    for (const group of groups) pages[statusOf(group)] += Number(group.count);
     const total = (column: 'queued' | 'offsite'): number =>
       groups.reduce((sum, group) => sum + Number(group[column]), 0);
     return {
@@ -112,13 +112,13 @@ async function findDrop(layout: Layout, url: string): Promise<Drop | null> {
 /** One page's history, and its fate in the last export. */
 export function why(corpus: string, typed: string, database: string | null = null): Promise<PageHistory> {
   const layout = layoutOf(corpus);
-  const options = withDefaults(requireConfig(layout).options);
+  const sites = new Sites(storedSettings(requireConfig(layout)));
   return reading(layout, database, async (state) => {
     const spellings = spellingsOf(layout, typed);
     const pages = await state.get('pages', spellings);
     const url = spellings.find((spelling) => pages.has(spelling)) ?? typed;
     const page = pages.get(url);
-    const standing = page ? standingOf(page, options.depth) : { status: null, reason: null, detail: null };
+    const standing = page ? standingOf(page, sites) : { status: null, reason: null, detail: null };
     const drop = page?.record && !page.barred ? await findDrop(layout, url) : null;
     const attempts = await state.attemptsOf(url);
     return {

@@ -6,24 +6,20 @@ export class TokenBucket {
   gapMs = 0;
   /** From Retry-After. */
   pausedUntil = 0;
-  readonly #intervalMs: number;
+  /** The time that one token takes to come back. 0 does not pace. */
+  intervalMs = 0;
   #tokens = BURST;
   #spentAt = Number.NEGATIVE_INFINITY;
 
-  /** An infinite rate does not pace. */
-  constructor(rate: number) {
-    this.#intervalMs = 1000 / rate;
-  }
-
   tokens(now: number): number {
-    if (this.#intervalMs === 0) return BURST;
-    return Math.min(BURST, this.#tokens + Math.max(0, now - this.#spentAt) / this.#intervalMs);
+    if (this.intervalMs === 0) return BURST;
+    return Math.min(BURST, this.#tokens + Math.max(0, now - this.#spentAt) / this.intervalMs);
   }
 
   waitMs(now: number): number {
     // A clock that was set back must not hold the host for as long.
     this.#spentAt = Math.min(this.#spentAt, now);
-    const refill = (1 - this.tokens(now)) * this.#intervalMs;
+    const refill = (1 - this.tokens(now)) * this.intervalMs;
     return Math.ceil(Math.max(0, refill, this.#spentAt + this.gapMs - now, this.pausedUntil - now));
   }
 

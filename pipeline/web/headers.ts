@@ -1,14 +1,12 @@
 import { UsageError } from '../corpus/errors.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
-import { HEADER_PATTERN } from '../options/declarations.ts';
+import { isOnSite, parseHeader } from '../options/site-values.ts';
 
 /** Extra request headers, by the one origin that may see them. */
 export type OriginHeaders = ReadonlyMap<string, Record<string, string>>;
 
-function originFor(host: string | undefined, name: string, seedOrigins: URL[]): string {
-  const matching = seedOrigins.filter(
-    (seed) => !host || [seed.hostname, seed.host, seed.origin].includes(host.toLowerCase()),
-  );
+function originFor(host: string | null, name: string, seedOrigins: URL[]): string {
+  const matching = seedOrigins.filter((seed) => !host || isOnSite(host, seed));
   if (matching.length === 1) return matching[0].origin;
   const named = host && matching.length === 0 ? parseTypedUrl(host) : null;
   if (named) return new URL(named).origin;
@@ -21,9 +19,8 @@ export function bindHeaders(headers: readonly string[], seeds: readonly string[]
   const bound = new Map<string, Record<string, string>>();
   if (headers.length === 0) return bound;
   const seedOrigins = [...new Set(seeds.map((seed) => new URL(seed).origin))].map((origin) => new URL(origin));
-  for (const header of headers) {
-    const [, host, name, value] = HEADER_PATTERN.exec(header) as RegExpExecArray;
-    const origin = originFor(host, name, seedOrigins);
+  for (const { site, name, value } of headers.flatMap((header) => parseHeader(header) ?? [])) {
+    const origin = originFor(site, name, seedOrigins);
     bound.set(origin, { ...bound.get(origin), [name.toLowerCase()]: value });
   }
   return bound;

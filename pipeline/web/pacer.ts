@@ -14,12 +14,14 @@ const MAX_BACKOFF_MS = 30_000;
 const MAX_PAUSE_MS = 86_400_000;
 const IDLE_HOSTS = 20_000;
 
-export type PacerOptions = Pick<Options, 'rate' | 'concurrency' | 'fast' | 'retries'>;
+export type PacerOptions = Pick<Options, 'concurrency' | 'fast' | 'retries'>;
 
 export interface Pacing {
   clock: Clock;
   /** Hosts of one host queue share a bucket. */
   hostQueueOf(hostname: string): string;
+  /** Requests a second. */
+  rateOf(hostname: string): number;
   /** A host that asks for a longer wait than this is left alone. */
   maxWaitMs: number;
   onPause?(hostQueue: string, until: number): void;
@@ -143,9 +145,8 @@ export class Pacer {
   #host(hostQueue: string): Host {
     let host = this.#hosts.get(hostQueue);
     if (!host) {
-      const bucket = new TokenBucket(this.#options.fast ? Number.POSITIVE_INFINITY : this.#options.rate);
       host = {
-        bucket,
+        bucket: new TokenBucket(),
         turns: new PQueue({ concurrency: this.width }),
         inFlight: 0,
         requests: 0,
@@ -159,8 +160,9 @@ export class Pacer {
 
   #send(hostQueue: string, request: Request, signal: AbortSignal): Promise<Attempt> {
     const host = this.#host(hostQueue);
-    const { clock } = this.#pacing;
+    const { clock, rateOf } = this.#pacing;
     return host.turns.add(async () => {
+      if (!this.#options.fast) host.bucket.intervalMs = 1000 / rateOf(new URL(request.url).hostname);
       for (;;) {
         signal.throwIfAborted();
         const cause = this.unavailable(hostQueue);

@@ -13,7 +13,7 @@ async function fatesUnder(limits, options) {
   space.write('pages/b.html', `<article>${'<p><b>one</b> more <i>short</i> paragraph.</p>'.repeat(500_000)}</article>`);
   space.write('pages/c.html', page('c'));
   await space.ingest(join(space.folder, 'pages'), { ...options, until: 'crawl' });
-  const executor = new ThreadExecutor(space.corpus, new AbortController().signal, limits);
+  const executor = new ThreadExecutor(space.corpus, {}, new AbortController().signal, limits);
   onTestFinished(() => executor.close());
   await withCorpus({ corpus: space.corpus }, { command: 'test' }, async (run) => ({
     done: await extract({ ...run, executor }),

@@ -19,7 +19,7 @@ test('a page becomes a Document with its fields in order', async () => {
   });
   expect(Object.keys(document).join(' ')).toBe(
     'id url requested_url title author published description language license text markdown word_count content_type ' +
-      'extractor fetched_at content_hash opt_outs quality_flags warc_record_id extra',
+      'extractor fetched_at content_hash opt_outs quality_flags warc_record_id extra scores',
   );
   expect(document).toMatchObject({
     id: documentId(document.url),

@@ -5,7 +5,10 @@ export const ENGLISH =
   'a shallow bar read the tables with care, and they leave the harbour an hour before high water. A strong wind ' +
   'from the west can add half a metre to this level, so the printed figure should be taken as a guide only.';
 
-export function rawPage(kind, body, { url = 'https://example.com/notes/tides', headers = {} } = {}) {
+const TYPES = { html: 'text/html', pdf: 'application/pdf', text: 'text/plain', markdown: 'text/markdown' };
+
+export function rawPage(kind, body, { url = 'https://example.com/notes/tides', headers: own = {} } = {}) {
+  const headers = { 'content-type': TYPES[kind], ...own };
   return { url, recordId: '<urn:uuid:0>', fetchedAt: '2024-05-06T07:08:09Z', kind, headers, body: Buffer.from(body) };
 }
 

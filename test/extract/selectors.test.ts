@@ -2,7 +2,8 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { extractHtml } from '../../pipeline/extract/html/chain.ts';
-import { isSelector, parseSelector } from '../../pipeline/options/selectors.ts';
+import { isSelector, splitSite } from '../../pipeline/options/site-values.ts';
+import { Sites, selectorsAt } from '../../pipeline/options/sites.ts';
 import { workspace } from '../support/corpus.ts';
 import { serveSite } from '../support/site.ts';
 import { ENGLISH } from './pages.ts';
@@ -11,26 +12,36 @@ const OFFER = 'Order the printed tables for next year before the end of this mon
 const PAGE = `<title>Tides</title><nav><a href="/">Home</a></nav>
   <main><p class="story">${ENGLISH}</p><p class="offer">${OFFER}</p></main><footer>Harbour \x1b[31moffice</footer>`;
 
+const selectorsFor = (select, url) => selectorsAt(new Sites({ select, remove: [], sites: [] }), url);
+
 test.each([
-  ['main > p', null, 'main > p'],
-  ['a[href="x=y"]', null, 'a[href="x=y"]'],
-  ['[data-part=body]', null, '[data-part=body]'],
-  ['Docs.Example.com = div[role=main], .notes', 'docs.example.com', 'div[role=main], .notes'],
-  ['bücher.example=#text', 'xn--bcher-kva.example', '#text'],
-  ['[::1]:8080=main', '[::1]:8080', 'main'],
-])('%s is read as a host and a selector', (value, host, css) => {
-  expect(parseSelector(value)).toEqual({ host, css });
+  ['main > p', 'https://any.example/', 'main > p'],
+  ['a[href="x=y"]', 'https://any.example/', 'a[href="x=y"]'],
+  ['[data-part=body]', 'file:a.html', '[data-part=body]'],
+  ['Docs.Example.com = div[role=main], .notes', 'https://docs.example.com/', 'div[role=main], .notes'],
+  ['bücher.example=#text', 'http://xn--bcher-kva.example/', '#text'],
+  ['[::1]:8080=main', 'http://[::1]:8080/', 'main'],
+  ['https://example.com/docs/=main', 'https://example.com/docs/a', 'main'],
+])('%s holds on %s', (value, url, css) => {
   expect(isSelector(value)).toBe(true);
+  expect(selectorsFor([value], url).select).toEqual([[css]]);
+  const elsewhere = ['http://[::1]:8081/', 'https://example.com/blog/', 'http://example.com/docs/a'];
+  for (const other of elsewhere)
+    expect(selectorsFor([value], other).select).toHaveLength(splitSite(value).site ? 0 : 1);
 });
 
-test.each(['p:nonsense', 'div[', 'main >', '> p', 'p,', 'example.com=', 'https://example.com=main', '//div[@id]'])(
+test.each(['p:nonsense', 'div[', 'main >', '> p', 'p,', 'example.com=', 'ftp://example.com=main', '//div[@id]'])(
   '%s is refused',
   (value) => expect(isSelector(value)).toBe(false),
 );
 
 test("a host's own selector comes before a general one, and leaves other hosts alone", async () => {
-  const options = { extractors: ['blocks'], minLength: 200, select: ['.story', 'a.example=.offer', 'b.example=.none'] };
-  const textOn = async (host) => (await extractHtml(PAGE, `https://${host}/`, options)).text;
+  const select = ['.story', 'a.example=.offer', 'b.example=.none'];
+  const textOn = async (host) => {
+    const url = `https://${host}/`;
+    return (await extractHtml(PAGE, url, { extractors: ['blocks'], minLength: 200, ...selectorsFor(select, url) }))
+      .text;
+  };
   expect(await textOn('a.example:8443')).toBe(OFFER);
   expect(await textOn('b.example')).toBe(ENGLISH);
   expect(await textOn('www.a.example')).toBe(ENGLISH);

@@ -2,13 +2,15 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { readItems } from '../../pipeline/crawl/ingest/formats.ts';
+import { readItems } from '../../pipeline/crawl/ingest/read-items.ts';
 import { extractPage } from '../../pipeline/extract/page.ts';
+import { FORMATS } from '../../pipeline/formats/index.ts';
 import { workspace } from '../support/corpus.ts';
 import { prose } from '../support/text.ts';
 
 const TEXT = 'The café opens at nine, and the naïve come early.';
 const ROWS = `{"text": "${TEXT}"}\n{"text": "Two."}\n`;
+const RULES = { maxBytes: 1 << 20, formats: FORMATS };
 const utf16 = (text) => Buffer.from(`\ufeff${text}`, 'utf16le');
 const latin1 = (text) => Buffer.from(text, 'latin1');
 
@@ -16,7 +18,7 @@ const latin1 = (text) => Buffer.from(text, 'latin1');
 async function read(name, content) {
   const path = workspace().write(name, content);
   const results = [];
-  for await (const item of readItems({ path, url: `file:${name}`, size: content.length }, 1 << 20)) {
+  for await (const item of readItems({ path, url: `file:${name}`, size: content.length }, RULES)) {
     const options = { extractors: ['rules'], minLength: 0, maskPii: false };
     results.push(item.failure?.detail ?? (await extractPage(item, options)).document);
   }

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { extractionOptions } from '../../pipeline/corpus/records/parts.ts';
+import { emptyConfig } from '../../pipeline/corpus/config.ts';
+import { extractionSettings } from '../../pipeline/corpus/records/parts.ts';
 import { PageExtractor } from '../../pipeline/engine/threads/pages.ts';
-import { withDefaults } from '../../pipeline/options/resolve.ts';
+import { storedSettings } from '../../pipeline/options/settings.ts';
 import { page, prose } from '../support/text.ts';
 
 const task = (html) => ({
@@ -10,10 +11,11 @@ const task = (html) => ({
     recordId: '',
     fetchedAt: '',
     kind: 'html',
-    headers: {},
+    headers: { 'content-type': 'text/html' },
     body: Buffer.from(html),
   },
-  options: extractionOptions(withDefaults({})),
+  settings: extractionSettings(storedSettings(emptyConfig())),
+  pluginFiles: {},
 });
 
 test('a page past the time limit is a failure', async () => {

@@ -14,9 +14,10 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const LOCAL = { allowNet: ['127.0.0.0/8'], fast: true, retries: 0 };
 
 /** Runs the stages' units in the test's own process, which spares each run the start of its threads. */
-export const inProcess = (root) => ({
+export const inProcess = (root, pluginFiles) => ({
   width: 2,
-  run: (name, input) => runUnit({ name, root, input: JSON.parse(JSON.stringify(input)), position: new Int32Array(1) }),
+  run: (name, input) =>
+    runUnit({ name, root, pluginFiles, input: JSON.parse(JSON.stringify(input)), position: new Int32Array(1) }),
   close: async () => {},
 });
 

@@ -5,7 +5,7 @@ import { formatCount } from '../terminal.ts';
 export const compact: Command = {
   name: 'compact',
   summary: 'Drop superseded raw records, and what was derived from them',
-  groups: ['cluster'],
+  groups: ['plugins', 'cluster'],
   example: 'corpusmill compact --corpus /srv/corpus',
   async run({ session }) {
     const result = await (await import('../../upkeep/compact.ts')).compact(session);

@@ -7,16 +7,24 @@ export const crawl: Command = {
   name: 'crawl',
   summary: 'Crawl from seeds, then extract, filter, deduplicate and export. Run again, it resumes and adds new seeds',
   operands: { name: 'URL', least: 0, most: Number.POSITIVE_INFINITY },
-  groups: ['scope', 'network', 'render', 'budget', 'refresh', 'size', 'sources', 'extract', 'stages', 'cluster'],
-  flags: {
-    seeds: {
-      placeholder: 'FILE',
-      help: 'A list or CSV of URLs, remembered and read again on later runs; - is standard input',
-    },
-  },
+  groups: [
+    'seeds',
+    'config',
+    'scope',
+    'network',
+    'render',
+    'budget',
+    'refresh',
+    'size',
+    'sources',
+    'extract',
+    'stages',
+    'plugins',
+    'cluster',
+  ],
   example: 'corpusmill crawl --seeds urls.txt --depth 3',
   async run({ operands, flags, session }) {
-    const files = Array.isArray(flags.seeds) ? flags.seeds : [];
+    const files = flags.seeds ?? [];
     const seedList = [...files, ...operands].includes('-')
       ? await buffer(addAbortSignal(session.signal, process.stdin))
       : undefined;

@@ -1,22 +1,21 @@
 import type { Command } from '../command.ts';
-import { ownNumber, ownText } from '../flags.ts';
 
 export const read: Command = {
   name: 'read',
   summary: 'Print one page as Markdown',
   operands: { name: 'URL', least: 1, most: 1 },
-  groups: ['network', 'render', 'size', 'extract'],
-  flags: {
-    corpus: { placeholder: 'DIR', help: "Use this corpus's archive and stored options; without it nothing is kept" },
-    'max-age': { placeholder: 'SECONDS', help: 'Fetch an archived page again if it is older than this' },
-  },
+  groups: ['read', 'config', 'network', 'render', 'size', 'extract', 'plugins'],
+  own: { corpus: { help: "Use this corpus's archive and stored options; without it nothing is kept", default: null } },
   example: 'corpusmill read https://example.com/docs/install > install.md',
   async run({ operands: [typed], flags, session }) {
-    const maxAge = ownNumber(flags, 'max-age', 'a number of seconds, 0 or more', (seconds) => seconds >= 0);
-    const corpus = ownText(flags, 'corpus');
     const { readOne } = await import('../../read/index.ts');
     const notice = (message: string): void => session.onEvent({ type: 'notice', message });
-    const result = await readOne(typed, { ...session, corpus, maxAge, notice });
+    const result = await readOne(typed, {
+      ...session,
+      corpus: flags.corpus,
+      maxAge: flags.maxAge ?? undefined,
+      notice,
+    });
     if ('error' in result) return { result, lines: [], problems: [`${result.error.message} [${result.error.reason}]`] };
     if (result.metadata.needs_javascript)
       notice("The page looks as if it needs JavaScript. --render '**' loads it in a browser.");

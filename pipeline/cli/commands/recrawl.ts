@@ -5,6 +5,7 @@ export const recrawl: Command = {
   name: 'recrawl',
   summary: 'The nightly job: fetch what is due, follow new links, and write what changed',
   groups: [
+    'config',
     'schedule',
     'refresh',
     'budget',
@@ -15,6 +16,7 @@ export const recrawl: Command = {
     'sources',
     'extract',
     'stages',
+    'plugins',
     'cluster',
   ],
   example: 'corpusmill recrawl --corpus /srv/corpus --stale-days 7 --max-time 240',

@@ -1,35 +1,25 @@
 import { UsageError } from '../../corpus/errors.ts';
+import { OPTIONS } from '../../options/declarations.ts';
 import type { Command } from '../command.ts';
-import { optionFlag, ownNumber } from '../flags.ts';
 
-const LOCK_SECONDS = 30;
 const REPEAT_AFTER_MS = 60_000;
 
 export const worker: Command = {
   name: 'worker',
   summary: 'Do the work of the commands that are given the same --database, until stopped',
-  groups: ['cluster'],
-  flags: {
-    'allow-net': optionFlag('allowNet'),
-    proxy: optionFlag('proxy'),
-    browser: optionFlag('browser'),
-    concurrency: {
-      ...optionFlag('concurrency'),
-      help: "Requests in flight on this worker, in place of the corpus's --concurrency",
-      default: undefined,
-    },
-    'lock-seconds': {
-      placeholder: 'N',
-      help: 'Another worker takes over a job of which this one has said nothing for so long',
-      default: String(LOCK_SECONDS),
-    },
+  groups: ['cluster', 'worker'],
+  own: {
+    allowNet: {},
+    proxy: {},
+    browser: {},
+    plugin: { help: 'A plug-in that this worker may run, for the commands that are given the same' },
+    concurrency: { help: "Requests in flight on this worker, in place of the corpus's --concurrency", default: null },
   },
   example: 'corpusmill worker --database postgres://corpusmill@db.example/corpusmill',
   async run({ flags, session }) {
     const { database, ...options } = session.options;
     if (typeof database !== 'string') throw new UsageError('Give --database, or set CORPUSMILL_DATABASE_URL.');
-    const isLockTime = (seconds: number): boolean => seconds >= 1 && seconds <= 3600;
-    const seconds = ownNumber(flags, 'lock-seconds', 'a number from 1 to 3600', isLockTime) ?? LOCK_SECONDS;
+    const seconds = flags.lockSeconds ?? OPTIONS.lockSeconds.default;
 
     let last = { message: '', at: 0 };
     const log = (message: string): void => {

@@ -19,8 +19,8 @@ export const CANDIDATE = {
   columns: 10,
 } as const;
 
-/** The fields of a Document that the crawl knows better than its record does. */
-export type Overlay = Partial<Pick<Document, 'requested_url' | 'opt_outs'>>;
+/** Fields that are laid over an extracted Document on export: the crawl and the filters know them, extraction does not. */
+export type Overlay = Partial<Pick<Document, 'requested_url' | 'opt_outs' | 'scores'>>;
 
 export function candidateText(url: string, overlay: Overlay | null): string {
   return overlay ? `${url}\n${JSON.stringify(overlay)}` : url;

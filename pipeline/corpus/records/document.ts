@@ -1,37 +1,60 @@
 import { createHash } from 'node:crypto';
 
-/** One page of the corpus. The same fields, in this order, in every export format. */
-export interface Document {
-  /** The first 32 hex digits of the SHA-256 of `url`. */
-  id: string;
-  /** After redirects: the one to cite. */
-  url: string;
-  requested_url: string;
-  title: string | null;
-  author: string | null;
-  /** YYYY-MM-DD. */
-  published: string | null;
-  description: string | null;
-  /** ISO 639-1. */
-  language: string | null;
-  license: string | null;
-  /** The main content as plain text. */
-  text: string;
-  /** The same content as Markdown. */
-  markdown: string;
-  word_count: number;
-  content_type: string;
-  extractor: string;
-  /** When this content was first fetched, ISO 8601 in UTC. */
-  fetched_at: string;
-  /** The SHA-256 of `text`, in hex. */
-  content_hash: string;
-  opt_outs: string[];
-  quality_flags: string[];
-  warc_record_id: string;
-  /** An ingested row's other columns, as a JSON object in a string. */
-  extra: string | null;
+/** The column types of the export, and what each is in JavaScript. */
+interface FieldTypes {
+  string: string;
+  'optional string': string | null;
+  integer: number;
+  strings: string[];
 }
+
+export type FieldType = keyof FieldTypes;
+
+/** A Document's fields, in the order of every export format. The type, the columns and the docs all come from this. */
+export const FIELDS = {
+  id: { type: 'string', holds: 'the first 32 hex digits of the SHA-256 of `url`' },
+  url: { type: 'string', holds: 'the [normalised](crawling.md#urls-and-scope) URL after redirects: the one to cite' },
+  requested_url: { type: 'string', holds: 'the URL that led to it' },
+  title: { type: 'optional string', holds: 'see [metadata.md](metadata.md)' },
+  author: { type: 'optional string', holds: 'see [metadata.md](metadata.md)' },
+  published: { type: 'optional string', holds: '`YYYY-MM-DD`' },
+  description: { type: 'optional string', holds: "the page's own summary" },
+  language: { type: 'optional string', holds: 'ISO 639-1' },
+  license: { type: 'optional string', holds: 'what the page declares' },
+  text: { type: 'string', holds: 'the main content as plain text' },
+  markdown: { type: 'string', holds: 'the same content as Markdown' },
+  word_count: { type: 'integer', holds: 'see [metadata.md](metadata.md#word-count)' },
+  content_type: { type: 'string', holds: 'the first media type of its [format](crawling.md#formats)' },
+  extractor: { type: 'string', holds: 'the [extractor](extraction.md) that gave the text, or else its format' },
+  fetched_at: { type: 'string', holds: 'when this content was first fetched, ISO 8601 in UTC' },
+  content_hash: { type: 'string', holds: 'the SHA-256 of `text`, in hex' },
+  opt_outs: { type: 'strings', holds: 'see [filters.md](filters.md#ai-opt-outs)' },
+  quality_flags: { type: 'strings', holds: 'see [filters.md](filters.md#quality-flags)' },
+  warc_record_id: { type: 'string', holds: 'its record in `raw/`' },
+  extra: { type: 'optional string', holds: "an ingested row's other columns, as a JSON object" },
+  scores: {
+    type: 'optional string',
+    holds: 'what [filters](plugins.md#filters) measured, as a JSON object keyed `FILTER.NAME`',
+  },
+} as const satisfies Record<string, { type: FieldType; holds: string }>;
+
+type FieldName = keyof typeof FIELDS;
+type FieldValues = { [Name in FieldName]: FieldTypes[(typeof FIELDS)[Name]['type']] };
+
+/** One page of the corpus. docs/formats.md describes each field. */
+export interface Document extends FieldValues {}
+
+export const COLUMNS = Object.entries(FIELDS).map(([name, { type }]): [FieldName, FieldType] => [
+  name as FieldName,
+  type,
+]);
+
+const EMPTY: FieldTypes = { string: '', 'optional string': null, integer: 0, strings: [] };
+
+/** Spread first, it gives a Document all of its fields in their order. */
+export const BLANK_DOCUMENT = Object.fromEntries(
+  COLUMNS.map(([name, type]) => [name, EMPTY[type]]),
+) as Readonly<FieldValues>;
 
 export function sha256(data: string | Uint8Array): string {
   return createHash('sha256').update(data).digest('hex');

@@ -1,5 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
-import type { Options } from '../../options/declarations.ts';
+import { flagOf, type Options } from '../../options/declarations.ts';
+import type { Site } from '../../options/sites.ts';
+import type { PluginRecord } from '../../plugins/record.ts';
 import type { Layout } from '../files/layout.ts';
 import type { ReasonCounts } from './reasons.ts';
 
@@ -17,7 +19,23 @@ export interface Manifest {
   generator: string;
   counts: { urls: number; fetched: number; exported: number; words: number; dropped: ReasonCounts };
   options: Partial<Options>;
+  sites: Pick<Site, 'url' | 'options'>[];
+  plugins: Pick<PluginRecord, 'name' | 'version' | 'sha256'>[];
   files: ManifestFile[];
+}
+
+/** All that shaped an export, as names and values for people to read. */
+export function listSettings({ options, sites, plugins }: Manifest): [name: string, value: string][] {
+  const spell = (value: unknown): string => [value].flat().join(', ');
+  const spellAll = (own: object): string =>
+    Object.entries(own)
+      .map(([name, value]) => `${flagOf(name)}: ${spell(value)}`)
+      .join('; ');
+  return [
+    ...Object.entries(options).map(([name, value]): [string, string] => [`--${flagOf(name)}`, spell(value)]),
+    ...plugins.map(({ name, version }): [string, string] => ['--plugin', `${name} ${version}`.trim()]),
+    ...sites.map(({ url, options }): [string, string] => ['site', `${url} ${spellAll(options)}`.trim()]),
+  ];
 }
 
 export function readManifest(layout: Layout): Manifest | null {

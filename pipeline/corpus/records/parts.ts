@@ -1,14 +1,18 @@
 import { join } from 'node:path';
-import type { Options } from '../../options/declarations.ts';
+import { FORMATS } from '../../formats/index.ts';
+import type { Settings } from '../../options/settings.ts';
+import { type SiteTable, siteTable } from '../../options/sites.ts';
+import type { PluginCall } from '../../plugins/record.ts';
 import { type Layout, serial } from '../files/layout.ts';
 import { unitKey } from '../run/units.ts';
 import { listSegments } from '../warc/segments.ts';
 import { type Document, sha256 } from './document.ts';
 import type { Failure } from './reasons.ts';
 
-export type ExtractionOptions = Pick<Options, 'extractors' | 'select' | 'remove' | 'minLength' | 'maskPii'>;
+export type ExtractionSettings = Pick<Settings, 'extractors' | 'maskPii' | 'plugins'> &
+  SiteTable<'select' | 'remove' | 'minLength'>;
 
-/** A raw segment as extracted under certain options. The later stages name their files for it after `name`. */
+/** The Documents of one raw segment, extracted under certain settings. The later stages name their files after it. */
 export interface Part {
   segment: number;
   name: string;
@@ -18,21 +22,30 @@ export interface Part {
 export interface Facts
   extends Pick<Document, 'id' | 'url' | 'language' | 'content_hash' | 'opt_outs' | 'quality_flags'> {
   record: string;
+  /** See `digestOf`. */
   digest: string;
+  /** The length of the text. */
   characters: number;
   /** Of the Document's line. */
   bytes: number;
   rejection: Failure | null;
   needsJavaScript: boolean;
+  pluginCall?: PluginCall;
 }
 
-export function extractionOptions({ extractors, select, remove, minLength, maskPii }: Options): ExtractionOptions {
-  return { extractors, select, remove, minLength, maskPii };
+/** All that extraction depends on, and nothing else: a change to any of it extracts the corpus again. */
+export function extractionSettings(settings: Settings): ExtractionSettings {
+  const { extractors, maskPii } = settings;
+  const plugins = settings.plugins.filter(({ formats }) => formats.length > 0);
+  return { extractors, maskPii, plugins, ...siteTable(settings, ['select', 'remove', 'minLength']) };
 }
 
 /** Oldest first. */
-export function partsOf(layout: Layout, options: Options): Part[] {
-  const key = unitKey(extractionOptions(options));
+export function partsOf(layout: Layout, settings: Settings): Part[] {
+  const key = unitKey(
+    extractionSettings(settings),
+    FORMATS.map(({ name }) => name),
+  );
   return listSegments(layout).map(({ id, bytes }) => ({ segment: id, name: `${serial(id)}-${key}-${bytes}` }));
 }
 

@@ -1,14 +1,12 @@
 import { decodeBuffer } from 'encoding-sniffer';
 
-/** What a body is, whatever its Content-Type claims. A `row` is one line of an ingested JSONL file. */
-export type PageKind = 'html' | 'pdf' | 'text' | 'markdown' | 'row';
-
 /** A page as `raw/` holds it: all that extraction may look at. */
 export interface RawPage {
   url: string;
   recordId: string;
   fetchedAt: string;
-  kind: PageKind;
+  /** As `storedKind` gives it, or `row` for one line of an ingested JSONL file. */
+  kind: string;
   /** Lower-case names. Repeated headers are joined with ", ". */
   headers: Record<string, string>;
   /** Without any content or transfer encoding. */

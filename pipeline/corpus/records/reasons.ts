@@ -91,8 +91,8 @@ export const REASONS = {
     stage: 'crawl',
     status: 'rejected',
     meaning: 'is in no [format](crawling.md#formats) that is read',
-    title: 'Not HTML, PDF or text',
-    advice: '`--prune GLOB` saves the requests for such files.',
+    title: 'In no format that is read',
+    advice: '`--plugin FILE` can add a format. `--prune GLOB` saves the requests for such files.',
   },
   feed: {
     stage: 'crawl',
@@ -178,6 +178,13 @@ export const REASONS = {
     meaning: 'has one of `--drop-flags`',
     title: 'Has a quality flag',
     advice: 'Shorten `--drop-flags`, or `--unset drop-flags`.',
+  },
+  filtered: {
+    stage: 'filter',
+    status: 'fetched',
+    meaning: "is dropped by another filter, such as a [plug-in's](plugins.md#filters), or made it fail",
+    title: 'Dropped by a filter',
+    advice: "Each example names the filter. Change a plug-in's filter, or go without by `--unset plugin`.",
   },
   duplicate: {
     stage: 'dedup',

@@ -1,5 +1,6 @@
 import PQueue from 'p-queue';
-import type { Options, Stage } from '../../options/declarations.ts';
+import type { Stage } from '../../options/declarations.ts';
+import type { Settings } from '../../options/settings.ts';
 import type { Config } from '../config.ts';
 import type { Layout } from '../files/layout.ts';
 import type { ProgressEvent } from './events.ts';
@@ -9,7 +10,7 @@ import type { Executor } from './units.ts';
 export interface Run {
   layout: Layout;
   config: Config;
-  options: Options;
+  options: Settings;
   executor: Executor;
   signal: AbortSignal;
   emit(event: ProgressEvent): void;

@@ -1,14 +1,16 @@
+import type { PluginFiles } from '../../plugins/load.ts';
 import type { Layout } from '../files/layout.ts';
 import { sha256 } from '../records/document.ts';
 import type { Failure } from '../records/reasons.ts';
 import { VERSION } from '../version.ts';
 
-export type UnitName = 'extract' | 'judge' | 'sign' | 'buckets' | 'shard';
+export type UnitName = 'extract' | 'filter' | 'sign' | 'buckets' | 'shard';
 
 export interface UnitContext {
   layout: Layout;
   /** Says which document the unit is at, or with null that it is at none. The limits on one document count from here. */
   step(index: number | null): void;
+  pluginFiles: PluginFiles;
 }
 
 /** A piece of a stage's work. It takes JSON, writes its files atomically, and is harmless to run twice. */
@@ -27,10 +29,32 @@ export interface Executor {
 export const DOCUMENT_LIMITS = { seconds: 30, heapMiB: 1024 };
 
 /** What becomes of a document that runs past a limit. */
-export function overLimit(limit: LimitExceeded['limit'], { seconds, heapMiB } = DOCUMENT_LIMITS): Failure {
+export function overLimit(
+  limit: LimitExceeded['limit'],
+  work = 'extraction',
+  { seconds, heapMiB } = DOCUMENT_LIMITS,
+): Failure {
   return limit === 'time'
-    ? { reason: 'timeout', detail: `extraction took over the limit of ${seconds} s` }
-    : { reason: 'too-large', detail: `extraction needed over the limit of ${heapMiB} MiB` };
+    ? { reason: 'timeout', detail: `${work} took over the limit of ${seconds} s` }
+    : { reason: 'too-large', detail: `${work} needed over the limit of ${heapMiB} MiB` };
+}
+
+/**
+ * A document that runs past a limit takes its thread with it. The unit then starts again, and finds that step in its
+ * input's `overLimit`, so that it passes over it.
+ */
+export async function runWithinLimits(
+  executor: Executor,
+  name: 'extract' | 'filter',
+  input: { overLimit: Record<number, Failure> },
+): Promise<void> {
+  for (;;) {
+    const stopped = await executor.run(name, input);
+    if (!stopped) return;
+    if (stopped.step in input.overLimit)
+      throw new Error(`The ${name} stage cannot keep within the ${stopped.limit} limit.`);
+    input.overLimit[stopped.step] = overLimit(stopped.limit, name === 'extract' ? 'extraction' : 'filtering');
+  }
 }
 
 /**

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { namesIn, writeAtomic } from '../files/atomic.ts';
 import { type Layout, serial } from '../files/layout.ts';
 import { readChunks } from '../files/lines.ts';
-import type { PageKind, RawPage } from '../records/raw-page.ts';
+import type { RawPage } from '../records/raw-page.ts';
 import { parseResponse, readWarc, type WarcRecord } from './read.ts';
 import { warcMember } from './write.ts';
 
@@ -41,7 +41,7 @@ export async function* readSegment(layout: Layout, id: number): AsyncGenerator<R
       url: fields['warc-target-uri'],
       recordId: fields['warc-record-id'],
       fetchedAt: fields['warc-date'],
-      kind: fields['corpusmill-kind'] as PageKind,
+      kind: fields['corpusmill-kind'],
       headers: response?.headers ?? { 'content-type': fields['content-type'] },
       body: response?.body ?? block,
     };

@@ -1,8 +1,16 @@
-/** What is left of `--max-pages`. Asynchronous, because a cluster keeps the count in its database. */
+import type { Site, Sites } from '../../options/sites.ts';
+
+/** What is left of one cap on pages. Asynchronous, because a cluster keeps the count in its database. */
 export interface Budget {
   take(): Promise<boolean>;
   giveBack(): Promise<void>;
   isSpent(): Promise<boolean>;
+}
+
+/** The caps of one run: `--max-pages`, and those of the sites that have their own. */
+export interface Budgets {
+  run: Budget;
+  sites: ReadonlyMap<Site | undefined, Budget>;
 }
 
 export function localBudget(maxPages: number): Budget {
@@ -14,4 +22,12 @@ export function localBudget(maxPages: number): Budget {
     },
     isSpent: async () => left <= 0,
   };
+}
+
+export function cappedSites(sites: Sites): { site: Site; maxPages: number }[] {
+  return sites.list.flatMap((site) => (site.options.maxPages ? { site, maxPages: site.options.maxPages } : []));
+}
+
+export function siteBudgets(sites: Sites, open: (maxPages: number, siteUrl: string) => Budget): Budgets['sites'] {
+  return new Map(cappedSites(sites).map(({ site, maxPages }) => [site, open(maxPages, site.url)]));
 }

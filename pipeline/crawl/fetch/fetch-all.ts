@@ -3,7 +3,7 @@ import type { Counters } from '../counters.ts';
 import type { CrawlPass } from '../frontier/merge-link.ts';
 import { reexpand } from '../frontier/reexpand.ts';
 import type { State } from '../state/state.ts';
-import { localBudget } from './budget.ts';
+import { localBudget, siteBudgets } from './budget.ts';
 import { fetchLoop } from './fetch-loop.ts';
 import { openNetwork } from './network.ts';
 
@@ -29,6 +29,7 @@ export async function fetchAll(run: CrawlRun, state: State, pass: CrawlPass, cou
 
   const pages = localBudget(options.maxPages);
   const budget = { ...pages, take: async () => !isLate() && pages.take() };
+  const budgets = { run: budget, sites: siteBudgets(run.sites, localBudget) };
   try {
     for (;;) {
       while (await reexpand(run, state, pass));
@@ -37,7 +38,7 @@ export async function fetchAll(run: CrawlRun, state: State, pass: CrawlPass, cou
       if (hostQueues.length === 0) return null;
       if (isLate()) return 'max-time';
       if (await budget.isSpent()) return 'max-pages';
-      await fetchLoop({ run, state, pass, network, budget, counters, stop }, [hostQueues]);
+      await fetchLoop({ run, state, pass, network, budgets, counters, stop }, [hostQueues]);
       run.signal.throwIfAborted();
     }
   } finally {

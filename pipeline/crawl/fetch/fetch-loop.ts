@@ -9,7 +9,7 @@ import { RepeatDetector } from '../frontier/traps.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 import { Journal } from '../store/journal.ts';
-import type { Budget } from './budget.ts';
+import type { Budgets } from './budget.ts';
 import { HostQueues } from './host-queues.ts';
 import type { Network } from './network.ts';
 import { recordVisits } from './record-visits.ts';
@@ -24,7 +24,7 @@ export interface Fetching {
   state: State;
   pass: CrawlPass;
   network: Network;
-  budget: Budget;
+  budgets: Budgets;
   counters: Counters;
   /** Aborted to end the fetching: by the user, the time cap, or a failure to write. */
   stop: AbortController;
@@ -47,11 +47,11 @@ export async function fetchLoop(
   handedIn: Iterable<string[]> | AsyncIterable<string[]>,
   owns: (hostQueue: string) => boolean = () => true,
 ): Promise<void> {
-  const { run, state, pass, network, budget, counters, stop } = fetching;
+  const { run, state, pass, network, budgets, counters, stop } = fetching;
   const { options } = run;
-  const scope = await Scope.load(state, options);
+  const scope = await Scope.load(state, run.sites);
   const discovery = new Discovery(scope, pass, { sitemaps: options.sitemaps, fresh: true });
-  const visitor = { run, scope, budget, ...network, repeats: new RepeatDetector(), signal: stop.signal };
+  const visitor = { run, scope, budgets, ...network, repeats: new RepeatDetector(), signal: stop.signal };
   const errors: unknown[] = [];
   const onError = (error: unknown): void => {
     if (!stop.signal.aborted) errors.push(error);
@@ -86,7 +86,7 @@ export async function fetchLoop(
     maxActive: options.concurrency * HOST_QUEUES_PER_SLOT[options.fast ? 'fast' : 'polite'],
     async next(hostQueue, limit) {
       await journal.flush();
-      const isOver = stop.signal.aborted || counters.givenUp.has(hostQueue) || (await budget.isSpent());
+      const isOver = stop.signal.aborted || counters.givenUp.has(hostQueue) || (await budgets.run.isSpent());
       const pages = isOver ? [] : await state.headOfHostQueue(hostQueue, limit);
       await noteLandings(state, scope, pages);
       return pages;

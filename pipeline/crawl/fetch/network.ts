@@ -23,15 +23,16 @@ export function longestWaitMs({ maxTime }: CrawlRun['options']): number {
 }
 
 export async function openNetwork(run: CrawlRun, state: State, signal: AbortSignal): Promise<Network> {
-  const { options, clock, lookup } = run;
+  const { options, sites, clock, lookup } = run;
   const notice = (message: string): void => run.emit({ type: 'notice', message });
   let saving: Promise<unknown> = Promise.resolve();
   const web = new Web(options, {
     headers: bindHeaders(options.header, webSeeds(run.config)),
+    sites,
     lookup,
     clock,
     signal,
-    hostQueueOf: hostQueueNamer(options.scope),
+    hostQueueOf: hostQueueNamer(sites),
     maxWaitMs: longestWaitMs(options),
     robotsRetryMs: ROBOTS_RETRY_MS,
     notice,

@@ -16,7 +16,7 @@ import type { PageOutcome, Validators } from '../state/lifecycle.ts';
 import type { AttemptRow, PageRow } from '../state/schema.ts';
 import { bodyHash, fingerprintsOf } from '../store/version-hashes.ts';
 import { attemptRow, unaskedRow } from './attempts.ts';
-import type { Budget } from './budget.ts';
+import type { Budgets } from './budget.ts';
 import type { OriginPolicies } from './origin-policies.ts';
 
 /** One page's turn in the crawl, ready to be committed. */
@@ -37,7 +37,7 @@ export interface Visitor {
   scope: Scope;
   policies: OriginPolicies;
   web: Web;
-  budget: Budget;
+  budgets: Budgets;
   repeats: RepeatDetector;
   signal: AbortSignal;
 }
@@ -102,7 +102,7 @@ function sizeLimit({ url, expects }: Pick<PageRequest, 'url' | 'expects'>, pageB
  * `attempts` gets each try, also if the visit then throws.
  */
 export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]): Promise<Visit | null> {
-  const { run, scope, policies, web, budget, signal } = visitor;
+  const { run, scope, policies, web, budgets, signal } = visitor;
   const { url } = page;
   const policy = await policies.of(url);
   const at = run.clock.now();
@@ -116,7 +116,16 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
     sitemaps: isEntryPoint && run.options.sitemaps ? policy.sitemaps : undefined,
   };
   if (!policy.allows(url)) return { ...known, at, outcome: { type: 'failure', failure: DISALLOWED }, attempts: [] };
-  if (!(await budget.take())) return null;
+  const site = run.sites.siteOf(url);
+  const siteBudget = budgets.sites.get(site);
+  if (siteBudget && !(await siteBudget.take())) {
+    run.emit({ type: 'notice', message: `${site?.url} has had its max-pages. The next run goes on there.` });
+    return { url, at, outcome: { type: 'deferred' }, attempts: [] };
+  }
+  if (!(await budgets.run.take())) {
+    await siteBudget?.giveBack();
+    return null;
+  }
 
   const expects = page.listing ? 'listing' : isEntryPoint ? 'either' : 'page';
   const request = { url, robots: policy, expects, conditions: conditions(page) } as const;
@@ -134,7 +143,7 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
       attempts: attempts.map((attempt) => attemptRow(url, 'GET', attempt)),
     };
   } finally {
-    if (!counts) await budget.giveBack();
+    if (!counts) await Promise.all([budgets.run.giveBack(), siteBudget?.giveBack()]);
   }
 }
 

@@ -33,6 +33,7 @@ export function seedLink(url: string, scope: Scope): Link {
     host_queue: scope.hostQueueOf(host),
     ...way,
     pruned: scope.prunedBy(url) !== undefined,
+    maxDepth: scope.maxDepthAt(url),
     refusal,
     fresh: false,
   };
@@ -68,6 +69,7 @@ export function linksFrom(page: PageRow, outlinks: Outlinks, rules: LinkRules): 
       lastmod: null,
       ...way,
       pruned: scope.prunedBy(url) !== undefined,
+      maxDepth: scope.maxDepthAt(url),
       refusal,
       fresh,
     });

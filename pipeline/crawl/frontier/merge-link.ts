@@ -7,7 +7,6 @@ export interface CrawlPass {
   /** The run's number. */
   number: number;
   startedAt: number;
-  maxDepth: number;
   /** A recrawl fetches pages that it learns have changed. A crawl leaves them to the next recrawl. */
   nightly: boolean;
 }
@@ -15,6 +14,8 @@ export interface CrawlPass {
 /** A hyperlink, a redirect, a sitemap's entry or a seed: one route to a URL. */
 export interface Link extends Route, Pick<PageRow, 'url' | 'host' | 'host_queue'> {
   pruned: boolean;
+  /** The greatest depth at which its target is fetched. */
+  maxDepth: number;
   /** Why not to follow this link, though another to the same URL may be. */
   refusal: Failure | null;
   /** The link was seen in this run, not read again from `raw/`: a sign that its target exists. */
@@ -62,7 +63,7 @@ export function mergeLink(known: PageRow | undefined, link: Link, pass: CrawlPas
   const since = page.queued ?? pass.startedAt;
   if (link.pruned) {
     Object.assign(page, barred('pruned'));
-  } else if (page.status === 'pending' && page.depth <= pass.maxDepth) {
+  } else if (page.status === 'pending' && page.depth <= link.maxDepth) {
     Object.assign(page, enqueued(since, isSeed || link.hops > 0 ? PRIORITY.urgent : page.priority));
   } else if (isDue && (pass.nightly || page.status !== 'fetched')) {
     Object.assign(page, enqueued(since, PRIORITY.urgent));

@@ -1,8 +1,10 @@
 import { fileUrl } from '../../corpus/files/layout.ts';
 import { sha256 } from '../../corpus/records/document.ts';
-import type { Run } from '../../corpus/run/context.ts';
+import { formatsWith } from '../../formats/detect.ts';
+import { siteTable } from '../../options/sites.ts';
+import type { CrawlRun } from '../context.ts';
 import { localPaths, webSeeds } from '../seeds/sources.ts';
-import { barred, DEQUEUED, enqueued, isFetchable, retryPages } from '../state/lifecycle.ts';
+import { barred, DEQUEUED, enqueued, isFetchable, retryPages, wasRefusedForItsType } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { Discovery } from './discovery.ts';
@@ -27,7 +29,7 @@ async function whenChanged(state: State, name: string, value: unknown, work: () 
 }
 
 /** Shuts out the pages of seeds that are gone from the lists, lets in those that are back, and queues new seeds. */
-async function syncSeeds(run: Run, state: State, pass: CrawlPass, urls: string[], roots: string[]): Promise<void> {
+async function syncSeeds(run: CrawlRun, state: State, pass: CrawlPass, urls: string[], roots: string[]): Promise<void> {
   const current = new Set([...urls, ...roots]);
   const isRemoved = (page: PageRow): boolean => !current.has(page.seed);
   let anyRemoved = false;
@@ -42,7 +44,7 @@ async function syncSeeds(run: Run, state: State, pass: CrawlPass, urls: string[]
   // The other seeds may lead to some of the same pages.
   if (anyRemoved) await state.updatePages(hasLinks, { links_stale: 1 });
 
-  const scope = await Scope.load(state, run.options);
+  const scope = await Scope.load(state, run.sites);
   const discovery = new Discovery(scope, pass, { sitemaps: false, fresh: false });
   for (let start = 0; start < urls.length; start += BATCH_SEEDS) {
     const links = urls.slice(start, start + BATCH_SEEDS).map((url) => seedLink(url, scope));
@@ -51,8 +53,8 @@ async function syncSeeds(run: Run, state: State, pass: CrawlPass, urls: string[]
 }
 
 /** Holds every known page against today's scope and `--prune`. */
-async function applyBounds(run: Run, state: State): Promise<void> {
-  const scope = await Scope.load(state, run.options);
+async function applyBounds(run: CrawlRun, state: State): Promise<void> {
+  const scope = await Scope.load(state, run.sites);
   await state.revisePages(
     (eb) => eb.and([eb('source', 'is', null), eb('barred', 'is distinct from', 'removed')]),
     (page) => {
@@ -65,38 +67,65 @@ async function applyBounds(run: Run, state: State): Promise<void> {
 }
 
 /** Brings the state in line with the seeds and options, for every command that runs the crawl stage. */
-export async function applyConfig(run: Run, state: State, pass: CrawlPass): Promise<void> {
+export async function applyConfig(run: CrawlRun, state: State, pass: CrawlPass): Promise<void> {
   const { config, options } = run;
   const urls = webSeeds(config);
   const roots = localPaths(config).map(fileUrl);
   const seeds = [urls.toSorted(), roots.toSorted()];
   await whenChanged(state, 'seeds', seeds, () => syncSeeds(run, state, pass, urls, roots));
-  await whenChanged(state, 'bounds', [seeds[0], options.scope, options.prune], () => applyBounds(run, state));
-  await whenChanged(state, 'scope', options.scope, () =>
-    state.updatePages((eb) => eb('offsite', '>', 0), { links_stale: 1 }),
+  const scopes = [
+    options.scope,
+    options.sites.filter(({ scope }) => scope !== options.scope).map(({ url, scope }) => [url, scope]),
+  ];
+  await whenChanged(state, 'bounds', [seeds[0], scopes, siteTable(options, ['prune'])], () => applyBounds(run, state));
+  await whenChanged(state, 'scope', scopes, () => state.updatePages((eb) => eb('offsite', '>', 0), { links_stale: 1 }));
+  await whenChanged(state, 'formats of files', formatsOf(run), () => rereadRefusedFiles(state));
+}
+
+/** All that decides whether a body is refused for its type. */
+function formatsOf({ options }: CrawlRun): unknown {
+  return formatsWith(options.plugins).map(({ mediaTypes, extensions }) => [mediaTypes, extensions]);
+}
+
+/** A file is read only when its stamp differs, so the stamps of those with a refused document are cleared. */
+async function rereadRefusedFiles({ db }: State): Promise<void> {
+  const refused = db.selectFrom('pages').select('source').where(wasRefusedForItsType);
+  await db.updateTable('files').set({ stamp: null }).where('url', 'in', refused).execute();
+}
+
+/** Queues the pending pages that lie within their site's depth, and takes the others out of the frontier. */
+async function applyDepths({ sites }: CrawlRun, state: State, now: number): Promise<void> {
+  const depths = sites.valuesOf('depth');
+  const least = Math.min(...depths);
+  const most = Math.max(...depths);
+  const isPending: PageFilter = (eb) => eb.and([isFetchable(eb), eb('status', '=', 'pending')]);
+  await state.updatePages(
+    (eb) => eb.and([isPending(eb), eb('depth', '>', most), eb('queued', 'is not', null)]),
+    DEQUEUED,
+  );
+  await state.updatePages(
+    (eb) => eb.and([isPending(eb), eb('depth', '<=', least), eb('queued', 'is', null)]),
+    enqueued(now),
+  );
+  // Between the two it depends on the page's site, which SQL cannot tell.
+  if (least === most) return;
+  await state.revisePages(
+    (eb) => eb.and([isPending(eb), eb('depth', '>', least), eb('depth', '<=', most)]),
+    ({ url, depth, queued }) => {
+      const isWithin = depth <= sites.optionsAt(url).depth;
+      if (isWithin === (queued !== null)) return null;
+      return isWithin ? enqueued(now) : DEQUEUED;
+    },
   );
 }
 
 /** Queues the pages whose cause for not being fetched this run's options have removed. */
-export async function queueUnblocked(run: Run, state: State, pass: CrawlPass): Promise<void> {
+export async function queueUnblocked(run: CrawlRun, state: State, pass: CrawlPass): Promise<void> {
   const { options } = run;
   const now = pass.startedAt;
-  await state.updatePages(
-    (eb) => eb.and([eb('status', '=', 'pending'), eb('depth', '>', options.depth), eb('queued', 'is not', null)]),
-    DEQUEUED,
-  );
-  await state.updatePages(
-    (eb) =>
-      eb.and([
-        isFetchable(eb),
-        eb('status', '=', 'pending'),
-        eb('depth', '<=', options.depth),
-        eb('queued', 'is', null),
-      ]),
-    enqueued(now),
-  );
-
+  await applyDepths(run, state, now);
   await replanRendering(state, options, now);
+  await whenChanged(state, 'formats of pages', formatsOf(run), () => retryPages(state, 'formats changed', now));
   await whenChanged(state, 'max-bytes', options.maxBytes, () => retryPages(state, 'max-bytes changed', now));
   // Header values are secrets, of which not even a hash is stored.
   const access = [options.allowNet, options.proxy !== null, options.header.length, options.userAgent, options.timeout];

@@ -1,6 +1,6 @@
-import type { Run } from '../../corpus/run/context.ts';
 import { readSegment } from '../../corpus/warc/segments.ts';
 import { scanHtml } from '../../web/answer/html-scan.ts';
+import type { CrawlRun } from '../context.ts';
 import { enqueued, NO_LINKS } from '../state/lifecycle.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { Discovery } from './discovery.ts';
@@ -18,8 +18,8 @@ const hasStaleLinks: PageFilter = (eb) =>
  * changed what they lead to. So depth and scope end up the same in whatever order the responses came.
  * Says whether there was anything to do.
  */
-export async function reexpand(run: Run, state: State, pass: CrawlPass): Promise<boolean> {
-  const scope = await Scope.load(state, run.options);
+export async function reexpand(run: CrawlRun, state: State, pass: CrawlPass): Promise<boolean> {
+  const scope = await Scope.load(state, run.sites);
   const discovery = new Discovery(scope, pass, { sitemaps: run.options.sitemaps, fresh: false });
   await state.updatePages(
     (eb) => eb.and([eb('run', '=', pass.number), eb('offsite', '>', 0), eb('scope_key', '!=', scope.key)]),

@@ -1,5 +1,4 @@
-import { globMatcher } from '../../corpus/urls/globs.ts';
-import type { Options } from '../../options/declarations.ts';
+import { Sites, type SiteTable, siteTable } from '../../options/sites.ts';
 import { enqueued } from '../state/lifecycle.ts';
 import type { PageFilter, State } from '../state/state.ts';
 
@@ -12,11 +11,12 @@ const mayDiffer: PageFilter = (eb) =>
   ]);
 
 /** Queues the pages that `--render` has come to match or ceased to. Their validators go: a 304 would change nothing. */
-export async function replanRendering(state: State, options: Options, now: number): Promise<void> {
-  const [last, current] = [(await state.meta('render')) ?? '[]', JSON.stringify(options.render)];
+export async function replanRendering(state: State, options: SiteTable<'render'>, now: number): Promise<void> {
+  const last = (await state.meta('render')) ?? JSON.stringify({ render: [], sites: [] });
+  const current = JSON.stringify(siteTable(options, ['render']));
   if (last === current) return;
-  const before = globMatcher(JSON.parse(last));
-  const after = globMatcher(options.render);
+  const before = new Sites(JSON.parse(last)).globMatcher('render');
+  const after = new Sites(options).globMatcher('render');
   await state.revisePages(mayDiffer, (page) =>
     !before(page.url) === !after(page.url)
       ? null

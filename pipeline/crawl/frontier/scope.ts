@@ -1,19 +1,31 @@
-import { globMatcher } from '../../corpus/urls/globs.ts';
 import { publicSuffixes } from '../../corpus/urls/suffixes.ts';
 import type { Options } from '../../options/declarations.ts';
+import { domainsOf, type Sites } from '../../options/sites.ts';
 import { hashString } from '../../web/answer/text-fingerprint.ts';
 import { MAX_REDIRECTS } from '../../web/status.ts';
 import { isWebSeed } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 
-type ScopeOptions = Pick<Options, 'scope' | 'prune'>;
+type Mode = Options['scope'];
 
-/** With `--scope domain`, a site's subdomains share one bucket. */
-export function hostQueueNamer(scope: Options['scope']): (hostname: string) => string {
-  if (scope !== 'domain') return (hostname) => hostname;
-  const { getDomain } = publicSuffixes();
-  return (hostname) => getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
+function registeredDomain(hostname: string): string {
+  return publicSuffixes().getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
+}
+
+/** A host has a queue and a token bucket of its own. Under the scope `domain`, a site's subdomains share one. */
+export function hostQueueNamer(sites: Sites): (hostname: string) => string {
+  const isInDomain = (hostname: string): boolean =>
+    sites.general.scope === 'domain' || sites.sitesOn(hostname).some(({ scope }) => scope === 'domain');
+  return (hostname) => (isInDomain(hostname) ? registeredDomain(hostname) : hostname);
+}
+
+/** What a seed or a landing lets into the scope: a hostname, a domain or a folder. */
+function rootOf(mode: Mode, { hostname, pathname }: URL): string {
+  if (mode === 'host') return hostname;
+  if (mode === 'prefix') return hostname + pathname.slice(0, pathname.lastIndexOf('/') + 1);
+  // In `www.github.io` the `www` is the site's own name: what follows it belongs to many owners.
+  return registeredDomain(hostname) === hostname ? hostname : hostname.replace(/^www\./, '');
 }
 
 /** Which URLs belong to the corpus: those under a seed, or under the place that a seed redirects to. */
@@ -22,24 +34,25 @@ export class Scope {
   key = 0;
   readonly hostQueueOf: (hostname: string) => string;
   readonly prunedBy: (url: string) => string | undefined;
-  readonly #mode: Options['scope'];
-  /** How many seeds stand for each root. */
-  readonly #roots = new Map<string, number>();
+  readonly #sites: Sites;
+  /** For each mode, how many seeds stand for each root. */
+  readonly #roots: Record<Mode, Map<string, number>> = { host: new Map(), domain: new Map(), prefix: new Map() };
+  /** Where each seed's redirects have led so far. */
   readonly #landings = new Map<string, string>();
   /** The seeds that have landed on each URL. */
   readonly #landed = new Map<string, Set<string>>();
 
-  private constructor({ scope, prune }: ScopeOptions) {
-    this.#mode = scope;
-    this.hostQueueOf = hostQueueNamer(scope);
-    this.prunedBy = globMatcher(prune);
+  private constructor(sites: Sites) {
+    this.#sites = sites;
+    this.hostQueueOf = hostQueueNamer(sites);
+    this.prunedBy = sites.globMatcher('prune');
   }
 
-  static async load(state: State, options: ScopeOptions): Promise<Scope> {
-    const scope = new Scope(options);
+  static async load(state: State, sites: Sites): Promise<Scope> {
+    const scope = new Scope(sites);
     for await (const seeds of state.scanPages(isWebSeed)) {
       for (const { url, landed } of seeds) {
-        scope.#count(url, 1);
+        scope.#count(scope.#modeOf(url), url, 1);
         scope.land(url, landed);
       }
       // Of seeds whose redirects meet, only one has the end of the way stored.
@@ -67,9 +80,11 @@ export class Scope {
     this.#landed.get(this.#landings.get(seed) ?? '')?.delete(seed);
     if (landed !== null) this.#landed.set(landed, (this.#landed.get(landed) ?? new Set<string>()).add(seed));
     // `/docs` that redirects to `/docs/` means that folder, not the one above it.
-    const none = this.#mode === 'prefix' ? seed : null;
-    this.#count(this.#landings.get(seed) ?? none, -1);
-    this.#count(landed ?? none, 1);
+    const mode = this.#modeOf(seed);
+    const withoutLanding = mode === 'prefix' ? seed : null;
+    this.#count(mode, this.#landings.get(seed) ?? withoutLanding, -1);
+    this.#count(mode, landed ?? withoutLanding, 1);
+    if (landed !== null) this.#sites.land(seed, landed);
     if (landed === null) this.#landings.delete(seed);
     else this.#landings.set(seed, landed);
   }
@@ -79,31 +94,33 @@ export class Scope {
     for (const seed of [...(this.#landed.get(url) ?? [])]) this.land(seed, target);
   }
 
+  maxDepthAt(url: string): number {
+    return this.#sites.optionsAt(url).depth;
+  }
+
   admits({ hostname, pathname }: URL): boolean {
-    if (this.#mode === 'host') return this.#roots.has(hostname);
-    if (this.#mode === 'domain') {
-      const labels = hostname.split('.');
-      return labels.some((_, from) => this.#roots.has(labels.slice(from).join('.')));
-    }
-    for (let slash = 0; slash >= 0; slash = pathname.indexOf('/', slash + 1)) {
-      if (this.#roots.has(hostname + pathname.slice(0, slash + 1))) return true;
+    const { host, domain, prefix } = this.#roots;
+    if (host.has(hostname)) return true;
+    if (domain.size > 0 && domainsOf(hostname).some((name) => domain.has(name))) return true;
+    for (let slash = 0; prefix.size > 0 && slash >= 0; slash = pathname.indexOf('/', slash + 1)) {
+      if (prefix.has(hostname + pathname.slice(0, slash + 1))) return true;
     }
     return false;
   }
 
-  #rootOf({ hostname, pathname }: URL): string {
-    // In `www.github.io` the `www` is the site's own name: what follows it belongs to many owners.
-    if (this.#mode === 'domain')
-      return this.hostQueueOf(hostname) === hostname ? hostname : hostname.replace(/^www\./, '');
-    return this.#mode === 'host' ? hostname : hostname + pathname.slice(0, pathname.lastIndexOf('/') + 1);
+  /** A seed that is no site of the config file has the general scope, also where it lies within a site. */
+  #modeOf(seed: string): Mode {
+    const site = this.#sites.siteOf(seed);
+    return site?.url === seed ? site.scope : this.#sites.general.scope;
   }
 
-  #count(url: string | null, change: 1 | -1): void {
+  #count(mode: Mode, url: string | null, change: 1 | -1): void {
     if (url === null) return;
-    const root = this.#rootOf(new URL(url));
-    const before = this.#roots.get(root) ?? 0;
-    if (before + change > 0) this.#roots.set(root, before + change);
-    else this.#roots.delete(root);
-    if (before === 0 || before + change === 0) this.key ^= hashString(`${this.#mode} ${root}`);
+    const roots = this.#roots[mode];
+    const root = rootOf(mode, new URL(url));
+    const before = roots.get(root) ?? 0;
+    if (before + change > 0) roots.set(root, before + change);
+    else roots.delete(root);
+    if (before === 0 || before + change === 0) this.key ^= hashString(`${mode} ${root}`);
   }
 }

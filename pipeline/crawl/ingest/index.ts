@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { causeOf } from '../../corpus/errors.ts';
 import { actualPath, fileUrl, storedPath } from '../../corpus/files/layout.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
+import { formatsWith } from '../../formats/detect.ts';
 import type { CrawlRun } from '../context.ts';
 import type { Counters } from '../counters.ts';
 import type { CrawlPass } from '../frontier/merge-link.ts';
@@ -10,7 +11,8 @@ import { localPaths } from '../seeds/sources.ts';
 import { afterOutcome } from '../state/lifecycle.ts';
 import type { FileRow } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
-import { readItems } from './formats.ts';
+import type { IngestRules } from './item.ts';
+import { readItems, shadowsContainer } from './read-items.ts';
 import { type DirectoryEntry, walk } from './walk.ts';
 import { IngestWriter, SUPERSEDED } from './writer.ts';
 
@@ -23,12 +25,17 @@ interface PathIngest {
   run: CrawlRun;
   state: State;
   writer: IngestWriter;
+  rules: IngestRules;
   /** The URL of the path that is ingested. */
   root: string;
   /** The URLs of all of the corpus's paths. */
   roots: Set<string>;
-  /** Names this ingest. */
+  /** A random name for this ingest, with which it marks the files that it sees and reads. */
   token: string;
+}
+
+function rulesOf({ options }: CrawlRun): IngestRules {
+  return { maxBytes: options.maxBytes, formats: formatsWith(options.plugins) };
 }
 
 /** Counts the files of a folder that cannot be listed as seen. Says whether it had any. */
@@ -49,16 +56,17 @@ async function readFile(
   url: string,
   known: FileRow | undefined,
 ): Promise<void> {
-  const { run, writer, root, token } = ingest;
+  const { run, writer, rules, root, token } = ingest;
   const from = { root, source: url, reading: token };
-  // Another --max-bytes may make something else of the same file.
-  const stamp = 'stamp' in found ? `${found.stamp} ${run.options.maxBytes}` : null;
+  // Another --max-bytes, or a plug-in, may make something else of the same file.
+  const recipe = `${rules.maxBytes}${shadowsContainer(url, rules.formats) ? ' as one document' : ''}`;
+  const stamp = 'stamp' in found ? `${found.stamp} ${recipe}` : null;
   if (known && stamp !== null && known.stamp === stamp && ingest.roots.has(known.root)) {
     return writer.add({ file: { ...known, walk: token } });
   }
   let failure = 'failure' in found ? found.failure : null;
   try {
-    for await (const item of 'size' in found ? readItems({ ...found, url }, run.options.maxBytes) : []) {
+    for await (const item of 'size' in found ? readItems({ ...found, url }, rules) : []) {
       run.signal.throwIfAborted();
       await writer.add({ item, from });
     }
@@ -104,21 +112,21 @@ async function readFiles(ingest: PathIngest, stored: string): Promise<boolean> {
   return any;
 }
 
-/** A page loses its hold when its file is gone, or when the file's last whole reading did not have it. */
+/** A page is orphaned when its file is gone, or did not have it when it was last read to its end. */
 function isOrphaned(roots: string[]): PageFilter {
   return (eb) => {
-    const holds = eb
+    const owner = eb
       .selectFrom('files')
       .select('files.url')
       .whereRef('files.url', '=', 'pages.source')
       .whereRef('files.reading', '=', 'pages.reading');
-    return eb.and([eb('host', 'in', roots), eb('status', 'not in', ['gone', 'forgotten']), eb.not(eb.exists(holds))]);
+    return eb.and([eb('host', 'in', roots), eb('status', 'not in', ['gone', 'forgotten']), eb.not(eb.exists(owner))]);
   };
 }
 
-/** Gives pages that lost their hold back to the files that they were once taken from, if those still have them. */
-async function handBack(run: CrawlRun, state: State, writer: IngestWriter, orphaned: PageFilter): Promise<void> {
-  const { config, layout, options } = run;
+/** Two files may have one URL. If the later one no longer does, the page is read from the earlier one again. */
+async function adoptOrphans(run: CrawlRun, state: State, writer: IngestWriter, orphaned: PageFilter): Promise<void> {
+  const { config, layout } = run;
   const marks = await state.db.selectFrom('meta').select('value').where('name', 'like', `${SUPERSEDED}%`).execute();
   const files = await state.get(
     'files',
@@ -135,7 +143,7 @@ async function handBack(run: CrawlRun, state: State, writer: IngestWriter, orpha
       const file = files.get(fileUrl(storedPath(layout, found.path)));
       if (!file?.reading || !('size' in found)) continue;
       const from = { root: file.root, source: file.url, reading: file.reading };
-      for await (const item of readItems({ ...found, url: file.url }, options.maxBytes)) {
+      for await (const item of readItems({ ...found, url: file.url }, rulesOf(run))) {
         run.signal.throwIfAborted();
         if (urls.has(item.url)) await writer.add({ item, from });
       }
@@ -162,7 +170,15 @@ export async function ingestPaths(
   const scanned: string[] = [];
   try {
     for (const path of paths) {
-      const ingest = { run, state, writer, root: fileUrl(path), roots, token: randomBytes(6).toString('hex') };
+      const ingest = {
+        run,
+        state,
+        writer,
+        rules: rulesOf(run),
+        root: fileUrl(path),
+        roots,
+        token: randomBytes(6).toString('hex'),
+      };
       if (!(await readFiles(ingest, path)) && !options.allowMassDelete) {
         absent.push(path);
         continue;
@@ -177,7 +193,7 @@ export async function ingestPaths(
     }
     for (let start = 0; start < scanned.length; start += BATCH_ROOTS) {
       const orphaned = isOrphaned(scanned.slice(start, start + BATCH_ROOTS));
-      await handBack(run, state, writer, orphaned);
+      await adoptOrphans(run, state, writer, orphaned);
       await state.revisePages(orphaned, (page) =>
         afterOutcome(page, { type: 'failure', failure: DELETED }, pass.number, run.clock.now(), null),
       );

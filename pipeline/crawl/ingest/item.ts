@@ -1,5 +1,6 @@
 import type { RawPage } from '../../corpus/records/raw-page.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
+import type { FormatTraits } from '../../formats/format.ts';
 
 /** One page that a file holds, or one place in it that gave none. */
 export type Item = { url: string } & (
@@ -13,3 +14,11 @@ export interface SourceFile {
   url: string;
   size: number;
 }
+
+export interface IngestRules {
+  maxBytes: number;
+  formats: readonly FormatTraits[];
+}
+
+/** A bad record is an item with a failure that names its position. The records after it are still read. */
+export type ContainerReader = (file: SourceFile, gzip: boolean, rules: IngestRules) => AsyncGenerator<Item>;

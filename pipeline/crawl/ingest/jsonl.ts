@@ -6,7 +6,7 @@ import { sha256 } from '../../corpus/records/document.ts';
 import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
 import { tooLarge } from '../../web/content-encoding.ts';
 import { NOT_UTF8, withoutUtf16 } from './encoding.ts';
-import type { Item, SourceFile } from './item.ts';
+import type { IngestRules, Item, SourceFile } from './item.ts';
 
 const ROW_HEADERS = { 'content-type': 'application/json' };
 
@@ -37,7 +37,7 @@ function itemOf(file: SourceFile, line: Buffer, number: number, maxBytes: number
   return { url, kind: 'row', headers: ROW_HEADERS, body: Buffer.from(json), status: null };
 }
 
-export async function* readJsonl(file: SourceFile, gzip: boolean, maxBytes: number): AsyncGenerator<Item> {
+export async function* readJsonl(file: SourceFile, gzip: boolean, { maxBytes }: IngestRules): AsyncGenerator<Item> {
   let number = 0;
   try {
     for await (const lines of splitLines(withoutUtf16(readChunks(file.path, gzip)), maxBytes)) {

@@ -2,11 +2,11 @@ import { Readable } from 'node:stream';
 import { readChunks } from '../../corpus/files/lines.ts';
 import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
 import { parseResponse, readWarc, type WarcDamage, type WarcRecord } from '../../corpus/warc/read.ts';
-import { detectFormat } from '../../formats/detect.ts';
+import { storedKind } from '../../formats/detect.ts';
 import { decodeContent, tooLarge } from '../../web/content-encoding.ts';
 import { failureOf, locationOf, redirectTarget } from '../../web/status.ts';
 import { gzipMembers } from './gzip-members.ts';
-import type { Item, SourceFile } from './item.ts';
+import type { IngestRules, Item, SourceFile } from './item.ts';
 
 /** Room for the HTTP head and the chunk sizes around a body that is just within the limit. */
 const FRAMING_BYTES = 1 << 20;
@@ -30,7 +30,7 @@ function joinChunks(body: Buffer): Buffer | null {
 async function itemOf(
   url: string,
   { fields, block, place }: WarcRecord & Placed,
-  maxBytes: number,
+  { maxBytes, formats }: IngestRules,
 ): Promise<Item | null> {
   const unreadable = (detail: string): Item => ({
     url,
@@ -58,7 +58,7 @@ async function itemOf(
   if ('reason' in body) return body.reason === 'network-error' ? unreadable(body.detail) : { url, failure: body };
   if (body.length > maxBytes) return { url, failure: tooLarge(maxBytes) };
 
-  const kind = fields['corpusmill-kind'] === 'row' ? 'row' : detectFormat(url, headers['content-type'], body);
+  const kind = fields['corpusmill-kind'] === 'row' ? 'row' : storedKind(url, headers['content-type'], body, formats);
   if (typeof kind !== 'string') return { url, failure: kind };
   const date = new Date(fields['warc-date']);
   return { url, kind, headers, body, status: isResponse ? status : null, fetchedAt: date.toJSON() ?? undefined };
@@ -88,8 +88,8 @@ async function* recordsOf(path: string, gzip: boolean, maxBlockBytes: number): A
   }
 }
 
-export async function* readWarcFile(file: SourceFile, gzip: boolean, maxBytes: number): AsyncGenerator<Item> {
-  for await (const record of recordsOf(file.path, gzip, maxBytes + FRAMING_BYTES)) {
+export async function* readWarcFile(file: SourceFile, gzip: boolean, rules: IngestRules): AsyncGenerator<Item> {
+  for await (const record of recordsOf(file.path, gzip, rules.maxBytes + FRAMING_BYTES)) {
     if ('damage' in record) {
       const detail = `${record.place}: ${record.damage}`;
       yield { url: `${file.url}?offset=${record.offset}`, failure: { reason: 'unreadable', detail } };
@@ -104,7 +104,7 @@ export async function* readWarcFile(file: SourceFile, gzip: boolean, maxBytes: n
       yield { url: `${file.url}?offset=${record.offset}`, failure: { reason: 'unreadable', detail } };
       continue;
     }
-    const item = await itemOf(url, record, maxBytes);
+    const item = await itemOf(url, record, rules);
     if (item) yield item;
   }
 }

@@ -1,13 +1,13 @@
 import { DAY_MS } from '../../corpus/run/clock.ts';
-import type { Run } from '../../corpus/run/context.ts';
-import { globMatcher } from '../../corpus/urls/globs.ts';
+import type { CrawlRun } from '../context.ts';
+import { cappedSites } from '../fetch/budget.ts';
 import type { CrawlPass } from '../frontier/merge-link.ts';
 import { enqueued, isFetchable, PRIORITY } from '../state/lifecycle.ts';
 import type { PageFilter, State } from '../state/state.ts';
 
 /** Queues what is due tonight: listings and pages known to have changed first, then the longest unfetched. */
-export async function queueDue(run: Run, state: State, pass: CrawlPass): Promise<void> {
-  const { staleDays, retryDays, refresh, maxPages } = run.options;
+export async function queueDue(run: CrawlRun, state: State, pass: CrawlPass): Promise<void> {
+  const { staleDays, retryDays, maxPages } = run.options;
   const daysAgo = (days: number): number => pass.startedAt - days * DAY_MS;
   const urgently = enqueued(pass.startedAt, PRIORITY.urgent);
   const isFree: PageFilter = (eb) => eb.and([isFetchable(eb), eb('queued', 'is', null)]);
@@ -17,8 +17,8 @@ export async function queueDue(run: Run, state: State, pass: CrawlPass): Promise
       eb.and([isFree(eb), eb.or([eb('changed', '=', 1), eb.and([eb('listing', '=', 1), eb('run', 'is not', null)])])]),
     urgently,
   );
-  if (refresh.length > 0) {
-    const matches = globMatcher(refresh);
+  if (run.sites.valuesOf('refresh').some((globs) => globs.length > 0)) {
+    const matches = run.sites.globMatcher('refresh');
     await state.revisePages(
       (eb) => eb.and([isFree(eb), eb('status', 'in', ['fetched', 'failed'])]),
       (page) => (matches(page.url) || matches(page.requested ?? page.url) ? urgently : null),
@@ -35,11 +35,13 @@ export async function queueDue(run: Run, state: State, pass: CrawlPass): Promise
         eb.and([eb('status', '=', 'failed'), eb('attempted_at', '<=', daysAgo(retryDays))]),
       ]),
     );
-  // Hosts go side by side, so under a cap only the oldest may be queued at all.
+  // Hosts go side by side, so under a cap only the oldest may be queued at all. But the oldest might all be of one
+  // site with a cap of its own, and then the others would never get a turn.
+  const takesOldest = maxPages > 0 && cappedSites(run.sites).length === 0;
   const urgent = await state.countPages((eb) =>
     eb.and([eb('queued', 'is not', null), eb('priority', '=', PRIORITY.urgent), eb('listing', '=', 0)]),
   );
-  const taken = maxPages > 0 ? due.orderBy('attempted_at').limit(Math.max(0, maxPages - urgent)) : due;
+  const taken = takesOldest ? due.orderBy('attempted_at').limit(Math.max(0, maxPages - urgent)) : due;
   await state.db
     .updateTable('pages')
     .set((eb) => ({ queued: eb.ref('attempted_at') }))

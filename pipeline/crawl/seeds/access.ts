@@ -6,9 +6,10 @@ import { webSeeds } from './sources.ts';
 
 /** The options of this run that grant access to pages. They may hold secrets, so a corpus remembers only their names. */
 export function accessGiven(options: Options): OptionName[] {
-  return OPTION_NAMES.filter(
-    (name) => OPTIONS[name].lifetime === 'access' && name !== 'database' && [options[name] ?? []].flat().length > 0,
-  );
+  return OPTION_NAMES.filter((name) => {
+    const { lifetime, group } = OPTIONS[name];
+    return lifetime === 'access' && group === 'network' && [options[name] ?? []].flat().length > 0;
+  });
 }
 
 /** Without an option that the corpus needed before, every page would fail, or turn into a login page. */

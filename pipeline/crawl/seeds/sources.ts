@@ -22,7 +22,8 @@ export interface NewSources {
 }
 
 export function webSeeds(config: Config): string[] {
-  return [...new Set([...config.seeds, ...config.seedFiles.flatMap((file) => file.urls)])];
+  const sites = config.configFile?.sites.map(({ url }) => url) ?? [];
+  return [...new Set([...config.seeds, ...config.seedFiles.flatMap((file) => file.urls), ...sites])];
 }
 
 /** The stored paths that `file:` lines name. */

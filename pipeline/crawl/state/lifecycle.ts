@@ -1,8 +1,10 @@
 // A page's life: its statuses, the moves between them, and what sends it back into the frontier.
 // Other files decide when something happens to a page. What that does to the page is decided here.
+
 import type { Bar } from '../../corpus/records/page-list.ts';
 import { type Failure, type PageStatus, REASONS } from '../../corpus/records/reasons.ts';
 import { FEED } from '../../formats/detect.ts';
+import type { Sites } from '../../options/sites.ts';
 import type { PageRow, Standing, Version } from './schema.ts';
 import type { PageFilter, State } from './state.ts';
 
@@ -52,8 +54,13 @@ export const isWebSeed: PageFilter = (eb) =>
 export const isEntryPoint: PageFilter = (eb) =>
   eb.or([isWebSeed(eb), eb.and([eb('depth', '=', 0), eb('hops', '>', 0)])]);
 
+/** Any XML counts as a feed, unless a format claims it. */
+export const wasRefusedForItsType: PageFilter = (eb) =>
+  eb.and([eb('reason', 'in', ['unsupported-type', 'feed']), eb('listing', '=', 0), eb('run', 'is not', null)]);
+
 /** For each event, the pages that it queues again. Those that are merely due are queued by recrawl/schedule.ts. */
 const RETRIES = {
+  'formats changed': [{ pages: wasRefusedForItsType }],
   'max-bytes changed': [{ pages: (eb) => eb('reason', '=', 'too-large') }],
   'access changed': [{ pages: (eb) => eb.or([eb('status', '=', 'failed'), eb('reason', '=', 'robots')]) }],
   // What the workers may dial is not known to the command, and being refused again costs no request.
@@ -135,6 +142,8 @@ export type PageOutcome =
   | { type: 'unchanged'; validators: Partial<Validators> }
   | { type: 'redirect'; target: string }
   | { type: 'listing' }
+  /** Its site has had its `max-pages` for this run. */
+  | { type: 'deferred' }
   | { type: 'failure'; failure: Failure };
 
 const IS_DOCUMENT = { target: null, listing: 0 } as const;
@@ -147,6 +156,11 @@ export function afterOutcome(
   at: number,
   segment: number | null,
 ): PageRow {
+  if (outcome.type === 'deferred') {
+    // The next run queues pending and due pages by itself. Any other needs the mark to be asked again.
+    const isScheduled = ['pending', 'fetched', 'failed'].includes(before.status);
+    return { ...before, ...DEQUEUED, changed: isScheduled ? before.changed : 1 };
+  }
   const page: PageRow = { ...before, ...DEQUEUED, changed: 0, run, attempted_at: at };
   switch (outcome.type) {
     case 'stored': {
@@ -192,13 +206,29 @@ export function barred(bar: Bar | null): Pick<PageRow, 'barred' | 'queued' | 'pr
   return { barred: bar, ...DEQUEUED };
 }
 
-/** A page's status and reason as users see them. `maxDepth` is the limit for this page. */
-export function standingOf(page: Standing & Pick<PageRow, 'depth'>, maxDepth: number): Omit<Standing, 'barred'> {
-  if (page.barred !== null && page.status !== 'forgotten') return { status: 'rejected', ...BARS[page.barred] };
-  if (page.status !== 'pending') return { status: page.status, reason: page.reason, detail: page.detail };
-  const detail =
-    page.depth > maxDepth ? `at depth ${page.depth}, beyond --depth ${maxDepth}` : 'still queued when the crawl ended';
-  return { status: 'pending', reason: 'not-reached', detail };
+/** Why a pending page is too deep to be fetched, if it is. */
+export function beyondDepth({ url, depth }: Pick<PageRow, 'url' | 'depth'>, sites: Sites<'depth'>): string | null {
+  const own = sites.siteOf(url)?.options.depth;
+  if (depth <= (own ?? sites.general.depth)) return null;
+  return own === undefined ? `beyond --depth ${sites.general.depth}` : `beyond its site's depth of ${own}`;
+}
+
+/** A page's status as users see it. */
+export function statusOf({ status, barred }: Pick<Standing, 'status' | 'barred'>): PageStatus {
+  return barred !== null && status !== 'forgotten' ? 'rejected' : status;
+}
+
+/** The same, with the reason that goes with it. */
+export function standingOf(
+  page: Standing & Pick<PageRow, 'url' | 'depth'>,
+  sites: Sites<'depth'>,
+): Omit<Standing, 'barred'> {
+  const status = statusOf(page);
+  if (page.barred !== null && status === 'rejected') return { status, ...BARS[page.barred] };
+  if (status !== 'pending') return { status, reason: page.reason, detail: page.detail };
+  const beyond = beyondDepth(page, sites);
+  const detail = beyond ? `at depth ${page.depth}, ${beyond}` : 'still queued when the crawl ended';
+  return { status, reason: 'not-reached', detail };
 }
 
 /** The reverse of `standingOf`, for a state that is rebuilt from the page list. Under a bar, a failure is not known. */

@@ -22,6 +22,7 @@ const MIGRATIONS: Record<number, (dialect: Dialect) => string[]> = {
     'update pages set links_stale = 1, links_depth = depth where links_depth = 1073741824',
     'create index frontier on pages (host_queue, priority, queued, depth) where queued is not null',
     `update meta set name = 'superseded ' || value where name like 'outdone %'`,
+    `update meta set value = '{"render":' || value || ',"sites":[]}' where name = 'render'`,
   ],
 };
 

@@ -2,6 +2,7 @@ import { sql } from 'kysely';
 import { writeAtomic } from '../../corpus/files/atomic.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
 import type { PageEntry } from '../../corpus/records/page-list.ts';
+import type { Sites } from '../../options/sites.ts';
 import { standingOf } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
@@ -12,11 +13,11 @@ const PUBLISHED = [
   'opt_outs', 'erased', 'seed', 'source', 'target', 'landed', 'listing', 'attempted_at', 'prior',
 ] as const;
 
-function entryOf(row: Pick<PageRow, (typeof PUBLISHED)[number]>, maxDepth: number): PageEntry {
+function entryOf(row: Pick<PageRow, (typeof PUBLISHED)[number]>, sites: Sites<'depth'>): PageEntry {
   // Until a run completes, it may yet turn out to be a mass delete, so the versions that it replaced still stand.
   const page: typeof row =
     row.prior === null ? row : { ...row, ...JSON.parse(row.prior), status: 'fetched', reason: null, detail: null };
-  const { status, reason, detail } = standingOf(page, maxDepth);
+  const { status, reason, detail } = standingOf(page, sites);
   return {
     url: page.url,
     status,
@@ -41,7 +42,7 @@ function entryOf(row: Pick<PageRow, (typeof PUBLISHED)[number]>, maxDepth: numbe
 }
 
 /** Writes `raw/pages.jsonl.gz`, in dedup's order but for the pages whose text was erased, which go first. */
-export function publishPageList(layout: Layout, state: State, maxDepth: number): Promise<void> {
+export function publishPageList(layout: Layout, state: State, sites: Sites<'depth'>): Promise<void> {
   const pages = state.db
     .selectFrom('pages')
     .select(PUBLISHED)
@@ -51,6 +52,6 @@ export function publishPageList(layout: Layout, state: State, maxDepth: number):
     .orderBy(sql`length(url)`)
     .orderBy('url');
   return writeAtomic(layout.pages, async (output) => {
-    for await (const page of pages.stream(2048)) output.line(JSON.stringify(entryOf(page, maxDepth)));
+    for await (const page of pages.stream(2048)) output.line(JSON.stringify(entryOf(page, sites)));
   });
 }

@@ -7,7 +7,7 @@ const POLL_MS = 50;
 
 const LABELS: Record<UnitName, string> = {
   extract: 'extract a raw segment',
-  judge: 'filter a part',
+  filter: 'filter a part',
   sign: 'sign a part',
   buckets: 'search for candidates',
   shard: 'write an export shard',

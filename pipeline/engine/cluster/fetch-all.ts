@@ -19,7 +19,7 @@ import { fence } from './state.ts';
 
 /** Looking at a large frontier takes time, of which the database is to spend only a small part on it. */
 const LOOK = { everyMs: 200, restFactor: 10 };
-const WORKERS_OWN = ['database', 'allowNet', 'proxy', 'browser'];
+const WORKERS_OWN = ['database', 'allowNet', 'proxy', 'browser', 'plugin', 'pluginFiles'];
 const COUNTS = ['requests', 'answered', 'stored', 'unchanged', 'failed'] as const;
 
 export type FetchQueue = JobQueue<FetchJob, FetchReport>;
@@ -111,8 +111,9 @@ export class SharedFetching {
     const id = queue.newId();
     await locks.leash(id);
     this.#shares.set(id, { hostQueues, since: clock.now(), recalled: false });
+    const shared = Object.entries(options).filter(([name]) => !WORKERS_OWN.includes(name));
     const job = {
-      options: Object.fromEntries(Object.entries(options).filter(([name]) => !WORKERS_OWN.includes(name))),
+      options: Object.fromEntries(shared) as FetchJob['options'],
       needsProxy: options.proxy !== null,
       pass: this.#pass,
       hostQueues,

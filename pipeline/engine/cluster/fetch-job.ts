@@ -7,14 +7,16 @@ import { layoutOf } from '../../corpus/files/layout.ts';
 import type { ProgressEvent } from '../../corpus/run/events.ts';
 import type { CrawlRun } from '../../crawl/context.ts';
 import { emptyCounters } from '../../crawl/counters.ts';
-import type { Budget } from '../../crawl/fetch/budget.ts';
+import { type Budget, siteBudgets } from '../../crawl/fetch/budget.ts';
 import { type Fetching, fetchLoop } from '../../crawl/fetch/fetch-loop.ts';
 import { longestWaitMs, openNetwork } from '../../crawl/fetch/network.ts';
 import { hostQueueNamer } from '../../crawl/frontier/scope.ts';
 import type { State } from '../../crawl/state/state.ts';
 import type { Options } from '../../options/declarations.ts';
 import { withDefaults } from '../../options/resolve.ts';
+import { Sites } from '../../options/sites.ts';
 import { BURST } from '../../web/bucket.ts';
+import { rateOn } from '../../web/index.ts';
 import { sharedBudget } from './budget.ts';
 import { isConnectionLoss } from './connection.ts';
 import type { FetchJob, FetchReport, Origin } from './jobs.ts';
@@ -45,22 +47,22 @@ async function restFirst({ run, state, network }: Fetching, hostQueues: string[]
   if (options.fast) return;
   const rest = (hostQueue: string, seconds: number): void =>
     network.web.pacer.pause(hostQueue, clock.now() + Math.min(seconds * 1000, longestWaitMs(options)));
-  for (const hostQueue of hostQueues) rest(hostQueue, BURST / options.rate);
+  for (const hostQueue of hostQueues) rest(hostQueue, BURST / rateOn(run.sites, hostQueue));
   const slow = await state.db
     .selectFrom('hosts')
     .select(['host', 'crawl_delay'])
     .where('crawl_delay', '>', 0)
     .execute();
-  const hostQueueOf = hostQueueNamer(options.scope);
+  const hostQueueOf = hostQueueNamer(run.sites);
   for (const { host, crawl_delay } of slow) rest(hostQueueOf(host), crawl_delay as number);
 }
 
-/** Again and again, those of a job's host queues that have queued pages: other jobs hand links over by queueing them. */
+/** Again and again, those of a job's host queues that have queued pages: other jobs queue links in them too. */
 async function* busyHostQueues(
-  { state, budget, counters, stop }: Fetching,
+  { state, budgets, counters, stop }: Fetching,
   hostQueues: string[],
 ): AsyncGenerator<string[]> {
-  while (!stop.signal.aborted && !(await budget.isSpent())) {
+  while (!stop.signal.aborted && !(await budgets.run.isSpent())) {
     const { rows } = await sql<{ name: string }>`select name from unnest(${hostQueues}::text[]) as name
       where (select 1 from pages where host_queue = name and queued is not null limit 1) = 1`.execute(state.db);
     yield rows.map(({ name }) => name).filter((hostQueue) => !counters.givenUp.has(hostQueue));
@@ -91,7 +93,8 @@ export async function runFetchJob(
 ): Promise<FetchReport> {
   const { id, root, pass, hostQueues, needsProxy } = job.data;
   const name = job.id as string;
-  const options = { ...withDefaults(job.data.options), ...worker.options };
+  const options = { ...withDefaults({}), ...job.data.options, ...worker.options, pluginFiles: {} };
+  const sites = new Sites(options);
   if (needsProxy && options.proxy === null) throw new Error('the command has --proxy, so each worker needs one too');
 
   const earlier = typeof job.progress === 'object' ? (job.progress as FetchReport) : { givenUp: [], notices: [] };
@@ -132,6 +135,7 @@ export async function runFetchJob(
       ...corpus,
       layout: layoutOf(root),
       options,
+      sites,
       useState: (work) => work(state),
       clock,
       lookup,
@@ -140,7 +144,8 @@ export async function runFetchJob(
     };
     const network = await openNetwork(run, state, stop.signal);
     const budget = until(ending.signal, sharedBudget(state, options.maxPages));
-    const fetching = { run, state, pass, network, budget, counters, stop };
+    const budgets = { run: budget, sites: siteBudgets(sites, (cap, url) => sharedBudget(state, cap, url)) };
+    const fetching = { run, state, pass, network, budgets, counters, stop };
     try {
       await restFirst(fetching, hostQueues);
       const owned = new Set(hostQueues);

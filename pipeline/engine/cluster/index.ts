@@ -2,7 +2,9 @@ import { runMigrations } from 'bullmq';
 import type { Layout } from '../../corpus/files/layout.ts';
 import type { ProgressEvent } from '../../corpus/run/events.ts';
 import { VERSION } from '../../corpus/version.ts';
+import { cappedSites } from '../../crawl/fetch/budget.ts';
 import { migrateState } from '../../crawl/state/migrations.ts';
+import type { PluginRecord } from '../../plugins/record.ts';
 import type { Engine } from '../index.ts';
 import { resetBudget } from './budget.ts';
 import { connectFirst, patience } from './connection.ts';
@@ -19,6 +21,7 @@ export interface ClusterCommand {
   layout: Layout;
   /** The corpus's name in the database, if it has one yet. */
   id: string | undefined;
+  plugins: PluginRecord[];
   /** It runs its units itself. */
   alone: boolean;
   signal: AbortSignal;
@@ -52,10 +55,13 @@ export async function joinCluster(
   locks.keep(url, layout, id, patiently, (error) => failure.abort(error));
 
   const state = openPostgresState(url, id);
-  const submitter = { url, origin: { version: VERSION, id, root: layout.root }, signal, patiently, warn };
+  const submitter = { url, origin: { version: VERSION, id, root: layout.root, plugins: [] }, signal, patiently, warn };
   const fetches: FetchQueue = new JobQueue(QUEUES.fetch, submitter);
-  const units: UnitQueue = new JobQueue(QUEUES.units, submitter);
-  let [isOurs, hasBudget] = [false, false];
+  // Fetching needs only to know a plug-in's types, and runs none of its code.
+  const plugins = command.plugins.map(({ sha256 }) => sha256);
+  const units: UnitQueue = new JobQueue(QUEUES.units, { ...submitter, origin: { ...submitter.origin, plugins } });
+  let isOurs = false;
+  let hasBudget = false;
 
   return {
     id,
@@ -63,7 +69,10 @@ export async function joinCluster(
     useState: (work) => patiently(() => work(state)),
     async fetchAll(run, _state, pass, counters) {
       // The crawl stage starts again after a broken connection, but the run has one cap.
-      if (!hasBudget) await resetBudget(state, run.options.maxPages);
+      if (!hasBudget) {
+        await resetBudget(state, run.options.maxPages);
+        for (const { site, maxPages } of cappedSites(run.sites)) await resetBudget(state, maxPages, site.url);
+      }
       hasBudget = true;
       return new SharedFetching(run, state, pass, counters, { queue: fetches, locks, patiently }).fetchAll();
     },

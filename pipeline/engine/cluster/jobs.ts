@@ -4,6 +4,7 @@ import type { UnitName } from '../../corpus/run/units.ts';
 import type { Counters } from '../../crawl/counters.ts';
 import type { CrawlPass } from '../../crawl/frontier/merge-link.ts';
 import type { Options } from '../../options/declarations.ts';
+import type { Settings } from '../../options/settings.ts';
 
 /** Bound here, not as BullMQ's default: a program that embeds corpusmill may use BullMQ on Redis. */
 export const { Queue, Worker } = withBackend(createPostgresBackend);
@@ -17,6 +18,8 @@ export interface Origin {
   /** The corpus's name in the database, and its folder. */
   id: string;
   root: string;
+  /** The hashes of the plug-ins that a worker must have been given to do the job. */
+  plugins: string[];
 }
 
 export interface UnitJob {
@@ -27,7 +30,7 @@ export interface UnitJob {
 
 export interface FetchJob {
   /** Without those that say where to connect and what to start: a worker goes by its own. */
-  options: Partial<Options>;
+  options: Partial<Options> & Pick<Settings, 'sites' | 'plugins'>;
   needsProxy: boolean;
   pass: CrawlPass;
   hostQueues: string[];

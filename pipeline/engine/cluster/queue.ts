@@ -4,6 +4,7 @@ import type { JobType } from 'bullmq';
 import { VERSION } from '../../corpus/version.ts';
 import { type Patiently, settingsOf } from './connection.ts';
 import { type Origin, Queue } from './jobs.ts';
+import { parseWorkerName } from './worker-name.ts';
 
 const TRIES = { attempts: 3, backoff: { type: 'fixed', delay: 1000 } };
 const POLL_MS = 100;
@@ -74,18 +75,26 @@ export class JobQueue<Data extends object, Result> {
 
   /** The workers that would take a job. It tells the user if there is none. */
   async workers(): Promise<number> {
-    const versions = (await this.#queue.getWorkers()).map(({ rawname }) => rawname.split(':w:')[1]);
-    const fit = versions.filter((version) => version === VERSION).length;
-    if (versions.length === 0) {
+    const all = (await this.#queue.getWorkers()).map(({ rawname }) => parseWorkerName(rawname));
+    if (all.length === 0) {
       this.#submitter.warn(
         'No worker is connected. Waiting for one: start corpusmill worker with the same --database.',
       );
-    } else if (fit === 0) {
+      return 0;
+    }
+    const current = all.filter(({ version }) => version === VERSION);
+    if (current.length === 0) {
+      const versions = [...new Set(all.map(({ version }) => version))].join(' and ');
       throw new Error(
-        `The workers run corpusmill ${[...new Set(versions)].join(' and ')}, and refuse the jobs of ${VERSION}. Run one version everywhere.`,
+        `The workers run corpusmill ${versions}, and refuse the jobs of ${VERSION}. Run one version everywhere.`,
       );
     }
-    return fit;
+    const fit = current.filter(({ mayHave }) => this.#submitter.origin.plugins.every(mayHave));
+    if (fit.length === 0)
+      throw new Error(
+        "No worker has this command's plug-ins. Start the workers with --plugin and files of the same content.",
+      );
+    return fit.length;
   }
 
   /** Removes the jobs that no worker has, and gives those that one has. */

@@ -6,10 +6,13 @@ import { type Config, readConfig } from '../../corpus/config.ts';
 import { messageOf } from '../../corpus/errors.ts';
 import { layoutOf } from '../../corpus/files/layout.ts';
 import { VERSION } from '../../corpus/version.ts';
+import { describePlugins } from '../../plugins/describe.ts';
+import type { PluginFiles } from '../../plugins/load.ts';
 import { ThreadExecutor } from '../threads/executor.ts';
 import { connectFirst, isConnectionLoss, settingsOf } from './connection.ts';
 import { runFetchJob, type WorkerFetchSettings } from './fetch-job.ts';
 import { type FetchJob, type Origin, QUEUES, type UnitJob, Worker } from './jobs.ts';
+import { workerName } from './worker-name.ts';
 
 /** A job may lose this many workers before it is taken for the cause. */
 const MOST_STALLS = 10;
@@ -25,9 +28,18 @@ function corpusOf({ root, id }: Origin): Config {
   throw new Error(`the corpus is not at ${root} there. Every machine must have it at the same path`);
 }
 
+/** Why a job is left to other workers, if it is. A worker runs no code that a job or a corpus folder names. */
+function refusalOf({ version, plugins, root }: Origin, pluginFiles: PluginFiles): string | null {
+  if (version !== VERSION) return `Refused a job of corpusmill ${version}: this worker is ${VERSION}.`;
+  return plugins.every((hash) => hash in pluginFiles)
+    ? null
+    : `Refused a job of ${root}: it needs a --plugin that this worker lacks.`;
+}
+
 /** Takes the jobs of every corpus in the database until the signal aborts, and says how many it did. */
 export async function work(settings: WorkerSettings): Promise<{ jobs: number }> {
   const { url, lockMs, signal, log } = settings;
+  const { pluginFiles } = await describePlugins(settings.options.plugin ?? [], signal);
   const client = await connectFirst(url);
   await runMigrations(client).finally(() => client.end());
 
@@ -38,8 +50,9 @@ export async function work(settings: WorkerSettings): Promise<{ jobs: number }> 
     run: (job: Job<Data & Origin>, config: Config) => Promise<unknown>,
   ) => {
     const processor = async (job: Job<Data & Origin>): Promise<unknown> => {
-      if (job.data.version !== VERSION) {
-        log(`Refused a job of corpusmill ${job.data.version}: this worker is ${VERSION}.`);
+      const refusal = refusalOf(job.data, pluginFiles);
+      if (refusal) {
+        log(refusal);
         await job.moveToDelayed(Date.now() + RETRY_MS, job.token);
         throw new DelayedError();
       }
@@ -54,7 +67,7 @@ export async function work(settings: WorkerSettings): Promise<{ jobs: number }> 
     };
     const options = {
       connection: { ...settingsOf(url), max: 2 },
-      name: VERSION,
+      name: workerName(Object.keys(pluginFiles)),
       concurrency,
       lockDuration: lockMs,
       stalledInterval: lockMs / 2,
@@ -71,7 +84,7 @@ export async function work(settings: WorkerSettings): Promise<{ jobs: number }> 
   // Units run on threads, so this one stays free to renew the locks.
   const threads = new Map<string, ThreadExecutor>();
   const executorOf = (root: string): ThreadExecutor => {
-    const executor = threads.get(root) ?? new ThreadExecutor(root, new AbortController().signal);
+    const executor = threads.get(root) ?? new ThreadExecutor(root, pluginFiles, new AbortController().signal);
     threads.set(root, executor);
     return executor;
   };

@@ -2,6 +2,7 @@ import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
 import { DOCUMENT_LIMITS, type Executor, type LimitExceeded, type UnitName } from '../../corpus/run/units.ts';
+import type { PluginFiles } from '../../plugins/load.ts';
 import type { Task } from './thread.ts';
 
 const WATCH_EVERY_MS = 250;
@@ -10,12 +11,14 @@ const WATCH_EVERY_MS = 250;
 export class ThreadExecutor implements Executor {
   readonly width = availableParallelism();
   readonly #root: string;
+  readonly #pluginFiles: PluginFiles;
   readonly #signal: AbortSignal;
   readonly #limits: typeof DOCUMENT_LIMITS;
   #pool: Piscina<Task, void> | undefined;
 
-  constructor(root: string, signal: AbortSignal, limits = DOCUMENT_LIMITS) {
+  constructor(root: string, pluginFiles: PluginFiles, signal: AbortSignal, limits = DOCUMENT_LIMITS) {
     this.#root = root;
+    this.#pluginFiles = pluginFiles;
     this.#signal = signal;
     this.#limits = limits;
   }
@@ -47,7 +50,10 @@ export class ThreadExecutor implements Executor {
     }, WATCH_EVERY_MS);
     this.#signal.addEventListener('abort', abort);
     try {
-      await this.#pool.run({ name, root: this.#root, input, position }, { signal: stop.signal });
+      await this.#pool.run(
+        { name, root: this.#root, pluginFiles: this.#pluginFiles, input, position },
+        { signal: stop.signal },
+      );
     } catch (error) {
       this.#signal.throwIfAborted();
       const step = Atomics.load(position, 0);

@@ -1,14 +1,18 @@
-import type { ExtractionOptions } from '../../corpus/records/parts.ts';
+import type { ExtractionSettings } from '../../corpus/records/parts.ts';
 import type { RawPage } from '../../corpus/records/raw-page.ts';
 import { type Extraction, extractPage } from '../../extract/page.ts';
+import { pageOptions } from '../../extract/page-options.ts';
+import type { PluginFiles } from '../../plugins/load.ts';
 
 export interface PageTask {
   page: RawPage;
-  options: ExtractionOptions;
+  settings: ExtractionSettings;
+  pluginFiles: PluginFiles;
 }
 
 /** The entry point of a thread that extracts single pages. A Buffer arrives as a plain Uint8Array. */
-export default function extractOne({ page, options }: PageTask): Promise<Extraction> {
+export default async function extractOne({ page, settings, pluginFiles }: PageTask): Promise<Extraction> {
   const { buffer, byteOffset, byteLength } = page.body;
-  return extractPage({ ...page, body: Buffer.from(buffer, byteOffset, byteLength) }, options);
+  const optionsAt = await pageOptions(settings, pluginFiles);
+  return extractPage({ ...page, body: Buffer.from(buffer, byteOffset, byteLength) }, optionsAt(page.url));
 }

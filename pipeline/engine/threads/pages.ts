@@ -44,9 +44,9 @@ export class PageExtractor {
       return await this.#pool.run(task, { signal: stop.signal });
     } catch (error) {
       signal?.throwIfAborted();
-      if (stop.signal.aborted) return overLimit('time', this.#limits);
+      if (stop.signal.aborted) return overLimit('time', 'extraction', this.#limits);
       if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
-      return overLimit('heap', this.#limits);
+      return overLimit('heap', 'extraction', this.#limits);
     } finally {
       clearTimeout(timer);
       signal?.removeEventListener('abort', abort);

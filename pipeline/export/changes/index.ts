@@ -44,7 +44,8 @@ function difference(
     return !hasDigest(entry, [candidates.get(row, CANDIDATE.digest), candidates.get(row, CANDIDATE.digest + 1)]);
   });
 
-  // A rebuilt ledger has the digests of whole Documents, and a candidate with an overlay has another kind.
+  // A candidate with an overlay has a digest made of its Document's and of the overlay. A ledger that was rebuilt from
+  // the change files has the digest of the exported line. So such a candidate is read, and digested in that way too.
   const doubtful = differing.filter(
     (row) => entryOf(row) >= 0 && candidates.text(row) !== candidateUrl(candidates, row),
   );

@@ -7,7 +7,7 @@ export interface ReportData {
   title: string;
   generator: string;
   counts: Manifest['counts'];
-  /** Each stored option as its flag and its value. */
+  /** Each stored option, plug-in and site, with its value. */
   options: [string, string][];
   fetched: [first: string, last: string] | null;
   /** Those of the crawl, and those of the pages that were fetched. */

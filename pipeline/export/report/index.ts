@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, writeAtomic } from '../../corpus/files/atomic.ts';
-import type { Manifest } from '../../corpus/records/manifest.ts';
+import { listSettings, type Manifest } from '../../corpus/records/manifest.ts';
 import { isCrawlReason } from '../../corpus/records/reasons.ts';
 import type { Run } from '../../corpus/run/context.ts';
-import { flagOf } from '../../options/declarations.ts';
 import type { ChangesResult } from '../changes/index.ts';
 import { type ShardSummary, shardsFolder } from '../shard-unit.ts';
 import { ranked, type Statistics, sumStatistics } from '../statistics.ts';
@@ -18,7 +17,7 @@ import { pairOf, readPairs } from './pairs.ts';
 import { mergeSamples } from './samples.ts';
 
 /** The most that each list may take. The examples of losses take 0.25 MB at most, and the script 0.2. */
-const BYTES = { hosts: 1_700_000, sample: 1_400_000, shortest: 250_000, pairs: 800_000 };
+const BYTES = { hosts: 1_700_000, sample: 1_400_000, shortest: 250_000, pairs: 800_000, options: 100_000 };
 
 function titleOf(hosts: HostRow[]): string {
   if (hosts.length === 0) return 'An empty corpus';
@@ -32,7 +31,8 @@ function* statisticsIn(summaries: string[]): Generator<Statistics> {
 
 async function reportData(run: Run, changes: ChangesResult): Promise<ReportData> {
   const { layout } = run;
-  const { generator, counts, options }: Manifest = JSON.parse(readFileSync(layout.manifest, 'utf8'));
+  const manifest: Manifest = JSON.parse(readFileSync(layout.manifest, 'utf8'));
+  const { generator, counts } = manifest;
   const ofShards = (extension: string): string[] =>
     namesIn(shardsFolder(layout))
       .filter((name) => name.endsWith(extension))
@@ -49,7 +49,10 @@ async function reportData(run: Run, changes: ChangesResult): Promise<ReportData>
     title: titleOf(hosts),
     generator,
     counts,
-    options: Object.entries(options).map(([name, value]) => [`--${flagOf(name)}`, label([value].flat().join(', '))]),
+    options: within(
+      BYTES.options,
+      listSettings(manifest).map(([name, value]) => [name, label(value)]),
+    ),
     fetched: first && last ? [first, last] : null,
     losses: {
       unfetched: drops.losses.filter(({ reason }) => isCrawlReason(reason)),

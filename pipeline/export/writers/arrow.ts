@@ -1,27 +1,14 @@
 import { setImmediate } from 'node:timers/promises';
-import {
-  type Data,
-  type DataType,
-  Field,
-  Int32,
-  List,
-  makeData,
-  RecordBatch,
-  RecordBatchFileWriter,
-  Schema,
-  Struct,
-  Utf8,
-} from 'apache-arrow';
-import { COLUMNS, type ColumnType, type FormatWriter, type Sink } from './columns.ts';
+import type { Data, DataType, List, Utf8 } from 'apache-arrow';
+import { COLUMNS, type FieldType } from '../../corpus/records/document.ts';
+import type { OpenShard, Sink, Writer } from './writer.ts';
 
-const STRINGS = new List(new Field('item', new Utf8(), true));
-const TYPES: Record<ColumnType, DataType> = {
-  string: new Utf8(),
-  'optional string': new Utf8(),
-  integer: new Int32(),
-  strings: STRINGS,
-};
-const SCHEMA = new Schema(COLUMNS.map(([name, type]) => new Field(name, TYPES[type], type === 'optional string')));
+type Arrow = typeof import('apache-arrow');
+
+function typeOf({ Field, Int32, List, Utf8 }: Arrow, type: FieldType): DataType {
+  if (type === 'integer') return new Int32();
+  return type === 'strings' ? new List(new Field('item', new Utf8(), true)) : new Utf8();
+}
 
 function offsetsOf(lengths: number[]): Int32Array {
   const offsets = new Int32Array(lengths.length + 1);
@@ -29,8 +16,8 @@ function offsetsOf(lengths: number[]): Int32Array {
   return offsets;
 }
 
-/** Arrow's own builder encodes each string into an array of its own, then copies it. */
-function stringData(values: (string | null)[]): Data<Utf8> {
+/** Written by hand, since Arrow's own builder encodes each string into an array of its own and then copies it. */
+function stringData({ makeData, Utf8 }: Arrow, values: (string | null)[]): Data<Utf8> {
   const valueOffsets = offsetsOf(values.map((value) => Buffer.byteLength(value ?? '')));
   const data = Buffer.alloc(valueOffsets[values.length]);
   const nullBitmap = new Uint8Array(Math.ceil(values.length / 8));
@@ -43,37 +30,44 @@ function stringData(values: (string | null)[]): Data<Utf8> {
   return makeData({ type: new Utf8(), length: values.length, nullCount, nullBitmap, valueOffsets, data });
 }
 
-function columnData(type: ColumnType, values: unknown[]): Data {
+function columnData(library: Arrow, type: FieldType, values: unknown[]): Data {
+  const { makeData, Int32 } = library;
   if (type === 'integer')
     return makeData({ type: new Int32(), length: values.length, data: Int32Array.from(values as number[]) });
-  if (type !== 'strings') return stringData(values as (string | null)[]);
+  if (type !== 'strings') return stringData(library, values as (string | null)[]);
   const lists = values as string[][];
   return makeData({
-    type: STRINGS,
+    type: typeOf(library, type) as List,
     length: lists.length,
     valueOffsets: offsetsOf(lists.map((list) => list.length)),
-    child: stringData(lists.flat()),
+    child: stringData(library, lists.flat()),
   });
 }
 
 /** The Arrow IPC file format, a record batch at a time. */
-export function openWriter(sink: Sink): FormatWriter {
-  const writer = new RecordBatchFileWriter().reset(undefined, SCHEMA);
+async function open(sink: Sink): Promise<OpenShard> {
+  const library = await import('apache-arrow');
+  const { Field, makeData, RecordBatch, RecordBatchFileWriter, Schema, Struct } = library;
+  const schema = new Schema(
+    COLUMNS.map(([name, type]) => new Field(name, typeOf(library, type), type === 'optional string')),
+  );
+  const writer = new RecordBatchFileWriter().reset(undefined, schema);
   const piped = (async () => {
     for await (const bytes of writer) sink(bytes);
   })();
-  // A failure to write is thrown by whichever of the two awaits it next.
+  // A failure to write is thrown by whichever of `add` and `finish` awaits it next.
   piped.catch(() => {});
   return {
     async add({ documents }) {
       const children = COLUMNS.map(([name, type]) =>
         columnData(
+          library,
           type,
           documents.map((document) => document[name]),
         ),
       );
       writer.write(
-        new RecordBatch(SCHEMA, makeData({ type: new Struct(SCHEMA.fields), length: documents.length, children })),
+        new RecordBatch(schema, makeData({ type: new Struct(schema.fields), length: documents.length, children })),
       );
       // The writer has no backpressure: give the sink its turn.
       await Promise.race([piped, setImmediate()]);
@@ -84,3 +78,5 @@ export function openWriter(sink: Sink): FormatWriter {
     },
   };
 }
+
+export const arrow = { name: 'arrow' as const, open } satisfies Writer;

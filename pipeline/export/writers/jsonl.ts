@@ -1,9 +1,10 @@
-import type { FormatWriter, Sink } from './columns.ts';
+import type { Writer } from './writer.ts';
 
 const NEWLINE = Buffer.from('\n');
 
-export function openWriter(sink: Sink): FormatWriter {
-  return {
+export const jsonl = {
+  name: 'jsonl' as const,
+  open: async (sink) => ({
     add({ lines }) {
       for (const line of lines) {
         sink(line);
@@ -11,5 +12,5 @@ export function openWriter(sink: Sink): FormatWriter {
       }
     },
     finish() {},
-  };
-}
+  }),
+} satisfies Writer;

@@ -1,7 +1,8 @@
-import { ByteWriter, ParquetWriter, type SchemaElement } from 'hyparquet-writer';
-import { COLUMNS, type ColumnType, type FormatWriter, type Sink } from './columns.ts';
+import type { SchemaElement } from 'hyparquet-writer';
+import { COLUMNS, type FieldType } from '../../corpus/records/document.ts';
+import type { OpenShard, Sink, Writer } from './writer.ts';
 
-function elementsOf(name: string, type: ColumnType): SchemaElement[] {
+function elementsOf(name: string, type: FieldType): SchemaElement[] {
   const text = { type: 'BYTE_ARRAY', converted_type: 'UTF8' } as const;
   if (type === 'integer') return [{ name, type: 'INT32', repetition_type: 'REQUIRED' }];
   if (type !== 'strings') return [{ name, ...text, repetition_type: type === 'string' ? 'REQUIRED' : 'OPTIONAL' }];
@@ -17,8 +18,9 @@ const SCHEMA: SchemaElement[] = [
   ...COLUMNS.flatMap(([name, type]) => elementsOf(name, type)),
 ];
 
-/** A row group for each batch. The compressed shard is held until its footer is written. */
-export function openWriter(sink: Sink): FormatWriter {
+/** A row group for each batch. The compressed shard stays in memory until its footer is written. */
+async function open(sink: Sink): Promise<OpenShard> {
+  const { ByteWriter, ParquetWriter } = await import('hyparquet-writer');
   const bytes = new ByteWriter();
   // The least and greatest text of a row group help no query.
   const writer = new ParquetWriter({ writer: bytes, schema: SCHEMA, statistics: false });
@@ -34,3 +36,5 @@ export function openWriter(sink: Sink): FormatWriter {
     },
   };
 }
+
+export const parquet = { name: 'parquet' as const, open } satisfies Writer;

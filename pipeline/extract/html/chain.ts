@@ -1,21 +1,15 @@
+import type { Selectors } from '../../options/sites.ts';
 import { type Resolver, resolverFor } from './addresses.ts';
-import { chooseByModel } from './blocks/index.ts';
-import { chooseByReadability } from './extractors/readability.ts';
-import { chooseByRules, textByRules } from './extractors/rules.ts';
+import type { Extractor } from './extractors/extractor.ts';
+import { EXTRACTORS, type ExtractorName } from './extractors/index.ts';
 import { lengthOf, type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
 import { type Rendering, render } from './render.ts';
 import { type Block, segmentElements } from './segment.ts';
 import { parseHtml, type Tree } from './tree.ts';
 
-export type ExtractorName = 'blocks' | 'readability' | 'rules';
-
-export interface ChainOptions {
+export interface ChainOptions extends Partial<Selectors> {
   extractors: readonly ExtractorName[];
   minLength: number;
-  /** Each `[HOST=]CSS`. The matches are the content. The chain runs only if they match no text. */
-  select?: readonly string[];
-  /** Each `[HOST=]CSS`. The matches are cut out first. */
-  remove?: readonly string[];
 }
 
 export interface HtmlContent extends Rendering {
@@ -25,18 +19,6 @@ export interface HtmlContent extends Rendering {
   /** The page has almost no text, and looks as if scripts would fill it. */
   needsJavaScript: boolean;
 }
-
-export interface Extractor {
-  name: string;
-  choose(page: PageBlocks): Block[] | Promise<Block[]>;
-  text?(blocks: readonly Block[]): Promise<string>;
-}
-
-export const EXTRACTORS: Record<ExtractorName, Extractor> = {
-  blocks: { name: 'blocks', choose: chooseByModel },
-  readability: { name: 'readability', choose: chooseByReadability },
-  rules: { name: 'rules', choose: chooseByRules, text: textByRules },
-};
 
 const ALMOST_NO_TEXT = 200;
 const MOUNT_POINT = /^_*(root|app|next|nuxt|gatsby|svelte|main|application)(-?(root|app))?$/i;
@@ -89,10 +71,10 @@ export async function chooseContent(
 ) {
   const tree = parseHtml(html);
   const hasSelectors = select.length + remove.length > 0;
-  const selected = hasSelectors ? (await import('./selectors.ts')).applySelectors(tree, url, select, remove) : [];
+  const selected = hasSelectors ? (await import('./selectors.ts')).applySelectors(tree, { select, remove }) : [];
   const page = pageBlocks(tree);
   const blocks = segmentElements(selected);
-  const chain = extractors.map((name) => EXTRACTORS[name]);
+  const chain = extractors.flatMap((name) => EXTRACTORS.filter((extractor) => extractor.name === name));
   const chosen =
     lengthOf(blocks) > 0
       ? { ...render(blocks, resolverFor(url, tree.baseHref)), extractor: 'select', blocks }

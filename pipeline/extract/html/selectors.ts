@@ -1,5 +1,5 @@
 import { compile, type Options } from 'css-select';
-import { type HostSelector, parseSelector } from '../../options/selectors.ts';
+import type { Selectors } from '../../options/sites.ts';
 import { type Element, type Node, type Tree, textOf } from './tree.ts';
 
 const isTag = (node: Node): node is Element => typeof node !== 'string';
@@ -17,8 +17,8 @@ const adapter: Options<Node, Element>['adapter'] = {
 };
 
 /** The elements that match any selector and lie in no other match, in document order. */
-function outermostMatches({ root }: Tree, selectors: readonly HostSelector[]): Element[] {
-  const tests = selectors.map(({ css }) => compile<Node, Element>(css, { adapter }));
+function outermostMatches({ root }: Tree, selectors: readonly string[]): Element[] {
+  const tests = selectors.map((css) => compile<Node, Element>(css, { adapter }));
   const matches: Element[] = [];
   const visit = (element: Element) => {
     for (const child of element.children) {
@@ -32,7 +32,7 @@ function outermostMatches({ root }: Tree, selectors: readonly HostSelector[]): E
 }
 
 /** Takes the matches out of their parents. They stay in `tree.elements`, so metadata may still come from them. */
-function removeMatches(tree: Tree, selectors: readonly HostSelector[]): void {
+function removeMatches(tree: Tree, selectors: readonly string[]): void {
   const matches = outermostMatches(tree, selectors);
   const removed = new Set<Node>(matches);
   for (const parent of new Set(matches.map((match) => match.parent as Element))) {
@@ -40,19 +40,8 @@ function removeMatches(tree: Tree, selectors: readonly HostSelector[]): void {
   }
 }
 
-/** Cuts out what `remove` matches, and gives what `select` matches. A host's own `select` comes before a general one. */
-export function applySelectors(
-  tree: Tree,
-  url: string,
-  select: readonly string[],
-  remove: readonly string[],
-): Element[] {
-  const own = URL.canParse(url) ? new URL(url) : null;
-  const isOwn = ({ host }: HostSelector) => host !== null && (host === own?.hostname || host === own?.host);
-  const isGeneral = ({ host }: HostSelector) => host === null;
-  const removals = remove.map(parseSelector).filter((removal) => isOwn(removal) || isGeneral(removal));
-  removeMatches(tree, removals);
-  const choices = select.map(parseSelector);
-  const matches = outermostMatches(tree, choices.filter(isOwn));
-  return matches.length > 0 ? matches : outermostMatches(tree, choices.filter(isGeneral));
+/** Cuts out what `remove` matches, and gives the matches of the first list in `select` that has any. */
+export function applySelectors(tree: Tree, { select, remove }: Selectors): Element[] {
+  removeMatches(tree, remove);
+  return select.map((list) => outermostMatches(tree, list)).find((matches) => matches.length > 0) ?? [];
 }

@@ -54,7 +54,6 @@ export async function pdfContent(body: Buffer): Promise<Content | Failure> {
   return {
     text: paragraphs.map(({ text }) => text).join('\n\n'),
     markdown: paragraphs.map(toMarkdown).join('\n\n'),
-    extractor: 'pdf',
     title: stated(file.info.Title) ?? largest?.text ?? null,
     author: stated(file.info.Author),
     description: stated(file.info.Subject),

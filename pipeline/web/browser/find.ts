@@ -2,6 +2,7 @@ import { accessSync, constants, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, delimiter, join, resolve } from 'node:path';
 import { UsageError } from '../../corpus/errors.ts';
+import { Sites, type SiteTable } from '../../options/sites.ts';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome', 'chrome.exe'];
 /** Chrome's installers for these systems leave PATH alone. */
@@ -39,4 +40,8 @@ export function findBrowser(given: string | null): string {
     `--render needs Chromium or Chrome, and ${given ? `${given} is no program` : 'neither is on PATH'}. ` +
       'Install one (on Debian: apt install chromium), or name it with --browser PATH or CORPUSMILL_BROWSER.',
   );
+}
+
+export function rendersAny(settings: SiteTable<'render'>): boolean {
+  return new Sites(settings).valuesOf('render').some((globs) => globs.length > 0);
 }

@@ -2,8 +2,7 @@ import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import type { Browser } from 'playwright-core';
 import type { Failure } from '../../corpus/records/reasons.ts';
-import { globMatcher } from '../../corpus/urls/globs.ts';
-import { detectFormat } from '../../formats/detect.ts';
+import { storedKind } from '../../formats/detect.ts';
 import type { Options } from '../../options/declarations.ts';
 import { isSuccess, type Response } from '../client.ts';
 import { findBrowser } from './find.ts';
@@ -17,7 +16,7 @@ const TABS = Math.max(4, availableParallelism());
 const LINGER_MS = 2000;
 const CRASHED: Failure = { reason: 'network-error', detail: 'the page crashed in the browser' };
 
-export type RenderOptions = TabOptions & Pick<Options, 'render' | 'browser' | 'prune' | 'maxBytes'>;
+export type RenderOptions = TabOptions & Pick<Options, 'browser' | 'maxBytes'>;
 
 function responseOf<R extends Response>(fetched: R, result: TabResult): R {
   const none = Buffer.alloc(0);
@@ -31,7 +30,6 @@ function responseOf<R extends Response>(fetched: R, result: TabResult): R {
 /** Runs the scripts of the pages that `--render` names. The browser starts with the first of them. */
 export class Renderer {
   readonly #options: RenderOptions;
-  readonly #matches: (url: string) => string | undefined;
   readonly #resources: Resources;
   readonly #notice: (message: string) => void;
   readonly #tabs = new PQueue({ concurrency: TABS });
@@ -40,8 +38,7 @@ export class Renderer {
 
   constructor(options: RenderOptions, web: SharedAccess, notice: (message: string) => void) {
     this.#options = options;
-    this.#matches = globMatcher(options.render);
-    this.#resources = new Resources(web, options);
+    this.#resources = new Resources(web);
     this.#notice = notice;
     this.#tabs.on('active', () => clearTimeout(this.#linger));
     this.#tabs.on('idle', () => {
@@ -50,13 +47,13 @@ export class Renderer {
   }
 
   /**
-   * A matching HTML response with the rendered DOM as its body, or with the failure to render it.
+   * An HTML response with the rendered DOM as its body, or with the failure to render it.
    * A script that leaves the page makes it a redirect. Any other response comes back as it is.
    */
   async render<R extends Response>(url: string, response: R, rules: Rules, signal: AbortSignal): Promise<R> {
     const { status, failure, headers, body } = response;
-    if (!this.#matches(url) || failure || !isSuccess(status)) return response;
-    if (detectFormat(url, headers['content-type'], body) !== 'html') return response;
+    if (failure || !isSuccess(status)) return response;
+    if (storedKind(url, headers['content-type'], body, []) !== 'html') return response;
     const { maxBytes } = this.#options;
     const loading = { url, response, rules, signal, maxBytes, resources: this.#resources, notice: this.#notice };
     return responseOf(response, await this.#tabs.add(() => this.#load(loading)));

@@ -1,8 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../corpus/run/clock.ts';
-import { globMatcher } from '../../corpus/urls/globs.ts';
 import { MAX_URL_LENGTH } from '../../corpus/urls/normalize.ts';
-import type { Options } from '../../options/declarations.ts';
 import { failedResponse, type Request, type Response } from '../client.ts';
 import { HostUnavailable, type Pacer } from '../pacer.ts';
 import { DISALLOWED, type Robots, type RobotsCache } from '../robots/cache.ts';
@@ -18,6 +16,8 @@ export interface SharedAccess {
   /** For origins other than the page's own. */
   robots: RobotsCache;
   clock: Clock;
+  /** The `--prune` glob that matches a URL. */
+  prunedBy(url: string): string | undefined;
 }
 
 /** Fetches what a page asks for, by the rules that hold for a page: the guard, robots.txt, `--prune` and the pace. */
@@ -28,11 +28,9 @@ export class Resources {
     sizeCalculation: ({ response }, url) => response.body.length + url.length + 1024,
   });
   readonly #web: SharedAccess;
-  readonly #prunedBy: (url: string) => string | undefined;
 
-  constructor(web: SharedAccess, options: Pick<Options, 'prune'>) {
+  constructor(web: SharedAccess) {
     this.#web = web;
-    this.#prunedBy = globMatcher(options.prune);
   }
 
   /** `rules` are those of the request's origin, if the caller has them. */
@@ -55,7 +53,7 @@ export class Resources {
     const { url, method } = request;
     if (url.length > MAX_URL_LENGTH)
       return failedResponse({ reason: 'trap', detail: `over the limit of ${MAX_URL_LENGTH} characters a URL` });
-    const glob = this.#prunedBy(url);
+    const glob = this.#web.prunedBy(url);
     if (glob) return failedResponse({ reason: 'pruned', detail: `matches --prune ${glob}` });
     const robots = rules ?? (await this.#web.robots.of(new URL(url).origin));
     if ('reason' in robots) return failedResponse(robots);

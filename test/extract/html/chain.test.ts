@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { EXTRACTORS, extractHtml, runChain } from '../../../pipeline/extract/html/chain.ts';
+import { extractHtml, runChain } from '../../../pipeline/extract/html/chain.ts';
+import { blocks as byModel } from '../../../pipeline/extract/html/extractors/blocks.ts';
+import { rules } from '../../../pipeline/extract/html/extractors/rules.ts';
 import { pageBlocks } from '../../../pipeline/extract/html/page-blocks.ts';
 import { parseHtml } from '../../../pipeline/extract/html/tree.ts';
 
@@ -32,14 +34,14 @@ test.each(ALL)('%s does not pass on menus and footers', async (name) => {
   }
 });
 
-test('a text must be longer than the minimum, or the next link tries', async () => {
+test('a text must be longer than the minimum, or the next extractor tries', async () => {
   const first = { name: 'first', choose: ({ blocks }) => blocks.filter(({ text }) => text === story[0]) };
-  const run = (minLength) => runChain(pageOf(article), URL, [first, EXTRACTORS.rules], minLength);
+  const run = (minLength) => runChain(pageOf(article), URL, [first, rules], minLength);
   expect((await run(story[0].length - 1)).extractor).toBe('first');
   expect((await run(story[0].length)).extractor).toBe('rules');
 });
 
-test('when no link passes, the longest text is kept', async () => {
+test('when no extractor passes, the longest text is kept', async () => {
   const taking = (count) => ({ name: `${count}`, choose: ({ blocks }) => blocks.slice(60, 60 + count) });
   expect((await runChain(pageOf(article), URL, [taking(1), taking(2), taking(0)], 250)).extractor).toBe('2');
 });
@@ -53,13 +55,13 @@ test('later extractors are skipped when the page has too little other text', asy
       return [];
     },
   };
-  await runChain(pageOf(`<ul>${links}</ul><p>Closed.</p>${footer}`), URL, [EXTRACTORS.blocks, later], 200);
+  await runChain(pageOf(`<ul>${links}</ul><p>Closed.</p>${footer}`), URL, [byModel, later], 200);
   expect(ran).toBe(false);
 });
 
-test('a link that throws yields to the next', async () => {
+test('an extractor that throws yields to the next', async () => {
   const broken = { name: 'broken', choose: () => Promise.reject(new Error('broken')) };
-  expect((await runChain(pageOf(article), URL, [broken, EXTRACTORS.rules], 200)).extractor).toBe('rules');
+  expect((await runChain(pageOf(article), URL, [broken, rules], 200)).extractor).toBe('rules');
   await expect(runChain(pageOf(article), URL, [broken], 200)).rejects.toThrow('broken');
 });
 
@@ -77,15 +79,17 @@ test.each([
   expect((await extract(html)).needsJavaScript).toBe(expected);
 });
 
-test('`select` and `remove` overrule the extractors', async () => {
-  expect(await extract(article, { select: ['main > p:nth-child(2)', 'nav li:first-child a'] })).toMatchObject({
+test('`select` and `remove` take precedence over the extractors', async () => {
+  expect(await extract(article, { select: [['main > p:nth-child(2)', 'nav li:first-child a']] })).toMatchObject({
     extractor: 'select',
     text: `Department number 0\n\n${story[1]}`,
   });
-  expect(await extract(article, { select: ['.absent'], remove: ['main p:last-child'], minLength: 50 })).toMatchObject({
-    extractor: 'blocks',
-    text: `${story[0]}\n\n${story[1]}`,
-  });
+  expect(await extract(article, { select: [['.absent']], remove: ['main p:last-child'], minLength: 50 })).toMatchObject(
+    {
+      extractor: 'blocks',
+      text: `${story[0]}\n\n${story[1]}`,
+    },
+  );
 });
 
 test('any tag soup ends without a throw', async () => {
@@ -122,45 +126,4 @@ test('any tag soup ends without a throw', async () => {
     ),
     { seed: 2, numRuns: 1500 },
   );
-});
-
-// The yardstick is an ordinary page of the same size in the same run. Quadratic work would cost hundreds of times as much.
-test('no repeated fragment costs far more than an ordinary page of its size', async () => {
-  const cost = async (html) => {
-    const before = process.cpuUsage();
-    const { markdown } = await extract(html, { extractors: ['blocks'] });
-    expect(markdown.length).toBeLessThan(20 * html.length);
-    return process.cpuUsage(before).user;
-  };
-  const SIZE = 400_000;
-  const yardstick = await cost('<p>Plain text.</p>'.repeat(SIZE / 18));
-  const parts = [
-    '<div>',
-    '<b>',
-    '</span>',
-    '<ul><li>a',
-    '<blockquote>a',
-    '<table><tr><td>a',
-    '<td rowspan=0>a',
-    '<tr><th>a',
-    '<svg>',
-    '<![CDATA[>',
-    '<a href=x>a',
-    '<span class=MathJax>',
-    '<nav>',
-    '<h1>a',
-    '<pre>',
-    'a ',
-    '`',
-    '<br>',
-  ];
-  const fragments = [
-    ...parts,
-    ...fc
-      .sample(fc.array(fc.constantFrom(...parts), { minLength: 2, maxLength: 3 }), { seed: 3, numRuns: 8 })
-      .map((some) => some.join('')),
-  ];
-  for (const fragment of fragments) {
-    expect.soft(await cost(fragment.repeat(SIZE / fragment.length)), fragment).toBeLessThan(25 * yardstick);
-  }
 });

@@ -39,7 +39,7 @@ function withImages({ page, blocks }: Scored, kept: Uint8Array): Block[] {
   return chosen;
 }
 
-/** The `blocks` link of the chain. */
+/** The choice of the `blocks` extractor. */
 export function chooseByModel(page: PageBlocks, model = shippedModel()): Block[] {
   const scored = scoreBlocks(page, model);
   const chosen = withImages(scored, select(scored));

@@ -1,13 +1,13 @@
-import { escapeUTF8 } from 'entities/escape';
 import type { PageBlocks } from '../page-blocks.ts';
 import type { Block } from '../segment.ts';
-import { serialize } from '../serialize.ts';
+import type { Extractor } from './extractor.ts';
 
-/** The blocks that Mozilla's Readability keeps. */
-export async function chooseByReadability({ tree, blocks, furniture }: PageBlocks): Promise<Block[]> {
-  const [{ JSDOM, VirtualConsole }, { Readability }] = await Promise.all([
+async function choose({ tree, blocks, furniture }: PageBlocks): Promise<Block[]> {
+  const [{ JSDOM, VirtualConsole }, { Readability }, { escapeUTF8 }, { serialize }] = await Promise.all([
     import('jsdom'),
     import('@mozilla/readability'),
+    import('entities/escape'),
+    import('../serialize.ts'),
   ]);
   const offered = blocks.filter((block) => !furniture.has(block));
   const html = `<!doctype html><title>${escapeUTF8(tree.title ?? '')}</title><body>${serialize(offered)}`;
@@ -22,3 +22,9 @@ export async function chooseByReadability({ tree, blocks, furniture }: PageBlock
     window.close();
   }
 }
+
+export const readability = {
+  name: 'readability' as const,
+  keeps: "What Mozilla's Readability keeps. jsdom is loaded only when a page gets this far.",
+  choose,
+} satisfies Extractor;

@@ -1,11 +1,11 @@
-import { isMenuLike, type PageBlocks } from '../page-blocks.ts';
-import { type Block, contains, isHidden } from '../segment.ts';
-import { serialize } from '../serialize.ts';
+import type { PageBlocks } from '../page-blocks.ts';
+import type { Block } from '../segment.ts';
 import type { Element } from '../tree.ts';
+import type { Extractor } from './extractor.ts';
 
 const ASIDE_NAME = /(?:^|\s)(?:sidebar|comments?|related|share|social|ads?|advert\w*|newsletter)(?:\s|$)/i;
 
-function isAside(element: Element): boolean {
+function isAside(element: Element, isHidden: (element: Element) => boolean): boolean {
   const { name, attributes } = element;
   if (name === 'body' || name === 'html') return false;
   if (name === 'aside' || name === 'dialog' || name === 'button' || isHidden(element)) return true;
@@ -16,12 +16,13 @@ function isAside(element: Element): boolean {
   );
 }
 
-/** All of `main`, or of the only `article`, or else of the page, but for what its markup sets aside. */
-export function chooseByRules({ tree, blocks, furniture }: PageBlocks): Block[] {
+async function choose({ tree, blocks, furniture }: PageBlocks): Promise<Block[]> {
+  const { isMenuLike } = await import('../page-blocks.ts');
+  const { contains, isHidden } = await import('../segment.ts');
   const { elements } = tree;
   const aside = new Uint8Array(elements.length);
   for (const element of elements)
-    aside[element.index] = Number((element.parent && aside[element.parent.index]) || isAside(element));
+    aside[element.index] = Number((element.parent && aside[element.parent.index]) || isAside(element, isHidden));
   const articles = elements.filter(({ name }) => name === 'article');
   const main = elements.find(({ name, attributes }) => name === 'main' || attributes.role === 'main');
   const region = main ?? (articles.length === 1 ? articles[0] : tree.root);
@@ -30,9 +31,10 @@ export function chooseByRules({ tree, blocks, furniture }: PageBlocks): Block[] 
   return inside.some(({ text }) => text !== '') ? inside : wanted;
 }
 
-/** The text of the `rules` link, laid out by html-to-text with its decorations turned off. */
-export async function textByRules(blocks: readonly Block[]): Promise<string> {
+/** The text, laid out by html-to-text with its decorations turned off. */
+async function text(blocks: readonly Block[]): Promise<string> {
   const { convert } = await import('html-to-text');
+  const { serialize } = await import('../serialize.ts');
   const selectors = [
     { selector: 'a', format: 'inline' },
     { selector: 'img', format: 'skip' },
@@ -46,3 +48,10 @@ export async function textByRules(blocks: readonly Block[]): Promise<string> {
   ];
   return convert(serialize(blocks), { wordwrap: false, selectors, limits: { maxInputLength: Infinity } }).trim();
 }
+
+export const rules = {
+  name: 'rules' as const,
+  keeps: 'All of `main`, of the only `article` or of the page, but for menus, asides and footers',
+  choose,
+  text,
+} satisfies Extractor;

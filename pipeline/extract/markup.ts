@@ -1,10 +1,11 @@
 import MarkdownIt from 'markdown-it';
 import type { Content } from './content.ts';
+import { resolverFor } from './html/addresses.ts';
 import { render } from './html/render.ts';
 import { segment } from './html/segment.ts';
-import { parseHtml, textOf } from './html/tree.ts';
+import { parseHtml, type Tree, textOf } from './html/tree.ts';
 import { findDate } from './metadata/calendar.ts';
-import { normalizeText } from './plain.ts';
+import { normalizeText, withoutNuls } from './plain.ts';
 
 const parser = new MarkdownIt({ html: true });
 
@@ -20,17 +21,26 @@ function splitFrontMatter(markdown: string): { fields: Map<string, string>; body
   return { fields, body: markdown.slice(end + 4) };
 }
 
+function headlineOf({ elements }: Tree): string | undefined {
+  const heading = elements.find(({ name }) => name === 'h1') ?? elements.find(({ name }) => name === 'h2');
+  return heading && textOf(heading);
+}
+
+/** HTML that a format has made of a document. Unlike a web page it has no menus, so all of it is content. */
+export function convertedHtmlContent(html: string, url: string): Content {
+  const tree = parseHtml(withoutNuls(html));
+  return { ...render(segment(tree), resolverFor(url, tree.baseHref)), title: tree.title ?? headlineOf(tree) };
+}
+
 /** The file is its own Markdown. Its text is that of the page it renders to, so both read like any other page's. */
 export function markdownContent(source: string): Content {
   const markdown = normalizeText(source);
   const { fields, body } = splitFrontMatter(markdown);
   const tree = parseHtml(parser.render(body));
-  const heading = tree.elements.find(({ name }) => name === 'h1') ?? tree.elements.find(({ name }) => name === 'h2');
   return {
     text: render(segment(tree), () => null).text,
     markdown,
-    extractor: 'markdown',
-    title: fields.get('title') ?? (heading && textOf(heading)),
+    title: fields.get('title') ?? headlineOf(tree),
     author: fields.get('author'),
     published: findDate(fields.get('date') ?? '', null),
     description: fields.get('description'),

@@ -1,0 +1,49 @@
+import { open, readFile } from 'node:fs/promises';
+import { detectFormat, hasExtension, storedKind } from '../../formats/detect.ts';
+import type { FormatTraits } from '../../formats/format.ts';
+import { tooLarge } from '../../web/content-encoding.ts';
+import { CONTAINERS, readableFiles } from './containers.ts';
+import { isGarbled, NOT_UTF8 } from './encoding.ts';
+import type { IngestRules, Item, SourceFile } from './item.ts';
+
+/** The type under which a file is stored. A built-in format's comes first, as it holds without any plug-in. */
+function typeByName(url: string, formats: readonly FormatTraits[]): string | undefined {
+  const format = formats.findLast(({ extensions }) => hasExtension(url, extensions));
+  return format && (format.mediaTypes[0] ?? 'application/octet-stream');
+}
+
+function containerOf(url: string): (typeof CONTAINERS)[number] | undefined {
+  return CONTAINERS.find(({ extensions }) => hasExtension(url.replace(/\.gz$/i, ''), extensions));
+}
+
+/** Whether a plug-in reads a file as one document that would otherwise give many. */
+export function shadowsContainer(url: string, formats: readonly FormatTraits[]): boolean {
+  return containerOf(url) !== undefined && typeByName(url, formats) !== undefined;
+}
+
+async function readDocument({ path, url, size }: SourceFile, type: string, rules: IngestRules): Promise<Item> {
+  if (size > rules.maxBytes) return { url, failure: tooLarge(rules.maxBytes) };
+  const body = await readFile(path);
+  const kind = storedKind(url, type, body, rules.formats);
+  if (typeof kind !== 'string') return { url, failure: kind };
+  const { isText } = detectFormat(url, type, body, rules.formats) as FormatTraits;
+  if (isText && isGarbled(body, type)) return { url, failure: { reason: 'unreadable', detail: NOT_UTF8 } };
+  return { url, kind, headers: { 'content-type': type }, body, status: null };
+}
+
+/** Browsers inflate a download and leave its name, and some programs compress without adding to it. */
+async function isGzip({ path }: SourceFile): Promise<boolean> {
+  const file = await open(path);
+  const { buffer } = await file.read(Buffer.alloc(2)).finally(() => file.close());
+  return buffer[0] === 0x1f && buffer[1] === 0x8b;
+}
+
+/** The pages in a file. Its name says how to read it. */
+export async function* readItems(file: SourceFile, rules: IngestRules): AsyncGenerator<Item> {
+  const { url } = file;
+  const type = typeByName(url, rules.formats);
+  const container = containerOf(url);
+  if (type) yield await readDocument(file, type, rules);
+  else if (container) yield* (await container.load())(file, await isGzip(file), rules);
+  else yield { url, failure: { reason: 'unsupported-type', detail: `not ${readableFiles(rules.formats)}` } };
+}

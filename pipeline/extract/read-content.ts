@@ -1,0 +1,45 @@
+import { messageOf } from '../corpus/errors.ts';
+import type { RawPage } from '../corpus/records/raw-page.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
+import { detectFormat } from '../formats/detect.ts';
+import type { Format } from '../formats/format.ts';
+import type { Content, Converted } from './content.ts';
+import type { ChainOptions } from './html/chain.ts';
+import { rowContent, textContent } from './plain.ts';
+
+/** No file or response is in this format: `ingest` cuts a JSONL file into rows. Its Documents are plain text. */
+const ROW: Format = {
+  name: 'text',
+  mediaTypes: ['text/plain'],
+  extensions: [],
+  read: (bytes) => rowContent(bytes.toString()),
+};
+
+/** Detected anew, since the formats may not be those that the page was stored under. */
+export function formatOf({ url, kind, headers, body }: RawPage, formats: readonly Format[]): Format | Failure {
+  return kind === 'row' ? ROW : detectFormat(url, headers['content-type'], body, formats);
+}
+
+/** Makes the forms of the text that a format did not give. What the format says of a document outranks the text. */
+async function complete(converted: Converted, url: string): Promise<Content> {
+  const { text, markdown, html, ...stated } = converted as Partial<Content> & { html?: string };
+  if (text !== undefined && markdown !== undefined) return { ...stated, text, markdown };
+  let content: Content;
+  if (markdown !== undefined) content = (await import('./markup.ts')).markdownContent(markdown);
+  else if (html !== undefined) content = (await import('./markup.ts')).convertedHtmlContent(html, url);
+  else content = textContent(text as string);
+  return { ...content, ...Object.fromEntries(Object.entries(stated).filter(([, value]) => value)) };
+}
+
+export async function readContent(page: RawPage, format: Format, options: ChainOptions): Promise<Content | Failure> {
+  try {
+    const converted = await format.read(page.body, {
+      url: page.url,
+      contentType: page.headers['content-type'],
+      options,
+    });
+    return 'reason' in converted ? converted : await complete(converted, page.url);
+  } catch (error) {
+    return { reason: 'unreadable', detail: `the format ${format.name} failed: ${messageOf(error).slice(0, 500)}` };
+  }
+}

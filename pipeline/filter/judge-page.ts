@@ -1,0 +1,102 @@
+import { messageOf } from '../corpus/errors.ts';
+import type { Document } from '../corpus/records/document.ts';
+import type { Facts } from '../corpus/records/parts.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
+import type { UnitContext } from '../corpus/run/units.ts';
+import type { LoadedFilter } from '../plugins/load.ts';
+import { hookName } from '../plugins/record.ts';
+import type { Filter, FilterInput, Judgement } from './filter.ts';
+import type { Remarks } from './judgements.ts';
+
+type Answer = (Judgement & { failed?: true }) | undefined;
+
+/** A filter that is turned on. `line` is the page's position in its part. */
+export interface ActiveFilter {
+  name: string;
+  plugin?: string;
+  judge(page: FilterInput, line: number): Answer | Promise<Answer>;
+}
+
+const MAX_DETAIL_LENGTH = 500;
+/** A page that hangs a filter costs the whole time limit, so one that hangs on every page must be found out early. */
+const MAX_EARLY_OVERRUNS = 5;
+
+export function activate({ name, prepare }: Filter, values: Record<string, unknown>): ActiveFilter[] {
+  const judge = prepare(values);
+  return judge ? [{ name, judge }] : [];
+}
+
+/** Runs the filters of plug-ins within the limits on one document. One that fails drops the page, and says why. */
+export function guarded(
+  filters: LoadedFilter[],
+  overLimit: Record<number, Failure>,
+  step: UnitContext['step'],
+): ActiveFilter[] {
+  return filters.map((filter, position) => {
+    let calls = 0;
+    let overruns = 0;
+    const judge = async (page: FilterInput, line: number): Promise<Answer> => {
+      const index = line * filters.length + position;
+      calls++;
+      if (overLimit[index]) {
+        if (++overruns >= MAX_EARLY_OVERRUNS && overruns > calls / 2)
+          throw new Error(`${hookName('filter', filter)} fails on most documents: ${overLimit[index].detail}.`);
+        return { drop: overLimit[index].detail, failed: true };
+      }
+      const { document } = page;
+      step(index);
+      try {
+        return await filter.judge(document);
+      } catch (error) {
+        return { drop: `it failed: ${messageOf(error)}`, failed: true };
+      } finally {
+        step(null);
+      }
+    };
+    return { name: filter.name, plugin: filter.plugin, judge };
+  });
+}
+
+function failureOf(filterName: string, { drop, reason = 'filtered' }: Judgement): Failure | undefined {
+  if (drop === undefined) return undefined;
+  if (reason !== 'filtered') return { reason, detail: drop };
+  return { reason, detail: `${filterName}: ${drop.slice(0, MAX_DETAIL_LENGTH).toWellFormed()}` };
+}
+
+/** Asks the filters in turn, until one drops the page. */
+export async function judgePage(
+  facts: Facts,
+  readDocument: () => Document,
+  line: number,
+  filters: ActiveFilter[],
+): Promise<Remarks> {
+  const { url, language, quality_flags, characters, needsJavaScript, rejection } = facts;
+  const page: FilterInput = {
+    url,
+    language,
+    quality_flags,
+    characters,
+    needsJavaScript,
+    rejection,
+    get document() {
+      return readDocument();
+    },
+  };
+  const remarks: Remarks = facts.opt_outs.length > 0 ? { optOuts: facts.opt_outs } : {};
+  const calls = facts.pluginCall ? [facts.pluginCall] : [];
+  for (const filter of filters) {
+    const given = filter.judge(page, line);
+    // Most filters answer at once, and waiting for each would cost more than they do.
+    const answer = given instanceof Promise ? await given : given;
+    if (filter.plugin) calls.push({ hook: hookName('filter', filter), failed: answer?.failed ?? false });
+    if (!answer) continue;
+    for (const [name, score] of Object.entries(answer.scores ?? {}))
+      remarks.scores = { ...remarks.scores, [`${filter.name}.${name}`]: score };
+    remarks.failure = failureOf(filter.name, answer);
+    if (remarks.failure) break;
+  }
+  if (remarks.failure?.reason === 'too-short' && needsJavaScript) remarks.needsJavaScript = true;
+  // With --exclude, a user can set aside the files that a plug-in cannot read.
+  if (calls.length > 0 && remarks.failure?.reason !== 'excluded') remarks.pluginCalls = calls;
+  return remarks;
+}

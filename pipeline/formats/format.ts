@@ -1,0 +1,37 @@
+import type { Failure } from '../corpus/records/reasons.ts';
+import type { Converted } from '../extract/content.ts';
+import type { ChainOptions } from '../extract/html/chain.ts';
+
+/** How a body is known to be in a format. This is all that the crawl needs of one. */
+export interface FormatTraits {
+  /** A Document's `extractor`, unless `read` names another. */
+  name: string;
+  /** In lower case. The first is a Document's `content_type`. */
+  mediaTypes: readonly string[];
+  /** In lower case, each with its dot. */
+  extensions: readonly string[];
+  /** First bytes, read as Latin-1, that prove the format whatever the Content-Type says. */
+  signature?: RegExp;
+  /** First bytes that suggest the format. They count where the Content-Type is vague, or is disproved by a signature. */
+  opening?: RegExp;
+  /**
+   * The body is text, to be read with `decodeText`. `ingest` then refuses a file in an encoding that nothing names.
+   * And as any bytes pass for text, a URL's extension counts only under a vague Content-Type or `text/plain`.
+   */
+  isText?: boolean;
+}
+
+export interface ReadContext {
+  url: string;
+  /** The header as it was sent, with its charset. */
+  contentType: string | undefined;
+  options: ChainOptions;
+}
+
+/** A kind of document. Every command loads the list of formats, so one imports what is heavy in `read`. */
+export interface Format extends FormatTraits {
+  /** The name of the plug-in that it comes from. */
+  plugin?: string;
+  /** If it throws, the page is dropped as `unreadable`, with the message. */
+  read(bytes: Buffer, context: ReadContext): Converted | Failure | Promise<Converted | Failure>;
+}

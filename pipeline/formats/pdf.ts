@@ -1,0 +1,9 @@
+import type { Format } from './format.ts';
+
+export const pdf: Format = {
+  name: 'pdf',
+  mediaTypes: ['application/pdf', 'application/x-pdf'],
+  extensions: ['.pdf'],
+  signature: /^\s*%PDF-/,
+  read: async (bytes) => (await import('../extract/pdf/index.ts')).pdfContent(bytes),
+};

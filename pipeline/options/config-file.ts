@@ -1,0 +1,127 @@
+import { isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, visit, type YAMLMap } from 'yaml';
+import type { ConfigFile } from '../corpus/config.ts';
+import { messageOf, UsageError } from '../corpus/errors.ts';
+import { decodeText } from '../corpus/records/raw-page.ts';
+import { parseTypedUrl } from '../corpus/urls/normalize.ts';
+import { FLAG_NAMES, type FlagName, flagOf, OPTION_NAMES, OPTIONS, type Options } from './declarations.ts';
+import { parseValue } from './resolve.ts';
+import { splitSite } from './site-values.ts';
+import { SITE_OPTION_NAMES } from './sites.ts';
+import { nearestName } from './suggest.ts';
+
+const GENERAL_KEYS = [
+  'sites',
+  ...OPTION_NAMES.filter((name) => OPTIONS[name].lifetime === 'stored' && name !== 'config'),
+];
+const SITE_KEYS = ['url', ...SITE_OPTION_NAMES];
+
+/** `min-length`, `minLength`, `Min_Length` and `--min-length` are one key. */
+const squashed = (key: string): string => key.toLowerCase().replace(/[-_ ]/g, '');
+
+/** One key of a mapping. `at` begins a message about it with the file and the line. */
+interface Entry {
+  node: Node | null;
+  value: unknown;
+  at: string;
+}
+
+function whyNotAKey(typed: string, keys: readonly string[]): string {
+  const name = [...FLAG_NAMES, 'url'].find((candidate) => squashed(candidate) === squashed(typed));
+  if (!name) return `there is no key "${typed}". Did you mean ${nearestName(typed, keys.map(flagOf))}?`;
+  if (GENERAL_KEYS.includes(name)) return `${typed} holds for the whole corpus. Move it to the top level.`;
+  const places = [SITE_KEYS.includes(name) && 'under a site', name !== 'url' && `as the flag --${flagOf(name)}`];
+  return `${typed} cannot stand here. Give it ${places.filter(Boolean).join(', or ')}.`;
+}
+
+class Parser {
+  readonly #name: string;
+  readonly #lines = new LineCounter();
+  readonly #document: ReturnType<typeof parseDocument>;
+
+  constructor(name: string, source: string) {
+    this.#name = name;
+    this.#document = parseDocument(source, { lineCounter: this.#lines, merge: true, prettyErrors: false });
+    visit(this.#document, {
+      Alias: (_, alias) => {
+        if (alias.resolve(this.#document)) return;
+        const at = this.#at(alias.range?.[0] ?? 0);
+        throw new UsageError(`${at}: put quotes around *${alias.source}, as YAML takes a leading * for an alias.`);
+      },
+    });
+    const [error] = [...this.#document.errors, ...this.#document.warnings];
+    if (error) throw new UsageError(`${this.#at(error.pos[0])}: ${error.message}.`);
+  }
+
+  parse(): ConfigFile {
+    const top = this.#document.contents;
+    // A file that an editor or a full disk has emptied must not remove every site.
+    if (!isMap(top) || top.items.length === 0)
+      throw new UsageError(`${this.#at(top?.range?.[0] ?? 0)}: expected options and sites, such as "depth: 3".`);
+    const { sites, ...general } = this.#entries(top, GENERAL_KEYS);
+    const options = this.#options(general);
+    if (sites && !isSeq(sites.node)) throw new UsageError(`${sites.at}: sites needs a list, with "- url: …" for each.`);
+    const seen = new Set<string>();
+    return {
+      options,
+      sites: (isSeq(sites?.node) ? sites.node.items : []).map((node) => this.#site(node as Node, seen)),
+    };
+  }
+
+  #site(node: Node, seen: Set<string>): ConfigFile['sites'][number] {
+    const at = this.#at(node.range?.[0] ?? 0);
+    const { url: typed, ...own }: Record<string, Entry> = isMap(node)
+      ? this.#entries(node, SITE_KEYS)
+      : { url: { node, value: node.toJSON(), at } };
+    if (!typed) throw new UsageError(`${at}: this site needs a url.`);
+    const url = typeof typed.value === 'string' ? parseTypedUrl(typed.value) : null;
+    if (!url) throw new UsageError(`${typed.at}: ${JSON.stringify(typed.value)} is no http or https URL.`);
+    if (seen.has(url)) throw new UsageError(`${typed.at}: ${url} is listed twice.`);
+    seen.add(url);
+    const options = this.#options(own);
+    for (const name of ['select', 'remove'] as const) {
+      if (options[name]?.some((selector) => splitSite(selector).site !== null))
+        throw new UsageError(`${own[name].at}: under a site, ${name} needs a CSS selector without HOST=.`);
+    }
+    return { url, landings: [], options };
+  }
+
+  #options(entries: Record<string, Entry>): Partial<Options> {
+    const parsed = Object.entries(entries).map(([name, { value, at }]) => {
+      if (value === null && OPTIONS[name as FlagName].default !== null)
+        throw new UsageError(`${at}: ${flagOf(name)} has no value. Put quotes around one that begins with #.`);
+      return [name, parseValue(name as FlagName, value, `${at}: ${flagOf(name)}`)];
+    });
+    return Object.fromEntries(parsed);
+  }
+
+  /** A mapping's entries by their option names. Keys that come through a `<<` merge are given the mapping's line. */
+  #entries(map: YAMLMap, keys: readonly string[]): Record<string, Entry> {
+    const entries: Record<string, Entry> = {};
+    for (const [typed, value] of Object.entries(this.#values(map))) {
+      const pair = map.items.find(({ key }) => isScalar(key) && String(key.value) === typed);
+      const at = this.#at(((pair?.key ?? map) as Node).range?.[0] ?? 0);
+      const name = keys.find((key) => squashed(key) === squashed(typed));
+      if (!name) throw new UsageError(`${at}: ${whyNotAKey(typed, keys)}`);
+      if (name in entries) throw new UsageError(`${at}: ${flagOf(name)} is given twice.`);
+      entries[name] = { node: (pair?.value ?? null) as Node | null, value, at };
+    }
+    return entries;
+  }
+
+  #values(map: YAMLMap): Record<string, unknown> {
+    try {
+      return map.toJS(this.#document);
+    } catch (error) {
+      throw new UsageError(`${this.#at(map.range?.[0] ?? 0)}: ${messageOf(error)}.`);
+    }
+  }
+
+  #at(offset: number): string {
+    return `${this.#name}, line ${this.#lines.linePos(offset).line}`;
+  }
+}
+
+/** Reads YAML, and so JSON. Anything wrong is a usage error that names its line. */
+export function parseConfigFile(name: string, bytes: Buffer): ConfigFile {
+  return new Parser(name, decodeText(bytes, 'text/plain').replace(/\r\n?/g, '\n')).parse();
+}

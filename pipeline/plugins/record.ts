@@ -1,0 +1,21 @@
+/** What is known of a plug-in without running it. `corpus.json` keeps this, and never the path. */
+export interface PluginRecord {
+  name: string;
+  version: string;
+  /** Of the file. */
+  sha256: string;
+  formats: { name: string; mediaTypes: string[]; extensions: string[] }[];
+  filters: string[];
+}
+
+/** One use of a plug-in's format or filter on one document. */
+export interface PluginCall {
+  /** As `hookName` gives it. */
+  hook: string;
+  failed: boolean;
+}
+
+/** A format or a filter, as a message begins with it. */
+export function hookName(kind: 'format' | 'filter', { name, plugin }: { name: string; plugin?: string }): string {
+  return `The ${kind} ${name} of the plug-in ${plugin}`;
+}
