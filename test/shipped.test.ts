@@ -7,7 +7,7 @@ import { ROOT, workspace } from './support/corpus.ts';
 test('the default seeds give the corpus that the key describes', async () => {
   const key = JSON.parse(readFileSync(join(ROOT, 'data/key.json')));
   const space = workspace();
-  expect((await space.cli(['crawl', '--seeds', join(ROOT, 'urls.txt')])).status).toBe(0);
+  expect((await space.spawn(['crawl', '--seeds', join(ROOT, 'urls.txt')])).status).toBe(0);
   const dropped = (reason) =>
     Object.fromEntries(
       space
@@ -45,7 +45,7 @@ test('with the server stopped, raw/ and corpus.json alone replay to the same byt
   const before = files();
   for (const name of readdirSync(space.corpus))
     if (name !== 'raw' && name !== 'corpus.json') rmSync(join(space.corpus, name), { recursive: true });
-  expect((await space.cli(['extract'])).status).toBe(0);
+  expect((await space.spawn(['extract'])).status).toBe(0);
   expect(files()).toEqual(before);
   expect(readdirSync(space.corpus)).not.toContain('state.db');
 });

@@ -16,6 +16,6 @@ test.each(COMMANDS)(
 );
 
 test('--help answers on standard output, and names environment variables', async () => {
-  const { status, stdout } = await workspace().cli(['recrawl', '--help']);
+  const { status, stdout } = await workspace().spawn(['recrawl', '--help']);
   expect([status, stdout]).toEqual([0, expect.stringContaining('CRAWLER_RECRAWL_INTERVAL_DAYS')]);
 });

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { commandNamed, parseArguments } from '../../pipeline/cli/parse.ts';
 import { workspace } from '../support/corpus.ts';
 import { jsonl } from '../support/rows.ts';
 import { prose } from '../support/text.ts';
@@ -18,7 +19,7 @@ test.each([
   [['crawl', SEED, '--depth', 'two'], /--depth needs a whole number, 0 or more, not "two"/],
   [['crawl', SEED, '--threshold', '80'], /--threshold needs a number from 0\.3 to 1/],
   [['crawl', SEED, '--format', 'csv'], /one of jsonl, arrow, parquet/],
-  [['crawl', SEED, '--deep', '2'], /no flag --deep/],
+  [['crawl', SEED, '--deep', '2'], /no flag --deep\. Did you mean --depth\?/],
   [['crawl', SEED, '--depth', '--fast'], /--depth needs a value/],
   [['crawl', SEED, '--unset', 'colour'], /no option "colour"/],
   [['crawl', SEED, '--header', 'secret'], /--header needs the form "\[HOST=\]Name: value"\.$/m],
@@ -30,7 +31,17 @@ test.each([
   [['status'], /no corpus in/],
   [['export'], /no corpus in/],
   [['recrawl'], /no corpus in/],
-  [['mill'], /no command "mill"/],
+  [['mill'], /no command "mill"\. See/],
+  [['recrwal'], /Did you mean recrawl\?/],
+  [['crawl', SEED, '--maxPages', '5'], /Did you mean --max-pages\?/],
+  [['crawl', SEED, '-depth', '5'], /no flag -depth\. Did you mean --depth\?/],
+  [['crawl', SEED, '--xylophone'], /no flag --xylophone\. See/],
+  [['crawl', SEED, '--fast=no'], /--fast takes no value/],
+  [['crawl', SEED, '--depth'], /--depth needs a value/],
+  [['crawl', SEED, '--depth', '-1'], /--depth needs a whole number/],
+  [['export', '--format', 'jsonl,parket'], /Did you mean parquet\?/],
+  [['ingest', 'help'], /no file or folder help/],
+  [['worker', '--lock-seconds', '0'], /--lock-seconds needs a number from 1 to 3600/],
 ])('%j gets one line and status 2, and writes nothing', async (args, message) => {
   const space = workspace();
   expectRefusal(await space.cli(args), message);
@@ -48,6 +59,29 @@ test.each([
   expectRefusal(await space.cli(['crawl', SEED]), message);
   expect(readdirSync(space.corpus)).toEqual([name]);
   expect(readFileSync(join(space.corpus, name), 'utf8')).toBe(content);
+});
+
+test('words stay as they were typed, and of two values for one flag the last counts', () => {
+  const words = [
+    '007',
+    '--fast',
+    'true',
+    '-',
+    '--depth',
+    '1',
+    '--depth=3',
+    '--prune',
+    '-x',
+    '--prune',
+    '1e3',
+    '--',
+    '--rate',
+  ];
+  expect(parseArguments(commandNamed('crawl'), ['--header', 'X-Id:1=2', ...words], {})).toEqual({
+    operands: ['007', 'true', '-', '--rate'],
+    flags: {},
+    options: { fast: true, depth: 3, prune: ['-x', '1e3'], header: ['X-Id:1=2'] },
+  });
 });
 
 test('options that describe the corpus are stored, and those for one run are not', async () => {

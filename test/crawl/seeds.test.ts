@@ -24,7 +24,9 @@ describe('reading seeds', () => {
   test('- reads standard input, here a CSV', async () => {
     const site = await serveSite({ '/a': page('a') });
     const space = crawlSpace();
-    const { status } = await space.cli(['crawl', '--seeds', '-', ...QUICK], { input: `name,url\nA,${site.url('/a')}` });
+    const { status } = await space.spawn(['crawl', '--seeds', '-', ...QUICK], {
+      input: `name,url\nA,${site.url('/a')}`,
+    });
     expect(status).toBe(0);
     expect(space.fates(site)).toEqual({ '/a': 'fetched' });
   });

@@ -8,7 +8,7 @@ import { startOf, TopK } from '../../pipeline/export/report/bounds.ts';
 import { mergeSamples, Sampler } from '../../pipeline/export/report/samples.ts';
 import { flagOf, OPTION_NAMES } from '../../pipeline/options/declarations.ts';
 import { forget } from '../../pipeline/upkeep/forget.ts';
-import { workspace } from '../support/corpus.ts';
+import { inProcess, workspace } from '../support/corpus.ts';
 import { corpusOf, jsonl, rowUrl } from '../support/rows.ts';
 import { serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
@@ -80,7 +80,7 @@ test('masked addresses and forgotten pages are nowhere in it, and a replay gives
   expect(late).toMatchObject({ startsLate: true, kept: { url: { text: rowUrl('a') }, cut: false } });
   expect(late.dropped.text).toMatch(/^\w.{100,160} Or to EMAIL_REDACTED at once\.$/);
 
-  await forget({ corpus: space.corpus, urls: [rowUrl('secret-1'), rowUrl('secret-2')] });
+  await forget({ corpus: space.corpus, urls: [rowUrl('secret-1'), rowUrl('secret-2')], executor: inProcess });
   const html = htmlOf(space);
   expect(html).not.toContain(secret.slice(-60));
   expect(html).not.toContain(secret.slice(0, 60));

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { checkCorpus } from '../../pipeline/upkeep/check.ts';
+import { jumpingClock } from '../support/crawling.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 import { articles, asked, CRAWL_ONLY, FLAGS, nights } from './support.ts';
@@ -73,14 +74,15 @@ test('check keeps to --domain, robots.txt and the pace, and dials no ingested UR
   site.routes['/robots.txt'] = 'User-agent: *\nDisallow: /a\nCrawl-delay: 0.1';
   site.requests.length = other.requests.length = site.mostInFlight = 0;
 
-  const result = await space.check({ domain: '127.0.0.1', fast: false, rate: 1000 });
+  const clock = jumpingClock();
+  const result = await space.check({ domain: '127.0.0.1', fast: false, rate: 1000 }, { clock });
   expect(result).toMatchObject({ stale: 6, unreachable: 1 });
   expect([site.pages().sort(), other.requests, site.mostInFlight]).toEqual([
     ['/', '/b', '/c', '/d', '/e', '/f'],
     [],
     1,
   ]);
-  expect(site.requests.at(-1).at - site.requests[0].at).toBeGreaterThan(450);
+  expect(clock.timeOf(site.requests.at(-1))).toBe(100 * (site.requests.length - 1));
 });
 
 test('check dials no address outside --allow-net, and says which to allow', async () => {

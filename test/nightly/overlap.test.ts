@@ -33,7 +33,7 @@ test('a second writer exits 3 and names the first, even a frozen one, while stat
   first.child.kill('SIGSTOP');
   const before = checksums(space.corpus);
   const holder = `recrawl, pid ${first.child.pid} on`;
-  expect(await space.cli(['recrawl', ...FLAGS, '--depth', '9'])).toMatchObject({
+  expect(await space.spawn(['recrawl', ...FLAGS, '--depth', '9'])).toMatchObject({
     status: 3,
     stderr: expect.stringContaining(holder),
   });

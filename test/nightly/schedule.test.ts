@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { jumpingClock } from '../support/crawling.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 import { articles, asked, CRAWL_ONLY, FLAGS, nights, serveProxy } from './support.ts';
@@ -156,13 +157,17 @@ test('a night from another folder has the stored seeds, paths, pace, user agent 
 
   expect((await space.cli([...args, '--allow-net', '127.0.0.0/8'], elsewhere)).status).toBe(0);
   expect(new Set(site.requests.map(({ headers }) => headers['user-agent']))).toEqual(new Set(['nightbot/1']));
-  // Nine requests, of which two are the burst.
-  expect(site.requests.at(-1).at - site.requests[0].at).toBeGreaterThan(5 * 125);
   expect(space.urls()).toEqual([
     'file:lists/notes/one.txt',
     'file:lists/notes/two.txt',
     ...['/', '/b', '/c', '/d', '/e', '/extra'].map(site.url),
   ]);
+
+  const clock = jumpingClock();
+  site.requests.length = 0;
+  await space.recrawl({ fast: false, staleDays: 0 }, { clock });
+  // Nine requests, of which two are the burst.
+  expect(clock.timeOf(site.requests.at(-1))).toBe(7 * 125);
 });
 
 test('crawl, check and recrawl go through --proxy, which must be given each time', async () => {

@@ -29,7 +29,8 @@ export function nights() {
     },
     crawl: (urls, options) => space.crawl(urls, options, { clock }),
     recrawl: (options, request) => space.recrawl(options, { clock, ...request }),
-    check: (options) => checkCorpus({ corpus: space.corpus, options: { ...LOCAL, ...options }, clock }),
+    check: (options, request) =>
+      checkCorpus({ corpus: space.corpus, options: { ...LOCAL, ...options }, clock, ...request }),
     forget: (...urls) => forget({ corpus: space.corpus, urls, clock, executor: inProcess }),
     compact: () => compact({ corpus: space.corpus, clock, executor: inProcess }),
     why: (url) => why(space.corpus, url),

@@ -39,10 +39,10 @@ test('with nothing to read it exits 1, and with a wrong call 2', async () => {
 
 test('without a browser, --render says what to install before anything is fetched', async () => {
   const site = await serveSite({ '/': SHELL });
-  const { cli, folder } = workspace();
+  const { spawn, folder } = workspace();
   for (const command of ['read', 'crawl']) {
     const env = { PATH: folder, CORPUSMILL_BROWSER: 'no-such-browser' };
-    const { status, stderr } = await cli([command, site.url(), '--render', '**', ...LOCAL], { env });
+    const { status, stderr } = await spawn([command, site.url(), '--render', '**', ...LOCAL], { env });
     expect([status, stderr]).toEqual([2, expect.stringContaining('apt install chromium')]);
   }
   expect(site.connections).toBe(0);

@@ -56,14 +56,16 @@ async function scene(pages, workerCount) {
 }
 
 test('a crawl outlives a killed worker, a frozen one, a killed command and a crash of PostgreSQL', async () => {
-  const { workers, submit, afterPages, expectWhole } = await scene(60, 3);
+  const { sites, workers, submit, afterPages, expectWhole } = await scene(60, 3);
   let command = submit();
   await afterPages(30);
   workers[0].child.kill('SIGKILL');
 
   await afterPages(30);
   workers[1].child.kill('SIGSTOP');
-  await setTimeout(10_000);
+  // Every host is asked again only once the frozen worker has lost its own to the last one.
+  const before = sites.map((site) => site.pages().length);
+  await eventually(() => expect(sites.filter((site, at) => site.pages().length < before[at] + 3)).toEqual([]));
   workers[1].child.kill('SIGCONT');
 
   await afterPages(30);

@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlin
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { PASSWORD } from '../../scripts/postgres.ts';
+import { FORMAT, filterOf, pluginOf, subtitles } from '../plugins/support.ts';
 import {
   byUrl,
   eventually,
@@ -26,7 +27,7 @@ async function cluster(workers, flags) {
   const started = await Promise.all(Array.from({ length: workers }, () => startWorker(url, flags)));
   const space = workspace();
   const succeed = async (words, where = space) => {
-    const result = await where.cli([...words, '--database', url, '--json']);
+    const result = await where.spawn([...words, '--database', url, '--json']);
     expect(result.status, result.stderr).toBe(0);
     return JSON.parse(result.stdout);
   };
@@ -117,7 +118,7 @@ test('a laptop corpus moves with its history, and every command works on it, wit
   const { url, space, succeed } = await cluster(0);
   const [site] = await linkedSites(1, 3);
   await space.crawl(site.url());
-  const ask = async (...words) => JSON.parse((await space.cli([...words, '--json'])).stdout);
+  const ask = async (...words) => JSON.parse((await space.spawn([...words, '--json'])).stdout);
   const before = [await ask('status'), await ask('why', site.url('/p1'))];
 
   const moved = await succeed(['export']);
@@ -125,7 +126,7 @@ test('a laptop corpus moves with its history, and every command works on it, wit
   expect(readdirSync(space.corpus).filter((name) => name.startsWith('state'))).toEqual([]);
   expect([await succeed(['status']), await succeed(['why', site.url('/p1')])]).toEqual(before);
   for (const words of [['status'], ['recrawl', ...LOOPBACK]])
-    expect(await space.cli(words)).toMatchObject({ status: 2, stderr: expect.stringContaining('Give --database') });
+    expect(await space.spawn(words)).toMatchObject({ status: 2, stderr: expect.stringContaining('Give --database') });
 
   site.routes['/p2'] = page('edited');
   expect(await succeed(['check', ...LOOPBACK, '--fast'])).toMatchObject({ stale: 1, gone: 0, unreachable: 0 });
@@ -148,7 +149,7 @@ test('a laptop corpus moves with its history, and every command works on it, wit
     expect(readFileSync(file).includes(PASSWORD)).toBe(false);
 
   const documents = space.documents();
-  expect((await space.cli(['export', '--unset', 'database'])).status).toBe(0);
+  expect((await space.spawn(['export', '--unset', 'database'])).status).toBe(0);
   await space.recrawl({ staleDays: 0 });
   expect(space.documents()).toEqual(documents);
 });
@@ -159,13 +160,13 @@ test('two corpora share a database and its worker, but two runs on one corpus ex
   const crawl = (site) => ['crawl', site.url(), ...LOOPBACK, '--fast', '--depth', '1'];
   const first = startCli([...crawl(sites[0]), '--database', url], { cwd: space.folder });
   await eventually(() => expect(first.output.stderr).toContain('No worker is connected'));
-  expect(await space.cli(['export', '--database', url])).toMatchObject({
+  expect(await space.spawn(['export', '--database', url])).toMatchObject({
     status: 3,
     stderr: expect.stringContaining(`pid ${first.child.pid}`),
   });
   // As on a file system whose locks do not reach the other machines.
   rmSync(join(space.corpus, 'lock.db'));
-  expect(await space.cli(['export', '--database', url])).toMatchObject({
+  expect(await space.spawn(['export', '--database', url])).toMatchObject({
     status: 3,
     stderr: expect.stringContaining('in the database'),
   });
@@ -175,18 +176,18 @@ test('two corpora share a database and its worker, but two runs on one corpus ex
     expect(corpus.documents().map((document) => document.url)).toEqual(['/', '/p0', '/copy'].map(sites[n].url));
 
   cpSync(space.corpus, copy.corpus, { recursive: true });
-  expect(await copy.cli(['export', '--database', url])).toMatchObject({
+  expect(await copy.spawn(['export', '--database', url])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('is a copy of'),
   });
-  const elsewhere = await space.cli(['export', '--database', await postgres.createDatabase()]);
+  const elsewhere = await space.spawn(['export', '--database', await postgres.createDatabase()]);
   expect(elsewhere).toMatchObject({ status: 2, stderr: expect.stringContaining('does not hold the state') });
 });
 
 test('a database that refuses the password is one line without it, and leaves nothing on disk', async () => {
   const [url, space] = [(await postgres.createDatabase()).replace(PASSWORD, 'wrong-secret'), workspace()];
   for (const words of [['crawl', 'http://127.0.0.1:9/'], ['worker']]) {
-    const { status, stderr } = await space.cli([...words, '--database', url]);
+    const { status, stderr } = await space.spawn([...words, '--database', url]);
     expect([status, stderr]).toEqual([
       1,
       expect.stringMatching(/^corpusmill: Cannot connect to the database: password .*\n$/),
@@ -200,11 +201,54 @@ test('a unit that keeps failing ends the run with its cause', async () => {
   const { url, space, succeed } = await cluster(1);
   await succeed(['ingest', space.write('notes/a.txt', 'Some words.'), '--until', 'crawl']);
   space.write('corpus/raw/00001.warc.gz', 'no longer gzip');
-  const { status, stderr } = await space.cli(['extract', '--database', url]);
+  const { status, stderr } = await space.spawn(['extract', '--database', url]);
   expect([status, stderr]).toEqual([
     1,
     expect.stringMatching(/could not extract a raw segment: on .*(damaged|header)/),
   ]);
+});
+
+test('workers run a plug-in only if they were given it, and follow the config file as one machine does', async () => {
+  const { url, space, succeed, workers } = await cluster(1);
+  const [sites, alone] = [await linkedSites(2, 7), workspace()];
+  sites[0].routes['/p1'] = { headers: { 'content-type': 'application/x-subrip' }, body: subtitles('film') };
+  const moved = await serveSite({ '/': redirect(sites[0].url()) }, { host: '127.0.0.9' });
+  const source = pluginOf({ formats: [FORMAT], filters: [filterOf('Odd')] });
+  const config = {
+    sites: [
+      { url: moved.url(), depth: 3, exclude: '/p2' },
+      { url: sites[1].url(), depth: 0, 'max-pages': 5 },
+    ],
+  };
+  for (const { write } of [space, alone]) {
+    write('acme.mjs', source);
+    write('sites.json', JSON.stringify(config));
+  }
+  const crawl = ['crawl', '--config', 'sites.json', '--plugin', 'acme.mjs', '--fast', ...LOOPBACK];
+  expect(await space.spawn([...crawl, '--database', url])).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining("No worker has this command's plug-ins"),
+  });
+
+  await startWorker(url, [...LOOPBACK, '--plugin', workspace().write('elsewhere.mjs', source)]);
+  await succeed(crawl);
+  await alone.spawn(crawl);
+  expectSameCorpus(space, alone);
+  expect(space.documents()).toContainEqual(
+    expect.objectContaining({ extractor: 'subtitles', scores: expect.any(String) }),
+  );
+  expect(space.drops()).toContainEqual(expect.objectContaining({ url: sites[0].url('/p2'), reason: 'excluded' }));
+  expect(workers[0].output.stderr).toContain('needs a --plugin that this worker lacks');
+});
+
+test("a site's max-pages holds in the cluster", async () => {
+  const { space, succeed } = await cluster(1);
+  const [site] = await linkedSites(1, 7);
+  space.write('sites.json', JSON.stringify({ sites: [{ url: site.url('/p0'), 'max-pages': 3 }] }));
+  for (const total of [3, 6]) {
+    await succeed(['crawl', '--config', 'sites.json', '--fast', ...LOOPBACK]);
+    expect(site.pages()).toHaveLength(total);
+  }
 });
 
 test('a worker of another version refuses the jobs', async () => {
@@ -225,7 +269,7 @@ test('a worker of another version refuses the jobs', async () => {
   await eventually(() => expect(said).toContain('Ready for jobs'));
 
   const ingest = ['ingest', space.write('notes/a.txt', 'Some words.'), '--min-length', '0'];
-  expect(await space.cli([...ingest, '--database', url])).toMatchObject({
+  expect(await space.spawn([...ingest, '--database', url])).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('workers run corpusmill 0.0.1'),
   });

@@ -61,7 +61,7 @@ test('a site that needs JavaScript is crawled as soon as --render is added, kept
   const asked = site.requests.length;
   for (const name of ['extracted', 'filtered', 'dedup', 'export'])
     rmSync(join(space.corpus, name), { recursive: true });
-  expect((await space.cli(['extract'], { env: { PATH: '', CORPUSMILL_BROWSER: '' } })).status).toBe(0);
+  expect((await space.spawn(['extract'], { env: { PATH: '', CORPUSMILL_BROWSER: '' } })).status).toBe(0);
   expect([space.documents(), site.requests.length]).toEqual([documents, asked]);
 
   expect((await space.recrawl({}, { unset: ['render'] })).exported).toBe(0);
@@ -73,7 +73,7 @@ test('read renders a page that the archive holds unrendered', async () => {
   const shell = await readPage(site.url(), { ...LOCAL, archive: join(space.corpus, 'archive') });
   expect(shell.metadata.needs_javascript).toBe(true);
   const flags = ['--corpus', 'corpus', '--allow-net', '127.0.0.1', '--render', '**'];
-  expect(await space.cli(['read', site.url(), ...flags])).toMatchObject({ status: 0, stdout: `${prose('/')}\n` });
+  expect(await space.spawn(['read', site.url(), ...flags])).toMatchObject({ status: 0, stdout: `${prose('/')}\n` });
 });
 
 test('the example of docs/rendering.md runs', async () => {

@@ -5,6 +5,7 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { onTestFinished } from 'vitest';
+import { runCli } from '../../pipeline/cli/run-cli.ts';
 import runUnit from '../../pipeline/engine/threads/thread.ts';
 import { runPipeline } from '../../pipeline/run.ts';
 
@@ -48,6 +49,26 @@ export function startCli(args, { cwd, env = {}, input = '' } = {}) {
   };
 }
 
+let lastCommand = Promise.resolve();
+
+/** A process has one working directory, so these commands take turns. */
+function cliInProcess(args, { cwd, env = {} }) {
+  const output = { stdout: '', stderr: '' };
+  const stream = (name) => ({
+    write(text) {
+      output[name] += text;
+    },
+  });
+  const host = { env, stdout: stream('stdout'), stderr: stream('stderr'), executor: inProcess };
+  lastCommand = lastCommand.then(async () => {
+    process.chdir(cwd);
+    const status = await runCli(args, { ...host, signal: new AbortController().signal });
+    process.chdir(ROOT);
+    return { status, ...output };
+  });
+  return lastCommand;
+}
+
 /** A folder that is removed when the test ends, with room for a corpus in its `corpus/`. */
 export function workspace() {
   const folder = mkdtempSync(join(tmpdir(), 'corpusmill-'));
@@ -72,8 +93,10 @@ export function workspace() {
       run('crawl', { ...LOCAL, ...options }, { urls: [urls].flat(), ...request }),
     recrawl: (options = {}, request = {}) => run('recrawl', { ...LOCAL, ...options }, request),
     ingest: (paths, options = {}) => run('ingest', options, { paths: [paths].flat() }),
-    /** Runs the command in this folder, where `corpus` is the default. */
-    cli: (args, settings = {}) => startCli(args, { cwd: folder, ...settings }).ended,
+    /** Runs a command line in this folder, where `corpus` is the default. */
+    cli: (args, settings = {}) => cliInProcess(args, { cwd: folder, ...settings }),
+    /** The same as a process of its own, with worker threads. */
+    spawn: (args, settings = {}) => startCli(args, { cwd: folder, ...settings }).ended,
     documents: () => jsonlIn('export').flatMap((name) => readJsonl(join(corpus, 'export', name))),
     drops: () => readJsonl(join(corpus, 'dropped.jsonl')),
     /** `raw/pages.jsonl.gz`, which is there even with `until: 'crawl'`. */
