@@ -17,10 +17,10 @@ export function causeOf(error: unknown): string {
   return messageOf(error).replace(/, \w+ '.*'$/s, '');
 }
 
-/** Why a write found no room, or null for any other error. Only the message survives the way out of a worker thread. */
+/** Why a write found no room, or null for any other error. It goes by the message, as an error from a worker thread has lost its code. */
 export function writeFailure(error: unknown): string | null {
   const message = messageOf(error);
   if (/\b(ENOSPC|EDQUOT|EFBIG)\b|database or disk is full/.test(message)) return 'there is no space left';
-  // All that SQLite says of a quota, a limit on file size, or no room for its shared memory.
+  // SQLite reports a quota, a limit on file size, and no room for its shared memory only with these words.
   return /disk I\/O error/.test(message) ? 'there is no space left, or the disk is failing' : null;
 }

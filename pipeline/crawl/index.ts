@@ -68,7 +68,8 @@ function completeRun({ layout, options }: CrawlRun, state: State, pass: CrawlPas
 export function crawl(run: CrawlRun, task: CrawlTask): Promise<CrawlResult> {
   const { layout } = run;
   const work = async (state: State): Promise<CrawlResult> => {
-    const [nightly, fetched] = [task.command === 'recrawl', task.command !== 'ingest'];
+    const nightly = task.command === 'recrawl';
+    const fetched = task.command !== 'ingest';
     const pass = { number: await state.runNumber(), startedAt: run.clock.now(), nightly };
     const counters = emptyCounters();
 

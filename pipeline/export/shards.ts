@@ -23,11 +23,13 @@ export interface Shard {
 /** An empty corpus has one empty shard. */
 function cut(candidates: Table, rows: Uint32Array): Uint32Array[] {
   const shards: Uint32Array[] = [];
-  let [start, bytes] = [0, 0];
+  let start = 0;
+  let bytes = 0;
   for (const [at, row] of rows.entries()) {
     if (at > start && bytes + candidates.get(row, CANDIDATE.bytes) > SHARD_BYTES) {
       shards.push(rows.subarray(start, at));
-      [start, bytes] = [at, 0];
+      start = at;
+      bytes = 0;
     }
     bytes += candidates.get(row, CANDIDATE.bytes);
   }

@@ -10,7 +10,7 @@ import { documentId, sha256 } from '../corpus/records/document.ts';
 const FORGOTTEN = '.forgotten';
 
 const entrySchema = z.object({
-  /** Stands for the options that shaped the page. */
+  /** A hash of the options that shaped the page. */
   recipe: z.string(),
   /** Milliseconds since 1970. */
   fetched_at: z.number(),

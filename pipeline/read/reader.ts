@@ -58,7 +58,7 @@ export class Reader {
     const place = [shelf?.folder, shelf?.scope, url];
     const fetch = (wanted: AbortSignal): Promise<Page> =>
       this.#coalescer.join(JSON.stringify(place), wanted, (stop) => admit(() => this.#fetch(url, shelf, stop)));
-    // The look into the archive is shared too: else a fetch could end between one caller's miss and its joining.
+    // The lookup in the archive is shared too. Else a caller could miss just before a fetch ends, and start another.
     const page = await this.#coalescer.join(
       JSON.stringify([...place, maxAge]),
       signal,

@@ -60,7 +60,8 @@ export async function openHandler(service: Service): Promise<NodeHandler> {
   const fetches = new Fetches();
   const callers = new WeakMap<FastifyRequest, { scope: string; signal: AbortSignal }>();
   const events = new EventEmitter();
-  let [waiting, closing] = [0, false];
+  let waiting = 0;
+  let closing = false;
 
   const fail = (error: unknown, _request: FastifyRequest, reply: FastifyReply): void => {
     const known = explain(error);

@@ -47,7 +47,7 @@ async function namedPages(run: Run, state: State, typed: readonly string[]): Pro
     }
     while (page && !named.has(page.url)) {
       named.set(page.url, page);
-      // A page that had a text of its own, and now redirects to the front page, does not stand for that one.
+      // A redirect is followed only if the URL never had a text. A deleted page may redirect to the front page.
       const target: string | null = page.first_run === null ? page.target : null;
       page = target === null ? undefined : (await state.get('pages', [target])).get(target);
     }

@@ -9,7 +9,8 @@ export async function removeVersions(
   versions: Versions,
   isRemoved: (version: number) => boolean,
 ): Promise<number> {
-  let [version, removed] = [0, 0];
+  let version = 0;
+  let removed = 0;
   for (const [part, { segment }] of partsOf(run.layout, run.options).entries()) {
     run.signal.throwIfAborted();
     const first = version;

@@ -57,7 +57,7 @@ describe('what a response is', () => {
     expect(fates).toEqual({ ...each(Object.keys(feeds), 'feed'), ...each(['/', ...Object.keys(pages)], 'fetched') });
   });
 
-  test('the first bytes overrule a vague or wrong type', async () => {
+  test('the first bytes outrank a vague or wrong type', async () => {
     const answers = {
       '/download': typed('application/octet-stream', PDF),
       '/a.pdf': html(page('a')),

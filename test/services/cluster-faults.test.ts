@@ -56,16 +56,24 @@ async function scene(pages, workerCount) {
 }
 
 test('a crawl outlives a killed worker, a frozen one, a killed command and a crash of PostgreSQL', async () => {
-  const { sites, workers, submit, afterPages, expectWhole } = await scene(60, 3);
+  const { url, workers, submit, afterPages, expectWhole } = await scene(60, 3);
   let command = submit();
   await afterPages(30);
   workers[0].child.kill('SIGKILL');
 
   await afterPages(30);
+  const watcher = await connect(url);
+  const jobsSilentFor = async (time) => {
+    const jobs =
+      "select from pg_stat_activity where application_name ~ '^[0-9a-f]{16}-' and state_change < now() - $1::interval";
+    return (await watcher.query(jobs, [time])).rowCount;
+  };
+  await eventually(async () => expect(await jobsSilentFor('0 s')).toBe(2));
   workers[1].child.kill('SIGSTOP');
-  // Every host is asked again only once the frozen worker has lost its own to the last one.
-  const before = sites.map((site) => site.pages().length);
-  await eventually(() => expect(sites.filter((site, at) => site.pages().length < before[at] + 3)).toEqual([]));
+  // The frozen worker's job falls silent, and then has its connection ended.
+  await eventually(async () => expect(await jobsSilentFor('1.5 s')).toBeGreaterThan(0));
+  await eventually(async () => expect(await jobsSilentFor('1.5 s')).toBe(0));
+  await watcher.end();
   workers[1].child.kill('SIGCONT');
 
   await afterPages(30);
@@ -87,7 +95,7 @@ test('the later stages outlive a worker killed in each, and a restart of Postgre
   const isRunning = async (unit) =>
     (await client.query("select from bullmq.job where state = 'active' and data->>'unit' = $1", [unit])).rowCount > 0;
 
-  for (const unit of ['extract', 'judge', 'sign', 'buckets', 'shard']) {
+  for (const unit of ['extract', 'filter', 'sign', 'buckets', 'shard']) {
     // A unit takes moments, so the worker only runs between looks.
     const { child } = workers.at(-1);
     for (child.kill('SIGSTOP'); !(await isRunning(unit)); child.kill('SIGSTOP')) {

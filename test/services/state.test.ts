@@ -110,12 +110,12 @@ describe.each(Object.entries(STORES))('the state on %s', (_name, open) => {
       row('deep', { queued: 5, depth: 2 }),
       row('shallow', { queued: 5, depth: 1 }),
       row('overdue', { queued: 3, depth: 9 }),
-      row('changed', { queued: 8, depth: 9, priority: PRIORITY.urgent }),
       row('done'),
       row('urgent', { host_queue: 'z.test', queued: 7, priority: PRIORITY.urgent }),
       row('idle', { host_queue: 'idle.test' }),
     ]);
     expect(await state.busyHostQueues()).toEqual(['z.test', 'a.test']);
+    await state.put('pages', [row('changed', { queued: 8, depth: 9, priority: PRIORITY.urgent })]);
     expect((await state.headOfHostQueue('a.test', 3)).map((page) => page.url)).toEqual([
       row('changed').url,
       row('overdue').url,

@@ -44,7 +44,8 @@ function blockLines({ extractor, blocks }: Explanation): string[] {
     `  ${kept.padEnd(4)}  ${score.padStart(5)}  ${clip(place, MAX_PLACE).padEnd(MAX_PLACE)}  ${clip(text, MAX_TEXT)}`;
   return [
     '',
-    `${blocks.filter(({ kept }) => kept).length} of ${blocks.length} blocks kept by ${extractor}. To overrule it: corpusmill extract --select CSS, or --remove CSS`,
+    `${blocks.filter(({ kept }) => kept).length} of ${blocks.length} blocks kept by ${extractor}. ` +
+      'To choose otherwise: corpusmill extract --select CSS, or --remove CSS',
     row('', 'Score', 'Element', 'Text'),
     ...blocks.map(({ kept, score, selector, text }) =>
       row(kept ? 'kept' : '-', score?.toFixed(2) ?? '', selector, text),

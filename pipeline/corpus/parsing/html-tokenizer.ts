@@ -39,7 +39,7 @@ export function nameAt(source: string, start: number, end: number): string {
   for (let at = 0; same && at < length; at++) same = known.charCodeAt(at) === source.charCodeAt(start + at);
   if (same) return known;
   const name = source.slice(start, end).toLowerCase();
-  // A property key is a string of its own, where a slice would keep its whole page in memory.
+  // In V8 a slice keeps the page that it was cut from in memory. Using it as a property key makes a copy.
   if (length <= MAX_CACHED_LENGTH) names[slot] = Object.keys({ [name]: true })[0];
   return name;
 }

@@ -36,7 +36,7 @@ export function keptRows(layout: Layout): Uint32Array {
   return Uint32Array.from({ length: matches.length }, (_, row) => row).filter((row) => matches.get(row, 0) === 0);
 }
 
-/** Which lines of a part to take, in the order of the file. `rank` is the caller's, and is handed back. */
+/** Which lines of a part to take, in the order of the file. `rank` is the candidate's row, by which the caller can sort them back. */
 export interface Selection {
   part: string;
   picks: { line: number; rank: number; overlay?: string }[];
@@ -66,7 +66,7 @@ export function* selectionsOf(candidates: Table, rows: Uint32Array, parts: { nam
   if (selection.picks.length > 0) yield selection;
 }
 
-/** Hands over each picked Document as the line that is exported. Most need no parsing. */
+/** Gives `take` each picked Document as the line that is exported. Only those with an overlay need parsing. */
 export function readSelection(
   layout: Layout,
   { part, picks }: Selection,

@@ -21,12 +21,14 @@ export async function writeDocuments(
   await writeAtomic(
     documentsPath(layout, part),
     async (output) => {
-      let [pieces, bytes]: [Buffer[], number] = [[], 0];
+      let pieces: Buffer[] = [];
+      let bytes = 0;
       const flush = (): void => {
         const member = gzipSync(Buffer.concat(pieces), { level: GZIP_LEVEL, chunkSize: MEMBER_BYTES });
         members.add([pieces.length / 2, member.length]);
         output.write(member);
-        [pieces, bytes] = [[], 0];
+        pieces = [];
+        bytes = 0;
       };
       await fill((line) => {
         if (bytes >= MEMBER_BYTES) flush();
@@ -42,19 +44,21 @@ export async function writeDocuments(
 
 /** A part's lines with these numbers, which must ascend, or else all of them. */
 export function* readDocumentLines(layout: Layout, part: string, numbers?: readonly number[]): Generator<Buffer> {
-  const [path, members] = [documentsPath(layout, part), Table.read(membersPath(layout, part))];
+  const path = documentsPath(layout, part);
+  const members = Table.read(membersPath(layout, part));
   const descriptor = openSync(path, 'r');
   try {
     let next = 0;
     const wanted = (): number | undefined => (numbers ? numbers[next] : next);
-    for (let [member, first, offset] = [0, 0, 0]; member < members.length; member++) {
-      const [end, bytes] = [first + members.get(member, MEMBER.lines), members.get(member, MEMBER.bytes)];
+    for (let member = 0, first = 0, offset = 0; member < members.length; member++) {
+      const end = first + members.get(member, MEMBER.lines);
+      const bytes = members.get(member, MEMBER.bytes);
       if ((wanted() ?? end) < end) {
         const compressed = Buffer.allocUnsafe(bytes);
         if (readSync(descriptor, compressed, 0, bytes, offset) < bytes)
           throw new Error(`${path} is cut short. Delete it and run the command again.`);
         const lines = gunzipSync(compressed, { chunkSize: 2 * MEMBER_BYTES });
-        for (let [number, start] = [first, 0]; number < end; number++) {
+        for (let number = first, start = 0; number < end; number++) {
           const stop = lines.indexOf(NEWLINE[0], start);
           if (number === wanted()) {
             next++;
@@ -63,7 +67,8 @@ export function* readDocumentLines(layout: Layout, part: string, numbers?: reado
           start = stop + 1;
         }
       }
-      [first, offset] = [end, offset + bytes];
+      first = end;
+      offset = offset + bytes;
     }
   } finally {
     closeSync(descriptor);

@@ -21,7 +21,7 @@ export const REASONS = {
     meaning: 'is disallowed by robots.txt',
     title: 'Disallowed by robots.txt',
     advice:
-      "No flag overrules it. On your own site, allow corpusmill in robots.txt; `--user-agent` decides which of the file's groups applies.",
+      "No flag changes that. On your own site, allow corpusmill in robots.txt; `--user-agent` decides which of the file's groups applies.",
   },
   'blocked-address': {
     stage: 'crawl',
@@ -156,7 +156,7 @@ export const REASONS = {
     status: 'fetched',
     meaning: 'asks not to be indexed',
     title: 'Marked noindex',
-    advice: 'The page asks not to be indexed. No flag overrules it.',
+    advice: 'The page asks not to be indexed. No flag changes that.',
   },
   'opt-out': {
     stage: 'filter',

@@ -118,7 +118,7 @@ async function readRecord(cursor: Cursor, maxBlockBytes: number): Promise<WarcRe
   const fits = length <= maxBlockBytes;
   if (!(await (fits ? cursor.fill(length) : cursor.skip(length))))
     return { offset, damage: 'the file ends inside a record' };
-  // Otherwise it would take the start of the next record with it, or pass for whole when it is cut.
+  // A wrong Content-Length would take in the start of the next record, or let a cut record pass for complete.
   const after = fits ? length : 0;
   await cursor.fill(after + 4);
   if (!RECORD_END.test(cursor.bytes.toString('latin1', after, after + 4)))

@@ -48,7 +48,7 @@ export async function* readSegment(layout: Layout, id: number): AsyncGenerator<R
   }
 }
 
-/** Rewrites a segment with only the records at these positions. Records are known by id, so no pointer goes stale. */
+/** Rewrites a segment with only the records at these positions. The state refers to records by id and not by position, so it stays valid. */
 export async function rewriteSegment(layout: Layout, id: number, kept: ReadonlySet<number>): Promise<void> {
   const path = segmentPath(layout, id);
   if (kept.size === 0) return rmSync(path);

@@ -30,7 +30,7 @@ export interface Fetching {
   stop: AbortController;
 }
 
-/** Another process may have followed a seed's redirect to one of these pages. */
+/** In a cluster, another worker may have followed a seed's redirect to one of these pages. The scope must learn of it. */
 async function noteLandings(state: State, scope: Scope, pages: PageRow[]): Promise<void> {
   const arrivals = pages.filter((page) => page.depth === 0 && page.hops > 0 && !scope.isSeedOrLanding(page));
   const seeds = await state.get('pages', new Set(arrivals.map((page) => page.seed)));
@@ -41,7 +41,7 @@ function explain({ message, isSlow }: HostUnavailable): string {
   return isSlow ? `${message} (give a longer --max-time to wait it out)` : message;
 }
 
-/** Fetches the queued pages of the host queues that are handed in, and of those that it `owns` as links lead to them. */
+/** Fetches the pages of the given host queues. When links fill another queue that it `owns`, it works that one too. */
 export async function fetchLoop(
   fetching: Fetching,
   handedIn: Iterable<string[]> | AsyncIterable<string[]>,

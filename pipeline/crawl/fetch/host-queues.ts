@@ -1,6 +1,6 @@
 import type { PageRow } from '../state/schema.ts';
 
-/** Pages held in memory over all host queues, and in one. The rest of the frontier stays in the database. */
+/** Pages kept in memory over all host queues, and in one. The rest of the frontier stays in the database. */
 const PAGES_IN_MEMORY = { all: 8192, least: 8, most: 256 };
 
 export interface QueueWork {
@@ -67,7 +67,7 @@ export class HostQueues {
       );
       const pages = head.filter((page) => !busy.has(page.url));
       if (pages.length === 0 && busy.size === 0) return false;
-      // A page in flight may bring more. If one has onDone in the meantime, look again at once.
+      // A page in flight may bring more. If one has ended in the meantime, look again at once.
       if (pages.length === 0 && inFlight.size === busy.size) await Promise.race(inFlight.values());
       for (const page of pages) {
         if (!open) break;

@@ -147,7 +147,7 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
   }
 }
 
-/** What is left of a visit that threw. */
+/** The visit of a page whose fetching was stopped: its tries are recorded, and it stays queued. */
 export function cutOff(url: string, attempts: Attempt[]): Visit | null {
   if (attempts.length === 0) return null;
   const rows = attempts.map((attempt) => attemptRow(url, 'GET', attempt));

@@ -14,7 +14,7 @@ export class Discovery {
   readonly #pass: CrawlPass;
   readonly #sitemaps: boolean;
   readonly #fresh: boolean;
-  /** Most links are the same menu again. This keeps them from the database. */
+  /** The depth at which each recent URL was linked. Most links are the same menu again, and need no database lookup. */
   readonly #settled = new LRUCache<string, number>({ max: SETTLED_URLS });
 
   constructor(scope: Scope, pass: CrawlPass, { sitemaps, fresh }: { sitemaps: boolean; fresh: boolean }) {

@@ -52,7 +52,7 @@ async function syncSeeds(run: CrawlRun, state: State, pass: CrawlPass, urls: str
   }
 }
 
-/** Holds every known page against today's scope and `--prune`. */
+/** Bars the known pages that today's scope and `--prune` shut out, and frees the others. */
 async function applyBounds(run: CrawlRun, state: State): Promise<void> {
   const scope = await Scope.load(state, run.sites);
   await state.revisePages(

@@ -55,7 +55,7 @@ export class Scope {
         scope.#count(scope.#modeOf(url), url, 1);
         scope.land(url, landed);
       }
-      // Of seeds whose redirects meet, only one has the end of the way stored.
+      // When the redirects of two seeds meet, only one seed's row says where they end. So the rest is followed here.
       let stops = seeds.flatMap(({ landed }) => landed ?? []);
       for (let hops = 0; stops.length > 0 && hops < MAX_REDIRECTS; hops++) {
         const pages = await state.get('pages', new Set(stops));

@@ -12,7 +12,7 @@ const LIMITS = {
   copies: 10,
   /** Pages in a row that differ from earlier ones only in their numbers: a calendar. */
   streak: 50,
-  /** Queries under which one path says the same but for its numbers: session ids of a form that nothing gives away. */
+  /** One path that says the same, numbers aside, under more queries than this has a session id that we do not know. */
   variants: 50,
 };
 
@@ -52,7 +52,7 @@ export interface Novelty {
   trap: Failure | null;
 }
 
-/** Traps that show only in what their pages say. Forgetting, at a restart or for room, only ends a trap later. */
+/** Finds the traps that show only in repeated text. Its counts are in memory: losing some only makes it find a trap later. */
 export class RepeatDetector {
   readonly #seen = new LRUCache<string, number>({ max: 50_000 });
 
@@ -61,7 +61,7 @@ export class RepeatDetector {
     const streak = this.#count(`${host}~${scan.gist}`) > 1 ? streakBefore + 1 : 0;
     if (copies > LIMITS.copies)
       return { streak, trap: trap(`linked only from a page seen under ${LIMITS.copies} other URLs`) };
-    // The entries of a real catalogue hang from a list. These only lead to one another.
+    // A real catalogue's entries are linked from a list. In a trap they are linked from one another, which makes a streak.
     if (this.#count(`${host}?${scan.variantHash}`) > LIMITS.variants && streak > 1)
       return { streak, trap: trap(`linked only from a page seen with ${LIMITS.variants} other queries`) };
     if (streak < LIMITS.streak) return { streak, trap: null };

@@ -20,7 +20,8 @@ function joinChunks(body: Buffer): Buffer | null {
   for (let at = 0; ; ) {
     const size = /^([0-9a-f]{1,8})[ \t]*(?:;[^\n]*)?\r?\n/i.exec(body.toString('latin1', at, at + 256));
     if (!size) return at === 0 ? body : null;
-    const [start, length] = [at + size[0].length, Number.parseInt(size[1], 16)];
+    const start = at + size[0].length;
+    const length = Number.parseInt(size[1], 16);
     if (length === 0) return Buffer.concat(chunks);
     chunks.push(body.subarray(start, start + length));
     at = start + length + (body[start + length] === 0x0d ? 2 : 1);

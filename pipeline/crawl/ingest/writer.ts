@@ -14,7 +14,7 @@ const BATCH = { items: 512, bytes: 2 ** 22 };
 /** Starts the `meta` name of a file that holds a URL which another file took over. */
 export const SUPERSEDED = 'superseded ';
 
-/** Which reading of which file, under which ingested path. */
+/** Where an item comes from: its file, the ingest that read the file, and the path that was ingested. */
 export type Provenance = Pick<PageRow, 'source' | 'reading'> & { root: string };
 
 type Entry = { file: FileRow } | { url: string; outcome: PageOutcome; from: Provenance };
@@ -48,7 +48,8 @@ export class IngestWriter {
 
   async flush(): Promise<void> {
     const batch = this.#batch;
-    [this.#batch, this.#bytes] = [[], 0];
+    this.#batch = [];
+    this.#bytes = 0;
     const known = await this.#state.get(
       'pages',
       new Set(batch.flatMap((entry) => ('item' in entry ? entry.item.url : []))),
@@ -62,7 +63,7 @@ export class IngestWriter {
       const page = known.get(item.url);
       if (page?.status === 'forgotten') continue;
       const outcome = await this.#outcomeOf(item, page);
-      // What the database said of this URL no longer holds for a later item.
+      // If the batch has this URL again, that item must not be compared with the row from before this one.
       known.delete(item.url);
       await this.#journal.add({ url: item.url, outcome, from }, outcome.type === 'stored' ? outcome.member : null);
     }

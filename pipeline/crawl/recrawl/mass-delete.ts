@@ -57,7 +57,7 @@ async function withholdLosses(state: State, host: string, run: number): Promise<
   return { host, documents: lost.length };
 }
 
-/** Undoes this run's losses on each host that had a bad night, and lets all others stand. Runs in a transaction. */
+/** Undoes this run's losses on each host where they amount to a mass delete, and makes all others final. Runs in a transaction. */
 export async function settleLosses(state: State, run: number, allowMassDelete: boolean): Promise<Withheld[]> {
   const suspects = await state.db
     .selectFrom('pages')

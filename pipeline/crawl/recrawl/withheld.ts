@@ -11,7 +11,7 @@ export interface Withheld {
 
 const withheldPath = (layout: Layout): string => join(layout.root, 'withheld.json');
 
-/** Notes holds until a run has lived to report them. Gives them, with those that a killed run left unreported. */
+/** Keeps these on disk until a run has reported them. Gives them, with those that a killed run left unreported. */
 export async function noteWithheld(layout: Layout, withheld: Withheld[]): Promise<Withheld[]> {
   const earlier: Withheld[] = existsSync(withheldPath(layout))
     ? JSON.parse(readFileSync(withheldPath(layout), 'utf8'))

@@ -17,10 +17,8 @@ export function requireAccess(config: Config, options: Options): void {
   const given: string[] = accessGiven(options);
   const missing = config.needs.filter((name) => !given.includes(name)).map(flagOf);
   if (missing.length > 0) {
-    const [flags, unset] = [
-      missing.map((flag) => `--${flag}`).join(' and '),
-      missing.map((flag) => `--unset ${flag}`).join(' '),
-    ];
+    const flags = missing.map((flag) => `--${flag}`).join(' and ');
+    const unset = missing.map((flag) => `--unset ${flag}`).join(' ');
     throw new UsageError(
       `This corpus was fetched with ${flags}, which is never stored. Give it again, or go without by ${unset}.`,
     );

@@ -22,7 +22,8 @@ export function withState<T>(
   return useState(async (state) => {
     if (!mayStartOver && (await hasLostItsPages(layout, state))) {
       throw new Error(
-        `${layout.root} has raw records, but has lost both state.db and raw/pages.jsonl.gz, which say which are current. Restore either from a backup, or run recrawl to fetch the pages again.`,
+        `${layout.root} has raw records, but has lost both state.db and raw/pages.jsonl.gz, which say which are current. ` +
+          'Restore either from a backup, or run recrawl to fetch the pages again.',
       );
     }
     await restoreState(layout, state, (transaction) => restoreVersions(layout, transaction));

@@ -45,7 +45,7 @@ export async function restoreState(
 
 /**
  * Reads each current record's validators and hashes back from `raw/`. Without them, the night after a lost
- * database would download and store every page again, and could not tell a bad night from a good one.
+ * database would download and store every page again, and could not tell a mass delete from an ordinary night.
  */
 export async function restoreVersions(layout: Layout, state: State): Promise<void> {
   for (const { id } of listSegments(layout)) {

@@ -9,15 +9,15 @@ export type KeyedTable = Exclude<keyof Tables, 'attempts'>;
 export interface Dialect {
   /** Stands for a statement's value, counted from 1. */
   placeholder(position: number): string;
-  /** What is unique about a table's key. */
+  /** The expression that a table's unique index is on, for `on conflict`. */
   uniquely(table: KeyedTable, column: string): string;
-  /** An indexed form of a URL that never contradicts the order of whole URLs. */
+  /** What an index sorts a URL by: the URL, or its start where the database cannot index a long one. */
   sortKey(url: Expression<string>): Expression<string>;
   /** The column type of a 64-bit integer. */
   integer: string;
   /** A value as this database can hold it. */
   storable(value: unknown): unknown;
-  /** Holds a new transaction until no other is running. */
+  /** Makes a new transaction wait until no other is running. */
   awaitTurn(transaction: Kysely<Tables>): Promise<unknown>;
 }
 

@@ -58,8 +58,12 @@ export class Journal<Entry> {
   }
 
   async #commit(): Promise<void> {
-    const [entries, members] = [this.#entries, this.#members];
-    [this.#entries, this.#members, this.#bytes, this.#waiting] = [[], [], 0, null];
+    const entries = this.#entries;
+    const members = this.#members;
+    this.#entries = [];
+    this.#members = [];
+    this.#bytes = 0;
+    this.#waiting = null;
     const segment = members.length > 0 ? await this.#segments.append(members) : null;
     await this.#state.transaction(async (transaction) => {
       if (segment !== null) await this.#segments.commit(transaction);

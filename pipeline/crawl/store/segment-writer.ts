@@ -94,7 +94,7 @@ export async function recoverSegments(layout: Layout, state: State): Promise<voi
   for (const { id, bytes } of await state.db.selectFrom('segments').selectAll().execute()) {
     const path = openPath(layout, id);
     if (!existsSync(path)) continue;
-    // A copy, not a cut: a writer that was only frozen still holds the old file, and may yet append to it.
+    // The committed part is copied, not truncated: a worker that was only frozen may yet append to the old file.
     const copy = async (output: { write(data: Buffer): void }): Promise<void> => {
       let left = bytes;
       for await (const chunk of readChunks(path)) {
@@ -105,6 +105,6 @@ export async function recoverSegments(layout: Layout, state: State): Promise<voi
     if (bytes > 0) await writeAtomic(segmentPath(layout, id), copy, { compress: false });
     await rm(path);
   }
-  // Those of a database that was lost. Nothing points into them, and `forget` would not reach them.
+  // Open segments that are left belong to a database that was lost. Nothing points into them, and `forget` would not reach them.
   sweep(layout.raw, (name) => name.endsWith('.warc.gz.open'));
 }

@@ -17,7 +17,7 @@ import type { JobQueue } from './queue.ts';
 import { assignHostQueues, type Share, toRecall } from './shares.ts';
 import { fence } from './state.ts';
 
-/** Looking at a large frontier takes time, of which the database is to spend only a small part on it. */
+/** Polling a large frontier is slow, so after each poll the command rests ten times as long as it took. */
 const LOOK = { everyMs: 200, restFactor: 10 };
 const WORKERS_OWN = ['database', 'allowNet', 'proxy', 'browser', 'plugin', 'pluginFiles'];
 const COUNTS = ['requests', 'answered', 'stored', 'unchanged', 'failed'] as const;
@@ -50,7 +50,10 @@ export class SharedFetching {
   }
 
   async fetchAll(): Promise<Cap> {
-    const [run, state, pass, { patiently }] = [this.#run, this.#state, this.#pass, this.#via];
+    const run = this.#run;
+    const state = this.#state;
+    const pass = this.#pass;
+    const { patiently } = this.#via;
     await retryPages(state, 'workers joined', pass.startedAt);
     for (;;) {
       const cap = await patiently(async () => {
@@ -84,7 +87,8 @@ export class SharedFetching {
     await fence(this.#state, await queue.ids('waiting'));
     await this.#report();
 
-    const [busy, cap] = [await this.#busyHostQueues(), await this.#cap()];
+    const busy = await this.#busyHostQueues();
+    const cap = await this.#cap();
     // At the page cap the jobs end by themselves, once the pages that they have taken are in.
     if (cap === 'max-pages') return;
     if (cap === 'max-time' || busy.length === 0) {
@@ -109,7 +113,7 @@ export class SharedFetching {
     const { queue, locks, patiently } = this.#via;
     const { options, clock } = this.#run;
     const id = queue.newId();
-    await locks.leash(id);
+    await locks.lease(id);
     this.#shares.set(id, { hostQueues, since: clock.now(), recalled: false });
     const shared = Object.entries(options).filter(([name]) => !WORKERS_OWN.includes(name));
     const job = {

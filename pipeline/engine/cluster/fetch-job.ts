@@ -41,7 +41,7 @@ export interface WorkerFetchSettings {
   signal: AbortSignal;
 }
 
-/** Another job may have asked these hosts a moment ago, so each first gets the rest that fills its bucket. */
+/** Another job may have asked these hosts a moment ago, so each is first paused for as long as its bucket takes to fill. */
 async function restFirst({ run, state, network }: Fetching, hostQueues: string[]): Promise<void> {
   const { options, clock } = run;
   if (options.fast) return;
@@ -57,7 +57,7 @@ async function restFirst({ run, state, network }: Fetching, hostQueues: string[]
   for (const { host, crawl_delay } of slow) rest(hostQueueOf(host), crawl_delay as number);
 }
 
-/** Again and again, those of a job's host queues that have queued pages: other jobs queue links in them too. */
+/** Polls for those of a job's host queues that have queued pages, since other jobs queue links in them too. */
 async function* busyHostQueues(
   { state, budgets, counters, stop }: Fetching,
   hostQueues: string[],
@@ -111,7 +111,8 @@ export async function runFetchJob(
       counters.notices = [...counters.notices, event.message];
   };
 
-  const [ending, stop] = [new AbortController(), new AbortController()];
+  const ending = new AbortController();
+  const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const clock = lockedClock(job, worker.lockMs, () => stop.abort());
   const state = openPostgresState(worker.url, id, name);

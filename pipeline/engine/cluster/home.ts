@@ -26,7 +26,8 @@ export async function homeOf(client: pg.Client, layout: Layout, known: string | 
 
 /** A folder may be moved. But two copies of it that shared one state would each point into the other's `raw/`. */
 export async function claimState(state: State, layout: Layout, id: string): Promise<void> {
-  const [here, before] = [realpathSync(layout.root), await state.meta('folder')];
+  const here = realpathSync(layout.root);
+  const before = await state.meta('folder');
   if (before === here) return;
   if (before && existsSync(layoutOf(before).config) && readConfig(layoutOf(before))?.cluster === id) {
     if (realpathSync(before) !== here)

@@ -12,7 +12,7 @@ const LOCK_NOT_AVAILABLE = '55P03';
 
 /**
  * A command's advisory locks, which PostgreSQL releases when the command dies. One makes it the corpus's only
- * writer. Each other is a fetch job's leash: the job goes on only while the command holds that lock.
+ * writer. Each other is a fetch job's lease: the job goes on only while the command holds that lock.
  */
 export class Locks {
   readonly #session = `corpusmill-locks-${randomUUID()}`;
@@ -36,7 +36,7 @@ export class Locks {
     }
   }
 
-  /** Takes the corpus's lock again whenever the connection breaks. The leashes are lost, so their jobs end. */
+  /** Takes the corpus's lock again whenever the connection breaks. The leases are lost, so their jobs end. */
   keep(url: string, layout: Layout, id: string, patiently: Patiently, onLost: (error: unknown) => void): void {
     this.#client.once('end', () => {
       const regain = async (): Promise<void> => {
@@ -52,10 +52,11 @@ export class Locks {
     });
   }
 
-  async leash(job: string): Promise<void> {
+  async lease(job: string): Promise<void> {
     await this.#client.query('select pg_advisory_lock($1)', [lockKey(job)]);
   }
 
+  /** Releases a job's lease, which tells the job to end. */
   async recall(job: string): Promise<void> {
     await this.#client.query('select pg_advisory_unlock($1)', [lockKey(job)]).catch((error) => {
       if (!isConnectionLoss(error)) throw error;

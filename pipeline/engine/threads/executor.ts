@@ -40,10 +40,12 @@ export class ThreadExecutor implements Executor {
     const abort = (): void => stop.abort();
     let overdue: LimitExceeded | undefined;
     // Ticks, not the time of day: a laptop that slept has not spent that time on the document.
-    let [watched, ticks] = [-1, 0];
+    let watched = -1;
+    let ticks = 0;
     const watch = setInterval(() => {
       const step = Atomics.load(position, 0);
-      [watched, ticks] = [step, step === watched && step >= 0 ? ticks + 1 : 0];
+      ticks = step === watched && step >= 0 ? ticks + 1 : 0;
+      watched = step;
       if (ticks * WATCH_EVERY_MS < this.#limits.seconds * 1000) return;
       overdue = { step, limit: 'time' };
       abort();

@@ -52,8 +52,8 @@ async function replay(layout: Layout): Promise<Table> {
 }
 
 /**
- * A ledger is written before its change file and the one before it is removed after, so of two, the newer counts only
- * if its file is there. One alone counts even if a user has cleared away the files that they had applied.
+ * A ledger is written before its change file and the one before it is removed after, so a kill may leave two.
+ * Then the newer counts only if its change file is there. A single ledger counts even if the user has deleted the files.
  */
 function lastNumber(layout: Layout): number {
   return Math.max(changeNumbers(layout).at(-1) ?? 0, numbersIn(ledgersFolder(layout), '.table')[0] ?? 0);

@@ -27,7 +27,8 @@ export async function changeHistory(layout: Layout, latest: ChangesResult): Prom
   const history: Counted[] = [];
   for (const number of changeNumbers(layout).slice(-LAST_FILES)) {
     const path = changePath(layout, number);
-    const [file, bytes] = [basename(path), statSync(path).size];
+    const file = basename(path);
+    const bytes = statSync(path).size;
     const { upserts, deletes } =
       path === latest.file
         ? latest

@@ -7,7 +7,7 @@ import type { Options } from '../../options/declarations.ts';
 import { isSuccess, type Response } from '../client.ts';
 import { findBrowser } from './find.ts';
 import { launchBrowser } from './launch.ts';
-import { Resources, type Rules, type SharedAccess } from './resources.ts';
+import { Resources, type Rules, type WebAccess } from './resources.ts';
 import { renderInTab, type TabOptions, type TabResult } from './tab.ts';
 import type { Loading } from './traffic.ts';
 
@@ -36,7 +36,7 @@ export class Renderer {
   #browser: Promise<Browser> | undefined;
   #linger: NodeJS.Timeout | undefined;
 
-  constructor(options: RenderOptions, web: SharedAccess, notice: (message: string) => void) {
+  constructor(options: RenderOptions, web: WebAccess, notice: (message: string) => void) {
     this.#options = options;
     this.#resources = new Resources(web);
     this.#notice = notice;

@@ -11,7 +11,7 @@ const CACHE_MS = 600_000;
 export type Rules = Pick<Robots, 'allows'>;
 
 /** The polite way to the web that a renderer shares with whoever fetches its pages. */
-export interface SharedAccess {
+export interface WebAccess {
   pacer: Pacer;
   /** For origins other than the page's own. */
   robots: RobotsCache;
@@ -27,9 +27,9 @@ export class Resources {
     maxSize: CACHE_BYTES,
     sizeCalculation: ({ response }, url) => response.body.length + url.length + 1024,
   });
-  readonly #web: SharedAccess;
+  readonly #web: WebAccess;
 
-  constructor(web: SharedAccess) {
+  constructor(web: WebAccess) {
     this.#web = web;
   }
 

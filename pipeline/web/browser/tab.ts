@@ -19,9 +19,13 @@ export type TabOptions = Pick<Options, 'userAgent' | 'timeout'>;
 
 /** Resolves when the page is done, or has run out of time but can be read. Otherwise it gives the cause. */
 async function settle(page: Page, traffic: Traffic, seconds: number, signal: AbortSignal): Promise<Traffic['ending']> {
-  let [looking, hasCrashed] = [false, false];
+  let looking = false;
+  let hasCrashed = false;
   let seen = { loaded: false, elements: 0, characters: 0 };
-  let [assets, spent, quiet, idle] = [0, 0, 0, 0];
+  let assets = 0;
+  let spent = 0;
+  let quiet = 0;
+  let idle = 0;
   page.once('crash', () => {
     hasCrashed = true;
   });
@@ -42,7 +46,8 @@ async function settle(page: Page, traffic: Traffic, seconds: number, signal: Abo
     if (hasCrashed || page.isClosed()) throw new Error('The tab has crashed.');
     if (traffic.ending) return traffic.ending;
     // Scripts come at the host's pace, which is no fault of the page.
-    [assets, spent] = [traffic.assets, traffic.assets === assets ? spent + TICK_MS : 0];
+    spent = traffic.assets === assets ? spent + TICK_MS : 0;
+    assets = traffic.assets;
     const saysSomething = seen.characters >= FEW_CHARACTERS;
     if ((quiet >= QUIET_MS && saysSomething) || idle >= Math.min(PATIENCE_MS, seconds * 500)) return null;
     if (spent >= seconds * 1000) return seen.loaded && saysSomething ? null : late(seconds);

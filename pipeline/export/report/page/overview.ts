@@ -11,12 +11,12 @@ function findingsOf({ counts, flags, optedOut }: ReportData): Finding[] {
   const lost = (...reasons: Reason[]): number =>
     reasons.reduce((sum, reason) => sum + (counts.dropped[reason] ?? 0), 0);
   const notable = (part: number, total: number): boolean => part > NOTABLE_SHARE * total;
-  const [failed, blocked, barred] = [
-    lost('http-error', 'network-error', 'timeout'),
-    lost('blocked-address'),
-    lost('robots'),
-  ];
-  const [waiting, empty, near] = [lost('not-reached'), lost('too-short', 'unreadable'), lost('near-duplicate')];
+  const failed = lost('http-error', 'network-error', 'timeout');
+  const blocked = lost('blocked-address');
+  const barred = lost('robots');
+  const waiting = lost('not-reached');
+  const empty = lost('too-short', 'unreadable');
+  const near = lost('near-duplicate');
   const [[flag, flagged] = ['', 0]] = flags;
   const optOuts = Math.max(optedOut.train, optedOut.rag);
   // biome-ignore format: one finding a line
