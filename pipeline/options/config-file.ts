@@ -49,7 +49,9 @@ class Parser {
       },
     });
     const [error] = [...this.#document.errors, ...this.#document.warnings];
-    if (error) throw new UsageError(`${this.#at(error.pos[0])}: ${error.message}.`);
+    if (!error) return;
+    const line = source.split('\n')[this.#lines.linePos(error.pos[0]).line - 1].trim().slice(0, 80);
+    throw new UsageError(`${this.#at(error.pos[0])}: "${line}" is not valid YAML here. ${error.message}.`);
   }
 
   parse(): ConfigFile {
@@ -123,5 +125,7 @@ class Parser {
 
 /** Reads YAML, and so JSON. Anything wrong is a usage error that names its line. */
 export function parseConfigFile(name: string, bytes: Buffer): ConfigFile {
-  return new Parser(name, decodeText(bytes, 'text/plain').replace(/\r\n?/g, '\n')).parse();
+  // Text that is copied from a web page has no-break spaces, which YAML and CSS take for letters.
+  const source = decodeText(bytes, 'text/plain').replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
+  return new Parser(name, source).parse();
 }

@@ -41,8 +41,9 @@ export function domainsOf(hostname: string): string[] {
 
 const placesOf = ({ url, landings }: Site): URL[] => [url, ...landings].map((place) => new URL(place));
 
+/** In the order of `names`, so that moving a line of the config file renames no derived file. */
 function pick<T extends object>(values: T, names: readonly string[]): T {
-  return Object.fromEntries(Object.entries(values).filter(([name]) => names.includes(name))) as T;
+  return Object.fromEntries(names.filter((name) => name in values).map((name) => [name, values[name as keyof T]])) as T;
 }
 
 /**

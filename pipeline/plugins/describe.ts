@@ -31,6 +31,13 @@ async function loadOnThread(path: string, hash: string, signal: AbortSignal | un
   }
 }
 
+function adviceOn(error: unknown, path: string): string {
+  if (/^(Unexpected token 'export'|Cannot use import statement)/.test(messageOf(error)))
+    return ' Give it the extension .mjs.';
+  // Node does not tell a program where a module's syntax error is.
+  return error instanceof SyntaxError ? ` node --check ${path} shows the line.` : '';
+}
+
 async function describe(path: string, signal: AbortSignal | undefined): Promise<PluginRecord> {
   try {
     const hash = sha256(readFileSync(path));
@@ -39,9 +46,9 @@ async function describe(path: string, signal: AbortSignal | undefined): Promise<
     return record;
   } catch (error) {
     signal?.throwIfAborted();
-    const isTakenForCommonJs = /^(Unexpected token 'export'|Cannot use import statement)/.test(messageOf(error));
-    const advice = isTakenForCommonJs ? ' Give it the extension .mjs.' : '';
-    throw new UsageError(`The plug-in ${path} does not load: ${causeOf(error)}.${advice}`, { cause: error });
+    throw new UsageError(`The plug-in ${path} does not load: ${causeOf(error)}.${adviceOn(error, path)}`, {
+      cause: error,
+    });
   }
 }
 

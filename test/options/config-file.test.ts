@@ -17,6 +17,7 @@ sites:
 test.each([
   ['clean', CLEAN],
   ['with a byte order mark and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['with no-break spaces', CLEAN.replaceAll(' ', '\u00a0')],
   ['with CR alone', CLEAN.replaceAll('\n', '\r')],
   ['in UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
   ['under a comment and a marker', `# Our sites\n\n---\n${CLEAN}`],
@@ -70,7 +71,8 @@ test.each([
   ['sites:\n  - example.com\n  -\n', /line 3: null is no http/],
   ['sites:\n  url: example.com', /line 1: sites needs a list/],
   ['sites:\n', /line 1: sites needs a list/],
-  ['sites:\n\t- url: example.com', /line 2: Tabs are not allowed/],
+  ['sites:\n\t- url: example.com', /line 2: .*Tabs are not allowed/],
+  ['```yaml\ndepth: 1\n```', /line 1: "```yaml" is not valid YAML/],
   ['# Nothing\n', /line 1: expected options and sites/],
   ['https://example.com/\nhttps://example.org/\n', /line 1: expected options and sites/],
 ])('%j is refused with its line', (text, message) => {

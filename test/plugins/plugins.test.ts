@@ -195,7 +195,7 @@ test('one that reads JSONL files in its own way reads again those that were inge
 
 test.each([
   [null, /no such file/],
-  ['export default {', /Unexpected end of input/],
+  ['export default {', /Unexpected end of input\. node --check/],
   ["throw new Error('no licence')", /no licence/],
   ["import 'no-such-package'", /no-such-package/],
   ['process.exit(0)', /ended before it had loaded/],
