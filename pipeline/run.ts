@@ -24,7 +24,7 @@ export interface RunRequest extends SessionRequest, NewSources {
 type Result = Omit<RunResult, 'notices'>;
 
 /** The stages in order. Each skips the work whose input and options are as they were. */
-export async function runStages(run: Run, first?: () => Promise<CrawlResult>): Promise<Result> {
+export async function runStages(run: Run, crawlStage?: () => Promise<CrawlResult>): Promise<Result> {
   const unreached = {
     crawl: null,
     urls: null,
@@ -45,10 +45,10 @@ export async function runStages(run: Run, first?: () => Promise<CrawlResult>): P
   };
 
   let begun: Begun | undefined;
-  if (first) {
+  if (crawlStage) {
     const crawling = new AbortController();
     if (reaches('extract')) begun = extractAhead(run, crawling.signal);
-    const { problems, ...crawled } = await timed('crawl', first).finally(() => crawling.abort());
+    const { problems, ...crawled } = await timed('crawl', crawlStage).finally(() => crawling.abort());
     Object.assign(result, { crawl: crawled, problems });
   }
   if (reaches('extract')) await timed('extract', () => extract(run, begun));

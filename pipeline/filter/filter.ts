@@ -15,7 +15,7 @@ export interface FilterInput extends Pick<Document, 'url' | 'language' | 'qualit
 
 export interface Judgement {
   /** Why the page is dropped, in words. Without it, the page stays. */
-  drop?: string;
+  drop?: string | false;
   /** By default `filtered`, and then the filter's name is put before the words. */
   reason?: Reason;
   /** They go into the Document's `scores`, each keyed `FILTER.NAME`. */

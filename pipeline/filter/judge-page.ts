@@ -58,7 +58,7 @@ export function guarded(
 }
 
 function failureOf(filterName: string, { drop, reason = 'filtered' }: Judgement): Failure | undefined {
-  if (drop === undefined) return undefined;
+  if (!drop) return undefined;
   if (reason !== 'filtered') return { reason, detail: drop };
   return { reason, detail: `${filterName}: ${drop.slice(0, MAX_DETAIL_LENGTH).toWellFormed()}` };
 }
@@ -85,9 +85,16 @@ export async function judgePage(
   const remarks: Remarks = facts.opt_outs.length > 0 ? { optOuts: facts.opt_outs } : {};
   const calls = facts.pluginCall ? [facts.pluginCall] : [];
   for (const filter of filters) {
-    const given = filter.judge(page, line);
-    // Most filters answer at once, and waiting for each would cost more than they do.
-    const answer = given instanceof Promise ? await given : given;
+    let answer: Answer;
+    try {
+      const given = filter.judge(page, line);
+      // Most filters answer at once, and waiting for each would cost more than they do.
+      answer = given instanceof Promise ? await given : given;
+    } catch (error) {
+      throw filter.plugin
+        ? error
+        : new Error(`The filter ${filter.name} failed on ${url}: ${messageOf(error)}`, { cause: error });
+    }
     if (filter.plugin) calls.push({ hook: hookName('filter', filter), failed: answer?.failed ?? false });
     if (!answer) continue;
     for (const [name, score] of Object.entries(answer.scores ?? {}))

@@ -5,6 +5,8 @@ import { FORMATS } from './index.ts';
 
 /** Types that say nothing about a body. */
 const VAGUE = /^$|\/(x-)?(octet-stream|download|force-download|unknown|binary)$|^\*\/\*$/;
+/** Types that say only that a body is text. */
+const GENERIC_TEXT = /^text\/plain$|^(application|text)\/xml$/;
 const FEED_TYPE = /^(application|text)\/(xml|(x-)?(rss|atom|rdf)(\+xml)?|feed\+json)$/;
 /** What a sitemap or JSON feed is also served as. */
 const PACKED_LISTING = /\/(x-)?(gzip|gunzip|json)$/;
@@ -42,8 +44,11 @@ function formatByName<F extends FormatTraits>(
 ): F | undefined {
   // A wiki's page about a file ends in the file's name.
   if (html.mediaTypes.includes(type)) return undefined;
-  const mayBeText = type === 'text/plain' || (VAGUE.test(type) && !start.includes('\0') && !html.opening?.test(start));
-  const goesByName = (format: F): boolean => !format.signature && !format.opening && (mayBeText || !format.isText);
+  const mayBeText =
+    GENERIC_TEXT.test(type) || (VAGUE.test(type) && !start.includes('\0') && !html.opening?.test(start));
+  // A file that is called .html and is served as text is the source of a page.
+  const goesByName = (format: F): boolean =>
+    format !== (html as FormatTraits) && !format.signature && (mayBeText || !format.isText);
   return formats.find((format) => goesByName(format) && hasExtension(url, format.extensions));
 }
 
@@ -59,8 +64,12 @@ export function detectFormat<F extends FormatTraits>(
   const proven = formats.find(({ signature }) => signature?.test(start));
   const type = proven?.mediaTypes[0] ?? essence(contentType);
   const format = formatByName(url, type, start, formats) ?? formats.find(({ mediaTypes }) => mediaTypes.includes(type));
-  const isDoubtful = format ? format.signature !== undefined && !proven : VAGUE.test(type);
-  return (isDoubtful && formats.find(({ opening }) => opening?.test(start))) || format || refusalOf(type);
+  const lacksSignature = format?.signature !== undefined && !proven;
+  if (format && !lacksSignature) return format;
+  // The type is of no help: it is vague, or it says PDF over the HTML of an error page.
+  const isOpen = lacksSignature || VAGUE.test(type);
+  const guessed = isOpen ? formats.find(({ opening }) => opening?.test(start)) : undefined;
+  return guessed ?? format ?? refusalOf(type);
 }
 
 /**

@@ -10,13 +10,16 @@ export interface FormatTraits {
   mediaTypes: readonly string[];
   /** In lower case, each with its dot. */
   extensions: readonly string[];
-  /** First bytes, read as Latin-1, that prove the format whatever the Content-Type says. */
+  /**
+   * The first bytes of every such body, read as Latin-1. They outrank the Content-Type, and a URL's extension then counts
+   * for nothing. But a body of a specific type that no format lists is refused before its bytes are seen.
+   */
   signature?: RegExp;
-  /** First bytes that suggest the format. They count where the Content-Type is vague, or is disproved by a signature. */
+  /** First bytes that suggest the format. They count where the Content-Type is vague and the extension unknown. */
   opening?: RegExp;
   /**
    * The body is text, to be read with `decodeText`. `ingest` then refuses a file in an encoding that nothing names.
-   * And as any bytes pass for text, a URL's extension counts only under a vague Content-Type or `text/plain`.
+   * And as any bytes pass for text, a URL's extension counts only under a vague type, `text/plain` or plain XML.
    */
   isText?: boolean;
 }

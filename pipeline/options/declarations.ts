@@ -244,6 +244,11 @@ export const OPTIONS = {
   help: option('common', 'command', toggle, false, { help: 'Show this help' }),
 };
 
+for (const { name: filter, options } of FILTERS) {
+  const taken = Object.entries(options).find(([name, own]) => OPTIONS[name as FlagName] !== own);
+  if (taken) throw new Error(`The filter ${filter} declares the option ${taken[0]}, which is declared elsewhere too.`);
+}
+
 type Declared = typeof OPTIONS;
 
 /** Any flag of any command, in camel case. */

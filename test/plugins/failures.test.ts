@@ -34,13 +34,13 @@ test.each([
 
 test('a format that fails on a file costs that file, and its message is masked', async () => {
   const space = nights();
-  space.write('films/good.srt', subtitles('good'));
-  space.write('films/bad.srt', 'ann@tern.org wrote');
+  space.write('films/good.cues', subtitles('good'));
+  space.write('films/bad.cues', 'ann@tern.org wrote');
   await space.ingest(join(space.folder, 'films'), {
     plugin: space.write('p.mjs', pluginOf({ formats: [FORMAT] })),
     maskPii: true,
   });
-  expect(space.urls()).toEqual(['file:films/good.srt']);
+  expect(space.urls()).toEqual(['file:films/good.cues']);
   expect(space.drops()).toMatchObject([
     { reason: 'unreadable', detail: 'the format subtitles failed: no cue in EMAIL_REDACTED wrote' },
   ]);
@@ -59,8 +59,8 @@ test('a filter that fails on most stops the run before the export changes, and i
 test('a format that fails on most of its own files stops the run, unless they are excluded', async () => {
   const { space, published } = await notes(10);
   const before = published();
-  for (const name of ['bad-1', 'bad-2']) space.write(`notes/${name}.srt`, 'no subtitles');
-  space.write('notes/good.srt', subtitles('good'));
+  for (const name of ['bad-1', 'bad-2']) space.write(`notes/${name}.cues`, 'no subtitles');
+  space.write('notes/good.cues', subtitles('good'));
   const plugin = space.write('p.mjs', pluginOf({ formats: [FORMAT] }));
   await expect(space.recrawl({ plugin })).rejects.toThrow('The format subtitles of the plug-in acme failed on 2 of 3');
   expect(published()).toEqual(before);

@@ -23,11 +23,11 @@ const ACME = pluginOf({ formats: [FORMAT], filters: [filterOf('Casino')] });
 
 function serveFilms() {
   const routes = {
-    '/by-type': typed('application/x-subrip', subtitles('by type')),
-    '/vague.SRT': typed('application/octet-stream', subtitles('vague')),
-    '/plain.srt?v=2': typed('text/plain', subtitles('plain')),
-    '/other.srt': typed('text/x-unheard-of', subtitles('other')),
-    '/File:about.srt': page('about'),
+    '/by-type': typed('application/x-cues', subtitles('by type')),
+    '/vague.CUES': typed('application/octet-stream', subtitles('vague')),
+    '/plain.cues?v=2': typed('text/plain', subtitles('plain')),
+    '/other.cues': typed('text/x-unheard-of', subtitles('other')),
+    '/File:about.cues': page('about'),
     '/spam': page('', [], { text: `Casino. ${prose('spam')}` }),
     '/film.mp4': typed('video/mp4', 'frames'),
   };
@@ -42,29 +42,29 @@ test('a format and a filter reach a corpus from before the plug-in, on threads, 
   const [space, fresh] = [nights(), nights()];
   for (const { write } of [space, fresh]) {
     write('seeds.txt', `${site.url()}\nfile:films/\n`);
-    write('films/local.srt', subtitles('local'));
+    write('films/local.cues', subtitles('local'));
     write('acme.mjs', ACME);
   }
   await space.cli(['crawl', '--seeds', 'seeds.txt', ...FLAGS]);
   expect(extractors(space)).toEqual({
     '/': 'blocks',
-    '/File:about.srt': 'blocks',
-    '/plain.srt?v=2': 'text',
+    '/File:about.cues': 'blocks',
+    '/plain.cues?v=2': 'text',
     '/spam': 'blocks',
   });
 
   const night = async () => expect((await space.spawn(['recrawl', '--plugin', 'acme.mjs', ...FLAGS])).status).toBe(0);
-  expect(await asked(site, night)).toEqual(['/by-type', '/film.mp4', '/other.srt', '/vague.SRT']);
-  const read = ['/by-type', '/vague.SRT', '/plain.srt?v=2', '/other.srt', 'file:films/local.srt'];
+  expect(await asked(site, night)).toEqual(['/by-type', '/film.mp4', '/other.cues', '/vague.CUES']);
+  const read = ['/by-type', '/vague.CUES', '/plain.cues?v=2', '/other.cues', 'file:films/local.cues'];
   expect(extractors(space)).toEqual({
     '/': 'blocks',
-    '/File:about.srt': 'blocks',
+    '/File:about.cues': 'blocks',
     ...Object.fromEntries(read.map((url) => [url, 'subtitles'])),
   });
   expect(space.documents().find(({ url }) => url.endsWith('/by-type'))).toMatchObject({
     title: 'by-type',
     text: prose('by type'),
-    content_type: 'application/x-subrip',
+    content_type: 'application/x-cues',
     language: 'en',
     scores: JSON.stringify({ 'words.length': prose('by type').length }),
   });
@@ -82,7 +82,7 @@ test('a format and a filter reach a corpus from before the plug-in, on threads, 
 
 async function withPlugin() {
   const space = nights();
-  for (const name of ['a', 'b']) space.write(`films/${name}.srt`, subtitles(name));
+  for (const name of ['a', 'b']) space.write(`films/${name}.cues`, subtitles(name));
   space.write('films/spam.txt', `Casino. ${prose('spam')}`);
   const plugin = space.write('acme.mjs', ACME);
   await space.ingest(join(space.folder, 'films'), { plugin, format: 'jsonl,arrow' });
@@ -98,7 +98,7 @@ test('no command writes the export without a plug-in that the corpus needs, and 
     ['recrawl'],
     ['ingest', 'films'],
     ['compact'],
-    ['forget', 'films/a.srt'],
+    ['forget', 'films/a.cues'],
     ['export', '--plugin', 'other.mjs'],
   ];
   for (const args of commands)
@@ -108,7 +108,7 @@ test('no command writes the export without a plug-in that the corpus needs, and 
     });
   expect(checksums(space.corpus)).toEqual(before);
   expect(filesWith(space.corpus, 'acme.mjs')).toEqual([]);
-  for (const args of [['status'], ['why', 'films/a.srt', '--blocks'], ['check']])
+  for (const args of [['status'], ['why', 'films/a.cues', '--blocks'], ['check']])
     expect((await space.cli(args)).status).toBe(0);
 
   expect((await space.cli(['export', '--unset', 'plugin'])).status).toBe(0);
@@ -144,8 +144,8 @@ test('scores are in every format, a replay gives the same bytes, and forget eras
 
   rmSync(join(space.corpus, 'cache'), { recursive: true });
   expect((await space.run('replay', { plugin })).changes.file).toBeNull();
-  expect((await space.cli(['forget', 'films/a.srt', '--plugin', plugin])).status).toBe(0);
-  expect([filesWith(space.corpus, prose('a', 12)), space.urls()]).toEqual([[], ['file:films/b.srt']]);
+  expect((await space.cli(['forget', 'films/a.cues', '--plugin', plugin])).status).toBe(0);
+  expect([filesWith(space.corpus, prose('a', 12)), space.urls()]).toEqual([[], ['file:films/b.cues']]);
 });
 
 test.each([

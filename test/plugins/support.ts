@@ -4,7 +4,7 @@ import { prose } from '../support/text.ts';
 export const subtitles = (name) => `1\n00:00:01,000 --> 00:00:04,000\n${prose(name)}\n`;
 
 export const FORMAT = `{
-  name: 'subtitles', extensions: ['.srt'], mediaTypes: ['application/x-subrip'],
+  name: 'subtitles', extensions: ['.cues'], mediaTypes: ['application/x-cues'],
   async read(bytes, { url }) {
     const text = new TextDecoder().decode(bytes);
     if (!text.includes('-->')) throw new Error('no cue in ' + text.slice(0, 20));

@@ -8,7 +8,7 @@ export interface QueueWork {
   width: number;
   /** Host queues at work at once. The others wait for a turn. */
   maxActive: number;
-  /** The head of a host queue's queue, once all that has been done so far is committed. */
+  /** The head of a host queue, once all that has been done so far is committed. */
   next(hostQueue: string, limit: number): Promise<PageRow[]>;
   /** False ends the host queue's turn. It must not reject. */
   visit(page: PageRow): Promise<boolean>;

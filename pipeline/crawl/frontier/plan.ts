@@ -84,7 +84,13 @@ export async function applyConfig(run: CrawlRun, state: State, pass: CrawlPass):
 
 /** All that decides whether a body is refused for its type. */
 function formatsOf({ options }: CrawlRun): unknown {
-  return formatsWith(options.plugins).map(({ mediaTypes, extensions }) => [mediaTypes, extensions]);
+  return formatsWith(options.plugins).map(({ mediaTypes, extensions, signature, opening, isText }) => [
+    mediaTypes,
+    extensions,
+    signature?.source,
+    opening?.source,
+    isText,
+  ]);
 }
 
 /** A file is read only when its stamp differs, so the stamps of those with a refused document are cleared. */
