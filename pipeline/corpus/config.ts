@@ -34,7 +34,12 @@ const configSchema = z.object({
   options,
   /** What the config file held when it was last read. */
   configFile: z
-    .object({ options, sites: z.array(z.object({ url: z.url(), landings: z.array(z.url()), options })) })
+    .object({
+      options,
+      sites: z.array(
+        z.object({ url: z.url(), scope: z.enum(['host', 'domain', 'prefix']), landings: z.array(z.url()), options }),
+      ),
+    })
     .nullable(),
   /** The plug-ins that shaped the export. */
   plugins: z.array(pluginRecord),
@@ -49,7 +54,8 @@ const configSchema = z.object({
 
 export interface ConfigFile {
   options: Partial<Options>;
-  sites: Omit<Site, 'scope'>[];
+  /** `scope` is that of the last crawl, and `options` are as the file has them. */
+  sites: (Omit<Site, 'scope'> & Partial<Pick<Site, 'scope'>>)[];
 }
 
 /** `corpus.json`. Its paths are `storedPath`s. */

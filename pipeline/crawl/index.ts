@@ -3,9 +3,9 @@ import type { RunResult } from '../library/types.ts';
 import type { CrawlRun } from './context.ts';
 import { type Counters, emptyCounters } from './counters.ts';
 import type { Cap, FetchAll } from './fetch/fetch-all.ts';
+import { rememberLandings } from './frontier/landings.ts';
 import type { CrawlPass } from './frontier/merge-link.ts';
 import { applyConfig, queueUnblocked } from './frontier/plan.ts';
-import { Scope } from './frontier/scope.ts';
 import { ingestPaths } from './ingest/index.ts';
 import { adviseOn, problemsOf } from './problems.ts';
 import { settleLosses } from './recrawl/mass-delete.ts';
@@ -32,19 +32,6 @@ async function rememberAccess(run: CrawlRun, counters: Counters): Promise<void> 
   );
   const needs = [...new Set([...run.config.needs, ...used])];
   if (needs.length > run.config.needs.length) await writeConfig(run.layout, Object.assign(run.config, { needs }));
-}
-
-/** A site's settings also hold where its seed redirects to. The later stages read no state, so `corpus.json` says where. */
-async function rememberLandings({ layout, config, sites }: CrawlRun, state: State): Promise<void> {
-  if (!config.configFile?.sites.length) return;
-  // Loading the scope tells `sites` of every landing, also of those that a cluster's workers found.
-  await Scope.load(state, sites);
-  const file = {
-    ...config.configFile,
-    sites: config.configFile.sites.map((site, at) => ({ ...site, landings: sites.list[at].landings })),
-  };
-  if (JSON.stringify(file) !== JSON.stringify(config.configFile))
-    await writeConfig(layout, Object.assign(config, { configFile: file }));
 }
 
 /** The one transaction after which a run is over, and the next has a new number. */

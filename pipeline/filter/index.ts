@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { keepOnly } from '../corpus/files/atomic.ts';
 import { hexKey } from '../corpus/files/keys.ts';
 import { Table } from '../corpus/files/table.ts';
@@ -7,7 +7,7 @@ import { sha256 } from '../corpus/records/document.ts';
 import { writeDrops } from '../corpus/records/drops.ts';
 import { forbids } from '../corpus/records/opt-outs.ts';
 import { isCurrent, type PageEntry, readPageList } from '../corpus/records/page-list.ts';
-import { factsPath, partsOf } from '../corpus/records/parts.ts';
+import { partsOf } from '../corpus/records/parts.ts';
 import type { Failure, ReasonCounts } from '../corpus/records/reasons.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { runWithinLimits } from '../corpus/run/units.ts';
@@ -72,11 +72,8 @@ function addCandidate(
 /** Decides for every known URL: its current version becomes a candidate for dedup, or it is dropped with a reason. */
 export async function filter(run: Run): Promise<FilterResult> {
   const { layout, options } = run;
-  const parts = partsOf(layout, options).map(({ name }) => name);
-  const pathOf = judgementPaths(layout, filterSettings(options));
-  const isRecent = parts.map((part) => !existsSync(pathOf(part)));
   const versions = await loadVersions(run);
-  const plugins = new PluginFailures();
+  const plugins = new PluginFailures(run);
   const candidates = new Table(CANDIDATE.columns, versions.count);
   const counts = { urls: 0, fetched: 0, needJavaScript: 0 };
   /** Forgotten pages come first in the list, so their texts are known before any copy is met. */
@@ -93,7 +90,7 @@ export async function filter(run: Run): Promise<FilterResult> {
     }
     const remarks = versions.remarks(current);
     const { failure, optOuts = [], needsJavaScript } = remarks;
-    plugins.count(page.url, remarks, versions.part(current), isRecent[versions.part(current)]);
+    plugins.count(page, remarks);
     if (needsJavaScript) counts.needJavaScript++;
     if (failure) return failure;
     const overlay = overlayOf(page, remarks);
@@ -113,16 +110,7 @@ export async function filter(run: Run): Promise<FilterResult> {
       }
     }
   });
-  if (plugins.fatal) {
-    // The cause may pass, as when a service was down. So the next run tries these again.
-    const reads = options.plugins.some(({ formats }) => formats.length > 0);
-    for (const part of [...plugins.parts].map((index) => parts[index])) {
-      rmSync(pathOf(part));
-      if (reads) rmSync(factsPath(layout, part));
-    }
-    throw new Error(`${plugins.fatal}. The export is as it was. Mend the plug-in, or go without by --unset plugin.`);
-  }
-  for (const message of plugins.notices) run.emit({ type: 'notice', message });
+  await plugins.conclude();
   await candidates.write(layout.candidates);
 
   if (counts.needJavaScript > 0) {

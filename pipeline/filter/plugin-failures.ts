@@ -1,4 +1,9 @@
-import type { Remarks } from './judgements.ts';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeJson } from '../corpus/files/atomic.ts';
+import { factsPath, partsOf } from '../corpus/records/parts.ts';
+import type { Run } from '../corpus/run/context.ts';
+import { filterSettings, judgementPaths, type Remarks } from './judgements.ts';
 
 /** One failure is a bad document, even if it is the only one of its kind. */
 const LEAST_IN_CORPUS = 2;
@@ -10,52 +15,64 @@ interface Counts {
   failures: number;
 }
 
-interface HookCounts {
-  all: Counts;
-  /** Of the documents that were judged in this run. */
-  recent: Counts;
-  example?: string;
-}
-
 const failsOnMost = ({ calls, failures }: Counts, least: number): boolean => failures >= least && failures > calls / 2;
 
-/** Counts how each format and filter of the plug-ins fared on the current documents. */
+/** Counts how each format and filter of the plug-ins fared on the current documents, and stops a run that went badly. */
 export class PluginFailures {
-  /** The parts of the corpus that have a failure in them. */
-  readonly parts = new Set<number>();
-  readonly #counts = new Map<string, HookCounts>();
+  readonly #run: Run;
+  /** Holds the number of the last raw segment that a run has got through this check. Later ones are new. */
+  readonly #markPath: string;
+  readonly #lastPassed: number;
+  readonly #failedSegments = new Set<number>();
+  readonly #hooks = new Map<string, { all: Counts; recent: Counts; example?: string }>();
 
-  count(url: string, { pluginCalls = [], failure }: Remarks, part: number, isRecent: boolean): void {
-    for (const { hook: name, failed } of pluginCalls) {
-      const counts = this.#counts.get(name) ?? { all: { calls: 0, failures: 0 }, recent: { calls: 0, failures: 0 } };
-      this.#counts.set(name, counts);
-      for (const some of isRecent ? [counts.all, counts.recent] : [counts.all]) {
+  constructor(run: Run) {
+    this.#run = run;
+    this.#markPath = join(run.layout.cache, 'plugins-passed.json');
+    this.#lastPassed = existsSync(this.#markPath) ? Number(readFileSync(this.#markPath, 'utf8')) : 0;
+  }
+
+  count({ url, segment }: { url: string; segment: number }, { pluginCalls = [], failure }: Remarks): void {
+    for (const { hook, failed } of pluginCalls) {
+      const counts = this.#hooks.get(hook) ?? { all: { calls: 0, failures: 0 }, recent: { calls: 0, failures: 0 } };
+      this.#hooks.set(hook, counts);
+      for (const some of segment > this.#lastPassed ? [counts.all, counts.recent] : [counts.all]) {
         some.calls++;
         some.failures += Number(failed);
       }
       if (!failed) continue;
       counts.example ??= `${url} (${failure?.detail})`;
-      this.parts.add(part);
+      this.#failedSegments.add(segment);
     }
   }
 
-  /** Why the run must stop, if it must. */
-  get fatal(): string | null {
-    for (const [name, { all, recent, example }] of this.#counts) {
+  /** Throws if a format or filter failed on most documents. Otherwise it tells of those that it failed on. */
+  async conclude(): Promise<void> {
+    const { layout, options, emit } = this.#run;
+    if (options.plugins.length === 0) return;
+    for (const [hook, { all, recent, example }] of this.#hooks) {
       if (failsOnMost(all, LEAST_IN_CORPUS))
-        return `${name} failed on ${all.failures} of ${all.calls} documents, such as ${example}`;
+        this.#stop(`${hook} failed on ${all.failures} of ${all.calls} documents, such as ${example}`);
       if (failsOnMost(recent, LEAST_AMONG_NEW))
-        return `${name} failed on ${recent.failures} of ${recent.calls} new documents, such as ${example}`;
+        this.#stop(`${hook} failed on ${recent.failures} of ${recent.calls} new documents, such as ${example}`);
     }
-    return null;
+    for (const [hook, { all, example }] of this.#hooks) {
+      const message = `${hook} failed on ${all.failures} of ${all.calls} documents, which are dropped. One is ${example}.`;
+      if (all.failures > 0) emit({ type: 'notice', message });
+    }
+    const last = partsOf(layout, options).at(-1)?.segment ?? 0;
+    if (last !== this.#lastPassed) await writeJson(this.#markPath, last);
   }
 
-  get notices(): string[] {
-    return [...this.#counts]
-      .filter(([, { all }]) => all.failures > 0)
-      .map(
-        ([name, { all, example }]) =>
-          `${name} failed on ${all.failures} of ${all.calls} documents, which are dropped. One is ${example}.`,
-      );
+  /** The cause may pass, as when a service was down. So the results with failures go, and the next run tries again. */
+  #stop(cause: string): never {
+    const { layout, options } = this.#run;
+    const pathOf = judgementPaths(layout, filterSettings(options));
+    const hasFormats = options.plugins.some(({ formats }) => formats.length > 0);
+    for (const { name } of partsOf(layout, options).filter(({ segment }) => this.#failedSegments.has(segment))) {
+      rmSync(pathOf(name));
+      if (hasFormats) rmSync(factsPath(layout, name));
+    }
+    throw new Error(`${cause}. The export is as it was. Mend the plug-in, or go without by --unset plugin.`);
   }
 }

@@ -43,7 +43,7 @@ function formatByName<F extends FormatTraits>(
   formats: readonly F[],
 ): F | undefined {
   // A wiki's page about a file ends in the file's name.
-  if (html.mediaTypes.includes(type)) return undefined;
+  if (html.mediaTypes.includes(type) && !url.startsWith('file:')) return undefined;
   const mayBeText =
     GENERIC_TEXT.test(type) || (VAGUE.test(type) && !start.includes('\0') && !html.opening?.test(start));
   // A file that is called .html and is served as text is the source of a page.

@@ -25,6 +25,11 @@ interface Entry {
   at: string;
 }
 
+/** `main #ad` without quotes. A comment that is meant as one has a space after its `#`. */
+function isCutAtId(node: unknown): boolean {
+  return isScalar(node) && node.type === 'PLAIN' && /^[^\s#]/.test(node.comment ?? '');
+}
+
 function whyNotAKey(typed: string, keys: readonly string[]): string {
   const name = [...FLAG_NAMES, 'url'].find((candidate) => squashed(candidate) === squashed(typed));
   if (!name) return `there is no key "${typed}". Did you mean ${nearestName(typed, keys.map(flagOf))}?`;
@@ -88,9 +93,13 @@ class Parser {
   }
 
   #options(entries: Record<string, Entry>): Partial<Options> {
-    const parsed = Object.entries(entries).map(([name, { value, at }]) => {
+    const parsed = Object.entries(entries).map(([name, { node, value, at }]) => {
+      if ((name === 'select' || name === 'remove') && (isSeq(node) ? node.items : [node]).some(isCutAtId))
+        throw new UsageError(
+          `${at}: put quotes around a selector with #, as YAML takes the rest of the line for a comment.`,
+        );
       if (value === null && OPTIONS[name as FlagName].default !== null)
-        throw new UsageError(`${at}: ${flagOf(name)} has no value. Put quotes around one that begins with #.`);
+        throw new UsageError(`${at}: ${flagOf(name)} has no value.`);
       return [name, parseValue(name as FlagName, value, `${at}: ${flagOf(name)}`)];
     });
     return Object.fromEntries(parsed);

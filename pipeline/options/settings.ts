@@ -30,12 +30,17 @@ export interface SettingsRequest {
   warn: Warn;
 }
 
-/** Whether a flag takes the place of what a site has set. */
-function outranksSite(flags: Partial<Options>, name: OptionName, siteUrl: string): boolean {
+const isSelectorOption = (name: OptionName): name is 'select' | 'remove' => name === 'select' || name === 'remove';
+
+/** Whether a flag takes the place of what the file sets: for one site, or with null at its top level. */
+function outranks(flags: Partial<Options>, name: OptionName, siteUrl: string | null): boolean {
   // The flag caps the run and a site's value caps the site, so both can hold.
-  if (name === 'maxPages') return false;
-  if (name !== 'select' && name !== 'remove') return name in flags;
-  return (flags[name] ?? []).map(splitSite).some(({ site }) => site === null || isOnSite(site, new URL(siteUrl)));
+  if (name === 'maxPages' || !(name in flags)) return false;
+  if (!isSelectorOption(name)) return true;
+  const sites = (flags[name] as string[]).map((selector) => splitSite(selector).site);
+  return (
+    sites.length === 0 || sites.some((site) => site === null || (siteUrl !== null && isOnSite(site, new URL(siteUrl))))
+  );
 }
 
 /** The settings by what `corpus.json` holds, with no file read and no plug-in loaded. */
@@ -54,10 +59,13 @@ export function storedSettings(config: Config, given: Partial<Options> = {}, war
     return Object.fromEntries(names.filter((name) => !isOutranked(name)).map((name) => [name, values[name]]));
   };
 
-  const general = withDefaults({ ...withoutOutranked(file.options, (name) => name in flags), ...flags });
-  const sites = file.sites.map(({ url, landings, options: own }): Site => {
-    const options = withoutOutranked(own, (name) => outranksSite(flags, name, url));
-    return { url, scope: options.scope ?? general.scope, landings: [...landings], options };
+  const ofFile = withoutOutranked(file.options, (name) => outranks(flags, name, null));
+  const general = withDefaults({ ...ofFile, ...flags });
+  // What is left of both are the file's selectors, and flags for single hosts.
+  for (const name of ['select', 'remove'] as const) general[name] = [...(ofFile[name] ?? []), ...(flags[name] ?? [])];
+  const sites = file.sites.map(({ url, scope, landings, options: own }): Site => {
+    const options = withoutOutranked(own, (name) => outranks(flags, name, url));
+    return { url, scope: scope ?? options.scope ?? general.scope, landings, options };
   });
   return { ...general, sites, plugins: config.plugins, pluginFiles: {} };
 }
@@ -74,20 +82,31 @@ async function readConfigFile(path: string): Promise<ConfigFile> {
 }
 
 /** What the config file says now, or else what it said last. */
-async function currentConfigFile(layout: Layout, config: Config, request: SettingsRequest): Promise<ConfigFile | null> {
-  if (!config.options.config) return null;
-  const path = request.given.config ?? actualPath(layout, config.options.config);
-  const before = config.configFile?.sites ?? [];
-  if (!request.given.config && !existsSync(path)) {
-    request.warn(`The config file ${path} is missing, so the settings that it last had are used.`);
-    return config.configFile;
-  }
-  const { options, sites } = await readConfigFile(path);
+async function currentConfigFile(
+  layout: Layout,
+  config: Config,
+  { given, warn }: SettingsRequest,
+): Promise<ConfigFile> {
+  const none = { options: {}, sites: [] };
+  if (!config.options.config) return none;
+  const path = given.config ?? actualPath(layout, config.options.config);
+  if (given.config || existsSync(path)) return readConfigFile(path);
+  warn(`The config file ${path} is missing, so the settings that it last had are used.`);
+  return config.configFile ?? none;
+}
+
+/**
+ * Only the crawl stage takes pages out of the corpus. Until it runs, a site that was removed or narrowed still has its
+ * pages. So it keeps its place and its scope, or those pages would lose its excludes and selectors.
+ */
+function mergeSites(before: ConfigFile['sites'], now: ConfigFile['sites'], crawls: boolean): ConfigFile['sites'] {
   const known = new Map(before.map((site) => [site.url, site]));
-  const current = sites.map((site) => ({ ...site, landings: known.get(site.url)?.landings ?? [] }));
-  for (const { url } of sites) known.delete(url);
-  // Until the next crawl a removed site's pages are still there, and must not lose its excludes and selectors.
-  return { options, sites: request.crawls ? current : [...current, ...known.values()] };
+  const current = now.map(({ url, options }) => {
+    const { scope, landings = [] } = known.get(url) ?? {};
+    known.delete(url);
+    return { url, scope: crawls ? undefined : scope, landings, options };
+  });
+  return crawls ? current : [...current, ...known.values()];
 }
 
 /** Takes in what a command was given. Gives the corpus's new configuration, and writes nothing. */
@@ -100,14 +119,19 @@ export async function resolveSettings(
   const given = { ...request.given };
   if (given.config) given.config = storedPath(layout, given.config);
   const kept = Object.entries(stored.options).filter(([name]) => !unset.includes(name as OptionName));
+  const described = await describePlugins(given.plugin ?? [], signal);
+  const isGiven = ({ name }: PluginRecord): boolean => described.plugins.some((plugin) => plugin.name === name);
   const config: Config = {
     ...stored,
     options: { ...Object.fromEntries(kept), ...storedPart(given) },
     needs: stored.needs.filter((name) => !unset.includes(name as OptionName)),
-    plugins: unset.includes('plugin') ? [] : stored.plugins,
+    plugins: unset.includes('plugin') ? stored.plugins.filter(isGiven) : stored.plugins,
     cluster: unset.includes('database') ? undefined : stored.cluster,
   };
-  config.configFile = await currentConfigFile(layout, config, request);
-  const plugins = await describePlugins(given.plugin ?? [], signal);
-  return { config, settings: { ...storedSettings(config, given, warn), ...plugins } };
+  const file = await currentConfigFile(layout, config, request);
+  const sites = mergeSites(stored.configFile?.sites ?? [], file.sites, request.crawls);
+  config.configFile = config.options.config || sites.length > 0 ? { options: file.options, sites } : null;
+  const settings = { ...storedSettings(config, given, warn), ...described };
+  for (const [at, site] of sites.entries()) site.scope = settings.sites[at].scope;
+  return { config, settings };
 }

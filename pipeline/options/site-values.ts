@@ -21,8 +21,12 @@ export function splitSite(text: string): SiteValue {
 /** Whether a URL is on a site. The site's port, scheme and path count only where it gives them. */
 export function isOnSite(site: string, url: URL): boolean {
   const named = new URL(urlOf(site));
-  const place = site.includes('://') ? 'origin' : named.port === '' ? 'hostname' : 'host';
-  return named[place] === url[place] && url.pathname.startsWith(named.pathname);
+  if (!url.pathname.startsWith(named.pathname)) return false;
+  if (site.includes('://')) return named.origin === url.origin;
+  // Read from the text, since a parsed URL leaves out a default port.
+  const port = /:(\d+)(?:\/|$)/.exec(site)?.[1];
+  const actual = url.port || (url.protocol === 'https:' ? '443' : '80');
+  return named.hostname === url.hostname && (port === undefined || port === actual);
 }
 
 export function parseHeader(text: string): (SiteValue & { name: string }) | null {

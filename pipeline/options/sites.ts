@@ -15,7 +15,7 @@ export interface Site {
   url: string;
   /** Its own, or else the general one. */
   scope: Options['scope'];
-  /** Where the seed has been seen to redirect to. Those places are part of the site. */
+  /** Where the seed's redirects end, and where they used to if it still has pages there. Those are part of the site. */
   landings: string[];
   options: Partial<Options>;
 }
@@ -39,7 +39,17 @@ export function domainsOf(hostname: string): string[] {
   return hostname.split('.').map((_, from, labels) => labels.slice(from).join('.'));
 }
 
-const placesOf = ({ url, landings }: Site): URL[] => [url, ...landings].map((place) => new URL(place));
+/** The URLs from which a site's scope is reckoned. */
+function placesOf({ url, landings }: Site): URL[] {
+  // `/docs` that redirects to `/docs/` means that folder, not the one above it.
+  const isReplaced = !url.endsWith('/') && landings.some((landing) => landing.startsWith(`${url}/`));
+  return (isReplaced ? landings : [url, ...landings]).map((place) => new URL(place));
+}
+
+/** Whether a redirect to a URL changes what a site covers. */
+function isElsewhere(site: Site, url: string): boolean {
+  return site.scope === 'prefix' || new URL(url).host !== new URL(site.url).host;
+}
 
 /** In the order of `names`, so that moving a line of the config file renames no derived file. */
 function pick<T extends object>(values: T, names: readonly string[]): T {
@@ -59,14 +69,24 @@ export function siteTable<Name extends OptionName>(settings: SiteTable<Name>, na
   return { ...pick(settings, names), sites: sites.filter(matters) };
 }
 
-/** How well a URL fits a site's seed or landing, or 0 if it lies outside the site's scope there. */
-function closeness(url: URL, place: URL, scope: Site['scope']): number {
-  const folder = place.pathname.slice(0, place.pathname.lastIndexOf('/') + 1);
-  const shared = [place.pathname, folder].find((start) => url.pathname.startsWith(start))?.length ?? 0;
-  if (url.hostname !== place.hostname) return Number(scope === 'domain');
-  if (scope === 'prefix' && shared === 0) return 0;
-  // The port decides first, then the length of the shared path.
-  return 2 + shared + (url.port === place.port ? url.pathname.length + 1 : 0);
+/** How many leading segments two paths have in common. */
+function sharedSegments(a: string, b: string): number {
+  const [first, second] = [a, b].map((path) => path.split('/').filter(Boolean));
+  const firstOther = first.findIndex((segment, at) => segment !== second[at]);
+  return firstOther < 0 ? first.length : firstOther;
+}
+
+/** How well a URL fits a site's seed or landing, as numbers to compare in turn. Null if it is outside the scope there. */
+function closeness(url: URL, place: URL, scope: Site['scope']): number[] | null {
+  if (url.hostname !== place.hostname) return scope === 'domain' ? [0] : null;
+  const isInFolder = url.pathname.startsWith(place.pathname.slice(0, place.pathname.lastIndexOf('/') + 1));
+  if (scope === 'prefix' && !isInFolder) return null;
+  return [1, Number(url.port === place.port), sharedSegments(url.pathname, place.pathname), Number(isInFolder)];
+}
+
+function isCloser(a: number[], b: number[]): boolean {
+  const at = a.findIndex((value, index) => value !== b[index]);
+  return at >= 0 && a[at] > (b[at] ?? -1);
 }
 
 /** Finds the site that a URL belongs to, and so the options that hold for it. */
@@ -74,27 +94,28 @@ export class Sites<Name extends OptionName = OptionName> {
   readonly general: Pick<Options, Name>;
   readonly list: Site[];
   readonly optionsAt: (url: string) => Pick<Options, Name>;
-  readonly #places = new Map<string, { site: Site; place: URL }[]>();
   readonly #bySeed: Map<string, Site>;
+  /** Where each site's redirects have led so far in this run. */
+  readonly #hops = new Map<Site, string>();
+  /** By `rootOf`. It is built when first needed, and again after a redirect has changed it. */
+  #places: Map<string, { site: Site; place: URL }[]> | undefined;
 
   constructor(table: SiteTable<Name>) {
     this.general = table;
     this.list = table.sites;
     this.#bySeed = new Map(this.list.map((site) => [site.url, site]));
-    for (const site of this.list) this.#add(site, site.url);
-    for (const site of this.list) for (const landing of site.landings) this.#add(site, landing);
     this.optionsAt = this.perSite((options) => options);
   }
 
-  /** Of the sites whose scope has the URL, the closest. Among equals, the first in the file. */
+  /** Of the sites whose scope has the URL, the closest. Among equals a seed beats a landing, then the file's order decides. */
   siteOf(url: string): Site | undefined {
     if (this.list.length === 0 || !/^https?:/.test(url) || !URL.canParse(url)) return undefined;
     const parsed = new URL(url);
-    let best = { site: this.#bySeed.get(url), closeness: 0 };
+    let best = { site: this.#bySeed.get(url), fit: [] as number[] };
     if (best.site) return best.site;
-    for (const { site, place } of domainsOf(parsed.hostname).flatMap((domain) => this.#places.get(domain) ?? [])) {
-      const fit = closeness(parsed, place, site.scope);
-      if (fit > best.closeness) best = { site, closeness: fit };
+    for (const { site, place } of domainsOf(parsed.hostname).flatMap((domain) => this.#placesUnder(domain))) {
+      const fit = closeness(parsed, place, site.scope)?.concat(Number(place.href === site.url));
+      if (fit && isCloser(fit, best.fit)) best = { site, fit };
     }
     return best.site;
   }
@@ -102,9 +123,7 @@ export class Sites<Name extends OptionName = OptionName> {
   /** The sites that may have pages on a host. */
   sitesOn(hostname: string): Site[] {
     return domainsOf(hostname).flatMap((domain) =>
-      (this.#places.get(domain) ?? []).flatMap(({ site }) =>
-        domain === hostname || site.scope === 'domain' ? site : [],
-      ),
+      this.#placesUnder(domain).flatMap(({ site }) => (domain === hostname || site.scope === 'domain' ? site : [])),
     );
   }
 
@@ -132,19 +151,39 @@ export class Sites<Name extends OptionName = OptionName> {
     return (url) => matcherAt(url)(url);
   }
 
-  /** Notes that a seed redirects to a URL. If the seed is a site's, its settings hold there too from now on. */
-  land(seed: string, landing: string): void {
+  /** Notes where a seed's redirects have led so far. If the seed is a site's, its settings hold there too. */
+  follow(seed: string, hop: string | null): void {
     const site = this.#bySeed.get(seed);
-    if (!site || this.siteOf(landing) === site) return;
-    if (site.landings.includes(landing)) return;
-    site.landings.push(landing);
-    this.#add(site, landing);
+    const place = site && hop !== null && isElsewhere(site, hop) ? hop : undefined;
+    if (!site || place === this.#hops.get(site)) return;
+    if (place === undefined) this.#hops.delete(site);
+    else this.#hops.set(site, place);
+    this.#places = undefined;
   }
 
-  #add(site: Site, url: string): void {
-    const place = new URL(url);
-    const root = rootOf(place, site.scope);
-    this.#places.set(root, [...(this.#places.get(root) ?? []), { site, place }]);
+  /** Makes the end of each site's redirects one of its landings, and keeps those earlier ones that `isInUse` says so of. */
+  async settleLandings(isInUse: (site: Site, landing: string) => Promise<boolean>): Promise<void> {
+    for (const site of this.list) {
+      const end = this.#hops.get(site);
+      const kept: string[] = [];
+      for (const landing of site.landings) if (landing === end || (await isInUse(site, landing))) kept.push(landing);
+      site.landings = end === undefined || kept.includes(end) ? kept : [...kept, end];
+    }
+    this.#places = undefined;
+  }
+
+  #placesUnder(root: string): { site: Site; place: URL }[] {
+    if (!this.#places) {
+      this.#places = new Map();
+      for (const site of this.list) {
+        const hop = this.#hops.get(site);
+        for (const place of placesOf(hop ? { ...site, landings: [...site.landings, hop] } : site)) {
+          const key = rootOf(place, site.scope);
+          this.#places.set(key, [...(this.#places.get(key) ?? []), { site, place }]);
+        }
+      }
+    }
+    return this.#places.get(root) ?? [];
   }
 }
 

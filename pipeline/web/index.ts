@@ -72,6 +72,9 @@ export class Web {
     signal: AbortSignal,
     attempts: Attempt[] = [],
   ): Promise<{ response: Attempt; answer: Answer }> {
+    const { sites } = this.#settings;
+    // A site may cover only a folder of its host. Its rate must not hurry the host's other pages.
+    if (!sites.siteOf(url)) this.pacer.limitRate(url, sites.general.rate);
     const mayBeListing = expects !== 'page';
     const refuse: Request['refuse'] = (headers, start) =>
       refuseEarly(url, headers['content-type'], start, mayBeListing, this.#formats);

@@ -44,6 +44,7 @@ export class HostUnavailable extends Error {
 
 interface Host {
   bucket: TokenBucket;
+  maxRate: number;
   /** Lets one request at a time wait and go, or with `--fast` several. */
   turns: PQueue;
   inFlight: number;
@@ -105,6 +106,12 @@ export class Pacer {
     if (!this.#options.fast) bucket.gapMs = Math.max(bucket.gapMs, seconds * 1000);
   }
 
+  /** From now on a host is asked no faster than this. */
+  limitRate(url: string, rate: number): void {
+    const host = this.#host(this.#hostQueueOf(url));
+    host.maxRate = Math.min(host.maxRate, rate);
+  }
+
   pause(hostQueue: string, until: number): void {
     const { bucket } = this.#host(hostQueue);
     bucket.pausedUntil = Math.max(bucket.pausedUntil, until);
@@ -147,6 +154,7 @@ export class Pacer {
     if (!host) {
       host = {
         bucket: new TokenBucket(),
+        maxRate: Number.POSITIVE_INFINITY,
         turns: new PQueue({ concurrency: this.width }),
         inFlight: 0,
         requests: 0,
@@ -162,7 +170,8 @@ export class Pacer {
     const host = this.#host(hostQueue);
     const { clock, rateOf } = this.#pacing;
     return host.turns.add(async () => {
-      if (!this.#options.fast) host.bucket.intervalMs = 1000 / rateOf(new URL(request.url).hostname);
+      if (!this.#options.fast)
+        host.bucket.intervalMs = 1000 / Math.min(host.maxRate, rateOf(new URL(request.url).hostname));
       for (;;) {
         signal.throwIfAborted();
         const cause = this.unavailable(hostQueue);

@@ -174,3 +174,81 @@ test("a site's max-pages caps that site in each run, and its refresh holds for i
   expect(nightsAsked.map((paths) => paths.length)).toEqual([3, 3, 3]);
   expect([new Set(nightsAsked.flat()).size, new Set(free.pages()).size]).toEqual([7, 7]);
 });
+
+test("only the end of a seed's redirects joins its site, and only while it has pages there", async () => {
+  const [home, other, moved] = await Promise.all(['127.0.0.2', '127.0.0.3', '127.0.0.4'].map(serveChain));
+  const old = await serveSite({ '/': redirect(other.url('/sign-in')) }, { host: '127.0.0.5' });
+  other.routes['/sign-in'] = redirect(moved.url());
+  const space = nights();
+  const config = writeConfig(space, {
+    sites: [
+      { url: old.url(), exclude: '/a' },
+      { url: home.url(), exclude: '/b' },
+    ],
+  });
+  const exported = () => [other, moved].map((site) => pathsOf(space, site));
+  const usual = [
+    ['/', '/a', '/b'],
+    ['/', '/b'],
+  ];
+  await space.crawl(other.url(), { config });
+  expect(exported()).toEqual(usual);
+
+  const front = home.routes['/'];
+  home.routes['/'] = redirect(other.url());
+  await space.recrawl({ staleDays: 0 });
+  home.routes['/'] = front;
+  other.routes['/sign-in'] = page('Sign in');
+  await space.crawl([]);
+  expect([pathsOf(space, home), pathsOf(space, moved)]).toEqual([['/', '/a'], usual[1]]);
+  other.routes['/sign-in'] = { status: 410 };
+  await space.crawl([]);
+  await space.recrawl({ staleDays: 0 });
+  expect(pathsOf(space, other)).toEqual(usual[0]);
+});
+
+test('until the next crawl, a site that is narrowed or unset keeps its excludes for the pages that it has', async () => {
+  const site = await serveSite({ '/docs/': page('docs', ['/private']), '/private': page('private') });
+  const space = nights();
+  const own = { url: site.url('/docs/'), exclude: '/private' };
+  await space.crawl([], { config: writeConfig(space, { sites: [own] }) });
+  writeConfig(space, { sites: [{ ...own, scope: 'prefix' }] });
+  for (const unset of [[], ['config']]) expect((await space.run('replay', {}, { unset })).changes.file).toBeNull();
+  await space.crawl([], { config: join(space.folder, 'sites.json') });
+  expect(space.drops()).toMatchObject([{ url: site.url('/private'), reason: 'out-of-scope' }]);
+});
+
+test('a new site gets the pages that stored pages link to, and its rate does not hurry the rest of its host', async () => {
+  const [one, two] = [await serveChain('127.0.0.2'), await serveChain('127.0.0.3')];
+  one.routes['/'] = page('front', [two.url('/api/only')]);
+  Object.assign(two.routes, { '/api/': page('api'), '/api/only': page('only') });
+  const space = crawlSpace();
+  await space.crawl(one.url());
+  await space.crawl([], {
+    config: writeConfig(space, { sites: [{ url: two.url('/api/'), scope: 'prefix', rate: 100 }] }),
+  });
+  expect(two.pages()).toEqual(['/api/', '/api/only']);
+  await space.crawl(two.url(), { fast: false });
+  const [before, last] = two.requests.slice(-2).map(space.clock.timeOf);
+  expect(last - before).toBe(500);
+});
+
+test("a selector for one host leaves the file's general ones in force", async () => {
+  const offer = page('', [], { text: `${prose('text')}</p><p class="offer">${prose('offer', 24)}` });
+  const [site, space] = [await serveSite({ '/': offer }), nights()];
+  await space.crawl([], {
+    config: writeConfig(space, { remove: '.offer', sites: [site.url()] }),
+    remove: 'elsewhere.example=p',
+  });
+  expect(space.documents()).toMatchObject([{ text: prose('text') }]);
+});
+
+test("crawl goes on with the refused pages that a site's max-pages put off", async () => {
+  const site = await serveSite(articles(4));
+  const space = nights();
+  const config = writeConfig(space, { sites: [site.url()] });
+  for (const path of ['/a', '/b', '/c', '/d']) site.routes[path] = page(path).padEnd(5000);
+  await space.crawl([], { config, maxBytes: 4000 });
+  writeConfig(space, { sites: [{ url: site.url(), 'max-pages': 2 }] });
+  for (const exported of [3, 5]) expect(await space.crawl([], { maxBytes: 9000 })).toMatchObject({ exported });
+});

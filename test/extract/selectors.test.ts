@@ -20,6 +20,7 @@ test.each([
   ['[data-part=body]', 'file:a.html', '[data-part=body]'],
   ['Docs.Example.com = div[role=main], .notes', 'https://docs.example.com/', 'div[role=main], .notes'],
   ['bücher.example=#text', 'http://xn--bcher-kva.example/', '#text'],
+  ['[::1]:80=main', 'http://[::1]/', 'main'],
   ['[::1]:8080=main', 'http://[::1]:8080/', 'main'],
   ['https://example.com/docs/=main', 'https://example.com/docs/a', 'main'],
 ])('%s holds on %s', (value, url, css) => {

@@ -9,6 +9,11 @@ const formats = [
   { name: 'binary', mediaTypes: ['application/x-binary'], extensions: ['.bin.gz'] },
 ];
 
+test("a local file's type is only what its name says, so a format of that name comes first", () => {
+  const own = { name: 'own', mediaTypes: [], extensions: ['.html'] };
+  expect(detectFormat('file:a.html', 'text/html', Buffer.from('<p>'), [own, ...FORMATS])).toBe(own);
+});
+
 test.each([
   ['/a', 'application/x-book; charset=utf-8', BOOK, 'book'],
   ['/a.book', 'text/plain', BOOK, 'book'],

@@ -17,6 +17,7 @@ sites:
 test.each([
   ['clean', CLEAN],
   ['with a byte order mark and CRLF', `\ufeff${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['with a comment after a value', CLEAN.replace('50', '50 #short')],
   ['with no-break spaces', CLEAN.replaceAll(' ', '\u00a0')],
   ['with CR alone', CLEAN.replaceAll('\n', '\r')],
   ['in UTF-16', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
@@ -57,7 +58,9 @@ test.each([
   [site('depth: -1'), /line 4: depth needs a whole number/],
   [site('depth: {max: 3}'), /line 4: depth needs .*not \{"max":3\}/],
   [site('threshold: 0.9'), /line 4: threshold holds for the whole corpus/],
-  [site('select: #main'), /line 4: select has no value\. Put quotes/],
+  [site('select: #main'), /line 4: put quotes around a selector with #/],
+  [site('remove: main #ad'), /line 4: put quotes around a selector with #/],
+  [site('depth:'), /line 4: depth has no value/],
   [site('select: "example.com=main"'), /line 4: .*without HOST=/],
   [site('exclude: [*.pdf]'), /line 4: put quotes around \*\.pdf/],
   [site('url: example.org'), /line 4: .*unique/],

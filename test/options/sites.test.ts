@@ -13,6 +13,9 @@ const LIST = [
   siteAt('https://example.org/blog', 'prefix'),
   siteAt('https://example.org/shop', 'prefix'),
   siteAt('https://old.example.net/', 'host', {}, ['https://new.example.net/home']),
+  siteAt('https://example.edu/blog/', 'host'),
+  siteAt('https://example.edu/docs/v2/', 'host'),
+  siteAt('https://example.info/docs', 'prefix', {}, ['https://example.info/docs/']),
 ];
 
 test.each([
@@ -24,6 +27,9 @@ test.each([
   ['https://example.org/shop/hats', 5],
   ['https://example.org/about', 4],
   ['https://new.example.net/a', 6],
+  ['https://example.edu/docs/v1/a', 8],
+  ['https://example.info/docs/a', 9],
+  ['https://example.info/blog/', undefined],
   ['https://notexample.com/', undefined],
   ['https://www.example.org/', undefined],
   ['file:notes/a.txt', undefined],

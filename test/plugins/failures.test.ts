@@ -70,16 +70,17 @@ test('a format that fails on most of its own files stops the run, unless they ar
 test("a filter whose service is down for one night stops that night, and the next judges the night's pages again", async () => {
   const { space, published } = await notes(50);
   const outage = join(space.folder, 'outage');
-  const source = `import { existsSync } from 'node:fs'; ${judging(`if (existsSync(${JSON.stringify(outage)})) throw new Error('down')`)}`;
+  const source = `import { existsSync } from 'node:fs'; ${judging(`const isBad = document.url.endsWith('/z.txt'); if (existsSync(${JSON.stringify(outage)}) ? document.text.startsWith('Edited') || isBad : isBad) throw new Error('down')`)}`;
   const plugin = space.write('p.mjs', source);
   await space.run('replay', { plugin });
   const before = published();
-  for (let at = 0; at < 20; at++) space.write(`notes/${letters(at)}.txt`, prose(`edited ${at}`));
+  for (let at = 0; at < 20; at++) space.write(`notes/${letters(at)}.txt`, `Edited. ${prose(`edited ${at}`)}`);
   space.write('outage', '');
   for (const _ of ['night', 'retry']) await expect(space.recrawl({ plugin })).rejects.toThrow('20 of 20 new documents');
+  expect((await space.cli(['compact', '--plugin', plugin])).status).toBe(1);
   expect(published()).toEqual(before);
   rmSync(outage);
-  expect(await space.recrawl({ plugin })).toMatchObject({ exported: 50, changes: { upserts: 20, deletes: 0 } });
+  expect(await space.recrawl({ plugin })).toMatchObject({ exported: 49, changes: { upserts: 20, deletes: 0 } });
 });
 
 const impatient = (root, files, signal) => new ThreadExecutor(root, files, signal, { seconds: 0.5, heapMiB: 1024 });
@@ -99,4 +100,24 @@ test('a filter that never answers is found out after a few documents', async () 
   const plugin = space.write('p.mjs', judging('await new Promise(() => {});'));
   await expect(space.run('replay', { plugin }, { executor: impatient })).rejects.toThrow('fails on most documents');
   expect(published()).toEqual(before);
+});
+
+test('a plug-in that ends its thread ends the run, and is named', async () => {
+  const { space, published } = await notes(3);
+  const before = published();
+  const plugin = space.write(
+    'p.mjs',
+    judging("setTimeout(() => { throw new Error('late'); }); await new Promise(() => {});"),
+  );
+  await expect(space.run('replay', { plugin }, { executor: impatient })).rejects.toThrow(/late.*p\.mjs/);
+  expect(published()).toEqual(before);
+});
+
+test('a plug-in that is to stay is still needed after a run that dropped another and failed', async () => {
+  const { space } = await notes(3);
+  const named = (name, body) => space.write(`${name}.mjs`, judging(body).replace('acme', name).replace('fussy', name));
+  const [stays, leaves, breaks] = [named('stays', ''), named('leaves', ''), named('breaks', 'throw 1')];
+  await space.run('replay', { plugin: [stays, leaves] });
+  await expect(space.run('replay', { plugin: [stays, breaks] }, { unset: ['plugin'] })).rejects.toThrow('3 of 3');
+  await expect(space.run('replay')).rejects.toThrow('needs the plug-in stays');
 });

@@ -18,7 +18,7 @@ export const LOCAL = { allowNet: ['127.0.0.0/8'], fast: true, retries: 0 };
 export const inProcess = (root, pluginFiles) => ({
   width: 2,
   run: (name, input) =>
-    runUnit({ name, root, pluginFiles, input: JSON.parse(JSON.stringify(input)), position: new Int32Array(1) }),
+    runUnit({ name, root, pluginFiles, input: JSON.parse(JSON.stringify(input)), position: new Int32Array(2) }),
   close: async () => {},
 });
 

@@ -78,7 +78,11 @@ export async function applyConfig(run: CrawlRun, state: State, pass: CrawlPass):
     options.sites.filter(({ scope }) => scope !== options.scope).map(({ url, scope }) => [url, scope]),
   ];
   await whenChanged(state, 'bounds', [seeds[0], scopes, siteTable(options, ['prune'])], () => applyBounds(run, state));
-  await whenChanged(state, 'scope', scopes, () => state.updatePages((eb) => eb('offsite', '>', 0), { links_stale: 1 }));
+  // Links that left the scope were only counted. With another host or mode, some of them may be inside it.
+  const hosts = [...new Set(seeds[0].map((url) => new URL(url).hostname))];
+  await whenChanged(state, 'scope', [scopes, hosts], () =>
+    state.updatePages((eb) => eb('offsite', '>', 0), { links_stale: 1 }),
+  );
   await whenChanged(state, 'formats of files', formatsOf(run), () => rereadRefusedFiles(state));
 }
 

@@ -84,7 +84,7 @@ export class Scope {
     const withoutLanding = mode === 'prefix' ? seed : null;
     this.#count(mode, this.#landings.get(seed) ?? withoutLanding, -1);
     this.#count(mode, landed ?? withoutLanding, 1);
-    if (landed !== null) this.#sites.land(seed, landed);
+    this.#sites.follow(seed, landed);
     if (landed === null) this.#landings.delete(seed);
     else this.#landings.set(seed, landed);
   }

@@ -70,6 +70,8 @@ const RETRIES = {
   'crawl repeated': [
     { pages: (eb) => eb.and([isEntryPoint(eb), eb('status', 'in', ['failed', 'gone'])]), priority: PRIORITY.urgent },
     { pages: (eb) => eb('reason', '=', 'robots') },
+    // A site's max-pages put these off.
+    { pages: (eb) => eb.and([eb('changed', '=', 1), eb('status', 'in', ['rejected', 'gone'])]) },
     // The schedule never asks again for a document that, say, redirected to a maintenance page for one night.
     { pages: (eb) => eb.and([eb('status', '=', 'rejected'), eb('first_run', 'is not', null)]) },
   ],

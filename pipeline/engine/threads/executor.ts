@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
+import { messageOf } from '../../corpus/errors.ts';
 import { DOCUMENT_LIMITS, type Executor, type LimitExceeded, type UnitName } from '../../corpus/run/units.ts';
 import type { PluginFiles } from '../../plugins/load.ts';
 import type { Task } from './thread.ts';
@@ -35,7 +36,7 @@ export class ThreadExecutor implements Executor {
       execArgv: [],
       recordTiming: false,
     });
-    const position = new Int32Array(new SharedArrayBuffer(4)).fill(-1);
+    const position = new Int32Array(new SharedArrayBuffer(8)).fill(-1);
     const stop = new AbortController();
     const abort = (): void => stop.abort();
     let overdue: LimitExceeded | undefined;
@@ -62,7 +63,12 @@ export class ThreadExecutor implements Executor {
       if (step >= 0 && (error as NodeJS.ErrnoException).code === 'ERR_WORKER_OUT_OF_MEMORY')
         return { step, limit: 'heap' };
       if (overdue) return overdue;
-      throw error;
+      const plugins = Object.values(this.#pluginFiles);
+      if (plugins.length === 0 || Atomics.load(position, 1) === 1) throw error;
+      const suspicion = 'may have exited, thrown outside its functions, or kept too much memory';
+      throw new Error(`A thread ended: ${messageOf(error)}. The plug-in ${plugins.join(' or ')} ${suspicion}.`, {
+        cause: error,
+      });
     } finally {
       clearInterval(watch);
       this.#signal.removeEventListener('abort', abort);

@@ -7,7 +7,7 @@ export interface Task {
   root: string;
   pluginFiles: PluginFiles;
   input: unknown;
-  /** Shared with the main thread: the document that the unit is at, or -1. */
+  /** Shared with the main thread: the document that the unit is at or -1, and then 1 once the unit itself has ended. */
   position: Int32Array;
 }
 
@@ -23,9 +23,13 @@ const UNITS: Record<UnitName, () => Promise<Unit<never>>> = {
 /** The entry point of a worker thread. */
 export default async function runUnit({ name, root, pluginFiles, input, position }: Task): Promise<void> {
   const unit = await UNITS[name]();
-  await unit(input as never, {
-    layout: layoutOf(root),
-    pluginFiles,
-    step: (index) => Atomics.store(position, 0, index ?? -1),
-  });
+  try {
+    await unit(input as never, {
+      layout: layoutOf(root),
+      pluginFiles,
+      step: (index) => Atomics.store(position, 0, index ?? -1),
+    });
+  } finally {
+    Atomics.store(position, 1, 1);
+  }
 }

@@ -64,6 +64,10 @@ test('the longest rule wins, and Allow on a tie', () => {
   expect(['/a', '/a/b', '/a/b/c', '/tie'].map((path) => allows(text, path))).toEqual([false, true, false, true]);
 });
 
+test('a rule outside ASCII is as long as its escapes', () => {
+  expect(allows('User-agent: *\nDisallow: /новости\nAllow: /*/public/*.html', '/новости/public/a.html')).toBe(false);
+});
+
 test.each([
   ['0.5', 0.5],
   ['3600', 3600],
