@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { z } from 'zod';
 import type { Options } from '../options/declarations.ts';
 import { parseOptions } from '../options/resolve.ts';
-import type { Site } from '../options/sites.ts';
+import type { Site } from '../options/site.ts';
 import type { PluginRecord } from '../plugins/record.ts';
 import { messageOf, UsageError } from './errors.ts';
 import { isTemporary, namesIn, writeJson } from './files/atomic.ts';

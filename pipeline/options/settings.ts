@@ -9,8 +9,8 @@ import type { PluginFiles } from '../plugins/load.ts';
 import type { PluginRecord } from '../plugins/record.ts';
 import { flagOf, type OptionName, type Options } from './declarations.ts';
 import { storedPart, withDefaults } from './resolve.ts';
+import type { Site } from './site.ts';
 import { isOnSite, splitSite } from './site-values.ts';
-import type { Site } from './sites.ts';
 
 /** All that a run goes by. The options are the general ones: `Sites` gives those that hold for a URL. */
 export interface Settings extends Options {

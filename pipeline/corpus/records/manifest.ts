@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { flagOf, type Options } from '../../options/declarations.ts';
-import type { Site } from '../../options/sites.ts';
+import type { Site } from '../../options/site.ts';
 import type { PluginRecord } from '../../plugins/record.ts';
 import type { Layout } from '../files/layout.ts';
 import type { ReasonCounts } from './reasons.ts';

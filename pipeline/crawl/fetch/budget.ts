@@ -1,4 +1,5 @@
-import type { Site, Sites } from '../../options/sites.ts';
+import type { Site } from '../../options/site.ts';
+import type { Sites } from '../../options/sites.ts';
 
 /** What is left of one cap on pages. Asynchronous, because a cluster keeps the count in its database. */
 export interface Budget {

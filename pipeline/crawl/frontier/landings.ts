@@ -1,5 +1,5 @@
 import { writeConfig } from '../../corpus/config.ts';
-import type { Site } from '../../options/sites.ts';
+import type { Site } from '../../options/site.ts';
 import type { CrawlRun } from '../context.ts';
 import type { State } from '../state/state.ts';
 import { Scope } from './scope.ts';

@@ -1,6 +1,7 @@
 import { publicSuffixes } from '../../corpus/urls/suffixes.ts';
 import type { Options } from '../../options/declarations.ts';
-import { domainsOf, type Sites } from '../../options/sites.ts';
+import { domainsOf } from '../../options/site.ts';
+import type { Sites } from '../../options/sites.ts';
 import { hashString } from '../../web/answer/text-fingerprint.ts';
 import { MAX_REDIRECTS } from '../../web/status.ts';
 import { isWebSeed } from '../state/lifecycle.ts';

@@ -1,6 +1,11 @@
 import { compile, type Options } from 'css-select';
-import type { Selectors } from '../../options/sites.ts';
 import { type Element, type Node, type Tree, textOf } from './tree.ts';
+
+/** CSS selectors for one page. Each list in `select` is tried only if those before it match nothing. */
+export interface Selectors {
+  select: string[][];
+  remove: string[];
+}
 
 const isTag = (node: Node): node is Element => typeof node !== 'string';
 
