@@ -105,6 +105,11 @@ export class Sites<Name extends OptionName = OptionName> {
     this.#index(site);
   }
 
+  /** Each site's seed and landings, as they stand. */
+  places(): URL[][] {
+    return this.list.map((site) => this.#placesOf(site));
+  }
+
   /** Makes the end of each site's redirects one of its landings. An earlier landing stays only while it is in use. */
   async settleLandings(isInUse: (site: Site, landing: string) => Promise<boolean>): Promise<void> {
     for (const site of this.list) {
@@ -123,7 +128,7 @@ export class Sites<Name extends OptionName = OptionName> {
 
   #placesOf(site: Site): URL[] {
     const hop = this.#hops.get(site);
-    return placesOf(hop ? { ...site, landings: [...site.landings, hop] } : site);
+    return placesOf(hop && !site.landings.includes(hop) ? { ...site, landings: [...site.landings, hop] } : site);
   }
 
   #index(site: Site): void {

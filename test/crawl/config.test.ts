@@ -207,6 +207,24 @@ test("only the end of a seed's redirects joins its site, and only while it has p
   expect(pathsOf(space, other)).toEqual(usual[0]);
 });
 
+test.each([{ depth: 0 }, { prune: '/blog/*' }])(
+  'pages that a redirect moves out of a site lose its %j',
+  async (own) => {
+    const site = await serveSite({
+      '/blog/': page('blog', ['/blog/post']),
+      '/blog/post': page('post'),
+      // Until the last hop, the site's folder is the whole host.
+      '/docs': redirect('/moved'),
+      '/moved': redirect('/docs/'),
+      '/docs/': page('docs'),
+    });
+    const space = nights();
+    const config = writeConfig(space, { scope: 'prefix', sites: [{ url: site.url('/docs'), ...own }] });
+    await space.crawl(site.url('/blog/'), { config, concurrency: 1 });
+    expect(pathsOf(space, site).sort()).toEqual(['/blog/', '/blog/post', '/docs/']);
+  },
+);
+
 test('until the next crawl, a site that is narrowed or unset keeps its excludes for the pages that it has', async () => {
   const site = await serveSite({ '/docs/': page('docs', ['/private']), '/private': page('private') });
   const space = nights();

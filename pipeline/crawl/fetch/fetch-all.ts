@@ -1,7 +1,7 @@
 import type { CrawlRun } from '../context.ts';
 import type { Counters } from '../counters.ts';
 import type { CrawlPass } from '../frontier/merge-link.ts';
-import { reexpand } from '../frontier/reexpand.ts';
+import { settleFrontier } from '../frontier/plan.ts';
 import type { State } from '../state/state.ts';
 import { localBudget, siteBudgets } from './budget.ts';
 import { fetchLoop } from './fetch-loop.ts';
@@ -32,7 +32,7 @@ export async function fetchAll(run: CrawlRun, state: State, pass: CrawlPass, cou
   const budgets = { run: budget, sites: siteBudgets(run.sites, localBudget) };
   try {
     for (;;) {
-      while (await reexpand(run, state, pass));
+      await settleFrontier(run, state, pass);
       run.signal.throwIfAborted();
       const hostQueues = (await state.busyHostQueues()).filter((hostQueue) => !counters.givenUp.has(hostQueue));
       if (hostQueues.length === 0) return null;

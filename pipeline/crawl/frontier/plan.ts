@@ -10,6 +10,7 @@ import type { PageFilter, State } from '../state/state.ts';
 import { Discovery } from './discovery.ts';
 import { seedLink } from './links.ts';
 import type { CrawlPass } from './merge-link.ts';
+import { reexpand } from './reexpand.ts';
 import { replanRendering } from './replan-rendering.ts';
 import { Scope } from './scope.ts';
 
@@ -77,7 +78,9 @@ export async function applyConfig(run: CrawlRun, state: State, pass: CrawlPass):
     options.scope,
     options.sites.filter(({ scope }) => scope !== options.scope).map(({ url, scope }) => [url, scope]),
   ];
-  await whenChanged(state, 'bounds', [seeds[0], scopes, siteTable(options, ['prune'])], () => applyBounds(run, state));
+  // Landings are left to `settleFrontier`: a seed that leads elsewhere for a night must not put its pages out of scope.
+  const prunes = siteTable({ ...options, sites: options.sites.map((site) => ({ ...site, landings: [] })) }, ['prune']);
+  await whenChanged(state, 'bounds', [seeds[0], scopes, prunes], () => applyBounds(run, state));
   // Links that left the scope were only counted. With another host or mode, some of them may be inside it.
   const hosts = [...new Set(seeds[0].map((url) => new URL(url).hostname))];
   await whenChanged(state, 'scope', [scopes, hosts], () =>
@@ -127,6 +130,25 @@ async function applyDepths({ sites }: CrawlRun, state: State, now: number): Prom
       return isWithin ? enqueued(now) : DEQUEUED;
     },
   );
+}
+
+/** Brings the frontier up to date with what the fetching so far has shown, before more is fetched. */
+export async function settleFrontier(run: CrawlRun, state: State, pass: CrawlPass): Promise<void> {
+  while (await reexpand(run, state, pass));
+  const { sites } = run;
+  if (sites.list.length === 0) return;
+  // A seed's redirect can move known pages to another site, with another depth and other globs to prune.
+  await whenChanged(state, 'landings', sites.places(), async () => {
+    const prunedBy = sites.globMatcher('prune');
+    await state.revisePages(
+      (eb) => eb.and([eb('source', 'is', null), eb.or([eb('barred', 'is', null), eb('barred', '=', 'pruned')])]),
+      (page) => {
+        const bar = prunedBy(page.url) ? 'pruned' : null;
+        return bar === page.barred ? null : barred(bar);
+      },
+    );
+    await applyDepths(run, state, pass.startedAt);
+  });
 }
 
 /** Queues the pages whose cause for not being fetched this run's options have removed. */

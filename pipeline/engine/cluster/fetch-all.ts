@@ -5,7 +5,7 @@ import type { Counters } from '../../crawl/counters.ts';
 import type { Budget } from '../../crawl/fetch/budget.ts';
 import { type Cap, deadlineOf } from '../../crawl/fetch/fetch-all.ts';
 import type { CrawlPass } from '../../crawl/frontier/merge-link.ts';
-import { reexpand } from '../../crawl/frontier/reexpand.ts';
+import { settleFrontier } from '../../crawl/frontier/plan.ts';
 import { retryPages } from '../../crawl/state/lifecycle.ts';
 import type { State } from '../../crawl/state/state.ts';
 import { recoverSegments } from '../../crawl/store/segment-writer.ts';
@@ -58,7 +58,7 @@ export class SharedFetching {
     for (;;) {
       const cap = await patiently(async () => {
         await recoverSegments(run.layout, state);
-        while (await reexpand(run, state, pass));
+        await settleFrontier(run, state, pass);
         return (await this.#busyHostQueues()).length === 0 ? null : this.#cap();
       });
       if (cap !== undefined) return cap;
