@@ -62,7 +62,7 @@ export async function runStages(run: Run, crawlStage?: () => Promise<CrawlResult
   if (!reaches('export')) return { ...result, ...funnel };
   const { documents, rewritten } = await timed('export', () => exportCorpus(run, funnel));
   const changes = await timed('changes', writeChanges);
-  await writeReport(run, changes);
+  await writeReport(run, changes, result.problems);
   return { ...result, ...funnel, exported: documents, rewritten, changes };
 }
 

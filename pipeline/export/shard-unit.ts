@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
-import { writeAtomic, writeJson } from '../corpus/files/atomic.ts';
+import { writeAtomic } from '../corpus/files/atomic.ts';
+import { writeCached } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { readSelection, type Selection } from '../corpus/records/candidates.ts';
 import type { Document } from '../corpus/records/document.ts';
@@ -81,6 +82,6 @@ export const writeShard: Unit<ShardInput> = async ({ key, formats, selections },
     summary.files.unshift({ format, bytes, sha256: hash.digest('hex') });
   };
   await write(formats, []);
-  await writeJson(shardPath(layout, key, 'samples'), sampler.samples());
-  await writeJson(shardPath(layout, key, 'json'), summary);
+  await writeCached(shardPath(layout, key, 'samples'), sampler.samples());
+  await writeCached(shardPath(layout, key, 'json'), summary);
 };

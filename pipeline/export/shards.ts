@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { readCached } from '../corpus/files/cache.ts';
 import { type Layout, serial } from '../corpus/files/layout.ts';
 import type { Table } from '../corpus/files/table.ts';
 import { CANDIDATE, inFileOrder, selectionsOf } from '../corpus/records/candidates.ts';
@@ -66,7 +67,7 @@ export async function buildShards(run: Run, candidates: Table, kept: Uint32Array
   }));
 
   const locate = ({ key, index }: (typeof plans)[number]): Shard => {
-    const summary: ShardSummary = JSON.parse(readFileSync(shardPath(layout, key, 'json'), 'utf8'));
+    const summary = readCached<ShardSummary>(shardPath(layout, key, 'json'));
     const files = summary.files.map(({ format, bytes, sha256 }) => {
       const file = {
         name: `documents-${serial(index)}.${format}`,

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { writeJson } from '../corpus/files/atomic.ts';
+import { readCached, writeCached } from '../corpus/files/cache.ts';
 import { factsPath, partsOf } from '../corpus/records/parts.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { filterSettings, judgementPaths, type Remarks } from './judgements.ts';
@@ -28,8 +28,8 @@ export class PluginFailures {
 
   constructor(run: Run) {
     this.#run = run;
-    this.#markPath = join(run.layout.cache, 'plugins-passed.json');
-    this.#lastPassed = existsSync(this.#markPath) ? Number(readFileSync(this.#markPath, 'utf8')) : 0;
+    this.#markPath = join(run.layout.cache, 'plugins-passed');
+    this.#lastPassed = readCached(this.#markPath, 0);
   }
 
   count({ url, segment }: { url: string; segment: number }, { pluginCalls = [], failure }: Remarks): void {
@@ -61,7 +61,7 @@ export class PluginFailures {
       if (all.failures > 0) emit({ type: 'notice', message });
     }
     const last = partsOf(layout, options).at(-1)?.segment ?? 0;
-    if (last !== this.#lastPassed) await writeJson(this.#markPath, last);
+    if (last !== this.#lastPassed) await writeCached(this.#markPath, last);
   }
 
   /** The cause may pass, as when a service was down. So the results with failures go, and the next run tries again. */

@@ -11,9 +11,14 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
+import { causeOf } from '../errors.ts';
+import { type Checksum, extend, NOTHING, trailerOf } from './checksum.ts';
 
 const BUFFER_BYTES = 1 << 20;
+/** On Windows, what a reader or a virus scanner holds open cannot be renamed or replaced. They often let go soon. */
+const HELD = { codes: ['EPERM', 'EACCES', 'EBUSY'], waitsMs: [50, 150, 400, 1000, 2400] };
 
 /** Higher levels cost twice the time for a tenth less space. */
 export const GZIP_LEVEL = 3;
@@ -24,6 +29,8 @@ export function isTemporary(name: string): boolean {
 
 /** Buffers writes to an open file. A `.gz` file gets one gzip member a flush. */
 export class Output {
+  /** Of what has been flushed, as it is on disk. */
+  checksum: Checksum = NOTHING;
   readonly #descriptor: number;
   readonly #compress: boolean;
   readonly #buffer = Buffer.allocUnsafe(BUFFER_BYTES);
@@ -61,15 +68,54 @@ export class Output {
 
   #emit(data: string | Uint8Array): void {
     this.#started = true;
-    writeFileSync(this.#descriptor, this.#compress ? gzipSync(data, { level: GZIP_LEVEL }) : data);
+    const plain = typeof data === 'string' ? Buffer.from(data) : data;
+    const bytes = this.#compress ? gzipSync(plain, { level: GZIP_LEVEL }) : plain;
+    this.checksum = extend(this.checksum, bytes);
+    writeFileSync(this.#descriptor, bytes);
   }
 }
 
-/** Writes under a temporary name and renames, so the file is either whole or as it was before. */
+/** Makes the names in a folder outlast a power cut. Syncing a file does that only for its bytes. */
+export function syncFolder(folder: string): void {
+  // Windows cannot sync a folder.
+  if (process.platform === 'win32') return;
+  const descriptor = openSync(folder, 'r');
+  try {
+    fsyncSync(descriptor);
+  } catch (error) {
+    // Nor can some network file systems.
+    if (!['EINVAL', 'ENOTSUP'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Renames a file or folder for good, and waits a little for one that another program holds open. */
+export async function renameDurably(from: string, to: string): Promise<void> {
+  for (let tries = 0; ; tries++) {
+    try {
+      renameSync(from, to);
+      break;
+    } catch (error) {
+      if (!HELD.codes.includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      if (tries === HELD.waitsMs.length) {
+        const advice = 'If another program has a file open there, close it. Then run the same command again.';
+        throw new Error(`Cannot rename ${from} to ${to} (${causeOf(error)}). ${advice}`, { cause: error });
+      }
+      await setTimeout(HELD.waitsMs[tries]);
+    }
+  }
+  syncFolder(dirname(to));
+}
+
+/**
+ * Writes under a temporary name and renames, so the file is either whole or as it was before. With `trailer`, it ends
+ * in its checksum.
+ */
 export async function writeAtomic<T>(
   path: string,
   fill: (output: Output) => T | Promise<T>,
-  { compress = path.endsWith('.gz') }: { compress?: boolean } = {},
+  { compress = path.endsWith('.gz'), trailer = false }: { compress?: boolean; trailer?: boolean } = {},
 ): Promise<T> {
   mkdirSync(dirname(path), { recursive: true });
   const temporary = `${path}.tmp-${randomBytes(6).toString('hex')}`;
@@ -80,11 +126,12 @@ export async function writeAtomic<T>(
       const output = new Output(descriptor, compress);
       result = await fill(output);
       output.flush();
+      if (trailer) writeFileSync(descriptor, trailerOf(output.checksum));
       fsyncSync(descriptor);
     } finally {
       closeSync(descriptor);
     }
-    renameSync(temporary, path);
+    await renameDurably(temporary, path);
     return result;
   } catch (error) {
     rmSync(temporary, { force: true });

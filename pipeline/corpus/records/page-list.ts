@@ -41,6 +41,11 @@ export function isCurrent(page: PageEntry): page is PageEntry & { record: string
   return page.record !== undefined && (page.status === 'fetched' || page.status === 'failed');
 }
 
+/** Its latest answer was part of a mass delete, so its last good version stands. `reason` says what the answer was. */
+export function isWithheld(page: Pick<PageEntry, 'status' | 'reason'>): boolean {
+  return page.status === 'fetched' && page.reason !== undefined;
+}
+
 export function readPageList(layout: Layout): AsyncGenerator<PageEntry[]> {
   if (existsSync(layout.pages)) return readJsonLines<PageEntry>(layout.pages);
   throw new Error(`${layout.pages} is missing: no crawl has ended here yet. Run the crawl or ingest again first.`);

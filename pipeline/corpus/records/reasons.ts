@@ -66,6 +66,13 @@ export const REASONS = {
     advice:
       '`recrawl --retry-days 0` tries again now. For 401 and 403, send a login with `--header`; for 429, lower `--rate`.',
   },
+  'blocked-page': {
+    stage: 'crawl',
+    status: 'failed',
+    meaning: 'is a [wall](crawling.md#walls): a bot challenge, a login form or a consent wall',
+    title: 'A wall in place of the page',
+    advice: 'For a login or a consent wall, send your cookie with `--header`. For a bot challenge, ask the site.',
+  },
   'network-error': {
     stage: 'crawl',
     status: 'failed',

@@ -1,6 +1,6 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { writeJson } from '../../corpus/files/atomic.ts';
+import { readCached, writeCached } from '../../corpus/files/cache.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
 import { readLines } from '../../corpus/files/lines.ts';
 import type { ChangesResult } from '../changes/index.ts';
@@ -22,8 +22,8 @@ async function countChanges(path: string): Promise<Omit<ChangeCounts, 'file'>> {
 
 /** What the last change files hold, oldest first. They hold whole documents, so the counts are kept for next time. */
 export async function changeHistory(layout: Layout, latest: ChangesResult): Promise<ChangeCounts[]> {
-  const cache = join(layout.cache, 'change-counts.json');
-  const known: Counted[] = existsSync(cache) ? JSON.parse(readFileSync(cache, 'utf8')) : [];
+  const cache = join(layout.cache, 'change-counts');
+  const known = readCached<Counted[]>(cache, []);
   const history: Counted[] = [];
   for (const number of changeNumbers(layout).slice(-LAST_FILES)) {
     const path = changePath(layout, number);
@@ -35,6 +35,6 @@ export async function changeHistory(layout: Layout, latest: ChangesResult): Prom
         : (known.find((counted) => counted.file === file && counted.bytes === bytes) ?? (await countChanges(path)));
     history.push({ file, bytes, upserts, deletes });
   }
-  if (JSON.stringify(history) !== JSON.stringify(known)) await writeJson(cache, history);
+  if (JSON.stringify(history) !== JSON.stringify(known)) await writeCached(cache, history);
   return history.map(({ bytes: _, ...counts }) => counts);
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { namesIn, writeAtomic } from '../../corpus/files/atomic.ts';
+import { readCached } from '../../corpus/files/cache.ts';
 import { listSettings, type Manifest } from '../../corpus/records/manifest.ts';
 import { isCrawlReason } from '../../corpus/records/reasons.ts';
 import type { Run } from '../../corpus/run/context.ts';
@@ -26,7 +27,7 @@ function titleOf(hosts: HostRow[]): string {
 }
 
 function* statisticsIn(summaries: string[]): Generator<Statistics> {
-  for (const path of summaries) yield (JSON.parse(readFileSync(path, 'utf8')) as ShardSummary).statistics;
+  for (const path of summaries) yield readCached<ShardSummary>(path).statistics;
 }
 
 async function reportData(run: Run, changes: ChangesResult): Promise<ReportData> {
@@ -75,7 +76,7 @@ async function reportData(run: Run, changes: ChangesResult): Promise<ReportData>
 }
 
 /** Writes `report.html` for the export and the change file that were just written. It holds no time of its own. */
-export async function writeReport(run: Run, changes: ChangesResult): Promise<void> {
+export async function writeReport(run: Run, changes: ChangesResult, _problems: string[]): Promise<void> {
   const html = reportHtml(await reportData(run, changes));
   await writeAtomic(run.layout.report, (output) => output.write(html));
 }

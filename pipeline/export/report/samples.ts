@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readCached } from '../../corpus/files/cache.ts';
 import type { Document } from '../../corpus/records/document.ts';
 import { addressOf, label, startOf, TopK } from './bounds.ts';
 import type { Excerpt, Passage } from './data.ts';
@@ -52,7 +52,7 @@ export class Sampler {
 export function mergeSamples(paths: string[]): Samples {
   const draw = emptyDraw<Excerpt>();
   for (const path of paths) {
-    const { sample, shortest }: Samples = JSON.parse(readFileSync(path, 'utf8'));
+    const { sample, shortest } = readCached<Samples>(path);
     for (const excerpt of sample) draw.sample.offer(excerpt);
     for (const excerpt of shortest) draw.shortest.offer(excerpt);
   }

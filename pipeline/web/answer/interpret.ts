@@ -11,7 +11,8 @@ export type Answer =
   | { type: 'page'; kind: string; scan: HtmlScan | null }
   | { type: 'redirect'; target: string }
   | { type: 'listing'; entries: ListingEntry[] }
-  | { type: 'failure'; failure: Failure };
+  /** A wall may have `links` that lead on to pages which are open to all. */
+  | { type: 'failure'; failure: Failure; links?: string[] };
 
 function redirect(location: string, base: string): Answer {
   const target = redirectTarget(location, base);
