@@ -1,16 +1,20 @@
 import { UsageError } from './corpus/errors.ts';
 import { REASON_NAMES } from './corpus/records/reasons.ts';
 import type { Run } from './corpus/run/context.ts';
-import { type CrawlResult, crawl } from './crawl/index.ts';
+import { completeCrawl, isUnaltered } from './crawl/complete.ts';
+import type { CrawlRun } from './crawl/context.ts';
+import { type CrawlTask, crawl } from './crawl/index.ts';
 import { requireAccess } from './crawl/seeds/access.ts';
 import { localPaths, type NewSources, pathsToRead, webSeeds, withSources } from './crawl/seeds/sources.ts';
 import { dedup } from './dedup/index.ts';
 import { type SessionPlan, type SessionRequest, withCorpus } from './engine/session.ts';
 import { writeChanges } from './export/changes/index.ts';
-import { exportCorpus } from './export/index.ts';
+import { exportCorpus, type Funnel } from './export/index.ts';
 import { writeReport } from './export/report/index.ts';
 import { type Begun, extract, extractAhead } from './extract/index.ts';
 import { filter } from './filter/index.ts';
+import { judgeProposal, proposePages } from './gate/index.ts';
+import { reviewChanges } from './gate/review.ts';
 import type { RunResult } from './library/types.ts';
 import { STAGES, type Stage } from './options/declarations.ts';
 import { rememberPlugins } from './plugins/needed.ts';
@@ -23,8 +27,10 @@ export interface RunRequest extends SessionRequest, NewSources {
 
 type Result = Omit<RunResult, 'notices'>;
 
+const isWithin = (stage: Stage, last: Stage): boolean => STAGES.indexOf(stage) <= STAGES.indexOf(last);
+
 /** The stages in order. Each skips the work whose input and options are as they were. */
-export async function runStages(run: Run, crawlStage?: () => Promise<CrawlResult>): Promise<Result> {
+export async function runStages(run: CrawlRun, task?: CrawlTask): Promise<Result> {
   const unreached = {
     crawl: null,
     urls: null,
@@ -35,33 +41,48 @@ export async function runStages(run: Run, crawlStage?: () => Promise<CrawlResult
     changes: null,
   };
   const result: Result = { corpus: run.layout.root, ...unreached, seconds: {}, problems: [] };
-  const reaches = (stage: Stage): boolean => STAGES.indexOf(stage) <= STAGES.indexOf(run.options.until);
-  const timed = async <T>(name: Stage | 'changes', work: (run: Run) => Promise<T>): Promise<T> => {
+  const { until } = run.options;
+  const timed = async <T>(name: Stage | 'changes', work: () => Promise<T>): Promise<T> => {
     if (name !== 'changes') run.emit({ type: 'stage', stage: name });
     const start = performance.now();
-    const value = await work(run);
-    result.seconds[name] = Math.round(performance.now() - start) / 1000;
+    const value = await work();
+    result.seconds[name] = Math.round((result.seconds[name] ?? 0) * 1000 + performance.now() - start) / 1000;
     return value;
   };
 
   let begun: Begun | undefined;
-  if (crawlStage) {
+  /** The stages that choose the documents, as far as `last`. */
+  const choose = async (run: Run, last: Stage): Promise<Funnel | null> => {
+    if (isWithin('extract', last)) await timed('extract', () => extract(run, begun));
+    const funnel = isWithin('filter', last) ? await timed('filter', () => filter(run)) : null;
+    await rememberPlugins(run);
+    if (!funnel) return null;
+    const dropped = { ...funnel.dropped, ...(isWithin('dedup', last) && (await timed('dedup', () => dedup(run)))) };
+    const reasons = REASON_NAMES.filter((reason) => reason in dropped);
+    return { ...funnel, dropped: Object.fromEntries(reasons.map((reason) => [reason, dropped[reason]])) };
+  };
+
+  let funnel: Funnel | null = null;
+  if (task) {
     const crawling = new AbortController();
-    if (reaches('extract')) begun = extractAhead(run, crawling.signal);
-    const { problems, ...crawled } = await timed('crawl', crawlStage).finally(() => crawling.abort());
-    Object.assign(result, { crawl: crawled, problems });
+    if (isWithin('extract', until)) begun = extractAhead(run, crawling.signal);
+    const ending = await timed('crawl', () => crawl(run, task)).finally(() => crawling.abort());
+    // The gate judges a night by its real effect, so the stages try out a night with many changes before it counts.
+    const trial = await proposePages(run, ending.pass);
+    const tried = trial && (await choose(trial, 'dedup'));
+    const verdict = trial && (await judgeProposal(trial, ending.pass));
+    result.problems = await completeCrawl(run, ending, verdict);
+    const { requests, stored, unchanged, failed } = ending.counters;
+    result.crawl = { run: ending.pass.number, requests, stored, unchanged, failed };
+    if (verdict && isUnaltered(verdict) && isWithin('dedup', until)) funnel = tried;
   }
-  if (reaches('extract')) await timed('extract', () => extract(run, begun));
-  const funnel = reaches('filter') ? await timed('filter', filter) : null;
-  await rememberPlugins(run);
-  if (!funnel) return result;
-  const dropped = { ...funnel.dropped, ...(reaches('dedup') && (await timed('dedup', dedup))) };
-  funnel.dropped = Object.fromEntries(
-    REASON_NAMES.filter((reason) => reason in dropped).map((reason) => [reason, dropped[reason]]),
-  );
-  if (!reaches('export')) return { ...result, ...funnel };
-  const { documents, rewritten } = await timed('export', () => exportCorpus(run, funnel));
-  const changes = await timed('changes', writeChanges);
+  funnel ??= await choose(run, until);
+  if (!funnel || until !== 'export') return { ...result, ...funnel };
+
+  const counts = funnel;
+  await reviewChanges(run);
+  const { documents, rewritten } = await timed('export', () => exportCorpus(run, counts));
+  const changes = await timed('changes', () => writeChanges(run));
   await writeReport(run, changes, result.problems);
   return { ...result, ...funnel, exported: documents, rewritten, changes };
 }
@@ -87,6 +108,6 @@ export function runPipeline(request: RunRequest): Promise<RunResult> {
     return config;
   };
   return withCorpus(request, { command, creates: command !== 'recrawl', configure }, (run, { fetchAll }) =>
-    runStages(run, () => crawl(run, { command, paths: pathsToRead(run, command, request), fetchAll })),
+    runStages(run, { command, paths: pathsToRead(run, command, request), fetchAll }),
   );
 }

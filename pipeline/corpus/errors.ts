@@ -24,3 +24,18 @@ export function writeFailure(error: unknown): string | null {
   // SQLite reports a quota, a limit on file size, and no room for its shared memory only with these words.
   return /disk I\/O error/.test(message) ? 'there is no space left, or the disk is failing' : null;
 }
+
+/** SQLite's words for a file that is damaged. */
+export function isNoDatabase(error: unknown): boolean {
+  return /file is not a database|malformed|unsupported file format/.test(messageOf(error));
+}
+
+/** For damage that a run meets on its way. The next run then reads every file, and mends what it finds. */
+export function damagedFile(path: string, cause?: unknown): Error {
+  return new Error(`${path} is damaged${cause ? ` (${messageOf(cause)})` : ''}`, { cause });
+}
+
+/** It goes by the message, like `writeFailure`. */
+export function isDamage(error: unknown): boolean {
+  return / is damaged( \(.*\))?$/s.test(messageOf(error)) || isNoDatabase(error);
+}

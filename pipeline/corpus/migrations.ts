@@ -1,9 +1,10 @@
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { UsageError } from './errors.ts';
-import { writeAtomic } from './files/atomic.ts';
+import { isDamage, UsageError } from './errors.ts';
+import { namesIn, type Output, writeAtomic } from './files/atomic.ts';
 import type { Layout } from './files/layout.ts';
 import { readJsonLines } from './files/lines.ts';
+import { Table } from './files/table.ts';
 import { FORMAT_VERSION } from './version.ts';
 
 type Json = Record<string, unknown>;
@@ -22,18 +23,35 @@ const BARS_OF_FORMAT_1 = new Map<unknown, string>([
   ['matches --prune', 'pruned'],
 ]);
 
+/** It has a header of two words, then five for each row. The last of those says where the file ends. */
+function isLedgerOfFormat1(file: Buffer): boolean {
+  const rows = file.length >= 8 ? file.readUInt32LE(0) : Number.NaN;
+  const texts = 8 + rows * 20;
+  return texts <= file.length && texts + (rows > 0 ? file.readUInt32LE(texts - 4) : 0) === file.length;
+}
+
 /** For each format, what makes it of the one before. The state database has its own, in crawl/state/migrations.ts. */
 const MIGRATIONS: Record<number, Migration> = {
   2: {
     config: (older) => ({ ...older, configFile: null, plugins: [] }),
     async files(layout) {
-      const unreported = join(layout.root, 'held.json');
-      if (existsSync(unreported)) renameSync(unreported, join(layout.root, 'withheld.json'));
+      // Format 1 had no checksums. Its derived files would be replaced anyway, but its ledger may be all that tells
+      // what was announced.
+      const derived = ['extracted', 'filtered', 'dedup', 'cache/shards', 'cache/change-counts.json', 'held.json'];
+      for (const name of derived) rmSync(join(layout.root, name), { recursive: true, force: true });
+      const ledgers = join(layout.cache, 'ledger');
+      for (const path of namesIn(ledgers).map((name) => join(ledgers, name))) {
+        if (isLedgerOfFormat1(readFileSync(path))) await Table.of(readFileSync(path)).write(path);
+      }
       if (!existsSync(layout.pages)) return;
-      await writeAtomic(layout.pages, async (output) => {
+      const rewrite = async (output: Output): Promise<void> => {
         for await (const pages of readJsonLines<Json>(layout.pages)) {
           for (const page of pages) output.line(JSON.stringify({ ...page, barred: BARS_OF_FORMAT_1.get(page.detail) }));
         }
+      };
+      // A damaged list stays without a checksum, and so is written again from the state database.
+      await writeAtomic(layout.pages, rewrite, { trailer: true }).catch((error) => {
+        if (!isDamage(error)) throw error;
       });
     },
   },

@@ -1,21 +1,23 @@
 import { actualPath, fileUrl } from '../corpus/files/layout.ts';
+import type { Verdict } from './complete.ts';
 import type { CrawlRun } from './context.ts';
 import type { Counters } from './counters.ts';
 import type { Cap } from './fetch/fetch-all.ts';
-import type { Withheld } from './recrawl/withheld.ts';
+import type { CrawlPass } from './frontier/merge-link.ts';
+import { unservedNight } from './recrawl/outages.ts';
 import { beyondDepth, isEntryPoint, isFetchable } from './state/lifecycle.ts';
 import type { PageFilter, State } from './state/state.ts';
 
-/** Of this many requests or more, at least one must be answered, or the fault is on our side. */
-const OFFLINE_REQUESTS = 20;
 const NAMED_HOSTS = 10;
 
+/** How the crawl stage ended. */
 export interface Ending {
+  pass: CrawlPass;
+  /** False for `ingest`. */
   fetched: boolean;
-  nightly: boolean;
   counters: Counters;
   cap: Cap;
-  withheld: Withheld[];
+  /** The ingested paths that are missing or empty. */
   absent: string[];
 }
 
@@ -87,12 +89,12 @@ async function unreadSeeds(state: State): Promise<string | null> {
 export async function problemsOf(
   run: CrawlRun,
   state: State,
-  { fetched, nightly, counters, withheld, absent }: Ending,
+  ending: Ending,
+  verdict: Verdict | null,
 ): Promise<string[]> {
   const advice = 'so nothing was changed there. If that is what you want, run it again with --allow-mass-delete.';
-  const problems = withheld.map(
-    ({ host, documents }) => `${host} would lose ${documents} documents at once, ${advice}`,
-  );
+  const { pass, fetched, absent } = ending;
+  const problems: string[] = [];
   for (const path of absent) {
     const documents = await state.countPages((eb) =>
       eb.and([eb('host', '=', fileUrl(path)), eb('record', 'is not', null)]),
@@ -101,12 +103,10 @@ export async function problemsOf(
     if (documents > 0) problems.push(`${missing} and would lose ${documents} documents, ${advice}`);
     else run.emit({ type: 'notice', message: `${missing}.` });
   }
-  const unread = fetched && !nightly ? await unreadSeeds(state) : null;
-  if (unread) problems.push(unread);
-  else if (counters.requests >= OFFLINE_REQUESTS && counters.answered === 0) {
-    problems.push(
-      `None of ${counters.requests} requests was answered. Is the network up? The last good versions are kept.`,
-    );
-  }
-  return problems;
+  if (!fetched) return problems;
+  const unread = pass.nightly ? null : await unreadSeeds(state);
+  const unserved = await unservedNight(run, state, ending);
+  // The gate's own message says more about the same pages.
+  const cause = unread ?? (verdict?.problems.length ? null : unserved);
+  return cause ? [...problems, cause] : problems;
 }

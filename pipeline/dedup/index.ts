@@ -70,20 +70,22 @@ async function walk(
   await matches.write(run.layout.matches);
 }
 
+const filesOf = ({ layout }: Run, part: string): string[] => [tokensPath(layout, part), signaturesPath(layout, part)];
+
+/** Signs the parts that are new, and gives the names of all. */
+export async function signParts(run: Run): Promise<string[]> {
+  const parts = partsOf(run.layout, run.options).map((part) => part.name);
+  const due = parts.filter((part) => !filesOf(run, part).every(existsSync));
+  await eachUnit(run, 'dedup', due, (part) => run.executor.run('sign', { part }));
+  return parts;
+}
+
 /** Drops exact copies by hash, and near ones by MinHash and LSH. Only new parts are signed; all are searched. */
 export async function dedup(run: Run): Promise<ReasonCounts> {
   const { layout, executor } = run;
-  const parts = partsOf(layout, run.options).map((part) => part.name);
-  const filesOf = (part: string): string[] => [tokensPath(layout, part), signaturesPath(layout, part)];
-  await eachUnit(
-    run,
-    'dedup',
-    parts.filter((part) => !filesOf(part).every(existsSync)),
-    (part) => executor.run('sign', { part }),
-  );
-
+  const parts = await signParts(run);
   const candidates = Table.read(layout.candidates);
-  const verifier = new Verifier(layout, parts, candidates);
+  const verifier = new Verifier(run, candidates);
   try {
     const units = bucketUnits(parts, verifier.documents, run.options.threshold);
     await eachUnit(
@@ -93,7 +95,7 @@ export async function dedup(run: Run): Promise<ReasonCounts> {
       (unit) => executor.run('buckets', unit),
     );
     const buckets = units.map((unit) => bucketsPath(layout, unit));
-    keepOnly(layout.dedup, [...parts.flatMap(filesOf), ...buckets, verifiedPath(layout)]);
+    keepOnly(layout.dedup, [...parts.flatMap((part) => filesOf(run, part)), ...buckets, verifiedPath(layout)]);
     const neighbours = new Neighbours(verifier.documents, buckets);
     return await writeDrops(layout.dedupDrops, (drop) => walk(run, candidates, neighbours, verifier, drop));
   } finally {

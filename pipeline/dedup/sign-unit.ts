@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { writeAtomic } from '../corpus/files/atomic.ts';
+import { type Output, writeAtomic } from '../corpus/files/atomic.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { Table } from '../corpus/files/table.ts';
 import type { Document } from '../corpus/records/document.ts';
@@ -29,7 +29,7 @@ export function tokensPath(layout: Layout, part: string): string {
 export const signPart: Unit<{ part: string }> = async ({ part }, { layout }) => {
   const signatures = new Table(SIGNED.columns);
   const row = new Uint32Array(SIGNED.columns);
-  await writeAtomic(tokensPath(layout, part), (output) => {
+  const fill = (output: Output): void => {
     for (const line of readDocumentLines(layout, part)) {
       const { text }: Document = JSON.parse(line.toString());
       const tokens = hashTokens(text);
@@ -39,6 +39,7 @@ export const signPart: Unit<{ part: string }> = async ({ part }, { layout }) => 
       row[SIGNED.start] += tokens.length;
       output.write(new Uint8Array(tokens.buffer, 0, tokens.byteLength));
     }
-  });
+  };
+  await writeAtomic(tokensPath(layout, part), fill, { trailer: true });
   await signatures.write(signaturesPath(layout, part));
 };

@@ -1,22 +1,13 @@
-import { closeSync, openSync, readSync } from 'node:fs';
-import { LRUCache } from 'lru-cache';
 import type { Key } from '../corpus/files/keys.ts';
-import type { Layout } from '../corpus/files/layout.ts';
-import { Table } from '../corpus/files/table.ts';
+import type { Table } from '../corpus/files/table.ts';
 import { CANDIDATE } from '../corpus/records/candidates.ts';
-import { equalBytes, SIGNATURE_BYTES, SIGNATURE_WORDS } from './minhash.ts';
+import type { Run } from '../corpus/run/context.ts';
 import { jaccard } from './shingles.ts';
-import { SIGNED, signaturesPath, tokensPath } from './sign-unit.ts';
+import { ESTIMATE_MARGIN, SignedTexts } from './signed-texts.ts';
 import { Verified } from './verified.ts';
 
-/**
- * A pair is not compared exactly if its MinHash estimate is more than this below the threshold, which is over four
- * standard deviations of the estimate.
- */
-const ESTIMATE_MARGIN = 0.18;
 /** The most exact comparisons that are made for one candidate. */
 const MOST_VERIFIED = 12;
-const OPEN_FILES = 128;
 
 export interface Match {
   /** The row of the kept candidate. */
@@ -29,25 +20,18 @@ export class Verifier {
   readonly documents: number;
   readonly verified: Verified;
   readonly #candidates: Table;
-  readonly #signatures: Table[];
+  readonly #texts: SignedTexts;
   readonly #starts: number[] = [];
-  readonly #files: LRUCache<number, number>;
 
-  constructor(layout: Layout, parts: string[], candidates: Table) {
+  constructor(run: Run, candidates: Table) {
     this.#candidates = candidates;
-    this.verified = new Verified(layout);
-    this.#signatures = parts.map((part) => Table.read(signaturesPath(layout, part)));
+    this.verified = new Verified(run.layout);
+    this.#texts = new SignedTexts(run);
     this.documents = 0;
-    for (const table of this.#signatures) {
+    for (const table of this.#texts.signatures) {
       this.#starts.push(this.documents);
       this.documents += table.length;
     }
-    const memoMethod = (part: number): number => openSync(tokensPath(layout, parts[part]), 'r');
-    this.#files = new LRUCache<number, number>({
-      max: OPEN_FILES,
-      memoMethod,
-      dispose: (descriptor) => closeSync(descriptor),
-    });
   }
 
   /** A candidate's position among all signed documents. */
@@ -80,7 +64,7 @@ export class Verifier {
   }
 
   close(): void {
-    this.#files.clear();
+    this.#texts.close();
   }
 
   #part(candidate: number): number {
@@ -92,29 +76,10 @@ export class Verifier {
   }
 
   #estimate(a: number, b: number): number {
-    const tableA = this.#signatures[this.#part(a)];
-    const lineA = this.#line(a);
-    const tableB = this.#signatures[this.#part(b)];
-    const lineB = this.#line(b);
-    let equal = 0;
-    for (let word = 0; word < SIGNATURE_WORDS; word++)
-      equal += equalBytes(tableA.get(lineA, word), tableB.get(lineB, word));
-    return equal / SIGNATURE_BYTES;
+    return this.#texts.estimate(this.#part(a), this.#line(a), this.#part(b), this.#line(b));
   }
 
   #tokens(candidate: number): Int32Array {
-    const table = this.#signatures[this.#part(candidate)];
-    const line = this.#line(candidate);
-    const tokens = new Int32Array(table.get(line, SIGNED.tokens));
-    const read = readSync(
-      this.#files.memo(this.#part(candidate)),
-      tokens,
-      0,
-      tokens.byteLength,
-      table.get(line, SIGNED.start) * 4,
-    );
-    if (read < tokens.byteLength)
-      throw new Error('A file in dedup/ is cut short. Delete that folder and run the command again.');
-    return tokens;
+    return this.#texts.words(this.#part(candidate), this.#line(candidate));
   }
 }

@@ -3,7 +3,7 @@ import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { LookupFunction } from 'node:net';
 import { type Config, emptyConfig, readConfig, requireConfig, requireDatabase, writeConfig } from '../corpus/config.ts';
-import { CorpusLockedError, writeFailure } from '../corpus/errors.ts';
+import { CorpusLockedError, isDamage, messageOf, writeFailure } from '../corpus/errors.ts';
 import { isTemporary, sweep } from '../corpus/files/atomic.ts';
 import { type Layout, layoutOf } from '../corpus/files/layout.ts';
 import { lockCorpus } from '../corpus/files/lock.ts';
@@ -12,7 +12,9 @@ import { type Clock, systemClock } from '../corpus/run/clock.ts';
 import type { ProgressEvent } from '../corpus/run/events.ts';
 import { FORMAT_VERSION } from '../corpus/version.ts';
 import type { CrawlRun } from '../crawl/context.ts';
-import { clearWithheld } from '../crawl/recrawl/withheld.ts';
+import { distrustFiles, mendDamage, trustFiles } from '../damage/index.ts';
+import { settleSwap } from '../export/swap.ts';
+import { retryOverruns } from '../extract/overruns.ts';
 import { optionNamed, parseOptions } from '../options/resolve.ts';
 import { resolveSettings, type Settings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
@@ -69,10 +71,12 @@ export async function withCorpus<T extends object>(
   const exists = (plan.creates ? readConfig(layout) : requireConfig(layout)) !== null;
   let unlock: (() => void) | undefined;
   let engine: Engine | undefined;
+  const warn = (message: string): void => emit({ type: 'notice', message });
+  const lock = (): (() => void) =>
+    lockCorpus(layout, plan.command, () => warn(`${layout.lock} was no database. It held no data, and is made anew.`));
   try {
-    if (exists) unlock = lockCorpus(layout, plan.command);
+    if (exists) unlock = lock();
     const before = exists ? requireConfig(layout) : emptyConfig();
-    const warn = (message: string): void => emit({ type: 'notice', message });
     const crawls = ['crawl', 'recrawl', 'ingest'].includes(plan.command);
     const resolved = await resolveSettings(layout, before, { given, unset, crawls, signal, warn });
     const options = resolved.settings;
@@ -97,7 +101,7 @@ export async function withCorpus<T extends object>(
       config = { ...config, cluster: cluster.id };
     }
 
-    unlock ??= lockCorpus(layout, plan.command);
+    unlock ??= lock();
     if (!exists && existsSync(layout.config))
       throw new CorpusLockedError(`Another run has just created ${layout.root}. Try again.`);
     for (const folder of [layout.root, layout.raw]) sweep(folder, isTemporary);
@@ -113,16 +117,21 @@ export async function withCorpus<T extends object>(
     const { executor, useState } = engine;
     const { clock = systemClock, lookup = systemLookup } = request;
     const sites = new Sites(options);
-    const result = await work(
-      { layout, config, options, sites, executor, useState, clock, lookup, signal, emit },
-      engine,
-    );
+    const run = { layout, config, options, sites, executor, useState, clock, lookup, signal, emit };
+    await settleSwap(layout);
+    await mendDamage(run);
+    retryOverruns(run);
+    const result = await work(run, engine);
     await engine.close();
-    // Last of all, so that a kill cannot come between a withheld mass delete and its report.
-    if ('crawl' in result && result.crawl !== null) clearWithheld(layout);
+    await trustFiles(layout);
     return { ...result, notices: [...notices] };
   } catch (error) {
     failure.signal.throwIfAborted();
+    if (unlock && isDamage(error)) {
+      await distrustFiles(layout);
+      const advice = 'Run the same command again: it reads every file first, and mends what it can.';
+      throw new Error(`${messageOf(error)}. ${advice}`, { cause: error });
+    }
     const cause = writeFailure(error);
     if (cause === null) throw error;
     const message = `Cannot write in ${layout.root}: ${cause}. Nothing committed is lost: make room, and run the same command again.`;

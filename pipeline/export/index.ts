@@ -10,7 +10,7 @@ import { datasetCard } from './card.ts';
 import { shardRecords, shardsFolder } from './shard-unit.ts';
 import { buildShards } from './shards.ts';
 import { type Statistics, sumStatistics } from './statistics.ts';
-import { recoverSwap, swapIn } from './swap.ts';
+import { swapIn } from './swap.ts';
 
 /** What the earlier stages counted. */
 export type Funnel = Omit<Manifest['counts'], 'exported' | 'words'>;
@@ -27,16 +27,25 @@ function mentionOptOuts(run: Run, { opted_out_of: { train = 0, rag = 0 } }: Stat
   run.emit({ type: 'notice', message });
 }
 
+export function describeSettings({ options }: Run): Pick<Manifest, 'generator' | 'options' | 'sites' | 'plugins'> {
+  return {
+    generator: `corpusmill ${VERSION}`,
+    options: storedPart(options),
+    sites: options.sites.map(({ url, options: own }) => ({ url, options: own })),
+    plugins: options.plugins.map(({ name, version, sha256 }) => ({ name, version, sha256 })),
+  };
+}
+
 /** Builds the export beside the old one and swaps it in. Shards that would come out the same are not written. */
 export async function exportCorpus(run: Run, funnel: Funnel): Promise<ExportResult> {
   const { layout } = run;
-  recoverSwap(layout);
   const shards = await buildShards(run, Table.read(layout.candidates), keptRows(layout));
   const files = shards.flatMap((shard) => shard.files);
   const statistics = sumStatistics(shards.map((shard) => shard.summary.statistics));
+  const { generator, ...settings } = describeSettings(run);
   const manifest: Manifest = {
     format: FORMAT_VERSION,
-    generator: `corpusmill ${VERSION}`,
+    generator,
     counts: {
       urls: funnel.urls,
       fetched: funnel.fetched,
@@ -44,9 +53,7 @@ export async function exportCorpus(run: Run, funnel: Funnel): Promise<ExportResu
       words: statistics.words,
       dropped: funnel.dropped,
     },
-    options: storedPart(run.options),
-    sites: run.options.sites.map(({ url, options }) => ({ url, options })),
-    plugins: run.options.plugins.map(({ name, version, sha256 }) => ({ name, version, sha256 })),
+    ...settings,
     files: files.map(({ path: _, ...file }) => file),
   };
 

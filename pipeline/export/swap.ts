@@ -1,15 +1,39 @@
-import { copyFileSync, existsSync, linkSync, mkdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
+import { copyFileSync, existsSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { isTemporary, namesIn, sweep, writeAtomic } from '../corpus/files/atomic.ts';
+import { isTemporary, namesIn, renameDurably, sweep, syncFolder, writeAtomic } from '../corpus/files/atomic.ts';
 import type { Layout } from '../corpus/files/layout.ts';
+import { WRITERS } from './writers/index.ts';
 
-const oldExport = (layout: Layout): string => join(layout.cache, 'export-old');
+/** Not in `cache/`, which users delete: for a moment, it holds their own files. */
+const oldExport = (layout: Layout): string => join(layout.root, 'export-old');
 const newExport = (layout: Layout): string => join(layout.cache, 'export-new');
 
-/** Puts the export back if a run was killed between the two renames of a swap, and clears what a swap leaves. */
-export function recoverSwap(layout: Layout): void {
-  if (!existsSync(layout.export) && existsSync(oldExport(layout))) renameSync(oldExport(layout), layout.export);
-  for (const folder of [oldExport(layout), newExport(layout)]) rmSync(folder, { recursive: true, force: true });
+function isShard(name: string): boolean {
+  const extension = /^documents-\d+\.(.+)$/.exec(name)?.[1];
+  return WRITERS.some((writer) => writer.name === extension);
+}
+
+/** What the user keeps in an export's folder, such as `.git` or a licence. */
+export function usersFiles(folder: string): string[] {
+  const isOurs = (name: string): boolean =>
+    isShard(name) || isTemporary(name) || name === 'manifest.json' || name === 'README.md';
+  return namesIn(folder).filter((name) => !isOurs(name));
+}
+
+/** Ends a swap, or takes back one that was killed between its two renames. */
+export async function settleSwap(layout: Layout): Promise<void> {
+  const old = oldExport(layout);
+  if (!existsSync(layout.export) && existsSync(old)) await renameDurably(old, layout.export);
+  // If the export was a symbolic link, only the link has moved, and the user's files are where they were.
+  const isFolder = lstatSync(old, { throwIfNoEntry: false })?.isDirectory();
+  for (const name of isFolder ? usersFiles(old) : []) {
+    if (lstatSync(join(layout.export, name), { throwIfNoEntry: false }))
+      throw new Error(
+        `Both ${old} and ${layout.export} hold your ${name}. Remove one, and run the same command again.`,
+      );
+    await renameDurably(join(old, name), join(layout.export, name));
+  }
+  for (const folder of [old, newExport(layout)]) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 }
 
 function place(from: string, to: string): void {
@@ -29,13 +53,13 @@ async function writeTexts(folder: string, texts: Record<string, string>): Promis
   }
 }
 
-/** Makes `export/` hold just these shards and texts. Says whether the shards had to change. */
+/** Makes `export/` hold just these shards and texts, beside the user's own files. Says whether the shards had to change. */
 export async function swapIn(
   layout: Layout,
   files: { name: string; path: string }[],
   texts: Record<string, string>,
 ): Promise<boolean> {
-  const present = namesIn(layout.export).filter((name) => /^documents-\d+\.\w+$/.test(name));
+  const present = namesIn(layout.export).filter(isShard);
   if (present.length === files.length && files.every(({ name, path }) => path === join(layout.export, name))) {
     sweep(layout.export, isTemporary);
     await writeTexts(layout.export, texts);
@@ -44,8 +68,12 @@ export async function swapIn(
   mkdirSync(newExport(layout), { recursive: true });
   for (const { name, path } of files) place(path, join(newExport(layout), name));
   await writeTexts(newExport(layout), texts);
-  if (existsSync(layout.export)) renameSync(layout.export, oldExport(layout));
-  renameSync(newExport(layout), layout.export);
-  recoverSwap(layout);
+  syncFolder(newExport(layout));
+  try {
+    if (existsSync(layout.export)) await renameDurably(layout.export, oldExport(layout));
+    await renameDurably(newExport(layout), layout.export);
+  } finally {
+    await settleSwap(layout);
+  }
   return true;
 }

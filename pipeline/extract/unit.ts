@@ -1,21 +1,34 @@
-import { writeAtomic } from '../corpus/files/atomic.ts';
+import { rmSync } from 'node:fs';
+import { writeCached } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { jsonLine, readJsonLines } from '../corpus/files/lines.ts';
+import { jsonLine } from '../corpus/files/lines.ts';
+import { Table } from '../corpus/files/table.ts';
 import { readDocumentLines, writeDocuments } from '../corpus/records/documents-file.ts';
-import { digestOf, type ExtractionSettings, type Facts, factsPath, type Part } from '../corpus/records/parts.ts';
+import { lastExported } from '../corpus/records/exported.ts';
+import {
+  digestOf,
+  type ExtractionSettings,
+  type Facts,
+  factsPath,
+  type Part,
+  readFacts,
+} from '../corpus/records/parts.ts';
+import { type RawPage, STAND_IN } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Unit } from '../corpus/run/units.ts';
 import { readSegment } from '../corpus/warc/segments.ts';
-import { type Extraction, extractPage, failedExtraction } from './page.ts';
+import { isToBeRetried, overrunsPath } from './overruns.ts';
+import { type Extraction, extractPage, failedExtraction, type PageOptions } from './page.ts';
 import { pageOptions } from './page-options.ts';
+import { standIn } from './stand-in.ts';
 
 export interface ExtractInput {
   part: Part;
   settings: ExtractionSettings;
   /** The pages, by position, that ended an earlier try of this unit. */
   overLimit: Record<number, Failure>;
-  /** The same segment under the same options, before `forget` or `compact` took records out of it. */
-  earlier: string | null;
+  /** The part's `predecessors`. */
+  earlier: string[];
 }
 
 interface Extracted {
@@ -31,35 +44,59 @@ function extractedOf({ document, rejection, needsJavaScript, pluginCall }: Extra
   return { line, facts: { ...facts, ...sizes, rejection, needsJavaScript, pluginCall } };
 }
 
-async function readExtracted(layout: Layout, part: string): Promise<Map<string, Extracted>> {
-  const facts: Facts[] = [];
-  for await (const batch of readJsonLines<Facts>(factsPath(layout, part))) facts.push(...batch);
+function readExtracted(layout: Layout, parts: string[]): Map<string, Extracted> {
   const byRecord = new Map<string, Extracted>();
-  for (const line of readDocumentLines(layout, part)) {
-    byRecord.set(facts[byRecord.size].record, { line, facts: facts[byRecord.size] });
+  for (const part of parts) {
+    const facts = readFacts(layout, part);
+    for (const [at, line] of [...readDocumentLines(layout, part)].entries())
+      byRecord.set(facts[at].record, { line, facts: facts[at] });
   }
   return byRecord;
+}
+
+/** A busy machine is no fault of the page, so its last good text stays. */
+async function overrun(layout: Layout, page: RawPage, failure: Failure, options: PageOptions): Promise<Extraction> {
+  const failed = failedExtraction(page, failure, options);
+  const exported = (await lastExported(layout, new Set([page.url]))).get(page.url);
+  if (!exported) return failed;
+  const optOuts = [...new Set([...exported.opt_outs, ...failed.document.opt_outs])].sort();
+  return standIn(page, { ...exported, opt_outs: optOuts }, options);
 }
 
 /** Turns one raw segment into Documents. */
 export const extractSegment: Unit<ExtractInput> = async (input, { layout, step, pluginFiles }) => {
   const { part, settings, overLimit, earlier } = input;
   const optionsAt = await pageOptions(settings, pluginFiles);
-  const done = earlier === null ? null : await readExtracted(layout, earlier);
-  await writeAtomic(factsPath(layout, part.name), (factsFile) =>
-    writeDocuments(layout, part.name, async (addLine) => {
-      let position = 0;
-      for await (const page of readSegment(layout, part.segment)) {
-        const failure = overLimit[position];
-        const options = optionsAt(page.url);
-        step(position++);
-        const { line, facts } =
-          done?.get(page.recordId) ??
-          extractedOf(failure ? failedExtraction(page, failure, options) : await extractPage(page, options));
-        step(null);
-        addLine(line);
-        factsFile.line(JSON.stringify(facts));
-      }
-    }),
-  );
+  const done = readExtracted(layout, earlier);
+  const table = new Table(0);
+  const toRetry: string[] = [];
+
+  const extractOne = async (page: RawPage, position: number): Promise<Extracted> => {
+    const options = optionsAt(page.url);
+    if (page.kind === STAND_IN) return extractedOf(standIn(page, JSON.parse(page.body.toString()), options));
+    const before = done.get(page.recordId);
+    if (before && !isToBeRetried(before.facts)) return before;
+    const failure = overLimit[position];
+    if (failure?.reason === 'timeout') {
+      const { line, facts } = extractedOf(await overrun(layout, page, failure, options));
+      return { line, facts: { ...facts, overruns: (before?.facts.overruns ?? 0) + 1 } };
+    }
+    step(position);
+    const extracted = extractedOf(
+      failure ? failedExtraction(page, failure, options) : await extractPage(page, options),
+    );
+    step(null);
+    return extracted;
+  };
+  await writeDocuments(layout, part.name, async (addLine) => {
+    for await (const page of readSegment(layout, part.segment)) {
+      const { line, facts } = await extractOne(page, table.length);
+      addLine(line);
+      table.add([], JSON.stringify(facts));
+      if (isToBeRetried(facts)) toRetry.push(facts.url);
+    }
+  });
+  if (toRetry.length > 0) await writeCached(overrunsPath(layout, part.name), toRetry);
+  else rmSync(overrunsPath(layout, part.name), { force: true });
+  await table.write(factsPath(layout, part.name));
 };

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { keepOnly } from '../corpus/files/atomic.ts';
+import { keepOnly, namesIn } from '../corpus/files/atomic.ts';
 import { hexKey } from '../corpus/files/keys.ts';
 import { Table } from '../corpus/files/table.ts';
 import { CANDIDATE, candidateText, type Overlay } from '../corpus/records/candidates.ts';
@@ -7,7 +7,7 @@ import { sha256 } from '../corpus/records/document.ts';
 import { writeDrops } from '../corpus/records/drops.ts';
 import { forbids } from '../corpus/records/opt-outs.ts';
 import { isCurrent, type PageEntry, readPageList } from '../corpus/records/page-list.ts';
-import { partsOf } from '../corpus/records/parts.ts';
+import { partsOf, predecessors } from '../corpus/records/parts.ts';
 import type { Failure, ReasonCounts } from '../corpus/records/reasons.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { runWithinLimits } from '../corpus/run/units.ts';
@@ -28,14 +28,19 @@ export async function loadVersions(run: Run): Promise<Versions> {
   const { layout } = run;
   const settings = filterSettings(run.options);
   const pathOf = judgementPaths(layout, settings);
-  const parts = partsOf(layout, run.options).map(({ name }) => name);
-  const due = parts.filter((part) => !existsSync(pathOf(part)));
+  const parts = partsOf(layout, run.options);
+  const paths = parts.map(({ name }) => pathOf(name));
+  const judged = namesIn(layout.filtered)
+    .map((file) => file.replace(/-\w+\.table$/, ''))
+    .filter((name) => existsSync(pathOf(name)));
+  const due = parts.filter((_, at) => !existsSync(paths[at]));
   await eachUnit(run, 'filter', due, (part) => {
-    const input: FilterUnitInput = { part, settings, overLimit: {} };
+    const earlier = predecessors(part, parts, judged);
+    const input: FilterUnitInput = { part: part.name, settings, overLimit: {}, earlier };
     return runWithinLimits(run.executor, 'filter', input);
   });
-  keepOnly(layout.filtered, parts.map(pathOf));
-  return new Versions(parts.map(pathOf).map(Table.read));
+  keepOnly(layout.filtered, [...paths, layout.candidates, layout.filterDrops]);
+  return new Versions(paths.map(Table.read));
 }
 
 function overlayOf(page: PageEntry, { optOuts: own = [], scores }: Remarks): Overlay | null {

@@ -1,10 +1,9 @@
 import { hexKey, recordKey } from '../corpus/files/keys.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { readJsonLines } from '../corpus/files/lines.ts';
 import { Table } from '../corpus/files/table.ts';
 import type { Document } from '../corpus/records/document.ts';
 import { readDocumentLines } from '../corpus/records/documents-file.ts';
-import { type Facts, factsPath } from '../corpus/records/parts.ts';
+import { readFacts } from '../corpus/records/parts.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Unit } from '../corpus/run/units.ts';
 import type { FilterOptionName } from '../options/declarations.ts';
@@ -19,6 +18,8 @@ export interface FilterUnitInput {
   settings: FilterSettings;
   /** The steps that ended an earlier try of this unit. A step is one filter of a plug-in on one Document. */
   overLimit: Record<number, Failure>;
+  /** The part's `predecessors` that have judgements under these settings. */
+  earlier: string[];
 }
 
 /** Reads a part's Documents only as far as the filters ask for them. Lines must be asked for in order. */
@@ -38,8 +39,21 @@ function documentReader(layout: Layout, part: string): { at(line: number): Docum
   };
 }
 
+/** The text of each row of some judgements, by the row's numbers. */
+function readRemarks(paths: string[]): Map<string, string> {
+  const remarks = new Map<string, string>();
+  for (const table of paths.map(Table.read)) {
+    for (let row = 0; row < table.length; row++)
+      remarks.set(
+        String(Array.from({ length: JUDGED.columns }, (_, column) => table.get(row, column))),
+        table.text(row),
+      );
+  }
+  return remarks;
+}
+
 /** Judges each Document of one part by itself. Which of them are current is not its concern. */
-export const filterPart: Unit<FilterUnitInput> = async ({ part, settings, overLimit }, context) => {
+export const filterPart: Unit<FilterUnitInput> = async ({ part, settings, overLimit, earlier }, context) => {
   const { layout } = context;
   const loaded = await loadPlugins(settings.plugins, context.pluginFiles);
   const ofPlugins = guarded(
@@ -52,19 +66,22 @@ export const filterPart: Unit<FilterUnitInput> = async ({ part, settings, overLi
     ...ofPlugins,
   ]);
 
+  const pathOf = judgementPaths(layout, settings);
+  const done = readRemarks(earlier.map(pathOf));
   const documents = documentReader(layout, part);
   const table = new Table(JUDGED.columns);
   try {
-    for await (const batch of readJsonLines<Facts>(factsPath(layout, part))) {
-      for (const facts of batch) {
-        const line = table.length;
-        const remarks = await judgePage(facts, () => documents.at(line), line, filtersAt(facts.url));
-        const keys = [recordKey(facts.record), hexKey(facts.id), hexKey(facts.content_hash), hexKey(facts.digest)];
-        table.add([...keys.flat(), facts.bytes], JSON.stringify(remarks).replace(/^\{\}$/, ''));
-      }
+    for (const facts of readFacts(layout, part)) {
+      const line = table.length;
+      const keys = [recordKey(facts.record), hexKey(facts.id), hexKey(facts.content_hash), hexKey(facts.digest)];
+      const words = [...keys.flat(), facts.bytes];
+      const remarks =
+        (done.size > 0 ? done.get(String(words)) : undefined) ??
+        JSON.stringify(await judgePage(facts, () => documents.at(line), line, filtersAt(facts.url)));
+      table.add(words, remarks.replace(/^\{\}$/, ''));
     }
   } finally {
     documents.close();
   }
-  await table.write(judgementPaths(layout, settings)(part));
+  await table.write(pathOf(part));
 };

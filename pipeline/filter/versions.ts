@@ -24,6 +24,7 @@ export class Versions {
       this.#starts.push(version);
       for (let line = 0; line < table.length; line++, version++) {
         this.#parts[version] = part;
+        if (this.isRepeat(version)) continue;
         this.#byRecord.set(table.get(line, JUDGED.record), table.get(line, JUDGED.record + 1), version);
         const [high, low] = this.key(version, JUDGED.id);
         const before = latest.get(high, low);
@@ -39,6 +40,12 @@ export class Versions {
   find(recordId: string): number {
     const [high, low] = recordKey(recordId);
     return this.#byRecord.get(high, low);
+  }
+
+  /** Whether an earlier segment has the same record, as after a `compact` that was killed. */
+  isRepeat(version: number): boolean {
+    const first = this.#byRecord.get(this.get(version, JUDGED.record), this.get(version, JUDGED.record + 1));
+    return first >= 0 && first !== version;
   }
 
   /**

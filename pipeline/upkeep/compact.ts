@@ -5,22 +5,26 @@ import { withState } from '../crawl/state/open.ts';
 import type { Version } from '../crawl/state/schema.ts';
 import type { PageFilter } from '../crawl/state/state.ts';
 import { publishPageList } from '../crawl/store/publish-page-list.ts';
+import { reconcileSegments } from '../crawl/store/reconcile.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { extract } from '../extract/index.ts';
 import { loadVersions } from '../filter/index.ts';
 import { JUDGED } from '../filter/judgements.ts';
 import type { RunResult } from '../library/types.ts';
 import { runStages } from '../run.ts';
+import { mergeSegments } from './merge-segments.ts';
 import { removeVersions } from './remove-versions.ts';
 
 export interface CompactResult extends RunResult {
   removed_records: number;
   freed_bytes: number;
+  /** How many raw segments were appended to others. */
+  merged_segments: number;
 }
 
 const wasAttempted: PageFilter = (eb) => eb.or([eb('attempted_at', 'is not', null), eb('record', 'is not', null)]);
 
-/** Drops the raw records that no page points to and the export does not cite, and all that was derived from them. */
+/** Drops the raw records that no page points to and the export does not cite, and all that was derived from them. Then merges small segments. */
 export function compact(request: SessionRequest): Promise<CompactResult> {
   return withCorpus(request, { command: 'compact', alone: true }, async (run) => {
     const rawBytes = (): number => listSegments(run.layout).reduce((total, segment) => total + segment.bytes, 0);
@@ -41,10 +45,13 @@ export function compact(request: SessionRequest): Promise<CompactResult> {
         }
       }
       const isSuperseded = (version: number): boolean =>
-        needed[version] === 0 && judged.get(...versions.key(version, JUDGED.id)) >= 0;
+        versions.isRepeat(version) || (needed[version] === 0 && judged.get(...versions.key(version, JUDGED.id)) >= 0);
       const before = rawBytes();
       const removed = await removeVersions(run, versions, isSuperseded);
-      return { removed_records: removed, freed_bytes: before - rawBytes() };
+      const merged = await mergeSegments(run);
+      await reconcileSegments(run.layout, state, run.clock.now());
+      await publishPageList(run.layout, state, run.sites);
+      return { removed_records: removed, freed_bytes: before - rawBytes(), merged_segments: merged };
     });
     return { ...(await runStages(run)), ...freed };
   });

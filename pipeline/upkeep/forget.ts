@@ -2,10 +2,8 @@ import { existsSync, rmSync } from 'node:fs';
 import { UsageError } from '../corpus/errors.ts';
 import { hexKey } from '../corpus/files/keys.ts';
 import { layoutOf } from '../corpus/files/layout.ts';
-import { readJsonLines } from '../corpus/files/lines.ts';
 import { documentId, sha256 } from '../corpus/records/document.ts';
-import { type Facts, factsPath, partsOf } from '../corpus/records/parts.ts';
-import type { Drop } from '../corpus/records/reasons.ts';
+import { type Facts, partsOf, readFacts } from '../corpus/records/parts.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
 import { blankPage, forgotten } from '../crawl/state/lifecycle.ts';
@@ -13,8 +11,10 @@ import { withState } from '../crawl/state/open.ts';
 import type { PageRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
 import { publishPageList } from '../crawl/store/publish-page-list.ts';
+import { dropChecksums } from '../damage/index.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { eraseUpserts } from '../export/changes/index.ts';
+import { usersFiles } from '../export/swap.ts';
 import { extract } from '../extract/index.ts';
 import { loadVersions } from '../filter/index.ts';
 import { JUDGED } from '../filter/judgements.ts';
@@ -22,12 +22,13 @@ import type { RunResult } from '../library/types.ts';
 import { forgetArchived } from '../read/archive.ts';
 import { runStages } from '../run.ts';
 import { spellingsOf } from './names.ts';
+import { earlierAddresses, lookalikes } from './relatives.ts';
 import { removeVersions } from './remove-versions.ts';
 
 export interface ForgetResult extends RunResult {
-  /** The pages that were named, those that they have only ever redirected to, and the exact copies of their text. */
+  /** The pages that were named, those that they have only ever redirected to, the exact copies of their text, and the earlier addresses of all these. */
   forgotten: string[];
-  /** Pages that stay in the corpus folder with nearly the same text. */
+  /** Pages that stay in the corpus folder with the same text as some version of these, or nearly. */
   near_duplicates: string[];
 }
 
@@ -55,23 +56,19 @@ async function namedPages(run: Run, state: State, typed: readonly string[]): Pro
   return named;
 }
 
-async function findFacts(run: Run, matches: (facts: Facts) => boolean): Promise<Facts[]> {
-  const found: Facts[] = [];
-  for (const { name } of partsOf(run.layout, run.options)) {
-    for await (const batch of readJsonLines<Facts>(factsPath(run.layout, name))) found.push(...batch.filter(matches));
-  }
-  return found;
+function findFacts({ layout, options }: Run, matches: (facts: Facts) => boolean): Facts[] {
+  return partsOf(layout, options).flatMap(({ name }) => readFacts(layout, name).filter(matches));
 }
 
-/** Marks the pages, and those that now hold the same text, as forgotten. From then on, erasing them can be resumed. */
+/** Marks as forgotten the pages, those that now hold the same text, and their earlier addresses. From then on, erasing them can be resumed. */
 async function markForgotten(run: Run, state: State, pages: Map<string, PageRow>): Promise<PageRow[]> {
   // A page that is gone has no current text, but its last one is still on disk.
   const texts = new Map<string, string>();
-  for (const { url, record, content_hash } of await findFacts(run, ({ url }) => pages.has(url))) {
+  for (const { url, record, content_hash } of findFacts(run, ({ url }) => pages.has(url))) {
     if ((pages.get(url)?.record ?? record) === record && content_hash !== EMPTY_TEXT) texts.set(url, content_hash);
   }
   const hashes = new Set([...texts.values(), ...[...pages.values()].flatMap((page) => page.erased ?? [])]);
-  const copies = await findFacts(run, ({ url, content_hash }) => hashes.has(content_hash) && !pages.has(url));
+  const copies = findFacts(run, ({ url, content_hash }) => hashes.has(content_hash) && !pages.has(url));
   const holders = await state.get('pages', new Set(copies.map(({ url }) => url)));
   for (const { url, record, content_hash } of copies) {
     const page = holders.get(url);
@@ -83,20 +80,21 @@ async function markForgotten(run: Run, state: State, pages: Map<string, PageRow>
   for await (const marked of state.scanPages((eb) => eb('erased', 'is not', null))) {
     for (const page of marked) if (hashes.has(page.erased as string)) pages.set(page.url, page);
   }
-  const rows = [...pages.values()].map((page) => forgotten(page, texts.get(page.url) ?? null));
+  const earlier = new Map((await earlierAddresses(state, pages.keys())).map((page) => [page.url, page]));
+  const rows = [...pages.values(), ...earlier.values()].map((page) => ({
+    ...forgotten(page, texts.get(page.url) ?? null),
+    // So the same command finds an earlier address again, if this one is killed.
+    ...(earlier.has(page.url) && { target: page.target }),
+  }));
   await state.transaction((transaction) => transaction.put('pages', rows));
   return rows;
 }
 
-/** As the last dedup found them: the pages that were dropped for one of these, and the page that one was dropped for. */
-async function nearDuplicates({ layout }: Run, urls: Set<string>): Promise<string[]> {
-  const near = new Set<string>();
-  for await (const drops of existsSync(layout.dropped) ? readJsonLines<Drop>(layout.dropped) : []) {
-    for (const { url, duplicate_of: kept } of drops) {
-      if (kept !== null && urls.has(url) !== urls.has(kept)) near.add(urls.has(url) ? kept : url);
-    }
-  }
-  return [...near];
+function warnOfUsersFiles({ layout, emit }: Run): void {
+  const names = usersFiles(layout.export);
+  if (names.length === 0) return;
+  const message = `Your own files in ${layout.export} may still hold the text, and are yours to erase: ${names.join(', ')}.`;
+  emit({ type: 'notice', message });
 }
 
 /** Erases pages from every file of the corpus, announces their deletion, and keeps them from coming back. */
@@ -115,16 +113,18 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
     const urls = new Set(marked.map((page) => page.url));
     const ids = new Set([...urls].map(documentId));
     const hashes = new Set(marked.flatMap((page) => page.erased ?? []));
-    const near = await nearDuplicates(run, urls);
 
     await forgetArchived(layout, urls);
     rmSync(layout.report, { force: true });
     const versions = await loadVersions(run);
+    const near = await lookalikes(run, versions, urls);
     const keys = new Set([...ids, ...hashes].map((hex) => String(hexKey(hex))));
     await removeVersions(run, versions, (version) =>
       [JUDGED.id, JUDGED.contentHash].some((column) => keys.has(String(versions.key(version, column)))),
     );
+    await dropChecksums(layout);
     await eraseUpserts(layout, ids, hashes);
+    warnOfUsersFiles(run);
     return { ...(await runStages(run)), forgotten: [...urls], near_duplicates: near };
   });
 }

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { requireConfig, requireDatabase } from '../corpus/config.ts';
+import { isNoDatabase } from '../corpus/errors.ts';
 import { type Layout, layoutOf } from '../corpus/files/layout.ts';
 import { jsonLine, readLines } from '../corpus/files/lines.ts';
 import { documentId } from '../corpus/records/document.ts';
@@ -48,12 +49,20 @@ async function openStored(layout: Layout, database: string | null): Promise<Stat
   return (await import('../engine/cluster/home.ts')).openForReading(database as string, layout, config.cluster);
 }
 
+/** A state may have been created and never filled: by a replay in a cluster, or by a run that was killed. */
+async function isFilled(state: State): Promise<boolean> {
+  try {
+    return (await state.db.introspection.getTables()).length > 0 && (await state.meta('run')) !== undefined;
+  } catch (error) {
+    if (isNoDatabase(error)) return false;
+    throw error;
+  }
+}
+
 /** Takes no lock and writes nothing, so it works beside a run. A corpus that is only `raw/` is read into memory. */
 async function openState(layout: Layout, database: string | null): Promise<State> {
   const stored = await openStored(layout, database);
-  // A state may have been created and never filled: by a replay in a cluster, or by a run that was killed.
-  const hasTables = stored !== null && (await stored.db.introspection.getTables()).length > 0;
-  if (hasTables && (await stored.meta('run')) !== undefined) return stored;
+  if (stored && (await isFilled(stored))) return stored;
   await stored?.close();
   const state = await openSqliteState(':memory:', 'write');
   await restoreState(layout, state);
@@ -112,7 +121,8 @@ async function findDrop(layout: Layout, url: string): Promise<Drop | null> {
 /** One page's history, and its fate in the last export. */
 export function why(corpus: string, typed: string, database: string | null = null): Promise<PageHistory> {
   const layout = layoutOf(corpus);
-  const sites = new Sites(storedSettings(requireConfig(layout)));
+  const config = requireConfig(layout);
+  const sites = new Sites(storedSettings(config));
   return reading(layout, database, async (state) => {
     const spellings = spellingsOf(layout, typed);
     const pages = await state.get('pages', spellings);
@@ -127,7 +137,7 @@ export function why(corpus: string, typed: string, database: string | null = nul
       duplicate_of: null,
       similarity: null,
       ...drop,
-      exported: await isAnnounced(layout, url),
+      exported: await isAnnounced(layout, config.format, url),
       id: documentId(url),
       depth: page?.depth ?? null,
       linked_from: page?.via ?? null,

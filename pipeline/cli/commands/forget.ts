@@ -13,7 +13,7 @@ export const forget: Command = {
       urls.length > 0 ? [heading, ...urls.map((url) => `  ${url}`)] : [];
     return runOutput(result, [
       ...listed('Forgotten:', result.forgotten),
-      ...listed('Near-duplicates that remain:', result.near_duplicates),
+      ...listed('Pages that remain, and match some version of these, or nearly:', result.near_duplicates),
     ]);
   },
 };

@@ -9,6 +9,7 @@ import { recrawl } from './recrawl.ts';
 import { replays } from './replay.ts';
 import { serve } from './serve.ts';
 import { status } from './status.ts';
+import { verify } from './verify.ts';
 import { why } from './why.ts';
 import { worker } from './worker.ts';
 
@@ -23,6 +24,7 @@ export const COMMANDS: Command[] = [
   why,
   forget,
   compact,
+  verify,
   read,
   serve,
   worker,

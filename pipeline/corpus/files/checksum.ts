@@ -3,6 +3,7 @@
 
 import { closeSync, fstatSync, openSync, readFileSync, readSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
+import { damagedFile } from '../errors.ts';
 
 const TRAILER = Buffer.from(`1f8b08040000000000ff0e00434d0a00${'00'.repeat(10)}0300${'00'.repeat(8)}`, 'hex');
 const LENGTH = { at: 16, bytes: 6 };
@@ -52,5 +53,5 @@ export function readChecked(path: string): Buffer {
   const file = readFileSync(path);
   const content = file.subarray(0, -TRAILER.length);
   if (trailerOf(extend(NOTHING, content)).equals(file.subarray(content.length))) return content;
-  throw new Error(`${path} is damaged. Delete it, and run the command again.`);
+  throw damagedFile(path);
 }

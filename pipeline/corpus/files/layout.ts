@@ -14,6 +14,8 @@ export function layoutOf(folder: string) {
     lockHolder: at('lock.txt'),
     raw: at('raw'),
     pages: at('raw', 'pages.jsonl.gz'),
+    /** The page list while the gate judges it. */
+    proposedPages: at('raw', 'proposed.jsonl.gz'),
     extracted: at('extracted'),
     filtered: at('filtered'),
     candidates: at('filtered', 'candidates.table'),

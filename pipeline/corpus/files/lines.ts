@@ -1,6 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { pipeline, type Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
+import { damagedFile } from '../errors.ts';
 
 const CHUNK_BYTES = 1 << 18;
 const NEWLINE = 0x0a;
@@ -47,7 +48,11 @@ export function readLines(path: string): AsyncGenerator<Buffer[]> {
 
 /** The values of one of our own JSONL files, in batches. */
 export async function* readJsonLines<T>(path: string): AsyncGenerator<T[]> {
-  for await (const lines of readLines(path)) yield lines.map((line) => JSON.parse(line.toString()));
+  try {
+    for await (const lines of readLines(path)) yield lines.map((line) => JSON.parse(line.toString()));
+  } catch (error) {
+    throw (error as NodeJS.ErrnoException).syscall ? error : damagedFile(path, error);
+  }
 }
 
 /** JSON on one line, also for readers that end lines at U+0085, U+2028 or U+2029. */

@@ -1,5 +1,5 @@
-import { readFileSync } from 'node:fs';
-import { writeAtomic } from './atomic.ts';
+import { type Output, writeAtomic } from './atomic.ts';
+import { readChecked } from './checksum.ts';
 
 const HEADER_WORDS = 2;
 
@@ -21,7 +21,10 @@ export class Table {
   }
 
   static read(path: string): Table {
-    const read = readFileSync(path);
+    return Table.of(readChecked(path));
+  }
+
+  static of(read: Buffer): Table {
     const file = read.byteOffset % 4 === 0 ? read : Buffer.from(new Uint8Array(read).buffer);
     const [length, stride] = new Uint32Array(file.buffer, file.byteOffset, HEADER_WORDS);
     const table = new Table(stride - 1, 0);
@@ -58,11 +61,12 @@ export class Table {
   }
 
   write(path: string): Promise<void> {
-    return writeAtomic(path, (output) => {
+    const fill = (output: Output): void => {
       output.write(new Uint8Array(Uint32Array.of(this.length, this.#stride).buffer));
       output.write(new Uint8Array(this.#words.buffer, this.#words.byteOffset, this.length * this.#stride * 4));
       output.write(this.#texts.subarray(0, this.#textStart(this.length)));
-    });
+    };
+    return writeAtomic(path, fill, { trailer: true });
   }
 
   #textStart(row: number): number {

@@ -1,5 +1,6 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
+import { damagedFile } from '../errors.ts';
 import { GZIP_LEVEL, writeAtomic } from '../files/atomic.ts';
 import type { Layout } from '../files/layout.ts';
 import { Table } from '../files/table.ts';
@@ -37,9 +38,17 @@ export async function writeDocuments(
       });
       flush();
     },
-    { compress: false },
+    { compress: false, trailer: true },
   );
   await members.write(membersPath(layout, part));
+}
+
+function inflate(path: string, member: Buffer): Buffer {
+  try {
+    return gunzipSync(member, { chunkSize: 2 * MEMBER_BYTES });
+  } catch (error) {
+    throw damagedFile(path, error);
+  }
 }
 
 /** A part's lines with these numbers, which must ascend, or else all of them. */
@@ -55,9 +64,7 @@ export function* readDocumentLines(layout: Layout, part: string, numbers?: reado
       const bytes = members.get(member, MEMBER.bytes);
       if ((wanted() ?? end) < end) {
         const compressed = Buffer.allocUnsafe(bytes);
-        if (readSync(descriptor, compressed, 0, bytes, offset) < bytes)
-          throw new Error(`${path} is cut short. Delete it and run the command again.`);
-        const lines = gunzipSync(compressed, { chunkSize: 2 * MEMBER_BYTES });
+        const lines = inflate(path, compressed.subarray(0, readSync(descriptor, compressed, 0, bytes, offset)));
         for (let number = first, start = 0; number < end; number++) {
           const stop = lines.indexOf(NEWLINE[0], start);
           if (number === wanted()) {

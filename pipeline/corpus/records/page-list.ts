@@ -22,7 +22,7 @@ export interface PageEntry {
   first_depth?: number;
   depth: number;
   requested_url?: string;
-  /** Those of the site. The page's own are in its record. */
+  /** Those of the site, and of answers that were not taken. The page's own are in its record. */
   opt_outs?: string[];
   /** The `content_hash` that a forgotten page had. */
   erased?: string;

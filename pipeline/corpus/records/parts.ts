@@ -4,6 +4,7 @@ import type { Settings } from '../../options/settings.ts';
 import { type SiteTable, siteTable } from '../../options/sites.ts';
 import type { PluginCall } from '../../plugins/record.ts';
 import { type Layout, serial } from '../files/layout.ts';
+import { Table } from '../files/table.ts';
 import { unitKey } from '../run/units.ts';
 import { listSegments } from '../warc/segments.ts';
 import { type Document, sha256 } from './document.ts';
@@ -18,7 +19,7 @@ export interface Part {
   name: string;
 }
 
-/** What the later stages need of a Document without reading it. One line of a part's facts file. */
+/** What the later stages need of a Document without reading it. The text of one row of a part's facts table. */
 export interface Facts
   extends Pick<Document, 'id' | 'url' | 'language' | 'content_hash' | 'opt_outs' | 'quality_flags'> {
   record: string;
@@ -31,6 +32,8 @@ export interface Facts
   rejection: Failure | null;
   needsJavaScript: boolean;
   pluginCall?: PluginCall;
+  /** In how many runs its extraction has run past the time limit. */
+  overruns?: number;
 }
 
 /** All that extraction depends on, and nothing else: a change to any of it extracts the corpus again. */
@@ -60,6 +63,28 @@ export function membersPath(layout: Layout, part: string): string {
 /** Written after the documents, so it also says that they are there. */
 export function factsPath(layout: Layout, part: string): string {
   return join(layout.extracted, `${part}.facts`);
+}
+
+export function extractedFiles(layout: Layout, part: string): string[] {
+  return [documentsPath, membersPath, factsPath].map((pathOf) => pathOf(layout, part));
+}
+
+export function readFacts(layout: Layout, part: string): Facts[] {
+  const table = Table.read(factsPath(layout, part));
+  return Array.from({ length: table.length }, (_, row) => JSON.parse(table.text(row)));
+}
+
+/**
+ * Of some names of parts, those that held a part's records under the same settings, before `forget` or `compact` rewrote
+ * or merged their segments. What was derived from those records need not be derived again.
+ */
+export function predecessors(part: Part, parts: Part[], names: string[]): string[] {
+  const next = parts.find(({ segment }) => segment > part.segment)?.segment ?? Number.POSITIVE_INFINITY;
+  const [, key] = part.name.split('-');
+  return names.filter((name) => {
+    const segment = Number.parseInt(name, 10);
+    return segment >= part.segment && segment < next && name.split('-')[1] === key;
+  });
 }
 
 /** Differs when two Documents differ in any field but `fetched_at` and `warc_record_id`. */

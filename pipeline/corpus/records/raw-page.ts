@@ -1,11 +1,14 @@
 import { decodeBuffer } from 'encoding-sniffer';
 
+/** The kind of a record that holds a page's last exported Document, in place of a record that was lost. */
+export const STAND_IN = 'document';
+
 /** A page as `raw/` holds it: all that extraction may look at. */
 export interface RawPage {
   url: string;
   recordId: string;
   fetchedAt: string;
-  /** As `storedKind` gives it, or `row` for one line of an ingested JSONL file. */
+  /** As `storedKind` gives it, or `row` for one line of an ingested JSONL file, or `STAND_IN`. */
   kind: string;
   /** Lower-case names. Repeated headers are joined with ", ". */
   headers: Record<string, string>;

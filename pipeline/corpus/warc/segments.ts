@@ -1,5 +1,6 @@
 import { rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { damagedFile } from '../errors.ts';
 import { namesIn, writeAtomic } from '../files/atomic.ts';
 import { type Layout, serial } from '../files/layout.ts';
 import { readChunks } from '../files/lines.ts';
@@ -7,10 +8,18 @@ import type { RawPage } from '../records/raw-page.ts';
 import { parseResponse, readWarc, type WarcRecord } from './read.ts';
 import { warcMember } from './write.ts';
 
-/** A closed file of `raw/`. It only ever changes by losing records, so its size tells its versions apart. */
+/** A closed file of `raw/`. It only ever changes by losing records or by taking in the segments after it, so its size tells its versions apart. */
 export interface Segment {
   id: number;
   bytes: number;
+}
+
+/**
+ * A segment is a unit of work for the later stages. Where there is little in all, segments are small, so that every core
+ * has work. They grow with the whole, so that a large corpus does not have countless files.
+ */
+export function segmentBytes(bytesInAll: number): number {
+  return Math.min(2 ** 24, Math.max(2 ** 18, bytesInAll / 6));
 }
 
 export function segmentPath(layout: Layout, id: number): string {
@@ -27,9 +36,7 @@ export function listSegments(layout: Layout): Segment[] {
 
 async function* recordsOf(path: string): AsyncGenerator<WarcRecord & { block: Buffer }> {
   for await (const record of readWarc(readChunks(path))) {
-    if ('damage' in record) {
-      throw new Error(`${path} is damaged at byte ${record.offset}: ${record.damage}. Restore it from a backup.`);
-    }
+    if ('damage' in record) throw damagedFile(path, `at byte ${record.offset}: ${record.damage}`);
     yield record as WarcRecord & { block: Buffer };
   }
 }

@@ -6,7 +6,8 @@ import { HostUnavailable } from '../../web/pacer.ts';
 import { fetchSiteFile, type Robots } from '../../web/robots/cache.ts';
 import { siteOptOuts } from '../../web/robots/opt-outs.ts';
 import type { CrawlRun } from '../context.ts';
-import type { State } from '../state/state.ts';
+import { isOnOrigin } from '../state/lifecycle.ts';
+import type { PageFilter, State } from '../state/state.ts';
 
 const NOTEWORTHY_DELAY_SECONDS = 10;
 
@@ -16,6 +17,14 @@ export interface OriginPolicy {
   /** As `PageRow.opt_outs`. */
   optOuts(url: string): string | null;
   sitemaps: string[];
+}
+
+function isList(json: string): boolean {
+  try {
+    return Array.isArray(JSON.parse(json));
+  } catch {
+    return false;
+  }
 }
 
 /** Reads each origin's robots.txt and tdmrep.json, and keeps the state in step with them. */
@@ -31,6 +40,7 @@ export class OriginPolicies {
     this.#state = state;
     this.#web = web;
     this.#signal = signal;
+    web.robots.recall = (origin, evasion) => this.#recall(origin, evasion);
   }
 
   async of(url: string): Promise<OriginPolicy | Failure> {
@@ -49,30 +59,67 @@ export class OriginPolicies {
       emit({ type: 'notice', message: `${host} asks for a Crawl-delay of ${robots.crawlDelay} s between requests.` });
     }
     const known = (await this.#state.get('hosts', [origin])).get(origin);
-    const tdmrep = await this.#readTdmrep(origin, robots, known?.tdmrep ?? null);
+    const tdmrep = await this.#readTdmrep(origin, robots, known ? known.tdmrep : await this.#reservationOn(origin));
     const optOutsOf = siteOptOuts(robots.file, tdmrep, options.userAgent);
     const optOuts = (url: string): string | null => {
       const found = optOutsOf(url);
       return found.length > 0 ? JSON.stringify(found) : null;
     };
 
-    const policyHash = sha256(`${robots.text}\n${tdmrep}\n${options.userAgent}`);
+    const policyHash = sha256(`${robots.text ?? ''}\n${tdmrep}\n${options.userAgent}`);
     // An opt-out holds from tonight, also for the pages that are not due.
-    if (known && known.policy_hash !== policyHash) {
-      await this.#state.revisePages(
-        (eb) => eb('host', '=', host),
-        (page) =>
-          page.url.startsWith(`${origin}/`) && optOuts(page.url) !== page.opt_outs
-            ? { opt_outs: optOuts(page.url) }
-            : null,
+    if (known?.policy_hash !== policyHash) {
+      await this.#state.revisePages(isOnOrigin(origin), (page) =>
+        optOuts(page.url) === page.opt_outs ? null : { opt_outs: optOuts(page.url) },
       );
     }
     await this.#state.put('hosts', [
-      { origin, host, read_at: clock.now(), crawl_delay: robots.crawlDelay, policy_hash: policyHash, tdmrep },
+      {
+        origin,
+        host,
+        read_at: clock.now(),
+        crawl_delay: robots.crawlDelay,
+        policy_hash: policyHash,
+        robots: robots.text,
+        tdmrep,
+      },
     ]);
 
     const named = robots.file.sitemaps.flatMap((sitemap) => normalizeUrl(sitemap, origin) ?? []);
     return { allows: robots.allows, optOuts, sitemaps: named.length > 0 ? named : [`${origin}/sitemap.xml`] };
+  }
+
+  #hasPage(origin: string, filter: PageFilter): Promise<unknown> {
+    return this.#state.db
+      .selectFrom('pages')
+      .select('url')
+      .where(isOnOrigin(origin))
+      .where(filter)
+      .limit(1)
+      .executeTakeFirst();
+  }
+
+  /** Only another real answer replaces a robots.txt. */
+  async #recall(origin: string, evasion: string): Promise<string | null | Failure> {
+    const text = (await this.#state.get('hosts', [origin])).get(origin)?.robots ?? null;
+    const message = `${origin}/robots.txt could not be read (${evasion}), so the last real one still holds.`;
+    if (text) this.#run.emit({ type: 'notice', message });
+    if (text !== null) return text;
+    // A state that was rebuilt, or is of format 1, lacks the file. Its pages still show whether there was one.
+    const hadRules = await this.#hasPage(origin, (eb) =>
+      eb.or([
+        eb('reason', '=', 'robots'),
+        eb('opt_outs', 'like', '%"content-%'),
+        eb('opt_outs', 'like', '%"training-%'),
+      ]),
+    );
+    return hadRules ? { reason: 'http-error', detail: `${evasion}, and it had rules before` } : null;
+  }
+
+  /** What stands for the tdmrep.json of an origin that a rebuilt state knows only by its pages. */
+  async #reservationOn(origin: string): Promise<string | null> {
+    const isReserved = await this.#hasPage(origin, (eb) => eb('opt_outs', 'like', '%"tdm-reservation"%'));
+    return isReserved ? JSON.stringify([{ location: '/', 'tdm-reservation': 1 }]) : null;
   }
 
   /** A reservation stands while its file cannot be read. */
@@ -81,8 +128,8 @@ export class OriginPolicies {
     try {
       const text = robots.allows(url) ? await fetchSiteFile(this.#web.pacer, url, this.#signal, 0) : before;
       if (typeof text !== 'string') return before;
-      // Many sites answer every path with a page.
-      return text.trimStart().startsWith('[') ? text.replaceAll('\0', '') : null;
+      if (text === '') return null;
+      return isList(text) ? text : before;
     } catch (error) {
       if (error instanceof HostUnavailable) return before;
       throw error;

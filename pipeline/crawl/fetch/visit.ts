@@ -1,3 +1,5 @@
+import { robotsDirectives } from '../../corpus/parsing/robots-meta.ts';
+import { pageOptOuts } from '../../corpus/records/opt-outs.ts';
 import type { RawPage } from '../../corpus/records/raw-page.ts';
 import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
 import { FEED } from '../../formats/detect.ts';
@@ -14,7 +16,7 @@ import type { Scope } from '../frontier/scope.ts';
 import type { RepeatDetector } from '../frontier/traps.ts';
 import type { PageOutcome, Validators } from '../state/lifecycle.ts';
 import type { AttemptRow, PageRow } from '../state/schema.ts';
-import { bodyHash, fingerprintsOf } from '../store/version-hashes.ts';
+import { bodyHash, newPolicyHeaders, validatorsOf } from '../store/version-hashes.ts';
 import { attemptRow, unaskedRow } from './attempts.ts';
 import type { Budgets } from './budget.ts';
 import type { OriginPolicies } from './origin-policies.ts';
@@ -46,15 +48,7 @@ export function conditions({ etag, last_modified }: Validators): Headers {
   return { ...(etag && { 'if-none-match': etag }), ...(last_modified && { 'if-modified-since': last_modified }) };
 }
 
-function validatorsOf(headers: Headers): Validators {
-  return { etag: headers.etag ?? null, last_modified: headers['last-modified'] ?? null };
-}
-
-async function store(
-  page: PageRow,
-  response: Attempt,
-  { kind, scan }: Answer & { type: 'page' },
-): Promise<PageOutcome> {
+async function store(page: PageRow, response: Attempt, kind: string): Promise<PageOutcome> {
   const { headers, body, at, status } = response;
   const raw: RawPage = {
     url: page.url,
@@ -66,25 +60,30 @@ async function store(
   };
   const hash = bodyHash(raw);
   if (hash === page.body_hash) return { type: 'unchanged', validators: validatorsOf(headers) };
-  const version = { record: raw.recordId, body_hash: hash, ...validatorsOf(headers), ...fingerprintsOf(hash, scan) };
+  const version = { record: raw.recordId, body_hash: hash, ...validatorsOf(headers) };
   return { type: 'stored', version, member: await pageRecord(raw, status) };
 }
 
-async function conclude(
-  page: PageRow,
-  response: Attempt,
-  answer: Answer,
-  visitor: Visitor,
-): Promise<{ outcome: PageOutcome; outlinks?: Outlinks }> {
-  if (response.status === 304 && page.record !== null) return { outcome: { type: 'unchanged', validators: {} } };
-  if (answer.type === 'failure') return { outcome: answer };
+type Conclusion = Pick<Visit, 'outlinks'> & { outcome: PageOutcome };
+
+function failed(page: PageRow, { headers }: Attempt, { failure, links }: Answer & { type: 'failure' }): Conclusion {
+  const optOuts = pageOptOuts(headers, [], robotsDirectives([], headers['x-robots-tag']));
+  const outcome = { type: 'failure', failure, optOuts } as const;
+  // A front page may ask for a login and still lead to open pages. A wall in place of a known page leads nowhere new.
+  if (!links || page.first_run !== null || (page.hops > 0 && page.depth > 0)) return { outcome };
+  return { outcome, outlinks: { type: 'page', links, feeds: [], streak: page.streak, trap: null } };
+}
+
+async function conclude(page: PageRow, response: Attempt, answer: Answer, visitor: Visitor): Promise<Conclusion> {
+  if (response.status === 304 && page.record !== null) return { outcome: { type: 'unchanged' } };
+  if (answer.type === 'failure') return failed(page, response, answer);
   if (answer.type === 'redirect') return { outcome: answer, outlinks: answer };
   if (answer.type === 'listing') return { outcome: { type: 'listing' }, outlinks: answer };
   // What was asked for as a sitemap and is none: a site's page for unknown paths.
   if (page.listing) return { outcome: { type: 'failure', failure: FEED } };
   const { maxBytes } = visitor.run.options;
   if (response.body.length > maxBytes) return { outcome: { type: 'failure', failure: tooLarge(maxBytes) } };
-  const outcome = await store(page, response, answer);
+  const outcome = await store(page, response, answer.kind);
   const { scan } = answer;
   if (!scan || outcome.type === 'unchanged') return { outcome };
   const novelty = visitor.repeats.judge(page.host, page.streak, scan);
@@ -97,6 +96,12 @@ function sizeLimit({ url, expects }: Pick<PageRequest, 'url' | 'expects'>, pageB
   return expects === 'either' && looksLikeListing(url) ? Math.max(pageBytes, MAX_LISTING_BYTES) : pageBytes;
 }
 
+/** A wall comes with status 200, so only the outcome tells that the last try failed. */
+function attemptRows(url: string, attempts: Attempt[], outcome: PageOutcome): Visit['attempts'] {
+  const wall = outcome.type === 'failure' && outcome.failure.reason === 'blocked-page' ? outcome.failure : null;
+  return attempts.map((attempt) => ({ ...attemptRow(url, 'GET', attempt), ...(attempt === attempts.at(-1) && wall) }));
+}
+
 /**
  * Fetches one page, if robots.txt lets it. Gives null if the run's page cap does not.
  * `attempts` gets each try, also if the visit then throws.
@@ -107,7 +112,9 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
   const policy = await policies.of(url);
   const at = run.clock.now();
   if ('reason' in policy) {
-    return { url, at, outcome: { type: 'failure', failure: policy }, attempts: [unaskedRow(url, 'GET', at, policy)] };
+    // A refusal lasts until a robots.txt is read that lifts it.
+    const failure = page.status === 'rejected' && page.reason === 'robots' ? DISALLOWED : policy;
+    return { url, at, outcome: { type: 'failure', failure }, attempts: [unaskedRow(url, 'GET', at, policy)] };
   }
   const isEntryPoint = scope.isSeedOrLanding(page);
   const known = {
@@ -132,7 +139,13 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
   const maxBytes = sizeLimit(request, run.options.maxBytes);
   let counts = false;
   try {
-    const { response, answer } = await web.fetchPage({ ...request, maxBytes }, signal, attempts);
+    let { response, answer } = await web.fetchPage({ ...request, maxBytes }, signal, attempts);
+    const announced = response.status === 304 ? newPolicyHeaders(page, response.headers) : null;
+    if (announced) {
+      // A record holds its headers, so new ones need a new record. Asking again is quicker than finding the old body.
+      ({ response, answer } = await web.fetchPage({ ...request, maxBytes, conditions: {} }, signal, attempts));
+      response = { ...response, headers: { ...announced, ...response.headers } };
+    }
     const result = await conclude(page, response, answer, visitor);
     // The cap is on pages. A redirect or a sitemap is only the way to one.
     counts = result.outcome.type !== 'redirect' && result.outcome.type !== 'listing';
@@ -140,7 +153,7 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
       ...known,
       ...result,
       at: response.at,
-      attempts: attempts.map((attempt) => attemptRow(url, 'GET', attempt)),
+      attempts: attemptRows(url, attempts, result.outcome),
     };
   } finally {
     if (!counts) await Promise.all([budgets.run.giveBack(), siteBudget?.giveBack()]);

@@ -50,7 +50,9 @@ function suggestsChange(page: PageRow, link: Link): boolean {
 export function mergeLink(known: PageRow | undefined, link: Link, pass: CrawlPass): PageRow {
   const isSeed = link.via === null;
   if (known && (known.status === 'forgotten' || (known.source !== null && !isSeed))) return known;
-  const copy = known ? { ...known, source: null } : blankPage(link.url, link.host, link.seed);
+  const copy = known
+    ? { ...known, source: null }
+    : { ...blankPage(link.url, link.host, link.seed), found_run: pass.number };
   const page = afterLink(copy, !known, link.refusal);
 
   if (!known || isSeed || page.barred === 'removed' || isBetterRoute(link, page)) takeRoute(page, link, pass);

@@ -1,11 +1,11 @@
 import { Readable } from 'node:stream';
 import { readChunks } from '../../corpus/files/lines.ts';
 import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
+import { gzipMembers } from '../../corpus/warc/gzip-members.ts';
 import { parseResponse, readWarc, type WarcDamage, type WarcRecord } from '../../corpus/warc/read.ts';
 import { storedKind } from '../../formats/detect.ts';
 import { decodeContent, tooLarge } from '../../web/content-encoding.ts';
 import { failureOf, locationOf, redirectTarget } from '../../web/status.ts';
-import { gzipMembers } from './gzip-members.ts';
 import type { IngestRules, Item, SourceFile } from './item.ts';
 
 /** Room for the HTTP head and the chunk sizes around a body that is just within the limit. */

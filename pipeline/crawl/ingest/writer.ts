@@ -2,11 +2,11 @@ import type { RawPage } from '../../corpus/records/raw-page.ts';
 import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
 import type { CrawlRun } from '../context.ts';
 import type { Counters } from '../counters.ts';
-import { afterOutcome, blankPage, NO_LINKS, type PageOutcome } from '../state/lifecycle.ts';
+import { afterOutcome, blankPage, NO_LINKS, NO_VALIDATORS, type PageOutcome } from '../state/lifecycle.ts';
 import type { FileRow, PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 import { Journal } from '../store/journal.ts';
-import { bodyHash, fingerprintsOf } from '../store/version-hashes.ts';
+import { bodyHash } from '../store/version-hashes.ts';
 import type { Item } from './item.ts';
 
 const BATCH = { items: 512, bytes: 2 ** 22 };
@@ -84,19 +84,13 @@ export class IngestWriter {
     }
     const hash = bodyHash(item);
     this.#counters[hash === page?.body_hash ? 'unchanged' : 'stored']++;
-    if (hash === page?.body_hash) return { type: 'unchanged', validators: {} };
+    if (hash === page?.body_hash) return { type: 'unchanged' };
     const raw: RawPage = {
       ...item,
       recordId: newRecordId(),
       fetchedAt: item.fetchedAt ?? new Date(this.#run.clock.now()).toISOString(),
     };
-    const version = {
-      record: raw.recordId,
-      body_hash: hash,
-      etag: null,
-      last_modified: null,
-      ...fingerprintsOf(hash, null),
-    };
+    const version = { record: raw.recordId, body_hash: hash, ...NO_VALIDATORS };
     return { type: 'stored', version, member: await pageRecord(raw, item.status) };
   }
 

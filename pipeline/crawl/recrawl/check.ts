@@ -9,6 +9,7 @@ import { withState } from '../state/open.ts';
 import type { AttemptRow, PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 import { Journal } from '../store/journal.ts';
+import { newPolicyHeaders } from '../store/version-hashes.ts';
 
 export type Freshness = 'fresh' | 'stale' | 'gone' | 'unreachable';
 export type CheckResult = Record<Freshness, number>;
@@ -20,6 +21,7 @@ interface Checked {
 }
 
 function freshnessOf(page: PageRow, { status, headers }: Attempt): Freshness {
+  if ((status === 304 || status === 200) && newPolicyHeaders(page, headers)) return 'stale';
   if (status === 304) return 'fresh';
   if (status === 404 || status === 410) return 'gone';
   if (status !== 200) return 'unreachable';

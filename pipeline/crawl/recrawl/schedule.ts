@@ -5,6 +5,30 @@ import type { CrawlPass } from '../frontier/merge-link.ts';
 import { enqueued, isFetchable, PRIORITY } from '../state/lifecycle.ts';
 import type { PageFilter, State } from '../state/state.ts';
 
+/** The clocks of a cluster's machines may differ a little, and a clock may be set back a little. */
+const CLOCK_SLACK_MS = 3_600_000;
+
+/**
+ * A time in the future was written by a run whose clock was ahead, and says nothing about when that was. So such a page
+ * is due, and such a pause is over.
+ */
+export async function forgetFutureTimes(run: CrawlRun, state: State, { startedAt }: CrawlPass): Promise<void> {
+  const future = startedAt + CLOCK_SLACK_MS;
+  const { db } = state;
+  await db
+    .deleteFrom('pauses')
+    .where('until', '>', future + DAY_MS)
+    .execute();
+  await db.updateTable('hosts').set({ read_at: 0 }).where('read_at', '>', future).execute();
+  const columns = ['attempted_at', 'checked_at', 'queued'] as const;
+  const isAhead: PageFilter = (eb) => eb.or(columns.map((column) => eb(column, '>', future)));
+  const ahead = await state.countPages(isAhead);
+  if (ahead === 0) return;
+  for (const column of columns) await state.updatePages((eb) => eb(column, '>', future), { [column]: 0 });
+  const message = `${ahead} pages were last asked for at a time that lies in the future. A clock is or was wrong, so they are due now.`;
+  run.emit({ type: 'notice', message });
+}
+
 /** Queues what is due tonight: listings and pages known to have changed first, then the longest unfetched. */
 export async function queueDue(run: CrawlRun, state: State, pass: CrawlPass): Promise<void> {
   const { staleDays, retryDays, maxPages } = run.options;

@@ -26,10 +26,13 @@ export const MOVES = {
   admit:   { from: ['rejected'],            to: 'pending',   version: 'kept',     when: 'a sound link leads to a refused page' },
   store:   { from: ALIVE,                   to: 'fetched',   version: 'replaced', when: 'it has new bytes' },
   confirm: { from: ['fetched', 'failed'],   to: 'fetched',   version: 'kept',     when: 'it answers 304, or with the same bytes' },
-  fail:    { from: ALIVE,                   to: 'failed',    version: 'kept',     when: 'an error may pass: a 500, a timeout' },
+  fail:    { from: ALIVE,                   to: 'failed',    version: 'kept',     when: 'an error may pass: a 500, a timeout, a wall' },
   reject:  { from: ALIVE,                   to: 'rejected',  version: 'dropped',  when: 'it is no document, or is disallowed' },
   vanish:  { from: ALIVE,                   to: 'gone',      version: 'dropped',  when: 'it answers 404 or 410, or is deleted' },
-  restore: { from: ALIVE,                   to: 'fetched',   version: 'restored', when: "tonight's change is part of a mass delete" },
+  restore: { from: ALIVE,                   to: 'fetched',   version: 'restored', when: 'the gate withholds its change' },
+  retract: { from: ALIVE,                   to: 'pending',   version: 'dropped',  when: 'its only version is withheld, or lost' },
+  bounce:  { from: ['rejected'],            to: 'failed',    version: 'restored', when: 'its new redirect leads to a wall' },
+  abandon: { from: ['failed'],              to: 'failed',    version: 'dropped',  when: '`--allow-mass-delete` accepts its wall' },
   forget:  { from: [...ALIVE, 'forgotten'], to: 'forgotten', version: 'erased',   when: '`forget` names it' },
 } as const satisfies Record<string, Move>;
 
@@ -54,6 +57,24 @@ export const isWebSeed: PageFilter = (eb) =>
 export const isEntryPoint: PageFilter = (eb) =>
   eb.or([isWebSeed(eb), eb.and([eb('depth', '=', 0), eb('hops', '>', 0)])]);
 
+export function isOnOrigin(origin: string): PageFilter {
+  const start = `${origin}/`;
+  return (eb) =>
+    eb('host', '=', new URL(origin).hostname).and(
+      eb.fn('substr', ['url', eb.lit(1), eb.lit(start.length)]),
+      '=',
+      start,
+    );
+}
+
+/** Pages that the run under way has changed, and that may yet be put back. */
+export const wasReplaced: PageFilter = (eb) => eb('prior', 'is not', null);
+
+/** Pages that have a version, and met a wall in a run. */
+export function metWall(run: number): PageFilter {
+  return (eb) => eb.and({ run, status: 'failed', reason: 'blocked-page' }).and('record', 'is not', null);
+}
+
 /** Any XML counts as a feed, unless a format claims it. */
 export const wasRefusedForItsType: PageFilter = (eb) =>
   eb.and([eb('reason', 'in', ['unsupported-type', 'feed']), eb('listing', '=', 0), eb('run', 'is not', null)]);
@@ -72,6 +93,8 @@ const RETRIES = {
     { pages: (eb) => eb('reason', '=', 'robots') },
     // A site's max-pages put these off.
     { pages: (eb) => eb.and([eb('changed', '=', 1), eb('status', 'in', ['rejected', 'gone'])]) },
+    // The gate withheld their last answer, or it was a wall.
+    { pages: (eb) => eb.and([eb('changed', '=', 1), eb('record', 'is not', null), eb('reason', 'is not', null)]) },
     // The schedule never asks again for a document that, say, redirected to a maintenance page for one night.
     { pages: (eb) => eb.and([eb('status', '=', 'rejected'), eb('first_run', 'is not', null)]) },
   ],
@@ -93,7 +116,7 @@ export const NO_LINKS = { links_depth: null, links_stale: 0, offsite: 0 } as con
 
 // biome-ignore format: one record
 const NO_VERSION: Version = {
-  segment: null, record: null, body_hash: null, etag: null, last_modified: null, text_hash: null, gist: null, noindex: 0,
+  segment: null, record: null, body_hash: null, etag: null, last_modified: null, policy_headers: null, later_opt_outs: null,
 };
 
 export function blankPage(url: string, host: string, seed: string): PageRow {
@@ -103,23 +126,28 @@ export function blankPage(url: string, host: string, seed: string): PageRow {
     host_queue: host, queued: null, priority: PRIORITY.normal, changed: 0,
     seed, via: null, depth: 0, requested: null, hops: 0, streak: 0, listing: 0, lastmod: null,
     target: null, landed: null, links_depth: null, links_stale: 0, scope_key: null, offsite: 0,
-    first_run: null, first_depth: null, run: null, attempted_at: null, checked_at: null,
-    segment: null, record: null, body_hash: null, etag: null, last_modified: null, text_hash: null, gist: null, noindex: 0,
+    found_run: null, first_run: null, first_depth: null, run: null, attempted_at: null, checked_at: null,
+    segment: null, record: null, body_hash: null, etag: null, last_modified: null, policy_headers: null, later_opt_outs: null,
     prior: null, opt_outs: null, erased: null, source: null, reading: null,
   };
 }
 
-/** The page's version as `prior` keeps it, if an earlier run has published it. */
+/** The page's version as `prior` keeps it. A page that no earlier run has stored needs none. */
 function priorOf(page: PageRow): string | null {
-  if (page.prior !== null || page.record === null || page.first_run === page.run) return page.prior;
+  if (page.prior !== null || page.first_run === null || page.first_run === page.run) return page.prior;
   return JSON.stringify(page, Object.keys(NO_VERSION));
+}
+
+/** The version that the run under way replaced. Its `record` is null if the page had none. */
+export function priorVersion({ prior }: Pick<PageRow, 'prior'>): Version {
+  return { ...NO_VERSION, ...JSON.parse(prior ?? '{}') };
 }
 
 const VERSION_CHANGES: Record<Move['version'], (page: PageRow) => Partial<PageRow>> = {
   kept: () => ({}),
-  replaced: (page) => ({ prior: priorOf(page) }),
-  dropped: (page) => ({ ...NO_VERSION, ...NO_LINKS, target: null, prior: priorOf(page) }),
-  restored: (page) => ({ ...JSON.parse(page.prior as string), prior: null }),
+  replaced: (page) => ({ prior: priorOf(page), later_opt_outs: null }),
+  dropped: (page) => ({ ...NO_VERSION, ...NO_LINKS, target: null, prior: page.record ? priorOf(page) : page.prior }),
+  restored: (page) => ({ ...priorVersion(page), prior: null }),
   erased: () => ({ ...NO_VERSION, ...NO_LINKS, target: null, prior: null }),
 };
 
@@ -136,19 +164,30 @@ export function afterLink(page: PageRow, isNew: boolean, refusal: Failure | null
   return wasRefused && !refusal ? move(page, 'admit') : page;
 }
 
-export type Validators = Pick<Version, 'etag' | 'last_modified'>;
+export type Validators = Pick<Version, 'etag' | 'last_modified' | 'policy_headers'>;
+
+export const NO_VALIDATORS: Validators = { etag: null, last_modified: null, policy_headers: null };
 
 /** What came of asking for a page, or of reading it from disk. */
 export type PageOutcome =
-  | { type: 'stored'; version: Omit<Version, 'segment'>; member: Buffer }
-  | { type: 'unchanged'; validators: Partial<Validators> }
+  | { type: 'stored'; version: Omit<Version, 'segment' | 'later_opt_outs'>; member: Buffer }
+  /** A 304 has no `validators`. */
+  | { type: 'unchanged'; validators?: Validators }
   | { type: 'redirect'; target: string }
   | { type: 'listing' }
   /** Its site has had its `max-pages` for this run. */
   | { type: 'deferred' }
-  | { type: 'failure'; failure: Failure };
+  /** `optOuts` are those that the failed response stated. */
+  | { type: 'failure'; failure: Failure; optOuts?: string[] };
 
 const IS_DOCUMENT = { target: null, listing: 0 } as const;
+
+/** Opt-outs hold even if the answer that stated them is not taken. Only a whole page, and no 304, can lift them. */
+function withOptOuts(page: PageRow, optOuts: string[]): PageRow {
+  if (optOuts.length === 0 || page.record === null) return page;
+  const all = new Set<string>([...JSON.parse(page.later_opt_outs ?? '[]'), ...optOuts]);
+  return { ...page, ...NO_VALIDATORS, later_opt_outs: JSON.stringify([...all].sort()) };
+}
 
 /** A page as it stands after an outcome in a run. `segment` is where a new record went. */
 export function afterOutcome(
@@ -169,8 +208,10 @@ export function afterOutcome(
       const first = page.first_run === null ? { first_run: run, first_depth: page.depth } : {};
       return move(page, 'store', { ...IS_DOCUMENT, ...first, ...outcome.version, segment });
     }
-    case 'unchanged':
-      return move(page, 'confirm', { ...IS_DOCUMENT, ...outcome.validators });
+    case 'unchanged': {
+      const renewed = outcome.validators && { ...outcome.validators, later_opt_outs: null };
+      return move(page, 'confirm', { ...IS_DOCUMENT, ...renewed });
+    }
     case 'redirect':
       return move(page, 'reject', {
         reason: 'redirect',
@@ -181,7 +222,10 @@ export function afterOutcome(
       return move(page, 'reject', { ...FEED, listing: 1 });
     case 'failure': {
       const { status } = REASONS[outcome.failure.reason];
-      return move(page, status === 'failed' ? 'fail' : status === 'gone' ? 'vanish' : 'reject', outcome.failure);
+      const name = status === 'failed' ? 'fail' : status === 'gone' ? 'vanish' : 'reject';
+      // A document behind a wall is asked for again by the next run.
+      const changed = Number(outcome.failure.reason === 'blocked-page' && page.record !== null);
+      return move(withOptOuts(page, outcome.optOuts ?? []), name, { ...outcome.failure, changed });
     }
   }
 }
@@ -193,9 +237,29 @@ export function afterExpansion(page: PageRow, scopeKey: number, offsite: number,
 }
 
 /** Takes back what this run did to a page. It stays due, so that `--allow-mass-delete` works on the very next run. */
-export function restored(page: PageRow): PageRow {
+export function withheld(page: PageRow, cause: Failure, optOuts: string[]): PageRow {
+  if (priorVersion(page).record === null) {
+    const first = page.first_run === page.run ? { first_run: null, first_depth: null } : {};
+    return move(page, 'retract', { ...first, prior: null });
+  }
   const links = page.source === null ? { links_depth: page.depth, links_stale: 1 } : NO_LINKS;
-  return move(page, 'restore', { ...IS_DOCUMENT, ...links, changed: 1 });
+  const name = cause.reason === 'blocked-page' && page.target !== null ? 'bounce' : 'restore';
+  return withOptOuts(move(page, name, { ...IS_DOCUMENT, ...links, ...cause, changed: 1 }), optOuts);
+}
+
+export function abandoned(page: PageRow): PageRow {
+  return move(page, 'abandon', { reason: page.reason, detail: page.detail, changed: 0 });
+}
+
+/** A page whose record is lost is pending again. */
+export function withoutRecord(page: PageRow): PageRow {
+  return move(page, 'retract', { prior: page.prior });
+}
+
+/** A page that has only a stand-in for its record is asked for again, and whatever comes is stored. */
+export function toRefetch(page: PageRow, now: number): PageRow {
+  const isAsked = page.source === null && page.barred === null;
+  return { ...page, ...NO_VALIDATORS, body_hash: null, changed: 1, ...(isAsked && enqueued(now, PRIORITY.urgent)) };
 }
 
 export function forgotten(page: PageRow, contentHash: string | null): PageRow {

@@ -8,7 +8,7 @@ import type { Dialect, State } from './state.ts';
  * past, so they use nothing from schema.ts. `status` and `why` do not migrate: keep the columns that they read.
  */
 const MIGRATIONS: Record<number, (dialect: Dialect) => string[]> = {
-  2: ({ integer }) => [
+  2: ({ integer, text }) => [
     // SQLite's name for the index, and PostgreSQL's.
     'drop index if exists frontier',
     'drop index if exists pages_lane_queued_depth_idx',
@@ -17,6 +17,11 @@ const MIGRATIONS: Record<number, (dialect: Dialect) => string[]> = {
     'alter table pages rename column expanded to links_depth',
     `alter table pages add column priority ${integer} default 1`,
     `alter table pages add column links_stale ${integer} default 0`,
+    ...['text_hash', 'gist', 'noindex'].map((column) => `alter table pages drop column ${column}`),
+    `alter table pages add column found_run ${integer}`,
+    `alter table pages add column policy_headers ${text}`,
+    `alter table pages add column later_opt_outs ${text}`,
+    `alter table hosts add column robots ${text}`,
     // Format 1 wrote "urgent" as a time of 0, and "stale" as a depth of 2^30.
     'update pages set priority = 0 where queued = 0',
     'update pages set links_stale = 1, links_depth = depth where links_depth = 1073741824',

@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import type { Layout } from '../../corpus/files/layout.ts';
 import { listSegments } from '../../corpus/warc/segments.ts';
 import type { CrawlRun } from '../context.ts';
+import { reconcileSegments } from '../store/reconcile.ts';
 import { recoverSegments } from '../store/segment-writer.ts';
-import { restoreState, restoreVersions } from './restore.ts';
+import { restoreState } from './restore.ts';
 import type { State } from './state.ts';
 
 async function hasLostItsPages(layout: Layout, state: State): Promise<boolean> {
@@ -15,7 +16,7 @@ async function hasLostItsPages(layout: Layout, state: State): Promise<boolean> {
  * longer what the records in `raw/` are, only a caller that fetches the pages again may start over.
  */
 export function withState<T>(
-  { layout, useState }: CrawlRun,
+  { layout, useState, clock }: CrawlRun,
   work: (state: State) => Promise<T>,
   { mayStartOver = false } = {},
 ): Promise<T> {
@@ -26,8 +27,9 @@ export function withState<T>(
           'Restore either from a backup, or run recrawl to fetch the pages again.',
       );
     }
-    await restoreState(layout, state, (transaction) => restoreVersions(layout, transaction));
+    await restoreState(layout, state);
     await recoverSegments(layout, state);
+    await reconcileSegments(layout, state, clock.now());
     return work(state);
   });
 }

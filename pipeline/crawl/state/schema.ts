@@ -58,6 +58,8 @@ interface Leads {
 }
 
 interface History {
+  /** The run that first met a link to it. Null for an ingested page, and where that is not known. */
+  found_run: number | null;
   /** The run that first stored the page, and its depth then. They fix its place in dedup's order. */
   first_run: number | null;
   first_depth: number | null;
@@ -74,17 +76,17 @@ export interface Version {
   body_hash: string | null;
   etag: string | null;
   last_modified: string | null;
-  /** Hashes of the visible words: all of them, and without those that hold numbers or paths. */
-  text_hash: number | null;
-  gist: number | null;
-  noindex: number;
+  /** JSON: its headers that say what may be done with it, against which those of a 304 are compared. */
+  policy_headers: string | null;
+  /** JSON: opt-outs that later answers stated, though they did not replace this version. */
+  later_opt_outs: string | null;
 }
 
 export interface PageRow extends Standing, Scheduling, Route, Leads, History, Version {
   url: string;
   /** The hostname, or for an ingested page the URL of the path that was ingested. */
   host: string;
-  /** JSON: the `Version` that the run under way replaced. It comes back if the run turns out to be a mass delete. */
+  /** JSON: the `Version` that the run under way replaced. It comes back if the gate withholds the change. */
   prior: string | null;
   /** JSON: the site's opt-outs for this page. */
   opt_outs: string | null;
@@ -114,6 +116,8 @@ export interface OriginRow {
   read_at: number;
   crawl_delay: number | null;
   policy_hash: string;
+  /** The last real files. Null if the origin has never given one. */
+  robots: string | null;
   tdmrep: string | null;
 }
 
@@ -164,9 +168,9 @@ export const COLUMNS: { [Name in keyof Tables]: Record<keyof Tables[Name], Colum
     host_queue: TEXT, queued: REAL, priority: INTEGER, changed: INTEGER,
     seed: TEXT, via: TEXT, depth: INTEGER, requested: TEXT, hops: INTEGER, streak: INTEGER, listing: INTEGER, lastmod: TEXT,
     target: TEXT, landed: TEXT, links_depth: INTEGER, links_stale: INTEGER, scope_key: INTEGER, offsite: INTEGER,
-    first_run: INTEGER, first_depth: INTEGER, run: INTEGER, attempted_at: REAL, checked_at: REAL,
+    found_run: INTEGER, first_run: INTEGER, first_depth: INTEGER, run: INTEGER, attempted_at: REAL, checked_at: REAL,
     segment: INTEGER, record: TEXT, body_hash: TEXT, etag: TEXT, last_modified: TEXT,
-    text_hash: INTEGER, gist: INTEGER, noindex: INTEGER, prior: TEXT,
+    policy_headers: TEXT, later_opt_outs: TEXT, prior: TEXT,
     opt_outs: TEXT, erased: TEXT, source: TEXT, reading: TEXT,
   },
   // biome-ignore format: as above
@@ -174,7 +178,7 @@ export const COLUMNS: { [Name in keyof Tables]: Record<keyof Tables[Name], Colum
     url: TEXT, at: REAL, number: REAL, run: INTEGER, method: TEXT,
     status: INTEGER, reason: TEXT, detail: TEXT, bytes: INTEGER, duration_ms: INTEGER,
   },
-  hosts: { origin: TEXT, host: TEXT, read_at: REAL, crawl_delay: REAL, policy_hash: TEXT, tdmrep: TEXT },
+  hosts: { origin: TEXT, host: TEXT, read_at: REAL, crawl_delay: REAL, policy_hash: TEXT, robots: TEXT, tdmrep: TEXT },
   pauses: { host_queue: TEXT, until: REAL },
   segments: { id: INTEGER, bytes: INTEGER, closed: INTEGER },
   files: { url: TEXT, root: TEXT, stamp: TEXT, reading: TEXT, walk: TEXT },

@@ -14,6 +14,7 @@ const DIALECT: Dialect = {
   uniquely: (_table, column) => `"${column}"`,
   sortKey: (url) => url,
   integer: 'integer',
+  text: 'text',
   storable: (value) => value,
   // There is one writer, with one connection.
   awaitTurn: async () => {},

@@ -13,8 +13,9 @@ export interface Dialect {
   uniquely(table: KeyedTable, column: string): string;
   /** What an index sorts a URL by: the URL, or its start where the database cannot index a long one. */
   sortKey(url: Expression<string>): Expression<string>;
-  /** The column type of a 64-bit integer. */
+  /** The column types of a 64-bit integer, and of text that compares by its bytes. */
   integer: string;
+  text: string;
   /** A value as this database can hold it. */
   storable(value: unknown): unknown;
   /** Makes a new transaction wait until no other is running. */
@@ -165,6 +166,12 @@ export class State {
         );
       });
     }
+  }
+
+  /** A file is read only when its stamp differs. This clears the stamps of the files that these pages came from. */
+  async rereadFiles(pages: Pick<PageRow, 'source'>[]): Promise<void> {
+    for (const urls of batches([...new Set(pages.flatMap(({ source }) => source ?? []))], 1024))
+      await this.db.updateTable('files').set({ stamp: null }).where('url', 'in', urls).execute();
   }
 
   /** The host queues that have queued pages, most urgent first. */

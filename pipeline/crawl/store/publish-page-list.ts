@@ -1,22 +1,33 @@
 import { sql } from 'kysely';
-import { writeAtomic } from '../../corpus/files/atomic.ts';
+import { type Output, writeAtomic } from '../../corpus/files/atomic.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
 import type { PageEntry } from '../../corpus/records/page-list.ts';
 import type { Sites } from '../../options/sites.ts';
-import { standingOf } from '../state/lifecycle.ts';
+import { priorVersion, standingOf } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 
 // biome-ignore format: one list
 const PUBLISHED = [
   'url', 'status', 'reason', 'detail', 'barred', 'segment', 'record', 'first_run', 'first_depth', 'depth', 'requested',
-  'opt_outs', 'erased', 'seed', 'source', 'target', 'landed', 'listing', 'attempted_at', 'prior',
+  'opt_outs', 'erased', 'seed', 'source', 'target', 'landed', 'listing', 'attempted_at', 'later_opt_outs', 'prior',
 ] as const;
 
-function entryOf(row: Pick<PageRow, (typeof PUBLISHED)[number]>, sites: Sites<'depth'>): PageEntry {
-  // Until a run completes, it may yet turn out to be a mass delete, so the versions that it replaced still stand.
-  const page: typeof row =
-    row.prior === null ? row : { ...row, ...JSON.parse(row.prior), status: 'fetched', reason: null, detail: null };
+type Published = Pick<PageRow, (typeof PUBLISHED)[number]>;
+
+/** Until a run completes, the gate may yet withhold its changes, so the versions that it replaced still stand. */
+function asBefore(page: Published): Published {
+  if (page.prior === null) return page;
+  const version = priorVersion(page);
+  return { ...page, ...version, status: version.record === null ? 'pending' : 'fetched', reason: null, detail: null };
+}
+
+function optOutsOf({ opt_outs, later_opt_outs }: Published): string[] | undefined {
+  if (opt_outs === null && later_opt_outs === null) return undefined;
+  return [...new Set([opt_outs, later_opt_outs].flatMap((list): string[] => JSON.parse(list ?? '[]')))].sort();
+}
+
+function entryOf(page: Published, sites: Sites<'depth'>): PageEntry {
   const { status, reason, detail } = standingOf(page, sites);
   return {
     url: page.url,
@@ -29,7 +40,7 @@ function entryOf(row: Pick<PageRow, (typeof PUBLISHED)[number]>, sites: Sites<'d
     first_depth: page.first_depth ?? undefined,
     depth: page.depth,
     requested_url: page.requested ?? undefined,
-    opt_outs: page.opt_outs === null ? undefined : JSON.parse(page.opt_outs),
+    opt_outs: optOutsOf(page),
     erased: page.erased ?? undefined,
     seed: page.seed,
     barred: page.barred ?? undefined,
@@ -42,7 +53,12 @@ function entryOf(row: Pick<PageRow, (typeof PUBLISHED)[number]>, sites: Sites<'d
 }
 
 /** Writes `raw/pages.jsonl.gz`, in dedup's order but for the pages whose text was erased, which go first. */
-export function publishPageList(layout: Layout, state: State, sites: Sites<'depth'>): Promise<void> {
+export function publishPageList(
+  layout: Layout,
+  state: State,
+  sites: Sites<'depth'>,
+  { proposed = false } = {},
+): Promise<void> {
   const pages = state.db
     .selectFrom('pages')
     .select(PUBLISHED)
@@ -51,7 +67,9 @@ export function publishPageList(layout: Layout, state: State, sites: Sites<'dept
     .orderBy(sql`coalesce(first_depth, depth)`)
     .orderBy(sql`length(url)`)
     .orderBy('url');
-  return writeAtomic(layout.pages, async (output) => {
-    for await (const page of pages.stream(2048)) output.line(JSON.stringify(entryOf(page, sites)));
-  });
+  const write = async (output: Output): Promise<void> => {
+    for await (const page of pages.stream(2048))
+      output.line(JSON.stringify(entryOf(proposed ? page : asBefore(page), sites)));
+  };
+  return writeAtomic(layout.pages, write, { trailer: true });
 }

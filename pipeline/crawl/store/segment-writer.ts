@@ -1,16 +1,10 @@
 import { existsSync } from 'node:fs';
-import { type FileHandle, mkdir, open, rename, rm } from 'node:fs/promises';
-import { sweep, writeAtomic } from '../../corpus/files/atomic.ts';
+import { type FileHandle, mkdir, open, rm } from 'node:fs/promises';
+import { renameDurably, sweep, syncFolder, writeAtomic } from '../../corpus/files/atomic.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
 import { readChunks } from '../../corpus/files/lines.ts';
-import { listSegments, segmentPath } from '../../corpus/warc/segments.ts';
+import { listSegments, segmentBytes, segmentPath } from '../../corpus/warc/segments.ts';
 import type { State } from '../state/state.ts';
-
-/**
- * A segment is a unit of work for the later stages. A run's first segments are small, so that a small
- * corpus keeps every core busy; they grow with the run, so that a large one does not have countless files.
- */
-const SEGMENT_BYTES = { least: 2 ** 18, most: 2 ** 24, shareOfRun: 1 / 6 };
 
 function openPath(layout: Layout, id: number): string {
   return `${segmentPath(layout, id)}.open`;
@@ -30,8 +24,7 @@ export class SegmentWriter {
 
   /** How many more bytes the open segment should take. */
   get room(): number {
-    const { least, most, shareOfRun } = SEGMENT_BYTES;
-    return Math.min(most, Math.max(least, this.#runBytes * shareOfRun)) - (this.#current?.bytes ?? 0);
+    return segmentBytes(this.#runBytes) - (this.#current?.bytes ?? 0);
   }
 
   /** Puts gzip members on disk for good, and gives their segment. */
@@ -62,7 +55,7 @@ export class SegmentWriter {
     if (!this.#current) return;
     const { id } = this.#current;
     await this.abandon();
-    await rename(openPath(this.#layout, id), segmentPath(this.#layout, id));
+    await renameDurably(openPath(this.#layout, id), segmentPath(this.#layout, id));
     await this.#state.db.updateTable('segments').set({ closed: 1 }).where('id', '=', id).execute();
   }
 
@@ -84,7 +77,9 @@ export class SegmentWriter {
       return next;
     });
     await mkdir(this.#layout.raw, { recursive: true });
-    return { id, file: await open(openPath(this.#layout, id), 'w'), bytes: 0 };
+    const file = await open(openPath(this.#layout, id), 'w');
+    syncFolder(this.#layout.raw);
+    return { id, file, bytes: 0 };
   }
 }
 

@@ -1,18 +1,35 @@
 import { sha256 } from '../../corpus/records/document.ts';
 import type { RawPage } from '../../corpus/records/raw-page.ts';
-import type { HtmlScan } from '../../web/answer/html-scan.ts';
-import type { Version } from '../state/schema.ts';
+import type { Headers } from '../../web/client.ts';
+import type { Validators } from '../state/lifecycle.ts';
+
+/** The headers that say what may be done with a page. */
+const POLICY_HEADERS = /^(content-(signal|usage)|x-robots-tag|tdm-.*)$/;
 
 /** The headers that extraction reads. Others change with every response. */
-const CONTENT_HEADERS = /^(content-(type|language|signal|usage)|x-robots-tag|tdm-.*)$/;
+const isContentHeader = (name: string): boolean => /^content-(type|language)$/.test(name) || POLICY_HEADERS.test(name);
+
+function policyHeadersOf(headers: Headers): [string, string][] {
+  return Object.entries(headers).filter(([name]) => POLICY_HEADERS.test(name));
+}
 
 export function bodyHash({ kind, headers, body }: Pick<RawPage, 'kind' | 'headers' | 'body'>): string {
-  const relevant = Object.entries(headers).filter(([name]) => CONTENT_HEADERS.test(name));
+  const relevant = Object.entries(headers).filter(([name]) => isContentHeader(name));
   return sha256(`${kind} ${relevant.sort()} ${sha256(body)}`).slice(0, 32);
 }
 
-/** What the guard against mass deletes compares. A page that was not scanned goes by the hash of its body. */
-export function fingerprintsOf(hash: string, scan: HtmlScan | null): Pick<Version, 'text_hash' | 'gist' | 'noindex'> {
-  const ofBody = Number.parseInt(hash.slice(0, 8), 16) | 0;
-  return { text_hash: scan?.textHash ?? ofBody, gist: scan?.gist ?? ofBody, noindex: Number(scan?.noindex ?? false) };
+export function validatorsOf(headers: Headers): Validators {
+  const policy = policyHeadersOf(headers);
+  return {
+    etag: headers.etag ?? null,
+    last_modified: headers['last-modified'] ?? null,
+    policy_headers: policy.length > 0 ? JSON.stringify(Object.fromEntries(policy)) : null,
+  };
+}
+
+/** The policy headers of a 304 that the stored version lacks or has otherwise. They count: RFC 9111, 4.3.4. */
+export function newPolicyHeaders({ policy_headers }: Validators, headers: Headers): Headers | null {
+  const stored: Headers = JSON.parse(policy_headers ?? '{}');
+  const differing = policyHeadersOf(headers).filter(([name, value]) => stored[name] !== value);
+  return differing.length > 0 ? Object.fromEntries(differing) : null;
 }

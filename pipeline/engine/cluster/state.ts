@@ -82,6 +82,7 @@ export function openPostgresState(url: string, id: string, job?: string): State 
     placeholder: (position) => `$${position}`,
     uniquely,
     integer: TYPES.integer,
+    text: TYPES.text,
     sortKey: (value) => sql`left(${value}, ${sql.lit(SORTED_CHARACTERS)})`,
     // PostgreSQL's text cannot hold a NUL.
     storable: (value) => (typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value),

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { isTemporary, sweep, writeAtomic } from '../../corpus/files/atomic.ts';
-import { hexKey, type Key, KeyIndex } from '../../corpus/files/keys.ts';
+import { hexKey, type Key } from '../../corpus/files/keys.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
 import { jsonLine, readLines } from '../../corpus/files/lines.ts';
 import { Table } from '../../corpus/files/table.ts';
@@ -13,10 +13,11 @@ import {
   selectionsOf,
 } from '../../corpus/records/candidates.ts';
 import { documentId } from '../../corpus/records/document.ts';
+import type { Change } from '../../corpus/records/exported.ts';
 import { digestOf, partsOf } from '../../corpus/records/parts.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import type { RunResult } from '../../library/types.ts';
-import { type Change, changeNumbers, changePath, currentLedger, keepLedger, LEDGER, ledgerPath } from './ledger.ts';
+import { changeNumbers, changePath, currentLedger, indexLedger, keepLedger, LEDGER, ledgerPath } from './ledger.ts';
 
 const UPSERT = '{"op":"upsert",';
 
@@ -27,10 +28,8 @@ function difference(
   ledger: Table,
   candidates: Table,
   kept: Uint32Array,
-): { upserts: Uint32Array; deletes: Uint32Array } {
-  const index = new KeyIndex(ledger.length);
-  for (let row = 0; row < ledger.length; row++)
-    index.set(ledger.get(row, LEDGER.id), ledger.get(row, LEDGER.id + 1), row);
+): { upserts: Uint32Array; deletes: Uint32Array; replaced: number } {
+  const index = indexLedger(ledger);
   const entryOf = (row: number): number =>
     index.get(candidates.get(row, CANDIDATE.id), candidates.get(row, CANDIDATE.id + 1));
   const hasDigest = (entry: number, [high, low]: Key): boolean =>
@@ -55,8 +54,10 @@ function difference(
       if (hasDigest(entryOf(row), hexKey(digestOf(JSON.parse(line.toString()))))) same.add(row);
     });
   }
+  const upserts = differing.filter((row) => !same.has(row));
   return {
-    upserts: differing.filter((row) => !same.has(row)),
+    upserts,
+    replaced: upserts.filter((row) => entryOf(row) >= 0).length,
     deletes: Uint32Array.from(stays, (_, row) => row).filter((row) => stays[row] === 0),
   };
 }
@@ -70,6 +71,26 @@ function ledgerOf(candidates: Table, kept: Uint32Array): Table {
       candidateUrl(candidates, row),
     );
   return ledger;
+}
+
+export interface PendingChanges {
+  /** How many documents the change files have announced so far, and their URLs. */
+  announced: number;
+  urls(): Iterable<string>;
+  /** Those of them that would be deleted, and how many would be upserted. */
+  leaving: string[];
+  replaced: number;
+}
+
+/** What the next change file would say, once dedup has run. */
+export async function pendingChanges(run: Run): Promise<PendingChanges> {
+  const { layout } = run;
+  const { ledger } = await currentLedger(layout);
+  const { deletes, replaced } = difference(run, ledger, Table.read(layout.candidates), keptRows(layout));
+  function* urls(): Generator<string> {
+    for (let row = 0; row < ledger.length; row++) yield ledger.text(row);
+  }
+  return { announced: ledger.length, urls, leaving: Array.from(deletes, (row) => ledger.text(row)), replaced };
 }
 
 /** Writes what separates the kept documents from what the change files have announced so far, whatever caused it. */

@@ -13,7 +13,8 @@ const ENTRY_BYTES = 512;
 export const DISALLOWED: Failure = { reason: 'robots', detail: 'disallowed by robots.txt' };
 
 export interface Robots {
-  text: string;
+  /** Null if the origin has never given a real answer. Then, as RFC 9309 has it, all is allowed. */
+  text: string | null;
   file: RobotsFile;
   allows(url: string): boolean;
   crawlDelay: number | null;
@@ -21,34 +22,55 @@ export interface Robots {
 
 interface Entry {
   answer: Promise<Robots | Failure>;
+  /** The last real file, which outlasts the entry's expiry. */
+  text: string | null;
   expires: number;
 }
 
-/** A small file that a site keeps at a known path, after its redirects. Too many of those count as no file. */
+/** An answer that is neither the file nor word that there is none: a 403, say, or a challenge page. */
+export interface Evasion {
+  evasion: string;
+}
+
+const isNoPage = (text: string): boolean => !text.trimStart().startsWith('<');
+
+/** Servers wrap a robots.txt in HTML, and call their error pages plain text. So only its lines tell. */
+function isRobotsFile(text: string): boolean {
+  const { groups, sitemaps } = parseRobots(text);
+  return groups.length + sitemaps.length > 0 || text.split(/[\r\n]+/).every((line) => /^\s*(#|$)/.test(line));
+}
+
+/** A small file that a site keeps at a known path, after its redirects. It is empty if the site says that it has none. */
 export async function fetchSiteFile(
   pacer: Pacer,
   url: string,
   signal: AbortSignal,
   retries?: number,
-): Promise<string | Failure> {
+  isReal: (text: string) => boolean = isNoPage,
+): Promise<string | Failure | Evasion> {
   let response: Response;
   for (let target: string | Failure = url, hops = 0; ; hops++) {
-    if (typeof target !== 'string' || hops > MAX_REDIRECTS) return '';
+    if (typeof target !== 'string' || hops > MAX_REDIRECTS) return { evasion: 'redirects that lead to no file' };
     response = await pacer.fetch({ url: target, maxBytes: MAX_BYTES, truncate: true }, signal, [], retries);
     const location = locationOf(response);
     if (location === null) break;
     target = redirectTarget(location, target);
   }
   const failure = failureOf(response);
-  // RFC 9309: a 4xx says that there is no such file, while a server in trouble says nothing.
-  if (failure) return response.failure || response.status === 429 || (response.status ?? 0) >= 500 ? failure : '';
-  const text = new TextDecoder().decode(response.body);
+  if (failure?.reason === 'gone') return '';
+  // A server in trouble says nothing.
+  if (failure && (response.failure || response.status === 429 || (response.status ?? 0) >= 500)) return failure;
+  if (failure) return { evasion: failure.detail };
+  const whole = new TextDecoder().decode(response.body);
   // Half a rule is another rule.
-  return response.body.length < MAX_BYTES ? text : text.slice(0, text.lastIndexOf('\n') + 1);
+  const text = response.body.length < MAX_BYTES ? whole : whole.slice(0, whole.lastIndexOf('\n') + 1);
+  return isReal(text) ? text : { evasion: 'a page in place of the file' };
 }
 
 /** Each origin's robots.txt, fetched once for all who ask, and kept for a day at most. */
 export class RobotsCache {
+  /** Gives an origin's last real robots.txt from beyond this cache's memory. It is asked when the origin evades. */
+  recall?: (origin: string, evasion: string) => Promise<string | null | Failure>;
   readonly #entries = new LRUCache<string, Entry>({ maxSize: CACHE_BYTES });
   readonly #pacer: Pacer;
   readonly #userAgent: string;
@@ -68,30 +90,33 @@ export class RobotsCache {
   of(origin: string): Promise<Robots | Failure> {
     const cached = this.#entries.get(origin);
     if (cached && cached.expires > this.#clock.now()) return cached.answer;
-    const entry: Entry = { answer: this.#load(origin), expires: this.#clock.now() + DAY_MS };
+    const entry: Entry = {
+      answer: this.#load(origin, cached?.text ?? null),
+      text: cached?.text ?? null,
+      expires: this.#clock.now() + DAY_MS,
+    };
     this.#entries.set(origin, entry, { size: ENTRY_BYTES });
     entry.answer.then(
       (answer) => {
         const expires = 'reason' in answer ? this.#clock.now() + this.#failureTtlMs : entry.expires;
-        this.#entries.set(
-          origin,
-          { ...entry, expires },
-          { size: ENTRY_BYTES + ('text' in answer ? answer.text.length : 0) },
-        );
+        const text = 'reason' in answer ? entry.text : answer.text;
+        this.#entries.set(origin, { ...entry, text, expires }, { size: ENTRY_BYTES + (text?.length ?? 0) });
       },
-      () => this.#entries.delete(origin),
+      () => this.#entries.set(origin, { ...entry, expires: 0 }, { size: ENTRY_BYTES + (entry.text?.length ?? 0) }),
     );
     return entry.answer;
   }
 
-  async #load(origin: string): Promise<Robots | Failure> {
-    const text = await fetchSiteFile(this.#pacer, `${origin}/robots.txt`, this.#signal);
-    if (typeof text !== 'string') {
+  async #load(origin: string, before: string | null): Promise<Robots | Failure> {
+    const answer = await fetchSiteFile(this.#pacer, `${origin}/robots.txt`, this.#signal, undefined, isRobotsFile);
+    const isEvasion = typeof answer !== 'string' && 'evasion' in answer;
+    const text = isEvasion ? (before ?? (await this.recall?.(origin, answer.evasion)) ?? null) : answer;
+    if (text !== null && typeof text !== 'string') {
       if (text.reason === 'blocked-address') return text;
       const reason = text.reason === 'timeout' || text.reason === 'network-error' ? text.reason : 'http-error';
       return { reason, detail: `robots.txt could not be read: ${text.detail}` };
     }
-    const file = parseRobots(text);
+    const file = parseRobots(text ?? '');
     const rules = rulesFor(file, this.#userAgent);
     if (rules.crawlDelay) this.#pacer.setCrawlDelay(origin, rules.crawlDelay);
     return { text, file, allows: (url) => rules.allows(url), crawlDelay: rules.crawlDelay };

@@ -1,0 +1,3 @@
+export function looksLikeLoginUrl(url: string): boolean {
+  return /\/(login|signin)(\?|$)/i.test(url);
+}

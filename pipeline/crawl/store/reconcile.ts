@@ -1,0 +1,76 @@
+import { KeyIndex, recordKey } from '../../corpus/files/keys.ts';
+import type { Layout } from '../../corpus/files/layout.ts';
+import { type RawPage, STAND_IN } from '../../corpus/records/raw-page.ts';
+import { listSegments, readSegment } from '../../corpus/warc/segments.ts';
+import { NO_VALIDATORS, priorVersion, toRefetch, wasReplaced, withoutRecord } from '../state/lifecycle.ts';
+import type { PageRow, Version } from '../state/schema.ts';
+import type { PageFilter, State } from '../state/state.ts';
+import { bodyHash, validatorsOf } from './version-hashes.ts';
+
+/** What a record says of its version. Null for a stand-in, which is not what the site sent. */
+type Stored = Pick<Version, 'body_hash' | keyof typeof NO_VALIDATORS> | null;
+
+function storedIn(raw: RawPage): Stored {
+  return raw.kind === STAND_IN ? null : { body_hash: bodyHash(raw), ...validatorsOf(raw.headers) };
+}
+
+function reconciled(before: PageRow, segment: number, records: Map<string | null, Stored>, now: number): PageRow {
+  const page = { ...before };
+  const prior = priorVersion(page);
+  if (records.has(prior.record)) {
+    const unknown = records.get(prior.record) === null && { ...NO_VALIDATORS, body_hash: null };
+    page.prior = JSON.stringify({ ...prior, segment, ...unknown });
+  }
+  const stored = records.get(page.record);
+  if (stored === undefined) return page;
+  if (stored === null) return toRefetch({ ...page, segment }, now);
+  // A state that was rebuilt from the page list has no hashes and validators yet.
+  return { ...page, segment, ...(page.body_hash === null && stored) };
+}
+
+/**
+ * Brings the state in line with the raw segments that are not as it last knew them: after `compact`, after damage, or
+ * because it was rebuilt. A page whose record is lost is queued, to be fetched or read again whole.
+ */
+export async function reconcileSegments(layout: Layout, state: State, now: number): Promise<void> {
+  const rows = await state.db.selectFrom('segments').selectAll().where('bytes', '>', 0).execute();
+  const known = new Map(rows.map(({ id, bytes }) => [id, bytes]));
+  const present = listSegments(layout);
+  const changed = present.filter(({ id, bytes }) => known.get(id) !== bytes);
+  const intact = new Set(present.filter(({ id, bytes }) => known.get(id) === bytes).map(({ id }) => id));
+  if (changed.length === 0 && intact.size === known.size && known.size > 0) return;
+
+  const hasRecord: PageFilter = (eb) => eb('record', 'is not', null);
+  const found = new KeyIndex(await state.countPages((eb) => eb.or([hasRecord(eb), wasReplaced(eb)])));
+  for (const { id } of changed) {
+    const records = new Map<string | null, Stored>();
+    const urls = new Set<string>();
+    for await (const raw of readSegment(layout, id)) {
+      records.set(raw.recordId, storedIn(raw));
+      urls.add(raw.url);
+    }
+    await state.transaction(async (transaction) => {
+      const pages = [...(await transaction.get('pages', urls)).values()];
+      for (const { record } of pages) if (record !== null && records.has(record)) found.set(...recordKey(record), 0);
+      const revised = pages.map((page) => reconciled(page, id, records, now));
+      await transaction.put('pages', revised);
+      await transaction.rereadFiles(revised.filter(({ record }) => records.get(record) === null));
+    });
+  }
+
+  const isLost = ({ segment, record }: PageRow): boolean =>
+    !intact.has(segment as number) && found.get(...recordKey(record as string)) < 0;
+  for await (const pages of state.scanPages(hasRecord)) {
+    const lost = pages.filter(isLost);
+    await state.rereadFiles(lost);
+    await state.put('pages', lost.map(withoutRecord));
+  }
+  const sizes = new Map([...known.keys()].filter((id) => !intact.has(id)).map((id) => [id, 0]));
+  for (const { id, bytes } of changed) sizes.set(id, bytes);
+  await state.transaction((transaction) =>
+    transaction.put(
+      'segments',
+      [...sizes].map(([id, bytes]) => ({ id, bytes, closed: 1 })),
+    ),
+  );
+}

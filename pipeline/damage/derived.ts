@@ -1,0 +1,97 @@
+import { createHash } from 'node:crypto';
+import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { basename, extname, join, relative, sep } from 'node:path';
+import { isTemporary, namesIn } from '../corpus/files/atomic.ts';
+import { readCached } from '../corpus/files/cache.ts';
+import { checksumOf, matchesTrailer } from '../corpus/files/checksum.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { readChunks } from '../corpus/files/lines.ts';
+import { readManifest } from '../corpus/records/manifest.ts';
+import { FORMAT_VERSION } from '../corpus/version.ts';
+import { type ShardSummary, shardPath, shardsFolder } from '../export/shard-unit.ts';
+import { type Damage, type Inspection, isReadable, isTouched, REBUILD } from './damage.ts';
+
+const MISMATCH = 'does not match its checksum';
+
+function rebuilt(path: string, problem = MISMATCH): Damage {
+  const mend = async (): Promise<string> => {
+    rmSync(path, { force: true });
+    return 'It is built again.';
+  };
+  return { path, problem, remedy: REBUILD, mend };
+}
+
+async function sha256Of(path: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of readChunks(path, false)) hash.update(chunk);
+  return hash.digest('hex');
+}
+
+export function nameOf(layout: Layout, path: string): string {
+  return relative(layout.root, path).split(sep).join('/');
+}
+
+/** Null if no checksum of the file is known. */
+export function matchesCheckpoint({ layout, since }: Inspection, path: string): boolean | null {
+  const known = since.checksums[nameOf(layout, path)];
+  if (!known) return null;
+  const { bytes, crc32 } = checksumOf(path);
+  return bytes === known.bytes && crc32 === known.crc32;
+}
+
+/** The files without a trailer that every run writes anew. */
+export function rewrittenFiles(layout: Layout): string[] {
+  const { filterDrops, dedupDrops, dropped, report, manifest } = layout;
+  return [filterDrops, dedupDrops, dropped, report, manifest, join(layout.export, 'README.md')];
+}
+
+/** A shard that a killed run left in the cache has its checksum in its summary. */
+async function isWholeInCache(layout: Layout, path: string): Promise<boolean> {
+  const extension = extname(path).slice(1);
+  if (!path.startsWith(shardsFolder(layout)) || ['json', 'samples'].includes(extension)) return matchesTrailer(path);
+  const summary = shardPath(layout, basename(path, extname(path)), 'json');
+  // Without a summary it is never used.
+  if (!existsSync(summary) || !matchesTrailer(summary)) return true;
+  const sha256 = await sha256Of(path);
+  return readCached<ShardSummary>(summary).files.some((file) => file.sha256 === sha256);
+}
+
+function filesIn(folder: string): string[] {
+  return (existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [])
+    .filter((entry) => entry.isFile() && !isTemporary(entry.name) && !entry.name.startsWith('.'))
+    .map(({ name }) => join(folder, name));
+}
+
+/** Of the files that the stages keep for themselves. */
+export async function* workingDamage(inspection: Inspection): AsyncGenerator<Damage> {
+  const { layout, format } = inspection;
+  // An older release's have no checksums, and are never used.
+  if (format < FORMAT_VERSION) return;
+  const rewritten = new Set(rewrittenFiles(layout));
+  const folders = [layout.extracted, layout.filtered, layout.dedup, layout.cache, shardsFolder(layout)];
+  for (const path of folders.flatMap(filesIn)) {
+    if (rewritten.has(path) || !isTouched(inspection, path)) continue;
+    if (!(await isReadable(() => isWholeInCache(layout, path)))) yield rebuilt(path);
+  }
+}
+
+/** Of the export, the drops and the report. */
+export async function* outputDamage(inspection: Inspection): AsyncGenerator<Damage> {
+  const { layout } = inspection;
+  const isBad = (path: string): boolean => isTouched(inspection, path) && matchesCheckpoint(inspection, path) === false;
+  for (const path of rewrittenFiles(layout))
+    if (path !== layout.manifest && isBad(path)) yield { path, problem: MISMATCH, remedy: REBUILD };
+  if (isBad(layout.manifest) || !(await isReadable(() => readManifest(layout)))) return yield rebuilt(layout.manifest);
+
+  const manifest = readManifest(layout);
+  if (!manifest && namesIn(layout.export).some((name) => name.startsWith('documents-')))
+    yield { path: layout.manifest, problem: 'is missing', remedy: REBUILD };
+  for (const { name, bytes, sha256 } of manifest?.files ?? []) {
+    const path = join(layout.export, name);
+    const size = statSync(path, { throwIfNoEntry: false })?.size;
+    if (size === undefined) yield { path, problem: 'is missing', remedy: REBUILD };
+    else if (size !== bytes) yield rebuilt(path, `has ${size} bytes in place of ${bytes}`);
+    else if (isTouched(inspection, path) && !(await isReadable(async () => (await sha256Of(path)) === sha256)))
+      yield rebuilt(path);
+  }
+}

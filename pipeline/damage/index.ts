@@ -1,0 +1,94 @@
+// Reading a whole corpus every night would cost more than the night. So a run reads only the files that something else
+// has written to since the last checkpoint, which their times tell. `verify` reads them all.
+
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readCached, writeCached } from '../corpus/files/cache.ts';
+import { checksumOf, matchesTrailer } from '../corpus/files/checksum.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { listSegments } from '../corpus/warc/segments.ts';
+import type { CrawlRun } from '../crawl/context.ts';
+import { changeNumbers, changePath } from '../export/changes/ledger.ts';
+import { changesDamage } from './changes.ts';
+import type { Checkpoint, Damage, Inspection } from './damage.ts';
+import { nameOf, outputDamage, rewrittenFiles, workingDamage } from './derived.ts';
+import { rawDamage } from './raw.ts';
+import { pageListDamage, stateDamage } from './state.ts';
+
+/** A file's time comes from a coarser clock than ours. */
+const TIME_SLACK_MS = 50;
+const NAMED_FILES = 10;
+
+const checkpointPath = (layout: Layout): string => join(layout.cache, 'checkpoint');
+
+export function lastCheckpoint(layout: Layout): Checkpoint {
+  const path = checkpointPath(layout);
+  if (!existsSync(path) || !matchesTrailer(path)) return { at: 0, segments: [], checksums: {} };
+  const checkpoint = readCached<Checkpoint>(path);
+  // If the clock was ahead then, it hides every write since.
+  return checkpoint.at > Date.now() ? { ...checkpoint, at: 0 } : checkpoint;
+}
+
+/** Makes the next run read every file. */
+export async function distrustFiles(layout: Layout): Promise<void> {
+  const path = checkpointPath(layout);
+  if (existsSync(path) && matchesTrailer(path)) await writeCached(path, { ...lastCheckpoint(layout), at: 0 });
+}
+
+function writeCheckpoint(layout: Layout, checksums: Checkpoint['checksums']): Promise<void> {
+  const segments = listSegments(layout).map(({ id }) => id);
+  return writeCached(checkpointPath(layout), { at: Date.now() - TIME_SLACK_MS, segments, checksums });
+}
+
+/** In an order in which each can be mended from what came before it. */
+export async function* findDamage(inspection: Inspection): AsyncGenerator<Damage> {
+  yield* workingDamage(inspection);
+  yield* outputDamage(inspection);
+  yield* changesDamage(inspection);
+  const ofState = stateDamage(inspection);
+  if (ofState) yield ofState;
+  const ofList = await pageListDamage(inspection);
+  if (ofList) yield ofList;
+  const isListWhole = !ofList || (await pageListDamage(inspection)) === null;
+  yield* rawDamage(inspection, isListWhole && existsSync(inspection.layout.pages));
+}
+
+function changeFiles(layout: Layout): string[] {
+  return changeNumbers(layout).map((number) => changePath(layout, number));
+}
+
+/** Mends what has been damaged since the last run, and tells of it. Called before a run reads anything. */
+export async function mendDamage(run: CrawlRun): Promise<void> {
+  const { layout, config, emit } = run;
+  const since = lastCheckpoint(layout);
+  const checksums = { ...since.checksums };
+  let mended = 0;
+  for await (const { path, problem, mend } of findDamage({ layout, format: config.format, since })) {
+    run.signal.throwIfAborted();
+    if (!mend) continue;
+    const done = await mend(run);
+    delete checksums[nameOf(layout, path)];
+    // Damage to what cannot be derived again is always named.
+    if (++mended <= NAMED_FILES || [layout.raw, layout.changes, layout.state].some((start) => path.startsWith(start)))
+      emit({ type: 'notice', message: `${path} ${problem}. ${done}` });
+  }
+  if (mended > NAMED_FILES) emit({ type: 'notice', message: `In all, ${mended} damaged files were mended.` });
+  // If the run is killed after writing one of these, its old checksum must not be held against it.
+  for (const path of rewrittenFiles(layout)) delete checksums[nameOf(layout, path)];
+  await writeCheckpoint(layout, checksums);
+}
+
+/** To be called before change files are rewritten. */
+export function dropChecksums(layout: Layout): Promise<void> {
+  return writeCheckpoint(layout, {});
+}
+
+/** Notes that all files are as this run leaves them. */
+export function trustFiles(layout: Layout): Promise<void> {
+  const known = lastCheckpoint(layout).checksums;
+  const checksums = [...changeFiles(layout), ...rewrittenFiles(layout).filter(existsSync)].map((path) => {
+    const { bytes, crc32 } = known[nameOf(layout, path)] ?? checksumOf(path);
+    return [nameOf(layout, path), { bytes, crc32 }];
+  });
+  return writeCheckpoint(layout, Object.fromEntries(checksums));
+}

@@ -1,0 +1,118 @@
+import { existsSync, rmSync } from 'node:fs';
+import { Readable } from 'node:stream';
+import { writeAtomic } from '../corpus/files/atomic.ts';
+import { KeyIndex, recordKey } from '../corpus/files/keys.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { readChunks } from '../corpus/files/lines.ts';
+import { Table } from '../corpus/files/table.ts';
+import type { Document } from '../corpus/records/document.ts';
+import { lastExported } from '../corpus/records/exported.ts';
+import { isCurrent, readPageList } from '../corpus/records/page-list.ts';
+import { STAND_IN } from '../corpus/records/raw-page.ts';
+import { gzipMembers } from '../corpus/warc/gzip-members.ts';
+import { readWarc, type WarcRecord } from '../corpus/warc/read.ts';
+import { listSegments, readSegment, segmentPath } from '../corpus/warc/segments.ts';
+import { pageRecord, warcMember } from '../corpus/warc/write.ts';
+import { type Damage, type Inspection, isReadable, isTouched } from './damage.ts';
+
+const MAX_RECORD_BYTES = 2 ** 30;
+
+interface LostPage {
+  url: string;
+  record: string;
+}
+
+/** Each record is a gzip member with a CRC of its own, so those before and after a damaged one are whole. */
+async function* wholeRecords(path: string): AsyncGenerator<WarcRecord> {
+  for await (const { inflated } of existsSync(path) ? gzipMembers(readChunks(path, false), MAX_RECORD_BYTES) : [])
+    for await (const record of inflated ? readWarc(Readable.from([inflated])) : []) if ('head' in record) yield record;
+}
+
+/** Adds the ids of a segment's records to `found`. Says whether the file is whole. */
+async function listRecords(layout: Layout, id: number, found: Table): Promise<boolean> {
+  const ids: string[] = [];
+  const isWhole = await isReadable(async () => {
+    for await (const { recordId } of readSegment(layout, id)) ids.push(recordId);
+    return ids.length > 0;
+  });
+  if (!isWhole) {
+    ids.length = 0;
+    for await (const { fields } of wholeRecords(segmentPath(layout, id))) ids.push(fields['warc-record-id']);
+  }
+  for (const recordId of ids) found.add(recordKey(recordId));
+  return isWhole;
+}
+
+/** The current pages whose records are not among those found, by their segments. */
+async function lostPages(layout: Layout, found: Table, trusted: Set<number>): Promise<Map<number, LostPage[]>> {
+  const index = new KeyIndex(found.length);
+  for (let row = 0; row < found.length; row++) index.set(found.get(row, 0), found.get(row, 1), row);
+  const lost = new Map<number, LostPage[]>();
+  for await (const pages of readPageList(layout)) {
+    for (const page of pages) {
+      // A page that is shut out for now keeps its record, and so may lose it.
+      if (!isCurrent(page) && !(page.barred && page.record)) continue;
+      const { url, record, segment } = page as LostPage & { segment: number };
+      if (trusted.has(segment) || index.get(...recordKey(record)) >= 0) continue;
+      if (!lost.has(segment)) lost.set(segment, []);
+      lost.get(segment)?.push({ url, record });
+    }
+  }
+  return lost;
+}
+
+/** Rewrites a segment with its whole records. A lost page's exported Document stands in for it, under the same id. */
+async function salvage(layout: Layout, id: number, lost: LostPage[], exported: Map<string, Document>): Promise<void> {
+  const members: Buffer[] = [];
+  const path = segmentPath(layout, id);
+  for await (const { head, block } of wholeRecords(path)) members.push(await warcMember(head, block as Buffer));
+  for (const { url, record } of lost) {
+    const document = exported.get(url);
+    if (!document) continue;
+    const body = Buffer.from(JSON.stringify(document));
+    const headers = { 'content-type': 'application/json' };
+    const page = { url, recordId: record, fetchedAt: document.fetched_at, kind: STAND_IN, headers, body };
+    members.push(await pageRecord(page, null));
+  }
+  if (members.length === 0) return rmSync(path, { force: true });
+  await writeAtomic(path, (output) => output.write(Buffer.concat(members)), { compress: false });
+}
+
+/** Of the raw segments. `hasPageList` is false if that cannot be read, so that nothing says which records are needed. */
+export async function* rawDamage(inspection: Inspection, hasPageList: boolean): AsyncGenerator<Damage> {
+  const { layout, since } = inspection;
+  const present = listSegments(layout).map(({ id }) => id);
+  const trusted = new Set(present.filter((id) => !isTouched(inspection, segmentPath(layout, id))));
+  if (since.at > 0 && [...present, ...since.segments].every((id) => trusted.has(id))) return;
+
+  const found = new Table(2);
+  const broken = new Set<number>();
+  const read = async (ids: Iterable<number>): Promise<void> => {
+    for (const id of ids) if (!(await listRecords(layout, id, found))) broken.add(id);
+  };
+  await read(present.filter((id) => !trusted.has(id)));
+  let lost = hasPageList ? await lostPages(layout, found, trusted) : new Map<number, LostPage[]>();
+  if (lost.size > 0 && trusted.size > 0) {
+    // A `compact` that was killed may have moved records to another segment.
+    await read(trusted);
+    lost = await lostPages(layout, found, new Set());
+  }
+
+  let exported: Promise<Map<string, Document>> | undefined;
+  for (const id of [...new Set([...broken, ...lost.keys()])].sort((a, b) => a - b)) {
+    const path = segmentPath(layout, id);
+    const pages = lost.get(id) ?? [];
+    const state = existsSync(path) ? 'is cut short or altered' : 'is missing';
+    yield {
+      path,
+      problem: pages.length > 0 ? `${state}, and with it the records of ${pages.length} pages` : state,
+      remedy: 'Restore it from a backup. Or run corpusmill recrawl, which fetches or ingests the lost pages again.',
+      async mend() {
+        exported ??= lastExported(layout, new Set([...lost.values()].flat().map(({ url }) => url)));
+        await salvage(layout, id, pages, await exported);
+        if (pages.length === 0) return 'Its whole records are kept, and no current page was in the others.';
+        return 'Those that were exported keep their text, until a crawl or recrawl has fetched or ingested them again.';
+      },
+    };
+  }
+}

@@ -1,0 +1,54 @@
+import { closeSync, openSync, readSync } from 'node:fs';
+import { LRUCache } from 'lru-cache';
+import { damagedFile } from '../corpus/errors.ts';
+import { Table } from '../corpus/files/table.ts';
+import { partsOf } from '../corpus/records/parts.ts';
+import type { Run } from '../corpus/run/context.ts';
+import { equalBytes, SIGNATURE_BYTES, SIGNATURE_WORDS } from './minhash.ts';
+import { SIGNED, signaturesPath, tokensPath } from './sign-unit.ts';
+
+const OPEN_FILES = 128;
+
+/**
+ * A pair is not compared exactly if its MinHash estimate is more than this below the threshold, which is over four
+ * standard deviations of the estimate.
+ */
+export const ESTIMATE_MARGIN = 0.18;
+
+/** The signature and the words of every stored version, by its part and line. */
+export class SignedTexts {
+  readonly signatures: Table[];
+  readonly #files: LRUCache<number, number>;
+
+  constructor({ layout, options }: Run) {
+    const parts = partsOf(layout, options).map(({ name }) => name);
+    this.signatures = parts.map((part) => Table.read(signaturesPath(layout, part)));
+    this.#files = new LRUCache<number, number>({
+      max: OPEN_FILES,
+      memoMethod: (part) => openSync(tokensPath(layout, parts[part]), 'r'),
+      dispose: (descriptor) => closeSync(descriptor),
+    });
+  }
+
+  /** MinHash's estimate of the Jaccard similarity of two texts. */
+  estimate(partA: number, lineA: number, partB: number, lineB: number): number {
+    const a = this.signatures[partA];
+    const b = this.signatures[partB];
+    let equal = 0;
+    for (let word = 0; word < SIGNATURE_WORDS; word++) equal += equalBytes(a.get(lineA, word), b.get(lineB, word));
+    return equal / SIGNATURE_BYTES;
+  }
+
+  /** The hash of each word. */
+  words(part: number, line: number): Int32Array {
+    const table = this.signatures[part];
+    const words = new Int32Array(table.get(line, SIGNED.tokens));
+    const read = readSync(this.#files.memo(part), words, 0, words.byteLength, table.get(line, SIGNED.start) * 4);
+    if (read < words.byteLength) throw damagedFile('A file in dedup/');
+    return words;
+  }
+
+  close(): void {
+    this.#files.clear();
+  }
+}

@@ -1,0 +1,47 @@
+// A page may run past the time limit only because the machine was busy. So that result is not final.
+
+import { existsSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
+import { sweep } from '../corpus/files/atomic.ts';
+import { readCached } from '../corpus/files/cache.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import { extractedFiles, type Facts, partsOf } from '../corpus/records/parts.ts';
+import type { Run } from '../corpus/run/context.ts';
+import { DOCUMENT_LIMITS } from '../corpus/run/units.ts';
+
+/** Each try costs the whole time limit. A page whose last good text stands in is tried for as long as it does. */
+const MOST_TRIES = 3;
+
+export function isToBeRetried({ overruns = 0, rejection }: Facts): boolean {
+  return overruns > 0 && (overruns < MOST_TRIES || rejection === null);
+}
+
+/** Lists the URLs of a part that are to be retried. Most parts have no such file. */
+export function overrunsPath(layout: Layout, part: string): string {
+  return join(layout.extracted, `${part}.overruns`);
+}
+
+function partsToRetry({ layout, options }: Run): string[] {
+  return partsOf(layout, options).flatMap(({ name }) => (existsSync(overrunsPath(layout, name)) ? name : []));
+}
+
+/** Makes those parts out of date, with all that was derived from them. Their other Documents will be reused. */
+export function retryOverruns(run: Run): void {
+  const { layout } = run;
+  for (const part of partsToRetry(run)) {
+    sweep(layout.filtered, (name) => name.startsWith(`${part}-`));
+    sweep(layout.dedup, (name) => name.startsWith(`${part}.`) || name.startsWith('buckets-'));
+    const earlier = extractedFiles(layout, part.replace(/\d+$/, '0'));
+    for (const [at, path] of extractedFiles(layout, part).entries())
+      if (existsSync(path)) renameSync(path, earlier[at]);
+  }
+}
+
+export function noticeOverruns(run: Run): void {
+  const urls = partsToRetry(run).flatMap((part) => readCached<string[]>(overrunsPath(run.layout, part)));
+  if (urls.length === 0) return;
+  const message =
+    `${urls.length} pages took over ${DOCUMENT_LIMITS.seconds} s to extract, such as ${urls[0]}. ` +
+    'Those that were exported keep their last good text, and the next run tries again.';
+  run.emit({ type: 'notice', message });
+}

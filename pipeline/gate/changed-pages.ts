@@ -1,0 +1,105 @@
+import { readJsonLines } from '../corpus/files/lines.ts';
+import { forbids } from '../corpus/records/opt-outs.ts';
+import type { Drop, Failure } from '../corpus/records/reasons.ts';
+import { type FetchSettings, fetchSettingsSince } from '../crawl/complete.ts';
+import type { CrawlRun } from '../crawl/context.ts';
+import { type Destination, destinationsOf } from '../crawl/recrawl/redirects.ts';
+import { priorVersion } from '../crawl/state/lifecycle.ts';
+import type { PageRow } from '../crawl/state/schema.ts';
+import type { PageFilter, State } from '../crawl/state/state.ts';
+import type { Versions } from '../filter/versions.ts';
+import { Sites } from '../options/sites.ts';
+
+/** A page that answered otherwise than before. For a redirect, `after` and `drop` are those of the page it leads to. */
+export interface ChangedPage {
+  url: string;
+  host: string;
+  /** Numbers in `Versions`, or -1 for none. */
+  before: number;
+  after: number;
+  /** It is in the export, and would stay there under today's options, had it answered as before. */
+  isAtStake: boolean;
+  redirects: boolean;
+  /** It failed at a wall, and so has kept its version. */
+  isWalled: boolean;
+  /** Why the export would not have it. */
+  drop: Failure | null;
+}
+
+/** What the stages made of the proposed page list. */
+export interface Trial {
+  run: CrawlRun;
+  state: State;
+  versions: Versions;
+  isExported(url: string): boolean;
+}
+
+/** Tells the pages that answered otherwise because the user now asks otherwise. */
+function changedByOptions([last, now]: [FetchSettings, FetchSettings]): (page: PageRow) => boolean {
+  const [rendered, renders] = [last, now].map(({ render }) =>
+    render ? new Sites<'render'>(JSON.parse(render)).globMatcher('render') : () => undefined,
+  );
+  return ({ url, reason, record }) =>
+    (reason === 'too-large' && last.maxBytes !== now.maxBytes) ||
+    (reason === 'robots' && last.userAgent !== now.userAgent) ||
+    (record !== null && last.render !== now.render && !rendered(url) !== !renders(url));
+}
+
+function failureAt({ url, page }: Destination): Failure | null {
+  if (page?.record) return null;
+  return { reason: page?.reason ?? 'not-reached', detail: page?.detail ?? `${url} was not fetched` };
+}
+
+/** Whether a version passes today's filters. */
+function qualifies({ run, versions }: Trial, version: number, { opt_outs }: PageRow): boolean {
+  if (version < 0) return false;
+  const { failure, optOuts = [] } = versions.remarks(version);
+  const { purpose } = run.options;
+  return !failure && !(purpose && forbids([...optOuts, ...JSON.parse(opt_outs ?? '[]')], purpose).length > 0);
+}
+
+/** Fills in why the filters or dedup dropped these pages. An opt-out is no loss to be judged: it always holds. */
+async function addDrops({ layout }: CrawlRun, pagesAt: Map<string, ChangedPage[]>): Promise<void> {
+  for (const path of [layout.filterDrops, layout.dedupDrops]) {
+    for await (const drops of readJsonLines<Drop>(path)) {
+      for (const { url, reason, detail } of drops) {
+        if (reason === 'opt-out' || reason === 'forgotten') continue;
+        for (const page of pagesAt.get(url) ?? []) page.drop ??= { reason, detail: detail ?? reason };
+      }
+    }
+  }
+}
+
+export async function changedPages(trial: Trial, filter: PageFilter): Promise<ChangedPage[]> {
+  const { run, state, versions } = trial;
+  const isByOptions = changedByOptions(await fetchSettingsSince(run, state));
+  const versionIn = (record: string | null | undefined): number => (record ? versions.find(record) : -1);
+  const changed: ChangedPage[] = [];
+  const pagesAt = new Map<string, ChangedPage[]>();
+
+  for await (const rows of state.scanPages((eb) => eb.and([filter(eb), eb('barred', 'is', null)]))) {
+    const destinations = await destinationsOf(state, rows);
+    for (const row of rows) {
+      const isWalled = row.prior === null && row.reason === 'blocked-page';
+      if (!isWalled && isByOptions(row)) continue;
+      const destination = destinations.get(row.url) ?? { url: row.url, page: row };
+      const before = versionIn(isWalled ? row.record : priorVersion(row).record);
+      const after = isWalled ? -1 : versionIn(destination.page?.record);
+      const page: ChangedPage = {
+        url: row.url,
+        host: row.host,
+        before,
+        after,
+        isAtStake: trial.isExported(row.url) && qualifies(trial, before, row),
+        redirects: row.target !== null,
+        isWalled,
+        drop: after < 0 && row.reason ? { reason: row.reason, detail: row.detail ?? '' } : failureAt(destination),
+      };
+      changed.push(page);
+      if (!pagesAt.has(destination.url)) pagesAt.set(destination.url, []);
+      pagesAt.get(destination.url)?.push(page);
+    }
+  }
+  await addDrops(run, pagesAt);
+  return changed;
+}

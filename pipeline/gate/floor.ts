@@ -1,0 +1,27 @@
+/** A loss is a mass delete if it is at least this many documents, and over this share of those in question. */
+export const FLOOR = { documents: 20, share: 0.2 };
+
+export function isMass(lost: number, among: number): boolean {
+  return lost >= FLOOR.documents && lost > among * FLOOR.share;
+}
+
+/** `asked` counts the host's exported documents that this run asked for, so it is never more than the host has. */
+export interface HostLosses {
+  lost: number;
+  asked: number;
+}
+
+function areMass(hosts: HostLosses[]): boolean {
+  const total = (name: keyof HostLosses): number => hosts.reduce((sum, host) => sum + host[name], 0);
+  return isMass(total('lost'), total('asked'));
+}
+
+/** The hosts whose losses are a mass delete `alone`, and those whose losses are part of one that spans many hosts. */
+export function massDeletes<T extends HostLosses>(hosts: T[]): { alone: T[]; together: T[] } {
+  const alone = hosts.filter(({ lost, asked }) => isMass(lost, asked));
+  const others = hosts.filter(({ lost, asked }) => !isMass(lost, asked));
+  const losingOver = (share: number): T[] => others.filter(({ lost, asked }) => lost > asked * share);
+  if (areMass(others)) return { alone, together: losingOver(FLOOR.share) };
+  // One large host's bad night is no cause to doubt a small host's ordinary losses, but it is to doubt its emptying.
+  return { alone, together: areMass(hosts) ? losingOver(1 / 2) : [] };
+}
