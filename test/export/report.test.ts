@@ -3,14 +3,18 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { commandNamed, parseArguments } from '../../pipeline/cli/parse.ts';
+import { writeCached } from '../../pipeline/corpus/files/cache.ts';
 import { REASONS } from '../../pipeline/corpus/records/reasons.ts';
+import { systemClock } from '../../pipeline/corpus/run/clock.ts';
 import { startOf, TopK } from '../../pipeline/export/report/bounds.ts';
+import { wholeCommand } from '../../pipeline/export/report/page/commands.ts';
 import { mergeSamples, Sampler } from '../../pipeline/export/report/samples.ts';
 import { flagOf, OPTION_NAMES } from '../../pipeline/options/declarations.ts';
 import { forget } from '../../pipeline/upkeep/forget.ts';
 import { inProcess, workspace } from '../support/corpus.ts';
 import { corpusOf, jsonl, rowUrl } from '../support/rows.ts';
-import { serveSite } from '../support/site.ts';
+import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 
 const htmlOf = ({ corpus }) => readFileSync(join(corpus, 'report.html'), 'utf8');
@@ -85,15 +89,119 @@ test('masked addresses and forgotten pages are nowhere in it, and a replay gives
   expect(html).not.toContain(secret.slice(-60));
   expect(html).not.toContain(secret.slice(0, 60));
   expect(html).not.toContain('secret-');
-  expect(dataOf(space).changes).toEqual([
+  expect(dataOf(space).changes).toMatchObject([
     { file: '00001.jsonl', upserts: 1, deletes: 0 },
     { file: '00002.jsonl', upserts: 0, deletes: 1 },
   ]);
 
-  for (const name of ['report.html', 'cache', 'extracted', 'filtered', 'dedup', 'export', 'state.db'])
+  // Only what it says of the run itself is not made from the corpus's files.
+  const replayed = html.replace('"changed":true', '"changed":false');
+  for (const name of ['report.html', 'cache/shards', 'extracted', 'filtered', 'dedup', 'export', 'state.db'])
     rmSync(join(space.corpus, name), { recursive: true });
   await space.run('replay');
-  expect(htmlOf(space) === html).toBe(true);
+  expect(htmlOf(space) === replayed).toBe(true);
+});
+
+test('a redirect does not give away the forgotten page that it leads to', async () => {
+  const site = await serveSite({ '/': page('home', ['/alias']), '/alias': redirect('/hidden'), '/hidden': page('h') });
+  const space = workspace();
+  await space.crawl(site.url(), { format: ['jsonl'] });
+  expect(htmlOf(space)).toContain(`redirects to ${site.url('/hidden')}`);
+  await forget({ corpus: space.corpus, urls: [site.url('/hidden')], executor: inProcess });
+  expect(htmlOf(space)).not.toContain('/hidden');
+  expect(dataOf(space).urls).toEqual({
+    total: 2,
+    rows: [{ url: site.url('/alias'), reason: 'redirect' }, { url: site.url() }],
+  });
+});
+
+test('it warns of a small host that has lost its pages, though the whole corpus has lost few', async () => {
+  const paths = (name, count) => Array.from({ length: count }, (_, n) => `/${name}${n}`);
+  const large = await serveSite({
+    '/': page('large', [...paths('p', 120), '/dead']),
+    ...Object.fromEntries(paths('p', 120).map((path) => [path, page(path)])),
+  });
+  const small = await serveSite({
+    '/': page('small', [...paths('dead', 7), ...paths('huge', 6)]),
+    ...Object.fromEntries(paths('huge', 6).map((path) => [path, page(path, [], { text: prose(path, 4000) })])),
+  });
+  const space = workspace();
+  await space.crawl([large.url(), small.url()], { format: ['jsonl'], maxBytes: 10_000 });
+  const host = `127.0.0.1:${small.port}`;
+  const { warnings, hosts } = dataOf(space);
+  expect(warnings).toMatchObject([
+    { trouble: 'gone', count: 8, hosts: [{ host, count: 7, tried: 14 }] },
+    { trouble: 'refused', count: 6, reasons: [['too-large', 6]], hosts: [{ host, count: 6 }] },
+  ]);
+  expect(hosts.rows).toMatchObject([{ gone: 1 }, { host, exported: 1, gone: 7, refused: 6 }]);
+});
+
+test('pages that stand in their last good version are warned of and listed, by the page list alone', async () => {
+  const space = await corpusOf({ a: prose('a'), b: prose('b'), c: prose('c'), d: prose('d'), e: prose('c') });
+  const wall = { status: 'failed', reason: 'blocked-page', detail: 'a login form' };
+  const tonight = {
+    [rowUrl('a')]: { reason: 'gone', detail: 'HTTP 404' },
+    [rowUrl('b')]: wall,
+    [rowUrl('e')]: wall,
+  };
+  replacePages(
+    space,
+    space.pages().map((entry) => ({ ...entry, ...tonight[entry.url] })),
+  );
+  await space.run('replay');
+  const { warnings, hosts, urls } = dataOf(space);
+  expect(warnings).toMatchObject([
+    { trouble: 'withheld', count: 1, exported: 1 },
+    { trouble: 'walled', count: 2, exported: 1 },
+  ]);
+  expect(hosts.rows).toMatchObject([{ exported: 4, withheld: 1, walled: 2 }]);
+  expect(urls.rows).toMatchObject([
+    { url: rowUrl('e'), reason: 'duplicate', kept: rowUrl('c'), latest: { reason: 'blocked-page' } },
+    { url: rowUrl('a'), latest: { reason: 'gone', withheld: true } },
+    { url: rowUrl('b'), latest: { reason: 'blocked-page', withheld: false } },
+    { url: rowUrl('c') },
+    { url: rowUrl('d') },
+  ]);
+});
+
+test('a change file keeps the date of its crawl through later runs and forget', async () => {
+  const site = await serveSite({ '/': page('home', ['/a', '/b']), '/a': page('a'), '/b': page('b') });
+  const space = workspace();
+  const on = (day) => {
+    const shift = Date.parse(`${day}T03:00Z`) - systemClock.now();
+    return { clock: { ...systemClock, now: () => systemClock.now() + shift } };
+  };
+  const days = () => dataOf(space).changes.map(({ asOf }) => asOf?.slice(0, 10) ?? null);
+  await space.crawl(site.url(), { format: ['jsonl'] }, on('2031-03-01'));
+  delete site.routes['/a'];
+  await space.recrawl({ staleDays: 0 }, on('2031-03-02'));
+  expect(dataOf(space).run.changed).toBe(true);
+  await space.recrawl({ staleDays: 0 }, on('2031-03-05'));
+  expect([dataOf(space).run.changed, days()]).toEqual([false, ['2031-03-01', '2031-03-02']]);
+  await forget({ corpus: space.corpus, urls: [site.url('/b')], executor: inProcess });
+  expect(days()).toEqual(['2031-03-01', '2031-03-02', '2031-03-05']);
+
+  rmSync(join(space.corpus, 'cache'), { recursive: true });
+  await space.run('replay');
+  expect(days()).toEqual(['2031-03-01', null, null]);
+});
+
+test('when the URLs do not fit, exported ones give way first, and then the commonest drop', async () => {
+  const space = await corpusOf({ kept: prose('kept'), copy: prose('kept') });
+  const entries = (count, status, reason) =>
+    Array.from({ length: count }, (_, n) => ({
+      url: rowUrl(`${reason}/${n}`),
+      status,
+      reason,
+      detail: 'é'.repeat(20),
+    }));
+  replacePages(space, [...entries(60_000, 'pending', 'not-reached'), ...space.pages(), ...entries(10, 'gone', 'gone')]);
+  await space.run('replay');
+  const bytes = Buffer.byteLength(htmlOf(space));
+  expect([bytes > 4_900_000, bytes < 5_000_000]).toEqual([true, true]);
+  const { rows, total } = dataOf(space).urls;
+  const listed = (reason) => rows.filter((row) => row.reason === reason).length;
+  expect([total, listed('gone'), listed('duplicate'), listed(undefined)]).toEqual([60_012, 10, 1, 0]);
 });
 
 test('it stays under 5 MB when every list is full of what takes most room', async () => {
@@ -117,7 +225,7 @@ test('it stays under 5 MB when every list is full of what takes most room', asyn
   for (const list of [sample, shortest, pairs, losses.unfetched[0].examples]) expect(list.length).toBeGreaterThan(2);
 });
 
-test('the samples of several shards merge to those of the whole corpus', () => {
+test('the samples of several shards merge to those of the whole corpus', async () => {
   const space = workspace();
   const documents = Array.from({ length: 900 }, (_, n) => ({
     id: String((n * 389) % 900).padStart(3, '0'),
@@ -129,11 +237,12 @@ test('the samples of several shards merge to those of the whole corpus', () => {
   const drawn = (some) => {
     const sampler = new Sampler();
     for (const document of some) sampler.offer(document);
-    return JSON.stringify(sampler.samples());
+    return sampler.samples();
   };
-  const shards = [0, 300, 600].map((start) => space.write(`${start}`, drawn(documents.slice(start, start + 300))));
+  const shards = [0, 1, 2].map((n) => join(space.folder, `${n}.samples`));
+  for (const [n, path] of shards.entries()) await writeCached(path, drawn(documents.slice(n * 300, (n + 1) * 300)));
   const { sample, shortest } = mergeSamples(shards);
-  expect(JSON.stringify({ sample, shortest })).toBe(drawn(documents));
+  expect({ sample, shortest }).toEqual(drawn(documents));
   expect(sample.map(({ id }) => Number(id))).toEqual([...Array(150).keys()]);
   expect(shortest.map(({ word_count }) => word_count - 1)).toEqual([...Array(25).keys()]);
 });
@@ -157,4 +266,31 @@ test('its advice names only flags that exist', () => {
   );
   expect(OPTION_NAMES.map(flagOf)).toEqual(expect.arrayContaining(named));
   expect(named).toContain('threshold');
+});
+
+test('the command line takes each command of its advice, with all that a corpus may need', () => {
+  const flags = { folder: '/srv/notes', access: ['--allow-net CIDR', '--proxy URL'], plugins: 1, database: true };
+  const values = { N: '3', SECONDS: '60', J: '0.9', CIDR: '10.0.0.0/8', URL: 'https://rows.example/' };
+  const commands = Object.values(REASONS).flatMap(({ advice }) => advice.match(/(?<=`)corpusmill [^`]+/g) ?? []);
+  expect(commands.length).toBeGreaterThan(20);
+  for (const command of commands) {
+    const whole = wholeCommand(command, flags).replace('--database URL', '--database postgres://db.example/notes');
+    const [, name, ...words] = whole.match(/'[^']*'|\S+/g).map((word) => values[word] ?? word.replaceAll("'", ''));
+    expect(parseArguments(commandNamed(name), words, {}).flags.corpus, whole).toBe('/srv/notes');
+  }
+  expect(wholeCommand('corpusmill recrawl --allow-net CIDR', flags)).toBe(
+    'corpusmill recrawl --allow-net CIDR --corpus /srv/notes --proxy URL --plugin FILE --database URL',
+  );
+  expect(wholeCommand('corpusmill filter --unset plugin', { ...flags, folder: null })).toBe(
+    'corpusmill filter --unset plugin',
+  );
+});
+
+test('its commands name the corpus folder unless it is the default', async () => {
+  const space = workspace();
+  space.write('note.txt', prose('note'));
+  await space.cli(['ingest', 'note.txt', '--format', 'jsonl']);
+  expect(dataOf(space).corpusFlags.folder).toBe(null);
+  await space.run('replay');
+  expect(dataOf(space).corpusFlags.folder).toBe(space.corpus);
 });

@@ -1,13 +1,15 @@
-import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync } from 'node:fs';
+import { execFile, execFileSync } from 'node:child_process';
+import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { gzipSync } from 'node:zlib';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { ROOT, workspace } from '../support/corpus.ts';
-import { jsonl } from '../support/rows.ts';
+import { corpusOf, jsonl, rowUrl } from '../support/rows.ts';
 import { serveSite } from '../support/site.ts';
-import { prose } from '../support/text.ts';
+import { page as article, prose } from '../support/text.ts';
 
 let browser: Browser;
 beforeAll(async () => {
@@ -31,7 +33,8 @@ async function open({ corpus }, settings = {}) {
   const texts = async (selector) =>
     (await page.locator(selector).allTextContents()).map((text) => text.replace(/\s+/g, ' ').trim());
   const overflow = () => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
-  return { page, noise, texts, overflow };
+  const lookUp = (query) => page.getByRole('searchbox', { name: 'Look up a URL' }).fill(query);
+  return { page, noise, texts, overflow, lookUp };
 }
 
 test("the demo's report is read by keyboard, without an error or a request", async () => {
@@ -76,9 +79,9 @@ test("the demo's report is read by keyboard, without an error or a request", asy
   await press('Tab');
   await page.keyboard.type('HUNTING falcon');
   expect(await texts('#documents .title')).toEqual(['How to count ten thousand birds']);
-  await press('Tab', 'Enter');
+  await press('Tab', 'Tab', 'Enter');
   await expect.poll(() => texts('.excerpt mark')).toEqual(['hunting falcon']);
-  await page.getByRole('searchbox').fill('(.*');
+  await page.getByRole('searchbox', { name: 'Search these documents' }).fill('(.*');
   expect(await texts('#documents [role=status]')).toEqual(['No document matches.']);
 
   expect((await texts('#pairs del')).join()).toContain('telescope');
@@ -111,7 +114,9 @@ test('markup from pages is shown as text, only web URLs are links, and all of it
   expect(await texts('#pairs ins')).toEqual([expect.stringContaining('<i>again</i>')]);
   expect(await page.locator('img, b, i').count()).toBe(0);
   const targets = await page.locator('a').evaluateAll((links) => links.map((link) => link.getAttribute('href')));
-  expect(new Set(targets.filter((target) => !target.startsWith('#')))).toEqual(new Set([rows[1].url]));
+  expect(new Set(targets.filter((target) => !target.startsWith('#')))).toEqual(
+    new Set([rows[1].url, ...hosts.slice(0, 8).map(({ url }) => url)]),
+  );
   expect(await texts('span.url')).toEqual(
     expect.arrayContaining([expect.stringMatching(/^file:/), expect.stringMatching(/…$/)]),
   );
@@ -133,6 +138,133 @@ test('markup from pages is shown as text, only web URLs are links, and all of it
   );
   await expect(page.evaluate((url) => fetch(url, { mode: 'no-cors' }), site.url())).rejects.toThrow();
   expect(site.requests).toEqual([]);
+});
+
+/** Runs a command of the report as a user would: pasted into a shell, in another folder. */
+function paste(command, cwd) {
+  const script = `corpusmill() { "$NODE" "$MAIN" "$@"; }; ${command}`;
+  const env = { ...process.env, NODE: process.execPath, MAIN: join(ROOT, 'dist/cli/main.js') };
+  return promisify(execFile)('sh', ['-c', script], { cwd, env });
+}
+
+test('it says what happened to a dropped, an exported and an unknown URL', async () => {
+  const odd = "/it's;$(false)&$HOME";
+  const site = await serveSite({
+    '/': article('home', ['/tides?day=1', '/stub', odd]),
+    '/tides?day=1': article('tides'),
+    '/stub': article('stub', [], { text: 'Soon.' }),
+  });
+  const space = workspace();
+  await space.crawl(site.url(), { format: ['jsonl'] });
+  const { page, noise, texts, lookUp } = await open(space);
+  expect(await texts('#urls .fate')).toEqual(['Dropped: gone', 'Dropped: too-short', 'Exported', 'Exported']);
+
+  await lookUp(site.url('/stub'));
+  expect(await texts('#urls .fate')).toEqual(['Dropped: too-short']);
+  expect(await texts('#urls .command')).toContain(
+    `corpusmill why ${site.url('/stub')} --blocks --corpus ${space.corpus}`,
+  );
+
+  await lookUp(`  127.0.0.1:${site.port}/tides?utm_source=mail&day=1#noon `);
+  expect(await texts('#urls .fate')).toEqual(['Exported']);
+  expect(await texts('#urls .body')).toEqual([expect.stringContaining('It is in the export.')]);
+
+  await lookUp(site.url('/never'));
+  expect(await texts('#urls .fate')).toEqual([]);
+  expect(await texts('.verdict')).toEqual([expect.stringContaining('The corpus does not know this URL')]);
+
+  await lookUp(site.url(odd));
+  const { stdout } = await paste((await texts('#urls .command')).at(-1), space.corpus);
+  expect(stdout).toContain(`${site.url(odd)}\n  Fate       dropped as gone`);
+
+  await lookUp('');
+  await page.getByRole('combobox', { name: 'Which fate' }).selectOption('too-short');
+  expect(await texts('#urls .address')).toEqual([site.url('/stub')]);
+
+  await page.getByRole('searchbox', { name: 'Search these documents' }).fill(site.url(odd));
+  await page.getByRole('link', { name: 'Look up any URL' }).click();
+  expect(await texts('#urls .fate')).toEqual(['Dropped: gone']);
+  expect(noise).toEqual([]);
+});
+
+test('past its room for URLs, it gives the command that knows', async () => {
+  const space = await corpusOf({ kept: prose('kept') });
+  const dead = Array.from({ length: 6000 }, (_, n) => ({
+    url: rowUrl(`${n}/`.repeat(200)),
+    status: 'gone',
+    reason: 'gone',
+  }));
+  writeFileSync(join(space.corpus, 'raw/pages.jsonl.gz'), gzipSync(jsonl([...space.pages(), ...dead])));
+  await space.run('replay');
+  const { texts, lookUp } = await open(space);
+  expect((await texts('#urls .lead'))[0]).toMatch(/^There is room for [\d,]+ of 6,001 URLs/);
+  await lookUp('rows.example/kept');
+  expect(await texts('.verdict')).toEqual([expect.stringMatching(/^It is not among the [\d,]+ URLs listed here/)]);
+  expect((await paste((await texts('.verdict .command'))[0], space.folder)).stdout).toContain('exported as');
+});
+
+test('it warns after a night on which a host was down, and its advice mends that', async () => {
+  const pages = (name) => ({
+    '/': article(name, ['/a', '/b']),
+    '/a': article(`${name} a`),
+    '/b': article(`${name} b`),
+  });
+  const [up, down] = [await serveSite(pages('up')), await serveSite(pages('down'), { host: '127.0.0.2' })];
+  const space = workspace();
+  await space.crawl([up.url(), down.url()], { format: ['jsonl'] });
+  expect(await (await open(space)).texts('.notice h2')).toEqual(['Nothing stands out']);
+
+  down.routes = { '*': { status: 500 } };
+  await space.recrawl({ staleDays: 0 });
+  const { texts, lookUp, noise } = await open(space);
+  expect(await texts('.findings li')).toEqual([
+    expect.stringMatching(`^3 URLs failed. 3 of 3 on 127.0.0.2:${down.port}. .* last good version of 3.`),
+  ]);
+  expect((await texts('.totals .note')).at(-1)).toMatch(/^This run changed nothing. .* 00001.jsonl, as of \d{4}-/);
+  await lookUp(down.url('/a'));
+  expect(await texts('#urls .fate')).toEqual(['Exported, last good version']);
+  expect(noise).toEqual([]);
+
+  const [command] = await texts('.findings .command');
+  expect(command).toBe(`corpusmill recrawl --retry-days 0 --corpus ${space.corpus} --allow-net CIDR`);
+  down.routes = pages('down');
+  await paste(command.replace('CIDR', '127.0.0.0/8'), space.corpus);
+  expect(await (await open(space)).texts('.notice h2')).toEqual(['Nothing stands out']);
+});
+
+test("a run's problems come first, and a replay keeps only the warnings", async () => {
+  const site = await serveSite({ '/': { status: 403 } });
+  const space = workspace();
+  const { problems } = await space.crawl(site.url(), { format: ['jsonl'] });
+  const { texts } = await open(space);
+  expect(await texts('.notice h2')).toEqual(['This run had problems', 'Worth a look']);
+  expect(await texts('.problems li')).toEqual(problems);
+  await space.run('replay');
+  expect(await (await open(space)).texts('.findings li > a')).toEqual(['Nothing was exported', '1 URL failed']);
+});
+
+test('an opened search result shows its match, however far down that is', async () => {
+  const lines = Array.from({ length: 80 }, (_, n) => (n === 70 ? 'A kingfisher.' : prose(n, 4)));
+  const { page, texts } = await open(await corpusOf({ long: lines.join('\n') }));
+  await page.getByRole('searchbox', { name: 'Search these documents' }).fill('kingfisher');
+  expect((await texts('.coverage'))[0]).toContain('Search covers all documents: title, URL, flags and text.');
+  await page.locator('#documents summary').click();
+  const isInView = async () => {
+    const [box, mark] = [
+      await page.locator('.excerpt').boundingBox(),
+      await page.locator('.excerpt mark').boundingBox(),
+    ];
+    return mark.y >= box.y && mark.y + mark.height <= box.y + box.height;
+  };
+  await expect.poll(isInView).toBe(true);
+});
+
+test.each([100, 600, 2500])('an insertion of %i words at the top of a near-duplicate is one block', async (words) => {
+  const [text, notice] = [prose('text', words * 8), prose('notice', words)];
+  const { texts } = await open(await corpusOf({ a: text, b: `${notice} ${text}` }));
+  const [block, ...others] = await texts('#pairs ins');
+  expect([others, await texts('#pairs del')]).toEqual([[], []]);
+  expect([block.slice(0, 200), block.slice(-200)]).toEqual([notice.slice(0, 200), notice.slice(-200)]);
 });
 
 test('an empty corpus says so', async () => {

@@ -21,35 +21,35 @@ export const REASONS = {
     meaning: 'is disallowed by robots.txt',
     title: 'Disallowed by robots.txt',
     advice:
-      "No flag changes that. On your own site, allow corpusmill in robots.txt; `--user-agent` decides which of the file's groups applies.",
+      'On your own site, allow corpusmill in robots.txt, and run `corpusmill crawl`. No flag overrides the file; `--user-agent` decides which of its groups applies.',
   },
   'blocked-address': {
     stage: 'crawl',
     status: 'failed',
     meaning: 'is on an address that needs `--allow-net`',
     title: 'Not a public address',
-    advice: '`--allow-net CIDR` lets the crawler dial a private range.',
+    advice: '`corpusmill recrawl --allow-net CIDR` lets the crawler dial a private range.',
   },
   'out-of-scope': {
     stage: 'crawl',
     status: 'rejected',
     meaning: 'redirects out of the scope, or belongs to a removed seed',
     title: "Outside the seeds' scope",
-    advice: '`--scope domain` takes in subdomains. For another site, add a seed.',
+    advice: '`corpusmill crawl --scope domain` takes in subdomains, and `corpusmill crawl URL` adds another site.',
   },
   pruned: {
     stage: 'crawl',
     status: 'rejected',
     meaning: 'matches `--prune`',
     title: 'Pruned before fetching',
-    advice: 'Give other `--prune` globs, or `--unset prune`.',
+    advice: 'Give other `--prune` globs, or fetch them all with `corpusmill crawl --unset prune`.',
   },
   trap: {
     stage: 'crawl',
     status: 'rejected',
     meaning: 'is in a [trap](crawling.md#traps)',
     title: 'An endless run of URLs',
-    advice: '`--prune GLOB` keeps the crawler out of such a corner from the start.',
+    advice: '`corpusmill crawl --prune GLOB` keeps the crawler out of such a corner.',
   },
   redirect: {
     stage: 'crawl',
@@ -64,56 +64,58 @@ export const REASONS = {
     meaning: 'answered with an error status other than 404 or 410',
     title: 'The server gave an error',
     advice:
-      '`recrawl --retry-days 0` tries again now. For 401 and 403, send a login with `--header`; for 429, lower `--rate`.',
+      '`corpusmill recrawl --retry-days 0` tries again now. For 401 and 403, add a login with `--header`; for 429, a lower `--rate`.',
   },
   'blocked-page': {
     stage: 'crawl',
     status: 'failed',
     meaning: 'is a [wall](crawling.md#walls): a bot challenge, a login form or a consent wall',
     title: 'A wall in place of the page',
-    advice: 'For a login or a consent wall, send your cookie with `--header`. For a bot challenge, ask the site.',
+    advice:
+      "For a login or a consent wall, send your cookie: `corpusmill recrawl --retry-days 0 --header 'Cookie: VALUE'`. For a bot challenge, ask the site.",
   },
   'network-error': {
     stage: 'crawl',
     status: 'failed',
     meaning: 'gave no complete answer',
     title: 'No usable answer',
-    advice: '`recrawl --retry-days 0` tries again now, and `--retries N` tries more often.',
+    advice: '`corpusmill recrawl --retry-days 0` tries again now. Add `--retries N` to try more often.',
   },
   timeout: {
     stage: 'crawl',
     status: 'failed',
     meaning: 'did not answer in time',
     title: 'Took too long',
-    advice: '`--timeout SECONDS` waits longer for a server.',
+    advice: '`corpusmill recrawl --retry-days 0 --timeout SECONDS` tries again now, and waits longer.',
   },
   'too-large': {
     stage: 'crawl',
     status: 'rejected',
     meaning: 'is over a [limit](crawling.md#limits)',
     title: 'Over a size limit',
-    advice: '`--max-bytes N` raises the limit for a page.',
+    advice: '`corpusmill crawl --max-bytes N` raises the limit for a page.',
   },
   'unsupported-type': {
     stage: 'crawl',
     status: 'rejected',
     meaning: 'is in no [format](crawling.md#formats) that is read',
     title: 'In no format that is read',
-    advice: '`--plugin FILE` can add a format. `--prune GLOB` saves the requests for such files.',
+    advice:
+      '`corpusmill crawl --plugin FILE` can add a format. `corpusmill crawl --prune GLOB` saves the requests for such files.',
   },
   feed: {
     stage: 'crawl',
     status: 'rejected',
     meaning: 'is a feed or sitemap',
     title: 'A feed or sitemap',
-    advice: "It is never a document. `--sitemaps` takes URLs from each host's sitemaps and feeds.",
+    advice: "It is never a document. `corpusmill crawl --sitemaps` takes URLs from each host's sitemaps and feeds.",
   },
   gone: {
     stage: 'crawl',
     status: 'gone',
     meaning: 'answered 404 or 410, or is no longer on disk',
     title: 'No longer there',
-    advice: 'A dead link, or a deleted page or file. `why URL` says which page links to it.',
+    advice: 'A dead link, or a deleted page or file. `corpusmill why URL` says which page links to it.',
   },
   forgotten: {
     stage: 'crawl',
@@ -127,7 +129,8 @@ export const REASONS = {
     status: 'pending',
     meaning: 'lies beyond `--depth`, or was still queued when the run ended',
     title: 'Known, but not fetched yet',
-    advice: 'Raise `--depth`. If `--max-pages` or `--max-time` ended the run, run it again.',
+    advice:
+      '`corpusmill crawl --depth N` goes deeper. If `--max-pages` or `--max-time` ended the run, `corpusmill crawl` goes on.',
   },
   unreadable: {
     stage: 'extract',
@@ -141,7 +144,8 @@ export const REASONS = {
     status: 'fetched',
     meaning: 'fails `--include` or `--exclude`',
     title: 'Left out by a glob',
-    advice: 'Give other `--include` or `--exclude` globs.',
+    advice:
+      'Give other `--include` or `--exclude` globs, or keep them all with `corpusmill filter --unset include --unset exclude`.',
   },
   'too-short': {
     stage: 'filter',
@@ -149,14 +153,14 @@ export const REASONS = {
     meaning: 'has no more text than `--min-length`',
     title: 'Too little text',
     advice:
-      'Lower `--min-length`. If the page has more text than was found, see `why URL --blocks`, and name its content with `--select CSS`. If it needs JavaScript, use `--render GLOB`.',
+      '`corpusmill filter --min-length N` keeps shorter texts. If `corpusmill why URL --blocks` shows text that was missed, name it with `corpusmill extract --select CSS`. If the page needs JavaScript, run `corpusmill crawl --render GLOB`.',
   },
   'soft-404': {
     stage: 'extract',
     status: 'fetched',
     meaning: 'says "not found" with status 200',
     title: 'Says that it does not exist',
-    advice: 'The server answered 200 with an error page. `why URL` says which page links to it.',
+    advice: 'The server answered 200 with an error page. `corpusmill why URL` says which page links to it.',
   },
   noindex: {
     stage: 'extract',
@@ -177,21 +181,22 @@ export const REASONS = {
     status: 'fetched',
     meaning: 'fails `--language`',
     title: 'In another language',
-    advice: 'Add to `--language`, or `--unset language`.',
+    advice: 'Add to `--language`, or keep every language with `corpusmill filter --unset language`.',
   },
   quality: {
     stage: 'filter',
     status: 'fetched',
     meaning: 'has one of `--drop-flags`',
     title: 'Has a quality flag',
-    advice: 'Shorten `--drop-flags`, or `--unset drop-flags`.',
+    advice: 'Shorten `--drop-flags`, or keep them all with `corpusmill filter --unset drop-flags`.',
   },
   filtered: {
     stage: 'filter',
     status: 'fetched',
     meaning: "is dropped by another filter, such as a [plug-in's](plugins.md#filters), or made it fail",
     title: 'Dropped by a filter',
-    advice: "Each example names the filter. Change a plug-in's filter, or go without by `--unset plugin`.",
+    advice:
+      "The detail names the filter. Change a plug-in's filter, or go without plug-ins by `corpusmill filter --unset plugin`.",
   },
   duplicate: {
     stage: 'dedup',
@@ -199,14 +204,14 @@ export const REASONS = {
     meaning: 'has the text of a kept document',
     title: 'A copy of a kept page',
     advice:
-      'The text is in the export once. If the pages do differ, see `why URL --blocks`, and name their content with `--select CSS`.',
+      'The text is in the export once. If the pages do differ, see `corpusmill why URL --blocks`, and name their content with `corpusmill extract --select CSS`.',
   },
   'near-duplicate': {
     stage: 'dedup',
     status: 'fetched',
     meaning: 'reaches `--threshold` with a kept document',
     title: 'Nearly a copy',
-    advice: 'A higher `--threshold` keeps more of these, and a lower one fewer.',
+    advice: '`corpusmill dedup --threshold J` with a higher J, up to 1, keeps more of these.',
   },
 } satisfies Record<string, ReasonDeclaration>;
 

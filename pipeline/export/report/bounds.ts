@@ -27,11 +27,16 @@ export function scriptJson(value: unknown): string {
   return JSON.stringify(value).replaceAll('<', '\\u003c');
 }
 
+/** What an item of a list takes of the page. */
+export function bytesOf(item: unknown): number {
+  return Buffer.byteLength(scriptJson(item)) + 1;
+}
+
 /** As many of the leading items as take no more than `bytes` of the page. */
 export function within<T>(bytes: number, items: T[]): T[] {
   let left = bytes;
   const end = items.findIndex((item) => {
-    left -= Buffer.byteLength(scriptJson(item)) + 1;
+    left -= bytesOf(item);
     return left < 0;
   });
   return end < 0 ? items : items.slice(0, end);
@@ -45,8 +50,8 @@ export function startOf(text: string, characters: number): string {
   );
 }
 
-export function label(text: string): string {
-  return text.length > LABEL_CHARACTERS ? `${startOf(text, LABEL_CHARACTERS)}…` : text;
+export function label(text: string, characters: number = LABEL_CHARACTERS): string {
+  return text.length > characters ? `${startOf(text, characters)}…` : text;
 }
 
 export function addressOf(url: string): Address {

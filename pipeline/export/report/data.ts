@@ -6,13 +6,21 @@ import type { Reason } from '../../corpus/records/reasons.ts';
 export interface ReportData {
   title: string;
   generator: string;
+  /** Of the command that wrote the report: what made it exit with 1, and whether the last of `changes` is its own. */
+  run: { problems: string[]; moreProblems: number; changed: boolean };
+  corpusFlags: CorpusFlags;
   counts: Manifest['counts'];
+  warnings: Warning[];
   /** Each stored option, plug-in and site, with its value. */
   options: [string, string][];
   fetched: [first: string, last: string] | null;
+  /** When a page was last asked for or read from disk, whatever came of it. */
+  lastAttempt: string | null;
   /** Those of the crawl, and those of the pages that were fetched. */
   losses: { unfetched: Loss[]; unexported: Loss[] };
   hosts: { rows: HostRow[]; total: number };
+  /** `total` counts all but the forgotten pages. */
+  urls: { rows: UrlRow[]; total: number };
   lengths: Counts;
   languages: Counts;
   extractors: Counts;
@@ -38,12 +46,46 @@ export interface Loss {
   examples: { url: Address; detail: string | null; kept: Address | null }[];
 }
 
-export interface HostRow {
+export interface CorpusFlags {
+  /** Null if it is the default. */
+  folder: string | null;
+  /** The flags that fetching needs, each with a placeholder for its value. */
+  access: string[];
+  plugins: number;
+  database: boolean;
+}
+
+/** The ways in which a page goes wrong without the user having asked for it. */
+export type Trouble = 'withheld' | 'failed' | 'walled' | 'gone' | 'refused' | 'disallowed' | 'empty';
+
+export interface Warning {
+  trouble: Trouble;
+  count: number;
+  /** How many of them are exported in their last good version. */
+  exported: number;
+  /** The commonest first. */
+  reasons: [Reason, number][];
+  /** `tried` is the host's URLs without those that are still waiting. */
+  hosts: { host: string; count: number; tried: number }[];
+  moreHosts: number;
+}
+
+/** What a page does not have is left out, to save room. Without a `reason`, it is exported. */
+export interface UrlRow {
+  url: string;
+  reason?: Reason;
+  detail?: string;
+  /** The document that it is a copy of. */
+  kept?: string;
+  /** A bad answer that came after its last good version. */
+  latest?: { reason: Reason; detail?: string; withheld: boolean };
+}
+
+/** The troubles that a host does not have are left out, to save room. */
+export interface HostRow extends Partial<Record<Trouble | 'waiting', number>> {
   host: string;
   urls: number;
   exported: number;
-  failed: number;
-  disallowed: number;
   /** The median time between its latest requests. */
   gapMs: number | null;
   optOuts: string[];
@@ -53,6 +95,8 @@ export interface ChangeCounts {
   file: string;
   upserts: number;
   deletes: number;
+  /** The time of the crawl whose state it announced, if that is known. */
+  asOf: string | null;
 }
 
 export interface Passage {

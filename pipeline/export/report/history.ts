@@ -9,19 +9,40 @@ import type { ChangeCounts } from './data.ts';
 
 const LAST_FILES = 30;
 const DELETE = '{"op":"delete"';
+/** Inside a JSON string its quotes would be escaped, so this is only ever the field. */
+const FETCHED_AT = '"fetched_at":"';
 
 /** A change file only ever changes by losing lines, so its size tells whether a count still holds. */
 type Counted = ChangeCounts & { bytes: number };
 
-async function countChanges(path: string): Promise<Omit<ChangeCounts, 'file'>> {
+/** Its `asOf` is the newest fetch among the file's upserts. */
+async function readChanges(path: string): Promise<Omit<ChangeCounts, 'file'>> {
   const counts = { upserts: 0, deletes: 0 };
-  for await (const lines of readLines(path))
-    for (const line of lines) counts[line.toString('latin1', 0, DELETE.length) === DELETE ? 'deletes' : 'upserts']++;
-  return counts;
+  let newest = '';
+  for await (const lines of readLines(path)) {
+    for (const line of lines) {
+      const isDelete = line.toString('latin1', 0, DELETE.length) === DELETE;
+      counts[isDelete ? 'deletes' : 'upserts']++;
+      if (isDelete) continue;
+      const start = line.lastIndexOf(FETCHED_AT) + FETCHED_AT.length;
+      const fetchedAt = line.toString('latin1', start, line.indexOf('"', start));
+      if (fetchedAt > newest) newest = fetchedAt;
+    }
+  }
+  return { ...counts, asOf: newest || null };
 }
 
-/** What the last change files hold, oldest first. They hold whole documents, so the counts are kept for next time. */
-export async function changeHistory(layout: Layout, latest: ChangesResult): Promise<ChangeCounts[]> {
+/**
+ * What the last change files hold, oldest first. They hold whole documents, so the counts are kept for next time.
+ *
+ * A change file has no date in it, and `forget` or a copy changes its mtime. So a new one is dated by `lastAttempt`,
+ * the crawl's last request, which is kept with its counts. If that is lost, it is dated by the pages in it.
+ */
+export async function changeHistory(
+  layout: Layout,
+  latest: ChangesResult,
+  lastAttempt: string | null,
+): Promise<ChangeCounts[]> {
   const cache = join(layout.cache, 'change-counts');
   const known = readCached<Counted[]>(cache, []);
   const history: Counted[] = [];
@@ -29,11 +50,13 @@ export async function changeHistory(layout: Layout, latest: ChangesResult): Prom
     const path = changePath(layout, number);
     const file = basename(path);
     const bytes = statSync(path).size;
-    const { upserts, deletes } =
-      path === latest.file
-        ? latest
-        : (known.find((counted) => counted.file === file && counted.bytes === bytes) ?? (await countChanges(path)));
-    history.push({ file, bytes, upserts, deletes });
+    if (path === latest.file) {
+      history.push({ file, bytes, upserts: latest.upserts, deletes: latest.deletes, asOf: lastAttempt });
+      continue;
+    }
+    const before = known.find((counted) => counted.file === file);
+    const { upserts, deletes, asOf = null } = before?.bytes === bytes ? before : await readChanges(path);
+    history.push({ file, bytes, upserts, deletes, asOf: before?.asOf ?? asOf });
   }
   if (JSON.stringify(history) !== JSON.stringify(known)) await writeCached(cache, history);
   return history.map(({ bytes: _, ...counts }) => counts);

@@ -9,7 +9,7 @@ import {
   Tooltip,
 } from 'chart.js';
 import type { Counts, ReportData } from '../data.ts';
-import { disclosure, el, figure, nothing, prose, section } from './dom.ts';
+import { day, disclosure, el, figure, nothing, prose, section } from './dom.ts';
 
 Chart.register(BarController, BarElement, CategoryScale, LinearScale, LogarithmicScale, Legend, Tooltip);
 
@@ -87,10 +87,10 @@ function plotsOf({ lengths, languages, extractors, flags, changes }: ReportData)
     },
     {
       title: 'Changes',
-      note: 'The latest files in `changes/`. A run that changes nothing writes none.',
+      note: 'The latest files in `changes/`, each with the day of the crawl that it reflects. A run that changes nothing writes none.',
       heading: 'File',
       empty: 'No change has been written.',
-      labels: changes.map(({ file }) => file.replace('.jsonl', '')),
+      labels: changes.map(({ file, asOf }) => `${file.replace('.jsonl', '')} · ${asOf ? day(asOf) : 'undated'}`),
       series: [
         { name: 'Upserts', color: '--kept', values: changes.map(({ upserts }) => upserts) },
         { name: 'Deletes', color: '--lost', values: changes.map(({ deletes }) => deletes) },

@@ -1,37 +1,31 @@
-import { diffArrays } from 'diff';
+import { REASONS } from '../../../corpus/records/reasons.ts';
 import type { Pair, Passage, ReportData } from '../data.ts';
+import { advice } from './advice.ts';
 import { type Child, disclosure, el, figure, link, nothing, section } from './dom.ts';
+import { wordDiff } from './word-diff.ts';
 
 /** The shared text that is shown on each side of a difference. */
 const CONTEXT_CHARACTERS = 90;
-/** In scripts without spaces, each character stands for a word. */
-const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`;
-const TOKEN = new RegExp(String.raw`(?:(?:(?!${UNSPACED})[\p{L}\p{N}\p{M}])+|.) ?`, 'gsu');
 
 type Hunk = Record<'kept' | 'dropped', Child[]>;
 
 /** The differences, each with the text around it. Those that lie close together share a hunk. */
 function hunksOf({ kept, dropped, startsLate }: Pair): Hunk[] {
-  const changes = diffArrays(kept.text.match(TOKEN) ?? [], dropped.text.match(TOKEN) ?? []);
-  // Passages that were cut end at different places, which is no difference between the documents.
-  const lastShared = changes.findLastIndex(({ added, removed, count }) => !added && !removed && count > 5);
-  const isCut = kept.cut || dropped.cut;
-  if (isCut && lastShared > 0) changes.length = lastShared + 1;
-
+  const pieces = wordDiff(kept.text, dropped.text, kept.cut || dropped.cut);
   const hunks: Hunk[] = [{ kept: [], dropped: [] }];
   const share = (text: string): void => {
     for (const side of Object.values(hunks[hunks.length - 1])) side.push(text);
   };
   if (startsLate) share('… ');
-  for (const [at, { added, removed, value }] of changes.entries()) {
-    const text = value.join('');
+  for (const [at, { side, words }] of pieces.entries()) {
+    const text = words.join('');
     const hunk = hunks[hunks.length - 1];
-    if (removed) hunk.kept.push(el('del', {}, text));
-    else if (added) hunk.dropped.push(el('ins', {}, text));
+    if (side === 'kept') hunk.kept.push(el('del', {}, text));
+    else if (side === 'dropped') hunk.dropped.push(el('ins', {}, text));
     else if (text.length < 3 * CONTEXT_CHARACTERS) share(text);
     else {
       share(`${text.slice(0, CONTEXT_CHARACTERS).replace(/\s+\S{0,20}$/, '')} …`);
-      if (at === changes.length - 1) break;
+      if (at === pieces.length - 1) break;
       hunks.push({ kept: [], dropped: [] });
       share(`… ${text.slice(-CONTEXT_CHARACTERS).replace(/^\S{0,20}\s+/, '')}`);
     }
@@ -52,7 +46,7 @@ function pairBody(pair: Pair): Child[] {
   ];
 }
 
-export function differences({ pairs, counts }: ReportData): HTMLElement {
+export function differences({ pairs, counts, corpusFlags }: ReportData): HTMLElement {
   const total = counts.dropped['near-duplicate'] ?? 0;
   const rows = pairs.map((pair, at) => {
     const summary = [
@@ -65,7 +59,7 @@ export function differences({ pairs, counts }: ReportData): HTMLElement {
   return section(
     'pairs',
     'Near-duplicates',
-    `${shown}What only one side has is marked. If such differences matter to you, raise \`--threshold\`.`,
+    advice(`${shown}What only one side has is marked. ${REASONS['near-duplicate'].advice}`, corpusFlags),
     rows.length > 0 ? el('div.card.rows.list', {}, ...rows) : nothing('No page was dropped as a near-duplicate.'),
   );
 }

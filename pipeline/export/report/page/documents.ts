@@ -30,14 +30,30 @@ function documentRow(excerpt: Excerpt, pattern: RegExp | null): HTMLElement {
     el('span.note.facts', {}, facts, ...flags),
     el('span.preview', { dir: 'auto' }, ...marked(previewOf(excerpt, pattern), pattern)),
   ];
-  return disclosure(summary, () => [
-    el('p', {}, link(url)),
+  const row = disclosure(summary, () => [
+    el('p', {}, link(url, marked(url.text, pattern))),
     el('div.text.excerpt', { lang: language ?? '', tabindex: '0' }, ...marked(text, pattern), cut && '…'),
     cut && el('p.note', {}, 'The rest is in the export.'),
   ]);
+  row.addEventListener('toggle', () => scrollToMatch(row));
+  return row;
 }
 
-export function documents({ sample, shortest, counts }: ReportData): HTMLElement {
+/** An excerpt scrolls within its box, and the match may lie far down. */
+function scrollToMatch(row: HTMLElement): void {
+  const excerpt = row.querySelector<HTMLElement>('.excerpt');
+  const match = excerpt?.querySelector('mark');
+  if (excerpt && match) excerpt.scrollTop = match.offsetTop - excerpt.clientHeight / 3;
+}
+
+function coverage(excerpts: Excerpt[], exported: number): string {
+  const which = excerpts.length < exported ? `only these ${excerpts.length} of ${figure(exported)}` : 'all';
+  const text = excerpts.some(({ cut }) => cut) ? 'the start of the text' : 'text';
+  return `Search covers ${which} documents: title, URL, flags and ${text}. `;
+}
+
+/** `lookUp` takes a query over to the list of URLs. */
+export function documents({ sample, shortest, counts }: ReportData, lookUp: (query: string) => void): HTMLElement {
   const drawn =
     sample.length < counts.exported
       ? `An even sample of ${sample.length} from ${figure(counts.exported)}`
@@ -48,11 +64,13 @@ export function documents({ sample, shortest, counts }: ReportData): HTMLElement
 
   const list = el('div');
   const pages = pager<Excerpt>(list, DOCUMENTS_A_PAGE, 'document');
+  const covered = el('span');
   const view: { excerpts: Excerpt[]; pattern: RegExp | null } = { excerpts: sample, pattern: null };
   const update = (change: Partial<typeof view>): void => {
     const { excerpts, pattern } = Object.assign(view, change);
     const matches = ({ title, url, text, quality_flags }: Excerpt): boolean =>
       !pattern || [title ?? '', url.text, text, ...quality_flags].some((field) => pattern.test(field));
+    covered.textContent = coverage(excerpts, counts.exported);
     pages.show(excerpts.filter(matches), (excerpt) => documentRow(excerpt, pattern));
   };
   update({});
@@ -63,11 +81,15 @@ export function documents({ sample, shortest, counts }: ReportData): HTMLElement
     radio.addEventListener('change', () => update({ excerpts }));
     return el('label', {}, radio, name);
   });
+  const search = searchBox('Search these documents', (query) => update({ pattern: patternOf(query) }));
+  const toUrls = el('a', { href: '#urls' }, 'Look up any URL');
+  toUrls.addEventListener('click', () => lookUp(search.value));
+  const note = el('p.note.coverage', {}, covered, toUrls, ' to see what happened to it.');
   const controls = el(
     'div.controls',
     {},
     el('div.switch', { role: 'radiogroup', 'aria-label': 'Which documents' }, ...choices),
-    searchBox('Search these documents', (query) => update({ pattern: patternOf(query) })),
+    search,
   );
-  return section('documents', 'Documents', lead, controls, el('div.card.rows.list', {}, list, pages.footer));
+  return section('documents', 'Documents', lead, controls, note, el('div.card.rows.list', {}, list, pages.footer));
 }

@@ -16,9 +16,10 @@ export function el<Tag extends keyof HTMLElementTagNameMap>(
   return element;
 }
 
-export function link({ text, cut }: Address): HTMLElement {
-  if (cut || !/^https?:\/\//.test(text)) return el('span.url', {}, text, cut && '…');
-  return el('a.url', { href: text, rel: 'noreferrer', target: '_blank' }, text);
+/** `shown` is its text, perhaps with marks. */
+export function link({ text, cut }: Address, shown: Child[] = [text]): HTMLElement {
+  if (cut || !/^https?:\/\//.test(text)) return el('span.url', {}, ...shown, cut && '…');
+  return el('a.url', { href: text, rel: 'noreferrer', target: '_blank' }, ...shown);
 }
 
 /** One of our own sentences, with what stands in backticks set as code. */
@@ -26,8 +27,11 @@ export function prose(sentence: string): Child[] {
   return sentence.split('`').map((part, at) => (at % 2 === 0 ? part : el('code', {}, part)));
 }
 
-export function section(id: string, heading: string, lead: string, ...children: Child[]): HTMLElement {
-  const head = [el('h2', { id: `${id}-heading` }, heading), el('p.lead', {}, ...prose(lead))];
+export function section(id: string, heading: string, lead: string | Child[], ...children: Child[]): HTMLElement {
+  const head = [
+    el('h2', { id: `${id}-heading` }, heading),
+    el('p.lead', {}, ...(typeof lead === 'string' ? prose(lead) : lead)),
+  ];
   return el('section', { id, 'aria-labelledby': `${id}-heading` }, ...head, ...children);
 }
 
@@ -75,6 +79,11 @@ export function pager<T>(
       more.onclick = () => extend()[0].querySelector<HTMLElement>('summary, [tabindex]')?.focus();
     },
   };
+}
+
+/** The day of a time in ISO 8601. */
+export function day(time: string): string {
+  return time.slice(0, 10);
 }
 
 export function figure(value: number): string {

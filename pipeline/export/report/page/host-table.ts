@@ -1,4 +1,4 @@
-import type { HostRow, ReportData } from '../data.ts';
+import type { HostRow, ReportData, Trouble } from '../data.ts';
 import { type Child, el, figure, nothing, pager, searchBox, section } from './dom.ts';
 
 const HOSTS_A_PAGE = 15;
@@ -10,9 +10,9 @@ interface Column {
   cell(row: HostRow): HTMLElement;
 }
 
-function countColumn(name: string, field: 'urls' | 'exported' | 'failed' | 'disallowed'): Column {
-  const kind = (count: number): string => (count === 0 ? 'zero' : field);
-  return { name, key: (row) => row[field], cell: (row) => el('td', { class: kind(row[field]) }, figure(row[field])) };
+function countColumn(name: string, field: 'urls' | 'exported' | Trouble): Column {
+  const key = (row: HostRow): number => row[field] ?? 0;
+  return { name, key, cell: (row) => el('td', { class: key(row) === 0 ? 'zero' : field }, figure(key(row))) };
 }
 
 function pace({ gapMs }: HostRow): string {
@@ -32,6 +32,10 @@ const HOST_COLUMNS: Column[] = [
   countColumn('URLs', 'urls'),
   countColumn('Exported', 'exported'),
   countColumn('Failed', 'failed'),
+  countColumn('Walled', 'walled'),
+  countColumn('Withheld', 'withheld'),
+  countColumn('Gone', 'gone'),
+  countColumn('Refused', 'refused'),
   countColumn('Disallowed', 'disallowed'),
   { name: 'Pace', key: ({ gapMs }) => -(gapMs ?? Number.MAX_VALUE), cell: (row) => el('td', {}, pace(row)) },
   { name: 'Opt-outs', key: ({ optOuts }) => optOuts.length, cell: (row) => el('td.tags', {}, ...optOutsOf(row)) },
@@ -39,7 +43,11 @@ const HOST_COLUMNS: Column[] = [
 
 export function hostTable({ hosts: { rows, total } }: ReportData): HTMLElement {
   const listed = total > rows.length ? ` These are the largest ${figure(rows.length)} of ${figure(total)}.` : '';
-  const lead = `Pace is that of a host's latest requests. A page that failed keeps its last good version.${listed}`;
+  const lead = [
+    'A page that failed, met a wall or is withheld keeps its last good version, and may be exported too.',
+    'A refused one is too large, in no format that is read, in a trap, or redirects out of the scope.',
+    `Pace is that of a host's latest requests.${listed}`,
+  ].join(' ');
   if (rows.length === 0) return section('hosts', 'Hosts', lead, nothing('No host is known yet.'));
 
   const body = el('tbody');

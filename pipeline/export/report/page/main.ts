@@ -7,9 +7,11 @@ import { disclosure, el } from './dom.ts';
 import { funnel } from './funnel.ts';
 import { hostTable } from './host-table.ts';
 import { overview } from './overview.ts';
+import { urlList } from './urls.ts';
 
 const SECTIONS = {
   funnel: 'Funnel',
+  urls: 'URLs',
   hosts: 'Hosts',
   charts: 'Charts',
   documents: 'Documents',
@@ -29,12 +31,22 @@ function colophon({ generator, options }: ReportData): HTMLElement {
 
 const report: ReportData = JSON.parse(document.getElementById('data')?.textContent ?? '');
 const plots = charts(report);
+const urls = urlList(report);
 const contents = Object.entries(SECTIONS).map(([id, name]) => el('a', { href: `#${id}` }, name));
 document.title = `${report.title}: corpus report`;
 document.body.append(
   overview(report),
   el('nav', { 'aria-label': 'Sections' }, ...contents),
-  el('main', {}, funnel(report), hostTable(report), plots.element, documents(report), differences(report)),
+  el(
+    'main',
+    {},
+    funnel(report),
+    urls.element,
+    hostTable(report),
+    plots.element,
+    documents(report, urls.lookUp),
+    differences(report),
+  ),
   colophon(report),
 );
 plots.draw();
