@@ -27,6 +27,7 @@ test('a URL that is nearly right, or a part of one, finds those like it', () => 
   const search = urlSearch([page, file]);
   expect(search('http://example.com/café/')).toMatchObject({ exact: [], partial: [page] });
   expect(search('CAFÉ')).toEqual({ address: null, exact: [], partial: [page] });
+  expect(search('example.com').address).toBe(null);
   expect(search('notes/100%').partial).toEqual([file]);
 });
 

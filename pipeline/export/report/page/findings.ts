@@ -97,7 +97,7 @@ export function findings(data: ReportData): Child {
   const items = findingsOf(data).map(({ target, headline, facts, advice: sentence }) => [
     el('a', { href: `#${target}` }, headline),
     facts ? `. ${facts} ` : '. ',
-    ...advice(sentence, data.corpusFlags),
+    el('div.advice', {}, ...advice(sentence, data.corpusFlags)),
   ]);
   if (items.length > 0 || data.run.problems.length > 0) return box('findings', 'Worth a look', items);
   const calm = 'No URL failed, met a wall, is withheld or is waiting. Few are gone, refused or without text.';

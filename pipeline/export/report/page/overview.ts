@@ -13,12 +13,12 @@ function dates({ fetched, lastAttempt }: ReportData): string {
 }
 
 function changesTotal({ changes, run }: ReportData): Total {
-  const name = 'Changes in this run';
+  const name = 'Changes';
   const last = changes.at(-1);
   if (!last) return [name, 0, 'This run changed nothing.'];
   const { file, upserts, deletes, asOf } = last;
   if (run.changed)
-    return [name, upserts + deletes, `${counted(upserts, 'upsert')}, ${counted(deletes, 'delete')} in ${file}`];
+    return [name, upserts + deletes, `${counted(upserts, 'upsert')}, ${counted(deletes, 'delete')} in this run`];
   return [name, 0, `This run changed nothing. The last change is ${file}${asOf ? `, as of ${day(asOf)}` : ''}.`];
 }
 

@@ -54,10 +54,10 @@ export function urlSearch(rows: UrlRow[]): (query: string) => UrlMatches {
     const parts = [typed, ...web].map((spelling) => loosely(spelling).replace(/(?<=.)\/$/, ''));
     loose ??= rows.map(({ url }) => loosely(url));
     const keys = loose;
-    return {
-      address: web.length > 0 || typed.startsWith('file:') ? typed : null,
-      exact: rows.filter(({ url }) => spellings.has(url)),
-      partial: rows.filter(({ url }, at) => !spellings.has(url) && parts.some((part) => keys[at].includes(part))),
-    };
+    const exact = rows.filter(({ url }) => spellings.has(url));
+    const partial = rows.filter(({ url }, at) => !spellings.has(url) && parts.some((part) => keys[at].includes(part)));
+    // `index.html` looks like a host, but is more likely a part of the URLs that have it.
+    const isWebAddress = web.length > 0 && (typed.includes('/') || partial.length === 0);
+    return { address: isWebAddress || typed.startsWith('file:') ? typed : null, exact, partial };
   };
 }
