@@ -11,7 +11,7 @@ import { type Damage, type Inspection, isReadable, isTouched } from './damage.ts
 
 const LOST_LIST = 'Restore it from a backup. Or delete it and run corpusmill recrawl, which fetches every page again.';
 
-export function isDatabase(path: string): boolean {
+function isDatabase(path: string): boolean {
   const database = new DatabaseSync(path, { readOnly: true });
   try {
     return database.prepare('PRAGMA quick_check(1)').get()?.quick_check === 'ok';
@@ -27,7 +27,7 @@ export function stateDamage(inspection: Inspection): Damage | null {
   const { state: path, pages } = inspection.layout;
   if (!isTouched(inspection, path)) return null;
   // To SQLite, an empty file is an empty database.
-  const wasEmptied = statSync(path).size === 0 && existsSync(pages) && !existsSync(`${path}-wal`);
+  const wasEmptied = statSync(path).size === 0 && existsSync(pages);
   if (!wasEmptied && isDatabase(path)) return null;
   return {
     path,

@@ -8,7 +8,7 @@ import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { reconcileSegments } from '../crawl/store/reconcile.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { extract } from '../extract/index.ts';
-import { loadVersions } from '../filter/index.ts';
+import { filter, loadVersions } from '../filter/index.ts';
 import { JUDGED } from '../filter/judgements.ts';
 import type { RunResult } from '../library/types.ts';
 import { runStages } from '../run.ts';
@@ -31,6 +31,8 @@ export function compact(request: SessionRequest): Promise<CompactResult> {
     const freed = await withState(run, async (state) => {
       await publishPageList(run.layout, state, run.sites);
       await extract(run);
+      // This stops the run if a plug-in fails on the new segments. Once they are merged, it could not be told.
+      await filter(run);
       const versions = await loadVersions(run);
       const needed = new Uint8Array(versions.count);
       // The records of a URL that was never answered may be all that is left of it, after a state that started over.

@@ -1,9 +1,9 @@
 import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { gzipMembers } from '../../pipeline/corpus/warc/gzip-members.ts';
 import { parseResponse, readWarc } from '../../pipeline/corpus/warc/read.ts';
 import { pageRecord } from '../../pipeline/corpus/warc/write.ts';
-import { gzipMembers } from '../../pipeline/crawl/ingest/gzip-members.ts';
 import { check, soup } from '../support/property.ts';
 
 const PIECES = ['WARC/', 'WARC/1.1\r\n', '\r\n', '\n', '\r', 'Content-Length: ', '3', '0', ':', ' ', 'é', '\0', 'x'];

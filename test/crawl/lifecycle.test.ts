@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { PAGE_STATUSES, REASON_NAMES, REASONS } from '../../pipeline/corpus/records/reasons.ts';
-import { afterOutcome, blankPage, forgotten, MOVES, restored } from '../../pipeline/crawl/state/lifecycle.ts';
+import { afterOutcome, blankPage, forgotten, MOVES, withheld } from '../../pipeline/crawl/state/lifecycle.ts';
 import { check } from '../support/property.ts';
 
 const blank = () => blankPage('http://a.test/', 'a.test', 'http://a.test/');
@@ -31,7 +31,7 @@ test('whatever a run does to a published page can be taken back', () => {
   const property = fc.property(fc.array(outcome), (outcomes) => {
     const published = afterOutcome(blank(), stored('published'), 1, 0, 7);
     const page = outcomes.reduce((before, next) => afterOutcome(before, next, 2, 0, 8), published);
-    expect(page.prior === null ? page : restored(page)).toMatchObject({
+    expect(page.prior === null ? page : withheld(page, { reason: 'gone', detail: 'why' }, [])).toMatchObject({
       record: 'published',
       segment: 7,
       target: null,

@@ -1,6 +1,5 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { commandNamed, parseArguments } from '../../pipeline/cli/parse.ts';
@@ -13,13 +12,12 @@ import { mergeSamples, Sampler } from '../../pipeline/export/report/samples.ts';
 import { flagOf, OPTION_NAMES } from '../../pipeline/options/declarations.ts';
 import { forget } from '../../pipeline/upkeep/forget.ts';
 import { inProcess, workspace } from '../support/corpus.ts';
-import { corpusOf, jsonl, rowUrl } from '../support/rows.ts';
+import { corpusOf, replacePages, rowUrl } from '../support/rows.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 
 const htmlOf = ({ corpus }) => readFileSync(join(corpus, 'report.html'), 'utf8');
 const dataOf = (space) => JSON.parse(/id="data">(.*?)<\/script>/s.exec(htmlOf(space))[1]);
-const replacePages = ({ corpus }, pages) => writeFileSync(join(corpus, 'raw/pages.jsonl.gz'), gzipSync(jsonl(pages)));
 
 test("it counts a host's pages, failures and opt-outs, and gives examples of each loss", async () => {
   const site = await serveSite({
@@ -56,7 +54,7 @@ test("it counts a host's pages, failures and opt-outs, and gives examples of eac
     reason: 'timeout',
     attempted_at: time,
   }));
-  replacePages(space, failures);
+  await replacePages(space, failures);
   await space.run('replay');
   expect(dataOf(space).hosts.rows[0].gapMs).toBe(500);
 });
@@ -144,7 +142,7 @@ test('pages that stand in their last good version are warned of and listed, by t
     [rowUrl('b')]: wall,
     [rowUrl('e')]: wall,
   };
-  replacePages(
+  await replacePages(
     space,
     space.pages().map((entry) => ({ ...entry, ...tonight[entry.url] })),
   );
@@ -195,7 +193,11 @@ test('when the URLs do not fit, exported ones give way first, and then the commo
       reason,
       detail: 'é'.repeat(20),
     }));
-  replacePages(space, [...entries(60_000, 'pending', 'not-reached'), ...space.pages(), ...entries(10, 'gone', 'gone')]);
+  await replacePages(space, [
+    ...entries(60_000, 'pending', 'not-reached'),
+    ...space.pages(),
+    ...entries(10, 'gone', 'gone'),
+  ]);
   await space.run('replay');
   const bytes = Buffer.byteLength(htmlOf(space));
   expect([bytes > 4_900_000, bytes < 5_000_000]).toEqual([true, true]);
@@ -216,7 +218,7 @@ test('it stays under 5 MB when every list is full of what takes most room', asyn
     reason: Object.keys(REASONS)[n % 15],
     detail: filler(300),
   }));
-  replacePages(space, [...space.pages(), ...strays]);
+  await replacePages(space, [...space.pages(), ...strays]);
   await space.run('replay');
   expect(Buffer.byteLength(htmlOf(space))).toBeLessThan(5_000_000);
   const { hosts, sample, shortest, pairs, losses } = dataOf(space);

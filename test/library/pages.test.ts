@@ -25,7 +25,7 @@ test('a page has its final URL, its Markdown and its metadata', async () => {
   expect(await fetchPage(new URL(site.url('/old?utm_source=x#top')), LOCAL)).toEqual({
     url: site.url('/new'),
     requested_url: site.url('/old'),
-    title: 'Notes',
+    title: expect.stringMatching(/^Notes on /),
     markdown: prose('new'),
     cached: false,
     metadata: {

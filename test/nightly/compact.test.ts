@@ -2,7 +2,20 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
-import { articles, asked, CRAWL_ONLY, checksums, expectEqualToReplay, filesWith, nights } from './support.ts';
+import {
+  ALL,
+  articles,
+  asked,
+  CRAWL_ONLY,
+  checksums,
+  expectEqualToReplay,
+  filesIn,
+  filesWith,
+  letters,
+  NO_CHANGES,
+  nights,
+  published,
+} from './support.ts';
 
 test('compact drops superseded records and what came of them, and changes nothing that is current', async () => {
   const site = await serveSite(
@@ -49,4 +62,24 @@ test('compact after an interrupted bad night keeps the versions that the night r
   expect((await space.recrawl(CRAWL_ONLY)).problems).toEqual([expect.stringContaining('would lose 41')]);
   await space.run('replay');
   expect(space.documents()).toEqual(before);
+});
+
+test('200 small nights and a compact leave as many files as one crawl, change files aside', async () => {
+  const site = await serveSite(articles(200), { etags: true });
+  const [space, once] = [nights(), nights()];
+  await space.crawl(site.url(), { format: 'jsonl' });
+  for (let night = 0; night < 200; night++) {
+    const path = `/${letters(night)}`;
+    site.routes[path] = page(`edited ${night}`);
+    await space.recrawl({ refresh: [path], ...(night % 20 > 0 && CRAWL_ONLY) });
+  }
+  await space.run('replay');
+  const count = ({ corpus }) => filesIn(corpus).filter((name) => !/^changes|^state.db-/.test(name)).length;
+  expect(count(space)).toBeGreaterThan(1000);
+  const before = published(space);
+  expect(await space.compact()).toMatchObject({ removed_records: 200, merged_segments: 200 });
+  await once.crawl(site.url(), { format: 'jsonl' });
+  expect([count(space), published(space)]).toEqual([count(once), before]);
+  expect(await space.recrawl(ALL)).toMatchObject({ crawl: { stored: 0, unchanged: 201 }, changes: NO_CHANGES });
+  await expectEqualToReplay(space);
 });

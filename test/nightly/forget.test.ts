@@ -5,6 +5,7 @@ import { findArchived, keepArchived } from '../../pipeline/read/archive.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 import {
+  ALL,
   applied,
   articles,
   asked,
@@ -17,8 +18,6 @@ import {
   timeless,
 } from './support.ts';
 
-const ALL = { staleDays: 0, retryDays: 0 };
-
 async function archive({ corpus }, url, markdown) {
   const shelf = { folder: join(corpus, 'archive'), scope: 'default' };
   const kept = { url, requested_url: url, title: null, markdown, metadata: {} };
@@ -28,7 +27,7 @@ async function archive({ corpus }, url, markdown) {
 
 test('forget erases every version and copy from every file, and the page does not come back', async () => {
   const [old, now] = ['Zanzibar', 'Quixotic'].map((word) => `${word} ${prose(word, 300)}`);
-  const secret = (text) => page('', [], { text }).replace('Notes', `${text.slice(0, 8)} title`);
+  const secret = (text) => page('', [], { text, title: `${text.slice(0, 8)} title` });
   const site = await serveSite({ ...articles(4), '/a': secret(old), '/sitemap.xml': sitemap([]) }, { etags: true });
   const space = nights();
   await space.crawl(site.url(), { format: 'jsonl,arrow,parquet', sitemaps: true });
@@ -117,4 +116,25 @@ test('forget works on a folder that only has an archive, and makes no corpus els
   const find = await archive(space, 'https://notes.example/a', 'Quixotic');
   await space.forget('https://notes.example/a');
   expect([await find(), filesWith(space.corpus, 'Quixotic')]).toEqual([null, []]);
+});
+
+test('forget erases the earlier address of a page that moved, and lists a print copy of its earlier version', async () => {
+  const first = `Zanzibar ${prose('first', 300)}`;
+  const saying = (text) => page('moved', [], { text });
+  const site = await serveSite({ '/': page('/', ['/old', '/print']), '/old': saying(first) });
+  site.routes['/print'] = saying(`${first} Printed.`);
+  const space = nights();
+  await space.crawl(site.url());
+  Object.assign(site.routes, { '/old': redirect('/new'), '/new': saying(`${first} Indeed.`) });
+  await space.recrawl(ALL);
+  site.routes['/new'] = saying(prose('rewritten'));
+  await space.recrawl(ALL);
+
+  expect(await space.forget(site.url('/new'))).toMatchObject({
+    forgotten: ['/new', '/old'].map(site.url),
+    near_duplicates: [site.url('/print')],
+  });
+  await space.forget(site.url('/print'));
+  expect([filesWith(space.corpus, 'Zanzibar'), space.urls()]).toEqual([[], [site.url()]]);
+  expect(applied(space)).toEqual(timeless(space.documents()));
 });

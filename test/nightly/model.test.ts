@@ -1,13 +1,37 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose, random } from '../support/text.ts';
-import { applied, expectEqualToReplay, filesWith, letters, nights, timeless } from './support.ts';
+import { applied, DAMAGE, expectEqualToReplay, filesIn, filesWith, letters, nights, timeless } from './support.ts';
+import { BAD_PAGES, challenge, loginForm } from './walls.ts';
 
 /** CORPUSMILL_NIGHTS and CORPUSMILL_SEED give a longer or another history. */
-const NIGHTS = Number(process.env.CORPUSMILL_NIGHTS ?? 12);
+const NIGHTS = Number(process.env.CORPUSMILL_NIGHTS ?? 30);
 const SEED = process.env.CORPUSMILL_SEED ?? 'nights';
+
+/** With fewer documents than this, a site's bad night is under the gate's floor. */
+const GUARDED = 20;
+const ROBOTS = 'User-agent: *\nDisallow: /private\nContent-Signal: ai-train=no';
+const ROBOTS_OUTAGES = [
+  { status: 403 },
+  { status: 401 },
+  { headers: { 'content-type': 'text/html' }, body: challenge('/') },
+];
+
+/** What one page may answer for a night, and the reason that it then has if it has no text. */
+const FAILURES = [
+  { reason: 'http-error', route: () => ({ status: 500 }) },
+  { reason: 'http-error', route: () => ({ status: 403 }) },
+  { reason: 'blocked-page', route: challenge },
+  { reason: 'blocked-page', route: loginForm },
+];
+/** What all pages may answer for a night. */
+const BAD_NIGHTS = [
+  ...Object.entries(BAD_PAGES).flatMap(([name, route]) => (name.includes('noindex') ? [] : route)),
+  () => ({ status: 404 }),
+  () => ({ status: 403 }),
+];
 
 /** A story in one of its wordings. Two wordings of a story are near-duplicates, and two stories are far apart. */
 const textOf = ({ story, wording }) => `${prose(story, 240)} Story ${letters(story)} wording ${letters(wording)} ends.`;
@@ -21,21 +45,26 @@ class Model {
   erased = [];
   edition = 0;
 
-  routes(down, night) {
+  routes(failing, night) {
     const routeOf = ([path, now]) => {
-      if (down.has(path)) return { status: 500 };
+      if (failing.has(path)) return failing.get(path).route(path);
       if (now.to) return redirect(now.to);
-      return now.status ? now : page('', [], { text: textOf(now), footer: now.stamped ? `Made on day ${night}` : '' });
+      return now.status
+        ? now
+        : page(path, [], { text: textOf(now), footer: now.stamped ? `Made on day ${night}` : '' });
     };
-    const front = page('/', [...this.served.keys()], { footer: `Edition ${this.edition}` });
+    const front = page('/', ['/private', ...this.served.keys()], { footer: `Edition ${this.edition}` });
     return { '/': front, ...Object.fromEntries([...this.served].map((entry) => [entry[0], routeOf(entry)])) };
   }
 
-  visit(down, frontChanged) {
+  visit(failing, wasAsked) {
     for (const [path, now] of this.served) {
       const before = this.stored.get(path);
-      if (before === 'forgotten' || before === 'redirect' || (before === 'gone' && !frontChanged)) continue;
-      if (down.has(path)) this.stored.set(path, before?.story ? before : 'http-error');
+      const isDue = before !== 'forgotten' && before !== 'redirect' && before !== 'gone';
+      // A page that is gone or has moved is asked for only now and then. Any other must be, every night.
+      expect(wasAsked(path) || !isDue, path).toBe(true);
+      if (!wasAsked(path)) continue;
+      if (failing.has(path)) this.stored.set(path, before?.story ? before : failing.get(path).reason);
       else this.stored.set(path, now.to ? 'redirect' : now.status ? 'gone' : now);
     }
   }
@@ -46,24 +75,26 @@ class Model {
 
   forget(path) {
     const text = textOf(this.stored.get(path));
-    const copies = this.texts().filter(([, stored]) => textOf(stored) === text);
-    for (const [copy] of copies) this.stored.set(copy, 'forgotten');
     this.erased.push(text);
-    return copies.map(([copy]) => copy);
+    return this.texts().flatMap(([copy, stored]) => (textOf(stored) === text ? copy : []));
   }
 }
 
+/** Every story that the model holds is in the export, so no document leaves unless its page really went. */
 function expectModel(space, site, model) {
   const [documents, drops] = [timeless(space.documents()), space.drops()];
   const accounted = [...space.documents(), ...drops].map(({ url }) => url);
-  expect(accounted.sort()).toEqual(['/', ...model.served.keys()].map(site.url).sort());
+  expect(accounted.sort()).toEqual(['/', '/private', ...model.stored.keys()].map(site.url).sort());
+  expect(documents[site.url()].text).toBe(prose('/'));
+  for (const { opt_outs } of Object.values(documents)) expect(opt_outs).toEqual(['ai-train=no']);
 
   const stories = new Set();
   for (const [path, stored] of model.stored) {
     const drop = drops.find(({ url }) => url === site.url(path));
-    if (!stored.story) expect(drop?.reason, path).toBe(stored);
+    if (!stored.story) expect([drop?.reason], path).toEqual([expect.any(String)]);
     else if (model.erased.includes(textOf(stored))) expect(drop?.reason, path).toBe('forgotten');
     else if (drop) {
+      expect(drop.reason, path).toMatch('duplicate');
       const kept = documents[drop.duplicate_of].text;
       expect(kept, path).toContain(prose(stored.story, 240));
       expect(drop.reason, path).toBe(kept === textOf(stored) ? 'duplicate' : 'near-duplicate');
@@ -92,6 +123,7 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
   };
   const events = [
     () => add(fresh()),
+    () => add(fresh()),
     () => add(anyText()),
     () => add({ ...anyText(), wording: ++count }),
     () => model.served.set(anyPath(), fresh()),
@@ -101,46 +133,77 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
     () => model.served.set(anyPath(), { status: pick([404, 410]) }),
     () => model.served.set(anyPath(), { to: next() < 0.5 ? add(anyText()) : add(fresh()) }),
   ];
-  for (let page = 0; page < 12; page++) add(fresh());
+  for (let page = 0; page < 36; page++) add(fresh());
 
-  let [index, edition] = [{}, -1];
+  /** Damages one file. Says whether it may have been a change file, after which documents are announced again. */
+  const damageAFile = () => {
+    const folder = pick([
+      'raw',
+      'raw',
+      'changes',
+      'export',
+      'extracted',
+      'filtered',
+      'dedup',
+      'cache',
+      'state.db',
+      'lock.db',
+    ]);
+    const name = pick(filesIn(space.corpus).filter((file) => file.split('/')[0] === folder));
+    if (name)
+      pick([DAMAGE.empty, DAMAGE['cut in half'], ...(folder === 'changes' ? [] : [rmSync])])(join(space.corpus, name));
+    return folder;
+  };
+
+  let index = {};
+  let damaged = null;
   for (let night = 0; night < NIGHTS; night++) {
+    const isBad = Object.keys(index).length >= GUARDED && next() < 0.2;
     for (let left = night > 0 && next() < 0.85 ? 6 : 0; left > 0; left--) pick(events)();
-    const down = new Set([...model.served.keys()].filter(() => next() < 0.1));
-    site.routes = model.routes(down, night);
-    space.pass(31);
-    const files = space.changes().length;
+    const failing = new Map([...model.served.keys()].flatMap((path) => (next() < 0.1 ? [[path, pick(FAILURES)]] : [])));
+    const routes = model.routes(failing, night);
+    const instead = pick(BAD_NIGHTS);
+    if (isBad) for (const path of Object.keys(routes)) routes[path] = instead(path);
+    site.routes = { ...routes, '/robots.txt': night > 0 && next() < 0.3 ? pick(ROBOTS_OUTAGES) : ROBOTS };
+    const ahead = next() < 0.15 ? 365 : 0;
+    space.pass(31 + ahead);
+    site.requests.length = 0;
+    const files = night > 0 ? readdirSync(join(space.corpus, 'changes')).length : 0;
     const { problems } = await (night === 0 ? space.crawl(site.url(), { format: 'jsonl' }) : space.recrawl());
-    model.visit(down, edition !== model.edition);
-    edition = model.edition;
-    expect(problems).toEqual([]);
+    space.pass(-ahead);
+    const asked = site.pages();
+    if (!isBad) model.visit(failing, (path) => asked.includes(path));
+    expect([problems.length, asked.includes('/private')], problems[0]).toEqual([Number(isBad), false]);
 
     // The change file holds the difference, and no more.
     const now = timeless(space.documents());
     const differing = Object.keys({ ...index, ...now }).filter(
       (url) => JSON.stringify(index[url]) !== JSON.stringify(now[url]),
     );
-    expect(
-      space
-        .changes()
-        .slice(files)
-        .flat()
-        .map(({ url }) => url)
-        .sort(),
-    ).toEqual(differing.sort());
+    const announced = space
+      .changes()
+      .slice(files)
+      .flat()
+      .map(({ url }) => url);
+    if (damaged !== 'changes') expect(announced.sort()).toEqual(differing.sort());
+    if (isBad) expect(differing).toEqual([]);
 
     if (next() < 0.3) {
       const [path, stored] = pick(model.texts());
       const { forgotten } = await space.forget(site.url(path));
       expect(forgotten).toEqual(expect.arrayContaining(model.forget(path).map(site.url)));
+      for (const url of forgotten) model.stored.set(new URL(url).pathname, 'forgotten');
       expect(filesWith(space.corpus, textOf(stored))).toEqual([]);
     }
     if (next() < 0.2) expect((await space.compact()).changes.file).toBe(null);
-    if (next() < 0.3) rmSync(join(space.corpus, pick(['cache', 'state.db', 'extracted'])), { recursive: true });
 
     index = timeless(space.documents());
     expectModel(space, site, model);
     expect(applied(space)).toEqual(index);
     await expectEqualToReplay(space);
+
+    damaged = next() < 0.5 ? damageAFile() : null;
+    if (!damaged && next() < 0.4)
+      rmSync(join(space.corpus, pick(['cache', 'state.db', 'extracted'])), { recursive: true });
   }
 });

@@ -1,25 +1,21 @@
-import { renameSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { startCli } from '../support/corpus.ts';
-import { redirect, serveSite } from '../support/site.ts';
+import { serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 import {
+  ALL,
   applied,
   articles,
   asked,
   CRAWL_ONLY,
-  checksums,
   expectEqualToReplay,
-  FLAGS,
   filesIn,
   lastChanges,
+  NO_CHANGES,
   nights,
   timeless,
 } from './support.ts';
-
-const ALL = { staleDays: 0, retryDays: 0 };
-const NO_CHANGES = { file: null, upserts: 0, deletes: 0 };
 
 /** Changes when a file is written again, even with the same bytes. */
 const stamps = ({ corpus }, folder) =>
@@ -95,96 +91,4 @@ test('a promoted duplicate and new options are changes too', async () => {
   expect(lastChanges(space)).toEqual(['delete /a', 'upsert /b']);
   await space.run('replay', { exclude: ['/c'] });
   expect(lastChanges(space)).toEqual(['delete /c']);
-});
-
-const answer = (write) => (request, response) =>
-  response.writeHead(200, { 'content-type': 'text/html' }).end(write(request.url));
-
-test.each([
-  ['404', { '*': { status: 404 } }],
-  ['a login page', { '*': page('login') }],
-  ['a redirect to a login page', { '*': redirect('/login', 302), '/login': page('login') }],
-  [
-    'a bot challenge',
-    { '*': answer((path) => page('', [], { text: `Checking your browser for ${path}. Ray ${Math.random()}` })) },
-  ],
-  ['a robots.txt that bars all', { '/robots.txt': 'User-agent: *\nDisallow: /' }],
-])('a site of fifty pages that answers with %s loses nothing', async (_, routes) => {
-  const [site, other] = [
-    await serveSite(articles(49), { etags: true }),
-    await serveSite({ '/': page('other') }, { host: '127.0.0.2' }),
-  ];
-  const space = nights();
-  await space.crawl([site.url(), other.url()]);
-  const before = space.urls();
-  [site.routes, other.routes['/']] = [routes, page('edited')];
-  const { problems } = await space.recrawl(ALL);
-  expect(problems).toEqual([expect.stringMatching(/^127\.0\.0\.1 would lose 50 documents.*--allow-mass-delete/)]);
-  expect([space.urls(), space.changes().at(-1)]).toMatchObject([before, [{ url: other.url() }]]);
-
-  site.routes = articles(49);
-  expect(await space.recrawl()).toMatchObject({ crawl: { unchanged: 50 }, changes: NO_CHANGES, problems: [] });
-});
-
-test.each([
-  [99, 20, 0],
-  [98, 20, 1],
-  [30, 19, 0],
-])('of a front page and %i articles, losing %i gives %i problems', async (count, lost, problems) => {
-  const site = await serveSite(articles(count));
-  const space = nights();
-  await space.crawl(site.url(), CRAWL_ONLY);
-  for (const path of Object.keys(site.routes).slice(-lost)) delete site.routes[path];
-  expect((await space.recrawl({ ...ALL, ...CRAWL_ONLY })).problems).toHaveLength(problems);
-});
-
-test('a withheld mass delete exits 1 even after a kill, and --allow-mass-delete then carries it out', async () => {
-  const site = await serveSite(articles(49));
-  const space = nights();
-  await space.crawl(site.url());
-  const before = checksums(join(space.corpus, 'export'));
-  // One new record keeps the later stages busy for long enough to be killed in.
-  site.routes = { '/a': page('/a', [], { footer: '01:00' }) };
-  const { child, output, ended } = startCli(['recrawl', '--stale-days', '0', ...FLAGS], { cwd: space.folder });
-  child.stderr.on('data', () => output.stderr.includes('extract: started') && child.kill('SIGKILL'));
-  expect((await ended).status).toBe(null);
-
-  // The site is down now, so only the killed run has seen it empty.
-  site.routes = { '*': { status: 500 }, '/robots.txt': '' };
-  const rerun = await space.cli(['recrawl', '--json', ...FLAGS]);
-  expect([rerun.status, JSON.parse(rerun.stdout).problems]).toEqual([1, [expect.stringContaining('would lose 49')]]);
-  expect(checksums(join(space.corpus, 'export'))).toEqual(before);
-  expect((await space.recrawl(CRAWL_ONLY)).problems).toEqual([]);
-
-  site.routes = {};
-  expect((await space.recrawl(ALL)).problems).toHaveLength(1);
-  expect(await space.recrawl({ allowMassDelete: true })).toMatchObject({
-    exported: 0,
-    changes: { deletes: 50 },
-    problems: [],
-  });
-});
-
-test('a crawl brings back a site too small for the guard, after a night of redirects', async () => {
-  const site = await serveSite(articles(2));
-  const space = nights();
-  await space.crawl(site.url(), CRAWL_ONLY);
-  site.routes = { '*': redirect('/maintenance', 302), '/maintenance': page('closed'), '/robots.txt': '' };
-  await space.recrawl({ ...ALL, ...CRAWL_ONLY });
-  site.routes = articles(2);
-  expect(await asked(site, () => space.recrawl({ ...ALL, ...CRAWL_ONLY }))).toEqual(['/maintenance']);
-  await space.crawl([]);
-  expect(space.urls()).toEqual(['/', '/a', '/b'].map(site.url));
-});
-
-test('a folder that is not mounted loses nothing, and the run says so and exits 1', async () => {
-  const space = nights();
-  for (const name of ['a', 'b']) space.write(`share/${name}.txt`, prose(name));
-  await space.ingest(join(space.folder, 'share'));
-  renameSync(join(space.folder, 'share'), join(space.folder, 'away'));
-  const { status, stderr } = await space.cli(['recrawl']);
-  expect([status, stderr]).toEqual([1, expect.stringContaining('share is missing or empty')]);
-  space.write('share/.mount-point', '');
-  expect(await space.recrawl()).toMatchObject({ exported: 2, problems: [expect.stringContaining('would lose 2')] });
-  expect(await space.recrawl({ allowMassDelete: true })).toMatchObject({ changes: { deletes: 2 }, problems: [] });
 });

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { request as send } from 'node:http';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -15,6 +15,9 @@ import { page } from '../support/text.ts';
 
 export const FLAGS = ['--allow-net', '127.0.0.0/8', '--fast', '--retries', '0'];
 export const CRAWL_ONLY = { until: 'crawl' };
+/** Makes every page due. */
+export const ALL = { staleDays: 0, retryDays: 0 };
+export const NO_CHANGES = { file: null, upserts: 0, deletes: 0 };
 
 /** A workspace whose runs go by a clock that the test puts forward. */
 export function nights() {
@@ -121,6 +124,31 @@ const checksum = (path) => createHash('sha256').update(readFileSync(path)).diges
 
 export function checksums(folder) {
   return Object.fromEntries(filesIn(folder).map((name) => [name, checksum(join(folder, name))]));
+}
+
+function overwrite(path) {
+  const bytes = readFileSync(path);
+  const middle = bytes.length >> 1;
+  writeFileSync(
+    path,
+    bytes.map((byte, at) => (at >= middle && at < middle + 4 ? byte ^ 1 : byte)),
+  );
+}
+
+/** What a full disk, a crash or a bad copy does to a file. */
+export const DAMAGE = {
+  empty: (path) => truncateSync(path, 0),
+  'cut in half': (path) => truncateSync(path, statSync(path).size >> 1),
+  overwritten: overwrite,
+};
+
+/** The shards and the change files, which are what a user's index is made from. */
+export function published({ corpus }) {
+  const shards = Object.entries(checksums(join(corpus, 'export'))).filter(([name]) => name.startsWith('documents'));
+  return {
+    ...Object.fromEntries(shards),
+    ...(existsSync(join(corpus, 'changes')) && checksums(join(corpus, 'changes'))),
+  };
 }
 
 /** A new workspace with some of a corpus's files. */

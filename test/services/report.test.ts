@@ -1,13 +1,12 @@
 import { execFile, execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { gzipSync } from 'node:zlib';
 import { type Browser, chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { ROOT, workspace } from '../support/corpus.ts';
-import { corpusOf, jsonl, rowUrl } from '../support/rows.ts';
+import { corpusOf, jsonl, replacePages, rowUrl } from '../support/rows.ts';
 import { serveSite } from '../support/site.ts';
 import { page as article, prose } from '../support/text.ts';
 
@@ -194,7 +193,7 @@ test('past its room for URLs, it gives the command that knows', async () => {
     status: 'gone',
     reason: 'gone',
   }));
-  writeFileSync(join(space.corpus, 'raw/pages.jsonl.gz'), gzipSync(jsonl([...space.pages(), ...dead])));
+  await replacePages(space, [...space.pages(), ...dead]);
   await space.run('replay');
   const { texts, lookUp } = await open(space);
   expect((await texts('#urls .lead'))[0]).toMatch(/^There is room for [\d,]+ of 6,001 URLs/);

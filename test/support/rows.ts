@@ -1,3 +1,5 @@
+import { join } from 'node:path';
+import { writeAtomic } from '../../pipeline/corpus/files/atomic.ts';
 import { workspace } from './corpus.ts';
 
 export const rowUrl = (name) => `https://rows.example/${name}`;
@@ -23,3 +25,7 @@ export async function corpusOf(texts, options = {}) {
       ),
   };
 }
+
+/** Gives a corpus a page list that would take long to crawl. */
+export const replacePages = ({ corpus }, pages) =>
+  writeAtomic(join(corpus, 'raw/pages.jsonl.gz'), (output) => output.write(jsonl(pages)), { trailer: true });

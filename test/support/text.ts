@@ -27,9 +27,11 @@ export function prose(seed, words = 120) {
   return sentences.join(' ');
 }
 
-/** An article that says `prose(name)`, under a menu of these links. */
-export function page(name, links = [], { text = prose(name), head = '', footer = '' } = {}) {
+export const titleOf = (name) => `Notes on ${prose(`title ${name}`, 5).slice(0, -1).toLowerCase()}`;
+
+/** An article that says `prose(name)` and has a title of its own, under a menu of these links. */
+export function page(name, links = [], { text = prose(name), title = titleOf(name), head = '', footer = '' } = {}) {
   const menu = links.map((href) => `<li><a href="${href}">more</a></li>`).join('');
-  return `<!doctype html><html><head><title>Notes</title>${head}</head><body><nav><ul>${menu}</ul></nav>
+  return `<!doctype html><html><head><title>${title}</title>${head}</head><body><nav><ul>${menu}</ul></nav>
 <main><article><p>${text}</p></article></main><footer>${footer}</footer></body></html>`;
 }
