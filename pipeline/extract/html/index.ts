@@ -1,3 +1,4 @@
+import { detectWall } from '../../corpus/parsing/walls/index.ts';
 import type { Content } from '../content.ts';
 import { readMetadata } from '../metadata/index.ts';
 import { type ChainOptions, extractHtml } from './chain.ts';
@@ -10,6 +11,7 @@ export async function htmlContent(html: string, url: string, options: ChainOptio
   const titleParts = tree.title?.split(/ [-–—|·»] /, 4) ?? [];
   const headings = tree.elements.filter(({ name }) => name === 'h1').slice(0, 2);
   const notice = notFoundNotice(url, [metadata.title, ...titleParts, ...headings.map(textOf)], text);
-  const rejection = notice ? ({ reason: 'soft-404', detail: `the page says "${notice}"` } as const) : null;
+  const notFound = notice ? ({ reason: 'soft-404', detail: `the page says "${notice}"` } as const) : null;
+  const rejection = detectWall(html)?.failure ?? notFound;
   return { text, markdown, extractor, needsJavaScript, rejection, ...metadata };
 }

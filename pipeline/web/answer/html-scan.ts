@@ -83,9 +83,12 @@ function refreshLocation(metas: Tag[]): string | undefined {
   return match && Number(match[1]) <= MAX_REFRESH_SECONDS ? match[2].trim() : undefined;
 }
 
-export function scanHtml({ url, headers, body }: Pick<RawPage, 'url' | 'headers' | 'body'>): HtmlScan {
+/** `html` is the decoded body, for a caller that has it already. */
+export function scanHtml(
+  { url, headers, body }: Pick<RawPage, 'url' | 'headers' | 'body'>,
+  html: string = decodeText(body, headers['content-type']),
+): HtmlScan {
   const fingerprint = new TextFingerprint();
-  const html = decodeText(body, headers['content-type']);
   // A page for readers without JavaScript may send them to an apology. That is no redirect of the page.
   const tags = readTags(html.replace(/<noscript>\s*<meta[^<>]{0,500}refresh[^<>]{0,500}>/gi, ''), fingerprint);
   const metas = tags.filter((tag) => tag.name === 'meta');

@@ -1,3 +1,5 @@
+import { detectWall } from '../../corpus/parsing/walls/index.ts';
+import { decodeText } from '../../corpus/records/raw-page.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { storedKind } from '../../formats/detect.ts';
 import type { FormatTraits } from '../../formats/format.ts';
@@ -19,6 +21,16 @@ function redirect(location: string, base: string): Answer {
   return typeof target === 'string' ? { type: 'redirect', target } : { type: 'failure', failure: target };
 }
 
+function interpretHtml(url: string, { headers, body }: Response): Answer {
+  const html = decodeText(body, headers['content-type']);
+  const wall = detectWall(html);
+  // A challenge's links and its refresh are part of the test, or bait for crawlers.
+  if (wall?.kind === 'challenge') return { type: 'failure', failure: wall.failure };
+  const scan = scanHtml({ url, headers, body }, html);
+  if (wall) return { type: 'failure', failure: wall.failure, links: scan.links };
+  return scan.refresh ? redirect(scan.refresh.location, scan.refresh.base) : { type: 'page', kind: 'html', scan };
+}
+
 export async function interpret(
   url: string,
   response: Response,
@@ -36,7 +48,5 @@ export async function interpret(
     mayBeListing && kind !== 'html' && kind !== 'pdf' ? await readListing(body, url, headers['content-type']) : null;
   if (listing) return 'reason' in listing ? { type: 'failure', failure: listing } : { type: 'listing', ...listing };
   if (typeof kind !== 'string') return { type: 'failure', failure: kind };
-
-  const scan = kind === 'html' ? scanHtml({ url, headers, body }) : null;
-  return scan?.refresh ? redirect(scan.refresh.location, scan.refresh.base) : { type: 'page', kind, scan };
+  return kind === 'html' ? interpretHtml(url, response) : { type: 'page', kind, scan: null };
 }

@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
 import PQueue from 'p-queue';
 import type { Browser } from 'playwright-core';
+import { detectWall } from '../../corpus/parsing/walls/index.ts';
+import { decodeText } from '../../corpus/records/raw-page.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { storedKind } from '../../formats/detect.ts';
 import type { Options } from '../../options/declarations.ts';
@@ -54,6 +56,8 @@ export class Renderer {
     const { status, failure, headers, body } = response;
     if (failure || !isSuccess(status)) return response;
     if (storedKind(url, headers['content-type'], body, []) !== 'html') return response;
+    // A challenge is there to keep crawlers out, so its script is not run. It would also pass for a redirect.
+    if (detectWall(decodeText(body, headers['content-type']))?.kind === 'challenge') return response;
     const { maxBytes } = this.#options;
     const loading = { url, response, rules, signal, maxBytes, resources: this.#resources, notice: this.#notice };
     return responseOf(response, await this.#tabs.add(() => this.#load(loading)));
