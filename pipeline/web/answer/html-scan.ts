@@ -16,8 +16,7 @@ export interface HtmlScan {
   feeds: string[];
   /** Where a `<meta http-equiv="refresh">` leads at once, as written. */
   refresh: { location: string; base: string } | null;
-  noindex: boolean;
-  textHash: number;
+  /** Equal for pages whose text differs only in its numbers. */
   gist: number;
   /** Equal for pages that differ only in the ids that their links carry. */
   copyHash: number;
@@ -116,8 +115,6 @@ export function scanHtml(
     links: absolute(hrefs),
     feeds: absolute(feeds),
     refresh: location && normalizeUrl(location, base) !== url ? { location, base } : null,
-    noindex: directives.has('noindex'),
-    textHash: fingerprint.exact,
     gist: fingerprint.gist,
     copyHash: hashString(withoutIds, fingerprint.exact),
     variantHash: hashString(url.split('?', 1)[0], fingerprint.gist),

@@ -20,7 +20,7 @@ function asksForMore({ fields }: Outline): boolean {
 }
 
 export function isChallenge(outline: Outline, html: string): boolean {
-  if (outline.hasListing || asksForMore(outline)) return false;
+  if (asksForMore(outline)) return false;
   const lines = withoutCookieBanner(outline.lines);
   const { size, links } = remainderOf(lines.filter((line) => !says(line, CHALLENGE)));
   if (size > MOST_TEXT.sure || links > MOST_LINKS.sure) return false;

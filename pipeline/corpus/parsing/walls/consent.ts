@@ -30,7 +30,7 @@ export function isConsentWall(outline: Outline): boolean {
   const { lines } = outline;
   const button = lines.find(accepts);
   const notice = button && noticeAround(button, lines);
-  if (!notice || outline.hasListing) return false;
+  if (!notice) return false;
   const headlines = headlinesOf(outline);
   if (headlines.some((text) => POLICY.test(text))) return false;
 

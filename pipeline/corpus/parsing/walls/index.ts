@@ -3,6 +3,7 @@ import { isChallenge } from './challenge.ts';
 import { isConsentWall } from './consent.ts';
 import { isLoginForm } from './login.ts';
 import { readOutline } from './outline.ts';
+import { isPlainlyAPage } from './plainly-a-page.ts';
 
 /** What stands in the place of a page. */
 export interface Wall {
@@ -10,7 +11,7 @@ export interface Wall {
   failure: Failure;
 }
 
-/** These never quote the page, so a detail names one kind of wall and no other. */
+/** The crawl tells a login from the other walls by these words, so a detail never quotes the page. */
 const DETAILS: Record<Wall['kind'], string> = {
   challenge: 'a bot challenge stands in place of the page',
   login: 'a login form stands in place of the page',
@@ -26,7 +27,7 @@ function wall(kind: Wall['kind']): Wall {
  * A real page that is taken for a wall is lost, so every rule leans towards the page.
  */
 export function detectWall(html: string): Wall | null {
-  const outline = readOutline(html);
+  const outline = isPlainlyAPage(html) ? null : readOutline(html);
   if (!outline) return null;
   // A login form may have a captcha, and any wall may have a cookie banner. Hence this order.
   if (isLoginForm(outline)) return wall('login');

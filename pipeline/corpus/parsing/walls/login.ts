@@ -16,7 +16,6 @@ function isDemand(line: Line): boolean {
 }
 
 export function isLoginForm(outline: Outline): boolean {
-  if (outline.hasListing) return false;
   const lines = withoutCookieBanner(outline.lines);
   const isHint = ({ text }: Line): boolean => text.length <= LONGEST.hint && LOGIN_TOPIC.test(text);
   const rest = remainderOf(lines.filter((line) => !isHint(line) && !isDemand(line)));

@@ -60,7 +60,6 @@ export interface Outline {
   media: Box[];
   /** How many links its header, menus and sidebars have. */
   menuLinks: number;
-  hasListing: boolean;
   /** It has an element of the kind that a script fills with the whole page. */
   hasMountPoint: boolean;
 }
@@ -83,15 +82,7 @@ function kindOf(tag: string, { role }: Attributes, inherited: Line['kind']): Lin
 }
 
 class OutlineReader implements TokenizerCallbacks {
-  readonly #outline: Outline = {
-    title: '',
-    lines: [],
-    fields: [],
-    media: [],
-    menuLinks: 0,
-    hasListing: false,
-    hasMountPoint: false,
-  };
+  readonly #outline: Outline = { title: '', lines: [], fields: [], media: [], menuLinks: 0, hasMountPoint: false };
   readonly #html: string;
   readonly #tokenizer = createTokenizer(this);
   /** How many elements of each name are open, so that a stray end tag needs no search. */
@@ -161,7 +152,7 @@ class OutlineReader implements TokenizerCallbacks {
       end: Number.POSITIVE_INFINITY,
       kind,
       isLink: isLink || parent.isLink,
-      isQuoted: parent.isQuoted || /^(?:code|pre|samp|kbd|q|blockquote)$/.test(tag),
+      isQuoted: parent.isQuoted || /^(?:code|samp|kbd|q|blockquote)$/.test(tag),
       isText: !NOT_TEXT.has(tag),
     };
     if (isLink) this.#link = this.#box;
@@ -209,7 +200,6 @@ class OutlineReader implements TokenizerCallbacks {
       outline.fields.push({ type: tag === 'input' ? type.toLowerCase() : tag, name: name.toLowerCase(), isTuckedAway });
     }
     if (MEDIA.has(tag) && !this.#open.get('noscript')) outline.media.push(this.#box);
-    outline.hasListing ||= tag === 'pre';
     outline.hasMountPoint ||= tag === 'app-root' || MOUNT_POINT.test(id);
   }
 
@@ -259,21 +249,7 @@ class OutlineReader implements TokenizerCallbacks {
   onend(): void {}
 }
 
-/** Knows most real pages by the text between their `<p>` and `</p>`, at a small part of the cost of tokenizing. */
-function hasLongParagraphs(html: string): boolean {
-  const opening = /<p[\s>]/g;
-  let length = 0;
-  for (let match = opening.exec(html); match && length <= MOST.text; match = opening.exec(html)) {
-    const end = html.indexOf('</p>', match.index);
-    if (end < 0) break;
-    const markup = html.slice(match.index, end);
-    if (!/<s(?:cript|tyle)/.test(markup)) length += markup.replace(/<[^<>]*>|\s\s+/g, '').length;
-    opening.lastIndex = end;
-  }
-  return length > MOST.text;
-}
-
 /** Null for a page that has too much of its own to be a wall. The time is linear in the page's size. */
 export function readOutline(html: string): Outline | null {
-  return hasLongParagraphs(html) ? null : new OutlineReader(html).read();
+  return new OutlineReader(html).read();
 }
