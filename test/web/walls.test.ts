@@ -59,6 +59,7 @@ const WALLS = {
     'a breadcrumb and a demand, with no form': inSite(
       `<nav>Home / Tides / Tide tables for March</nav>${HEADING}<p>You must be logged in to read this article.</p>`,
     ),
+    'a demand in a template with text of its own': LOGIN_WALL.replace('<main>', `<p>${prose('news', 40)}</p><main>`),
     'a login page that advertises its site': inSite(`<p>${prose('offer', 60)}</p>${CREDENTIALS}`, { title: 'Sign in' }),
     'a form with a captcha and a cookie banner': inSite(CREDENTIALS + CAPTCHA, { after: BANNER }),
     'single sign-on that asks for the name first': bare('Sign in', '<input type="email"><button>Next</button>'),
@@ -92,6 +93,9 @@ const NEAR_MISSES = {
   'a note that quotes a challenge': inSite('<p>The proxy shows “Checking your browser” for five seconds.</p>'),
   'a listing of a challenge': bare('Bot check', '<pre>Verify that you are a human</pre>'),
   'a contact form with a captcha': inSite(`<p>Confirm you are not a robot.</p><textarea></textarea>${CAPTCHA}`),
+  'a short page with a captcha in a dialog': inSite(
+    `${SHORT}<div class="modal"><p>Please verify that you are a human.</p>${CAPTCHA}</div>`,
+  ),
   'a poem named like a holding page': bare('Just a moment', '<h1>Just a moment</h1><p>The tide stands still.</p>'),
   'a short page with a login box in its header': inSite(SHORT, { header: CREDENTIALS }),
   'a short page with a login box beside it': inSite(`${SHORT}<aside>${CREDENTIALS}</aside>`),
@@ -157,6 +161,8 @@ test('any markup is a wall or none, and enough prose before it makes it none', (
     }),
     1000,
   ));
+
+test('a page of one huge run of text is no wall', () => expect(detectWall(`<p>${'a'.repeat(2 ** 24)}</p>`)).toBeNull());
 
 test('the time is linear in the size of the page', () =>
   check(

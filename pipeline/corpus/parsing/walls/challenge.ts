@@ -28,7 +28,7 @@ export function isChallenge(outline: Outline, html: string): boolean {
   const headlines = headlinesOf(outline);
   const isNamed = headlines.some((text) => CHALLENGE_HEADLINE.test(text));
   const isHolding = headlines.some((text) => HOLDING_HEADLINE.test(text));
-  const isSaid = outline.lines.some((line) => line.kind !== 'h1' && says(line, CHALLENGE));
+  const isSaid = outline.lines.some((line) => line.kind !== 'h1' && !line.box.isTuckedAway && says(line, CHALLENGE));
   const isHeld = (): boolean => HOLDING_SCRIPT.test(html);
   const hasMachinery = (): boolean => MACHINERY.test(html) || isHeld();
   if ((isNamed || isHolding) && (isSaid || isHeld())) return true;

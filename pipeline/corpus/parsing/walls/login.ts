@@ -16,19 +16,21 @@ function isDemand(line: Line): boolean {
 }
 
 export function isLoginForm(outline: Outline): boolean {
-  const lines = withoutCookieBanner(outline.lines);
+  const { fields } = outline;
+  const passwords = fields.filter(({ type }) => type === 'password');
+  // Two password fields are for choosing a password.
+  const asksPassword = passwords.filter(({ isTuckedAway }) => !isTuckedAway).length === 1;
+  // When the main content demands a password, whatever lies around it is the site's template.
+  const main = outline.lines.filter(({ box }) => box.isInMain);
+  const lines = asksPassword && main.some(isDemand) ? main : withoutCookieBanner(outline.lines);
   const isHint = ({ text }: Line): boolean => text.length <= LONGEST.hint && LOGIN_TOPIC.test(text);
   const rest = remainderOf(lines.filter((line) => !isHint(line) && !isDemand(line)));
   const isWithin = (most: typeof rest): boolean => rest.size <= most.size && rest.links <= most.links;
   if (!isWithin(MOST.named)) return false;
 
-  const { fields } = outline;
-  const passwords = fields.filter(({ type }) => type === 'password');
   const isNamed = headlinesOf(outline).some((text) => LOGIN_LABEL.test(text));
   const isDemanded = lines.some(isDemand);
   if (isNamed && passwords.length > 0) return true;
-  // Two password fields are for choosing a password.
-  const asksPassword = passwords.filter(({ isTuckedAway }) => !isTuckedAway).length === 1;
   if (asksPassword && isDemanded) return isWithin(MOST.noPassword);
   // A page that only shows a picture or two may have a login box beside them. A wall has a logo at most.
   if (asksPassword && outline.media.length <= 1 && isWithin(MOST.unnamed)) return true;

@@ -7,9 +7,9 @@ import { anyOf } from './wording/patterns.ts';
 const MOST_PROSE = { all: 3500, offTopic: 800 };
 const WALL_TOPIC = anyOf(CHALLENGE_TOPIC.source, CONSENT_TOPIC.source, LOGIN_TOPIC.source);
 
-/** The start of a listing, or of an element that holds none of a page's own text, or 30 characters between two tags. */
+/** The start of a listing, or of an element that holds none of a page's own text, or 30 characters after a tag. */
 const LANDMARK =
-  /<(?<tag>pre|script|style|svg|select|header|nav|aside|footer)[\s>]|>\s*(?<prose>[^<>\s][^<>]{29,}(?=<))/;
+  /<(?<tag>pre|script|style|svg|select|header|nav|aside|footer)[\s>]|>\s*(?<prose>[^<>\s][^<>]{29,4000})/;
 
 /**
  * Knows most real pages by their prose, or by a listing, which no wall has. It needs no tokenizer and stops early, so it
