@@ -6,6 +6,7 @@ import type { Options } from '../options/declarations.ts';
 import { decodeContent, tooLarge } from './content-encoding.ts';
 import { AddressGuard, BLOCKED_CODE } from './guard.ts';
 import type { OriginHeaders } from './headers.ts';
+import { proxyAgents, proxyRefusal, watchTunnel } from './proxy.ts';
 
 const FAST_SILENCE_MS = 5000;
 const SNIFF_BYTES = 1024;
@@ -56,14 +57,6 @@ function failureOf(error: Pick<RequestError, 'message'> & { code?: string }): Fa
     return { reason: 'network-error', detail: 'the server does not speak HTTPS on this port; try http://' };
   const detail = error.message.includes(error.code ?? '') ? error.message : `${error.message} (${error.code})`;
   return { reason: 'network-error', detail: detail.trim() };
-}
-
-async function proxyAgents(proxy: string): Promise<Agents> {
-  const [{ HttpProxyAgent }, { HttpsProxyAgent }] = await Promise.all([
-    import('http-proxy-agent'),
-    import('https-proxy-agent'),
-  ]);
-  return { http: new HttpProxyAgent(proxy), https: new HttpsProxyAgent(proxy) };
 }
 
 /** Sends one request, to a guarded address. It follows no redirect and tries nothing again: both must be paced. */
@@ -143,9 +136,18 @@ export class Client {
       const stopIf = (failure: Failure | null | undefined): void => {
         if (failure) stop(failure);
       };
+      stream.on('request', (sent) => watchTunnel(sent, stop));
       stream.on('response', (response: IncomingMessage) => {
         status = response.statusCode ?? null;
         headers = Object.fromEntries(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
+        const refusal = proxyRefusal(url, status ?? 0, headers['proxy-status']);
+        if (refusal) {
+          // A pause that the proxy asks for holds. Nothing else of its answer may pass for the site's.
+          const isPause = (status === 429 || status === 503) && 'retry-after' in headers;
+          headers = isPause ? { 'retry-after': headers['retry-after'] } : {};
+          if (!isPause) status = null;
+          return stop(refusal);
+        }
         if (!isSuccess(status) || request.method === 'HEAD') return;
         const announced = Number(headers['content-length']) > request.maxBytes && !request.truncate;
         stopIf(request.refuse?.(headers, null) ?? (announced ? tooLarge(request.maxBytes) : null));

@@ -1,0 +1,50 @@
+import { generateKeyPairSync, sign, X509Certificate } from 'node:crypto';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
+import { TLSSocket } from 'node:tls';
+import { onTestFinished } from 'vitest';
+
+/** One element of DER, of under 256 bytes. */
+function der(tag, ...parts) {
+  const body = Buffer.concat(parts.map((part) => Buffer.from(part)));
+  return Buffer.concat([Buffer.from(body.length < 128 ? [tag, body.length] : [tag, 0x81, body.length]), body]);
+}
+
+/** A self-signed certificate for `localhost`. Node has no function that makes one. */
+function localhostCertificate() {
+  const { publicKey, privateKey } = generateKeyPairSync('ed25519');
+  const sequence = (...parts) => der(0x30, ...parts);
+  const ed25519 = sequence(der(0x06, [43, 101, 112]));
+  const commonName = sequence(der(0x31, sequence(der(0x06, [85, 4, 3]), der(0x0c, 'localhost'))));
+  const validity = sequence(der(0x17, '200101000000Z'), der(0x18, '99991231235959Z'));
+  const subjectKey = publicKey.export({ type: 'spki', format: 'der' });
+  const claims = sequence(der(0x02, [1]), ed25519, commonName, validity, commonName, subjectKey);
+  const certificate = sequence(claims, ed25519, der(0x03, [0], sign(null, claims, privateKey)));
+  return {
+    cert: new X509Certificate(certificate).toString(),
+    key: privateKey.export({ type: 'pkcs8', format: 'pem' }),
+  };
+}
+
+/**
+ * A proxy on loopback that leads every tunnel to one site, whatever host it names. In a tunnel it speaks
+ * TLS as `localhost`, with `certificate`. It answers CONNECT with `connectStatus`, which may be changed while it runs.
+ */
+export async function serveTunnel(site) {
+  const identity = localhostCertificate();
+  const proxy = { origin: '', certificate: identity.cert, connectStatus: 200 };
+  const server = createServer();
+  server.on('connect', (_request, socket) => {
+    const head = `HTTP/1.1 ${proxy.connectStatus} Answer\r\n`;
+    socket.on('error', () => {});
+    if (proxy.connectStatus >= 300) return socket.end(`${head}Location: /portal\r\nContent-Length: 0\r\n\r\n`);
+    socket.write(`${head}\r\n`);
+    const tunnel = new TLSSocket(socket, { isServer: true, ...identity });
+    pipeline(tunnel, connect(site.port, '127.0.0.1'), tunnel, () => {});
+  });
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  proxy.origin = `http://127.0.0.1:${server.address().port}`;
+  onTestFinished(() => void server.close().closeAllConnections());
+  return proxy;
+}
