@@ -16,8 +16,7 @@ export interface HtmlScan {
   feeds: string[];
   /** Where a `<meta http-equiv="refresh">` leads at once, as written. */
   refresh: { location: string; base: string } | null;
-  noindex: boolean;
-  textHash: number;
+  /** Equal for pages whose text differs only in its numbers. */
   gist: number;
   /** Equal for pages that differ only in the ids that their links carry. */
   copyHash: number;
@@ -83,9 +82,12 @@ function refreshLocation(metas: Tag[]): string | undefined {
   return match && Number(match[1]) <= MAX_REFRESH_SECONDS ? match[2].trim() : undefined;
 }
 
-export function scanHtml({ url, headers, body }: Pick<RawPage, 'url' | 'headers' | 'body'>): HtmlScan {
+/** `html` is the decoded body, for a caller that has it already. */
+export function scanHtml(
+  { url, headers, body }: Pick<RawPage, 'url' | 'headers' | 'body'>,
+  html: string = decodeText(body, headers['content-type']),
+): HtmlScan {
   const fingerprint = new TextFingerprint();
-  const html = decodeText(body, headers['content-type']);
   // A page for readers without JavaScript may send them to an apology. That is no redirect of the page.
   const tags = readTags(html.replace(/<noscript>\s*<meta[^<>]{0,500}refresh[^<>]{0,500}>/gi, ''), fingerprint);
   const metas = tags.filter((tag) => tag.name === 'meta');
@@ -113,8 +115,6 @@ export function scanHtml({ url, headers, body }: Pick<RawPage, 'url' | 'headers'
     links: absolute(hrefs),
     feeds: absolute(feeds),
     refresh: location && normalizeUrl(location, base) !== url ? { location, base } : null,
-    noindex: directives.has('noindex'),
-    textHash: fingerprint.exact,
     gist: fingerprint.gist,
     copyHash: hashString(withoutIds, fingerprint.exact),
     variantHash: hashString(url.split('?', 1)[0], fingerprint.gist),
