@@ -7,7 +7,7 @@ import type { Verdict } from '../crawl/complete.ts';
 import type { CrawlRun } from '../crawl/context.ts';
 import type { CrawlPass } from '../crawl/frontier/merge-link.ts';
 import { metWall, wasReplaced } from '../crawl/state/lifecycle.ts';
-import type { PageFilter } from '../crawl/state/state.ts';
+import type { PageFilter, State } from '../crawl/state/state.ts';
 import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { SignedTexts } from '../dedup/signed-texts.ts';
 import { announcedSoFar } from '../export/changes/ledger.ts';
@@ -29,17 +29,18 @@ function inQuestion({ options }: CrawlRun, { number }: CrawlPass): PageFilter {
   return options.allowMassDelete ? metWall(number) : (eb) => eb.or([wasReplaced(eb), metWall(number)(eb)]);
 }
 
-/**
- * If enough pages have changed for a mass delete, it writes the page list as the answers would have it, and gives the
- * run with which the stages try it out.
- */
+/** Writes the page list as the latest answers would have it, and gives the run with which the stages try it out. */
+export async function trialRun(run: CrawlRun, state: State): Promise<CrawlRun> {
+  const layout = { ...run.layout, pages: run.layout.proposedPages };
+  await publishPageList(layout, state, run.sites, { proposed: true });
+  return { ...run, layout };
+}
+
+/** Null if too few pages have changed for a mass delete. */
 export function proposePages(run: CrawlRun, pass: CrawlPass): Promise<CrawlRun | null> {
-  return run.useState(async (state) => {
-    if ((await state.countPages(inQuestion(run, pass))) < FLOOR.documents) return null;
-    const layout = { ...run.layout, pages: run.layout.proposedPages };
-    await publishPageList(layout, state, run.sites, { proposed: true });
-    return { ...run, layout };
-  });
+  return run.useState(async (state) =>
+    (await state.countPages(inQuestion(run, pass))) < FLOOR.documents ? null : trialRun(run, state),
+  );
 }
 
 function byHost(pages: ChangedPage[]): Map<string, ChangedPage[]> {

@@ -1,3 +1,4 @@
+import { rmSync } from 'node:fs';
 import { hexKey, KeyIndex } from '../corpus/files/keys.ts';
 import { documentId } from '../corpus/records/document.ts';
 import { listSegments } from '../corpus/warc/segments.ts';
@@ -10,6 +11,7 @@ import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { extract } from '../extract/index.ts';
 import { filter, loadVersions } from '../filter/index.ts';
 import { JUDGED } from '../filter/judgements.ts';
+import { trialRun } from '../gate/index.ts';
 import type { RunResult } from '../library/types.ts';
 import { runStages } from '../run.ts';
 import { mergeSegments } from './merge-segments.ts';
@@ -32,7 +34,7 @@ export function compact(request: SessionRequest): Promise<CompactResult> {
       await publishPageList(run.layout, state, run.sites);
       await extract(run);
       // This stops the run if a plug-in fails on the new segments. Once they are merged, it could not be told.
-      await filter(run);
+      await filter(await trialRun(run, state)).finally(() => rmSync(run.layout.proposedPages, { force: true }));
       const versions = await loadVersions(run);
       const needed = new Uint8Array(versions.count);
       // The records of a URL that was never answered may be all that is left of it, after a state that started over.

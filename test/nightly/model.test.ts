@@ -43,6 +43,8 @@ class Model {
   /** By path: the last good text, or the reason for having none. */
   stored = new Map();
   erased = [];
+  /** The paths whose records may have been lost, and that have not been served since. */
+  doubtful = new Set();
   edition = 0;
 
   routes(failing, night) {
@@ -58,15 +60,22 @@ class Model {
   }
 
   visit(failing, wasAsked) {
+    this.doubtful.delete('/');
     for (const [path, now] of this.served) {
       const before = this.stored.get(path);
-      const isDue = before !== 'forgotten' && before !== 'redirect' && before !== 'gone';
+      const isDue = !['forgotten', 'redirect', 'gone', 'unknown'].includes(before);
       // A page that is gone or has moved is asked for only now and then. Any other must be, every night.
       expect(wasAsked(path) || !isDue, path).toBe(true);
       if (!wasAsked(path)) continue;
       if (failing.has(path)) this.stored.set(path, before?.story ? before : failing.get(path).reason);
       else this.stored.set(path, now.to ? 'redirect' : now.status ? 'gone' : now);
+      if (!failing.has(path)) this.doubtful.delete(path);
     }
+  }
+
+  /** The gate guards documents. Any other page takes a bad night's answer as it comes. */
+  visitOnBadNight() {
+    for (const [path, stored] of this.stored) if (!stored.story && stored !== 'forgotten') this.stored.set(path, 'unknown');
   }
 
   texts() {
@@ -81,17 +90,19 @@ class Model {
 }
 
 /** Every story that the model holds is in the export, so no document leaves unless its page really went. */
-function expectModel(space, site, model) {
+function expectModel(space, site, model, wasExported) {
   const [documents, drops] = [timeless(space.documents()), space.drops()];
   const accounted = [...space.documents(), ...drops].map(({ url }) => url);
   expect(accounted.sort()).toEqual(['/', '/private', ...model.stored.keys()].map(site.url).sort());
   expect(documents[site.url()].text).toBe(prose('/'));
-  for (const { opt_outs } of Object.values(documents)) expect(opt_outs).toEqual(['ai-train=no']);
+  for (const { opt_outs } of Object.values(documents)) expect(opt_outs).toEqual(['content-signal:ai-train']);
 
   const stories = new Set();
   for (const [path, stored] of model.stored) {
     const drop = drops.find(({ url }) => url === site.url(path));
-    if (!stored.story) expect([drop?.reason], path).toEqual([expect.any(String)]);
+    // Only an exported page has a text to stand in for its lost record.
+    if (drop && model.doubtful.has(path) && !wasExported(path)) continue;
+    if (!stored.story) expect([drop?.reason], path).toEqual([stored === 'unknown' ? expect.any(String) : stored]);
     else if (model.erased.includes(textOf(stored))) expect(drop?.reason, path).toBe('forgotten');
     else if (drop) {
       expect(drop.reason, path).toMatch('duplicate');
@@ -135,7 +146,7 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
   ];
   for (let page = 0; page < 36; page++) add(fresh());
 
-  /** Damages one file. Says whether it may have been a change file, after which documents are announced again. */
+  /** Damages one file, and gives its folder. */
   const damageAFile = () => {
     const folder = pick([
       'raw',
@@ -157,14 +168,19 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
 
   let index = {};
   let damaged = null;
+  let knowsRules = false;
   for (let night = 0; night < NIGHTS; night++) {
-    const isBad = Object.keys(index).length >= GUARDED && next() < 0.2;
+    let isBad = Object.keys(index).length >= GUARDED && next() < 0.2;
     for (let left = night > 0 && next() < 0.85 ? 6 : 0; left > 0; left--) pick(events)();
     const failing = new Map([...model.served.keys()].flatMap((path) => (next() < 0.1 ? [[path, pick(FAILURES)]] : [])));
     const routes = model.routes(failing, night);
     const instead = pick(BAD_NIGHTS);
     if (isBad) for (const path of Object.keys(routes)) routes[path] = instead(path);
-    site.routes = { ...routes, '/robots.txt': night > 0 && next() < 0.3 ? pick(ROBOTS_OUTAGES) : ROBOTS };
+    const robots = night > 0 && next() < 0.3 ? pick(ROBOTS_OUTAGES) : ROBOTS;
+    site.routes = { ...routes, '/robots.txt': robots };
+    // A state that was built again knows that there were rules, and not which. So nothing may be asked for.
+    knowsRules = robots === ROBOTS || (knowsRules && damaged !== 'state.db');
+    isBad ||= !knowsRules;
     const ahead = next() < 0.15 ? 365 : 0;
     space.pass(31 + ahead);
     site.requests.length = 0;
@@ -172,10 +188,12 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
     const { problems } = await (night === 0 ? space.crawl(site.url(), { format: 'jsonl' }) : space.recrawl());
     space.pass(-ahead);
     const asked = site.pages();
-    if (!isBad) model.visit(failing, (path) => asked.includes(path));
+    const doubtful = (damaged === 'changes' ? ['/', ...model.served.keys()] : [...model.doubtful]).map(site.url);
+    if (isBad) model.visitOnBadNight();
+    else model.visit(failing, (path) => asked.includes(path));
     expect([problems.length, asked.includes('/private')], problems[0]).toEqual([Number(isBad), false]);
 
-    // The change file holds the difference, and no more.
+    // The change file holds the difference. Only after damage does it repeat what was announced before.
     const now = timeless(space.documents());
     const differing = Object.keys({ ...index, ...now }).filter(
       (url) => JSON.stringify(index[url]) !== JSON.stringify(now[url]),
@@ -185,7 +203,8 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
       .slice(files)
       .flat()
       .map(({ url }) => url);
-    if (damaged !== 'changes') expect(announced.sort()).toEqual(differing.sort());
+    const isRepeated = (url) => (damaged === 'changes' && !(url in index)) || (doubtful.includes(url) && url in now);
+    expect(announced.filter((url) => differing.includes(url) || !isRepeated(url)).sort()).toEqual(differing.sort());
     if (isBad) expect(differing).toEqual([]);
 
     if (next() < 0.3) {
@@ -197,13 +216,13 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
     }
     if (next() < 0.2) expect((await space.compact()).changes.file).toBe(null);
 
+    expectModel(space, site, model, (path) => site.url(path) in index);
     index = timeless(space.documents());
-    expectModel(space, site, model);
     expect(applied(space)).toEqual(index);
     await expectEqualToReplay(space);
 
     damaged = next() < 0.5 ? damageAFile() : null;
-    if (!damaged && next() < 0.4)
-      rmSync(join(space.corpus, pick(['cache', 'state.db', 'extracted'])), { recursive: true });
+    if (damaged === 'raw') model.doubtful = new Set(['/', ...model.served.keys()]);
+    if (!damaged && next() < 0.4) rmSync(join(space.corpus, pick(['cache', 'extracted'])), { recursive: true });
   }
 });

@@ -61,9 +61,10 @@ export async function unservedNight(run: CrawlRun, state: State, { pass, counter
   if (all.asked > 0 && all.served === 0 && (all.asked + unasked >= LEAST_ASKED || isOffline)) {
     const hasFailed: PageFilter = (eb) => eb.and([wasAsked(eb), eb('status', '=', 'failed')]);
     await state.updatePages((eb) => eb.and([hasFailed(eb), eb('record', 'is not', null)]), { changed: 1 });
+    const one = await example(state, wasAsked);
+    const isSilent = counters.answered === 0 && !/\bHTTP \d/.test(one);
     return (
-      `None of ${all.asked} pages was served, such as ${await example(state, wasAsked)}.` +
-      `${counters.answered === 0 ? ' Is the network up?' : ''} ` +
+      `None of ${all.asked} pages was served, such as ${one}.${isSilent ? ' Is the network up?' : ''} ` +
       'Documents that failed keep their last good versions, and the next run asks for them again.'
     );
   }
