@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { workspace } from '../support/corpus.ts';
+import { serveSite } from '../support/site.ts';
 import { extract } from './pages.ts';
 
 const FONTS = `<< /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>
@@ -8,16 +10,17 @@ const FONTS = `<< /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >>
       /FontDescriptor << /Type /FontDescriptor /FontName /HeiseiMin-W3 /Flags 6 >> >> ] >> >>`;
 
 /** A PDF with one content stream a page. */
-function pdf(pages, { info = '', trailer = '' } = {}) {
+function pdf(pages, { info = '', trailer = '', xmp = '' } = {}) {
   const kids = pages.map((_, n) => `${4 + 2 * n} 0 R`).join(' ');
   const objects = [
-    '<< /Type /Catalog /Pages 2 0 R >>',
+    `<< /Type /Catalog /Pages 2 0 R ${xmp && `/Metadata ${4 + 2 * pages.length} 0 R`} >>`,
     `<< /Type /Pages /Count ${pages.length} /Kids [${kids}] >>`,
     `<< ${info} >>`,
     ...pages.flatMap((content, n) => [
       `<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Resources << /Font ${FONTS} >> /Contents ${5 + 2 * n} 0 R >>`,
       `<< /Length ${content.length} >>\nstream\n${content}\nendstream`,
     ]),
+    `<< /Type /Metadata /Subtype /XML /Length ${xmp.length} >>\nstream\n${xmp}\nendstream`,
   ];
   let file = '%PDF-1.4\n';
   let table = `xref\n0 ${objects.length + 1}\n0000000000 65535 f \n`;
@@ -108,5 +111,42 @@ test.each([
   expect(await extract('pdf', body)).toMatchObject({
     rejection: { reason: 'unreadable', detail: expect.stringContaining(cause) },
     document: { text: '' },
+  });
+});
+
+const TDM = 'xmlns:tdm="http://www.w3.org/ns/tdmrep/"';
+const withXmp = (attributes, elements = '', line = 'High water is at noon.') =>
+  pdf([at(100, [line])], {
+    xmp: `<?xpacket begin="" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">
+      <rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+      <rdf:Description rdf:about="" ${attributes}>${elements}</rdf:Description></rdf:RDF></x:xmpmeta><?xpacket end="w"?>`,
+  });
+
+test.each([
+  [TDM, '<tdm:reservation>\n 1 </tdm:reservation>', true],
+  [`tdm:reservation='1' ${TDM}`, '', true],
+  ['xmlns:ns1="http://www.w3.org/ns/tdmrep#"', '<ns1:reservation>1</ns1:reservation>', true],
+  ['', '<reservation xmlns="http://www.w3.org/ns/tdmrep/">1</reservation>', true],
+  ['', '<tdm:reservation>1</tdm:reservation>', true],
+  [TDM, '<tdm:reservation>0</tdm:reservation>', false],
+  [TDM, '<!-- <tdm:reservation>1</tdm:reservation> --><tdm:policy>1</tdm:policy>', false],
+  ['xmlns:tdm="https://hotel.example/ns/" tdm:reservation="1"', '', false],
+])('XMP with the attributes %j and the elements %j reserves mining: %s', async (attributes, elements, isReserved) => {
+  const { document } = await extract('pdf', withXmp(attributes, elements));
+  expect([document.text, document.opt_outs]).toEqual(['High water is at noon.', isReserved ? ['tdm-reservation'] : []]);
+});
+
+test('--purpose train drops a PDF that its XMP reserves, crawled or ingested', async () => {
+  const reserved = withXmp(`${TDM} tdm:reservation="1"`);
+  const site = await serveSite({ '/a.pdf': { headers: { 'content-type': 'application/pdf' }, body: reserved } });
+  const space = workspace();
+  space.write('files/reserved.pdf', reserved);
+  space.write('files/open.pdf', withXmp(`${TDM} tdm:reservation="0"`, '', 'Boats may land at any time.'));
+  await space.ingest(`${space.folder}/files`, { purpose: 'train', minLength: 0 });
+  await space.crawl(site.url('/a.pdf'));
+  expect(space.documents().map(({ url }) => url)).toEqual(['file:files/open.pdf']);
+  expect(Object.fromEntries(space.drops().map(({ url, reason }) => [url, reason]))).toEqual({
+    'file:files/reserved.pdf': 'opt-out',
+    [site.url('/a.pdf')]: 'opt-out',
   });
 });

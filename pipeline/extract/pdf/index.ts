@@ -5,6 +5,7 @@ import { withoutFurniture } from './furniture.ts';
 import { inReadingOrder } from './order.ts';
 import { type Paragraph, paragraphsOf } from './paragraphs.ts';
 import { type Line, type PdfFile, readPdf } from './read.ts';
+import { tdmReservations } from './xmp.ts';
 
 /** What programs write when the author gave nothing. */
 const PLACEHOLDER =
@@ -58,5 +59,6 @@ export async function pdfContent(body: Buffer): Promise<Content | Failure> {
     author: stated(file.info.Author),
     description: stated(file.info.Subject),
     declaredLanguage: stated(file.info.Language),
+    metas: tdmReservations(file.xmp).map((content) => ({ name: 'tdm-reservation', content })),
   };
 }

@@ -18,12 +18,14 @@ export interface PdfFile {
   /** Each page's lines, in the order that the file draws them. */
   pages: Line[][];
   info: { Title?: unknown; Author?: unknown; Subject?: unknown; Language?: unknown };
+  /** The document's XMP metadata, as XML. Empty if it has none. */
+  xmp: string;
 }
 
 /** The part of PDF.js's document that is used here. */
 interface PdfDocument {
   numPages: number;
-  getMetadata(): Promise<{ info: PdfFile['info'] }>;
+  getMetadata(): Promise<{ info: PdfFile['info']; metadata: { getRaw(): string } | null }>;
   getPage(number: number): Promise<PdfPage>;
 }
 
@@ -103,7 +105,8 @@ export async function readPdf(body: Buffer): Promise<PdfFile> {
     for (let number = 1; number <= document.numPages; number++) {
       pages.push(await readLines(await document.getPage(number)));
     }
-    return { pages, info: (await document.getMetadata()).info };
+    const { info, metadata } = await document.getMetadata();
+    return { pages, info, xmp: metadata?.getRaw() ?? '' };
   } finally {
     await parser.destroy();
   }
