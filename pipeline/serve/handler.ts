@@ -8,6 +8,7 @@ import { type Page, PageError } from '../read/page.ts';
 import { Reader, webUrl } from '../read/reader.ts';
 import { bindHeaders } from '../web/headers.ts';
 import { crawlRequest, type ErrorReason, LIMITS, openApi, Refusal, statusOf } from './contract.ts';
+import { limitTime } from './deadline.ts';
 import { type Access, Fetches, scopeOf } from './gate.ts';
 
 export interface Service extends Access {
@@ -45,6 +46,9 @@ async function restoreBody(request: FastifyRequest, _reply: FastifyReply, payloa
   });
 }
 
+const hasLeft = (request: FastifyRequest, reply: FastifyReply): boolean =>
+  reply.raw.destroyed || request.raw.socket.destroyed;
+
 function explain(error: unknown): { reason: ErrorReason; message: string } | null {
   const { statusCode, code } = (error ?? {}) as Partial<FastifyError>;
   if (error instanceof Refusal || error instanceof PageError) return { reason: error.reason, message: error.message };
@@ -63,9 +67,9 @@ export async function openHandler(service: Service): Promise<NodeHandler> {
   let waiting = 0;
   let closing = false;
 
-  const fail = (error: unknown, _request: FastifyRequest, reply: FastifyReply): void => {
+  const fail = (error: unknown, request: FastifyRequest, reply: FastifyReply): void => {
     const known = explain(error);
-    if (!known && !reply.raw.destroyed) notice(`A request failed: ${messageOf(error)}`);
+    if (!known && !hasLeft(request, reply)) notice(`A request failed: ${messageOf(error)}`);
     const body = known ?? { reason: 'internal', message: 'The service failed. Its log has the cause.' };
     if (body.reason === 'unauthorized') reply.header('www-authenticate', 'Bearer');
     if (body.reason === 'busy') reply.header('retry-after', '1');
@@ -78,19 +82,12 @@ export async function openHandler(service: Service): Promise<NodeHandler> {
     if (closing) throw new Refusal('closing', 'The service is stopping.');
     if (waiting >= LIMITS.waiting) throw new Refusal('busy', `Over the limit of ${LIMITS.waiting} waiting requests.`);
     // The caller may have left while it was being authorized, and then no "close" is to come.
-    if (reply.raw.destroyed) throw new Refusal('bad-request', 'The caller has left.');
-    const stop = new AbortController();
-    const timer = setTimeout(() => {
-      stop.abort(new Refusal('timeout', `Over the limit of ${LIMITS.seconds} s for one request.`));
-      if (!request.raw.complete) request.raw.destroy();
-    }, LIMITS.seconds * 1000);
+    if (hasLeft(request, reply)) throw new Refusal('bad-request', 'The caller has left.');
     waiting++;
-    reply.raw.once('close', () => {
-      clearTimeout(timer);
-      if (!reply.raw.writableFinished) stop.abort();
+    const signal = limitTime(request.raw, reply.raw, () => {
       if (--waiting === 0) events.emit('idle');
     });
-    callers.set(request, { scope, signal: stop.signal });
+    callers.set(request, { scope, signal });
   };
 
   const app = Fastify({ bodyLimit: LIMITS.bodyBytes, frameworkErrors: fail });
