@@ -1,13 +1,15 @@
-import { randomBytes } from 'node:crypto';
-import { access, mkdir, opendir, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { existsSync } from 'node:fs';
+import { access, mkdir, opendir, readFile, rm, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 import { z } from 'zod';
 import { namesIn } from '../corpus/files/atomic.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { documentId, sha256 } from '../corpus/records/document.ts';
+import { parseArchiveFile, readArchiveFile, writeArchiveFile } from './archive-file.ts';
 
 /** Holds an empty file for each forgotten URL, named by its id. No scope's folder starts with a dot. */
 const FORGOTTEN = '.forgotten';
+const FILE_NAME = /^[\da-f-]+\.json$/;
 
 const entrySchema = z.object({
   /** A hash of the options that shaped the page. */
@@ -29,16 +31,18 @@ export type ArchiveEntry = z.infer<typeof entrySchema>;
 export interface ArchiveScope {
   folder: string;
   scope: string;
+  /** Of the credentials that the pages are fetched with, if any. Each set has its own entries. */
+  fingerprint?: string;
 }
 
 /** A scope is any text. No two may share a folder, even where file names ignore case. */
-function entryPath({ folder, scope }: ArchiveScope, url: string): string {
+function entryPath({ folder, scope, fingerprint }: ArchiveScope, url: string): string {
   const slug = scope
     .toLowerCase()
     .replace(/[^a-z\d_-]+/g, '-')
     .slice(0, 40);
   const name = slug && slug === scope ? slug : `${slug}~${sha256(JSON.stringify(scope)).slice(0, 32)}`;
-  return join(folder, name, `${documentId(url)}.json`);
+  return join(folder, name, `${documentId(url)}${fingerprint ? `-${fingerprint}` : ''}.json`);
 }
 
 function parseEntry(text: string): ArchiveEntry | null {
@@ -54,24 +58,16 @@ async function isForgotten(folder: string, { page }: ArchiveEntry): Promise<bool
   return (await Promise.allSettled(marks)).some(({ status }) => status === 'fulfilled');
 }
 
-/** The page that was kept for a requested URL. A missing or corrupt entry is none. */
+/** The page that was kept for a requested URL. An entry that is missing, damaged or without a checksum is none. */
 export async function findArchived(shelf: ArchiveScope, url: string): Promise<ArchiveEntry | null> {
-  const entry = parseEntry(await readFile(entryPath(shelf, url), 'utf8').catch(() => ''));
-  return entry?.page.requested_url === url ? entry : null;
+  return entrySchema.safeParse(await readArchiveFile(entryPath(shelf, url))).data ?? null;
 }
 
-/** Keeps a page, unless it is forgotten. It takes no lock, and does not sync: what a crash leaves is only a miss. */
+/** Keeps a page, unless it is forgotten. */
 export async function keepArchived(shelf: ArchiveScope, entry: ArchiveEntry): Promise<void> {
   if (await isForgotten(shelf.folder, entry)) return;
   const path = entryPath(shelf, entry.page.requested_url);
-  const temporary = `${path}.tmp-${randomBytes(6).toString('hex')}`;
-  await mkdir(dirname(path), { recursive: true });
-  try {
-    await writeFile(temporary, JSON.stringify(entry));
-    await rename(temporary, path);
-  } finally {
-    await rm(temporary, { force: true });
-  }
+  await writeArchiveFile(path, entry);
   // A `forget` may have gone through the folder since the first look.
   if (await isForgotten(shelf.folder, entry)) await rm(path, { force: true });
 }
@@ -83,13 +79,31 @@ export async function forgetArchived(layout: Layout, urls: Iterable<string>): Pr
   await mkdir(join(layout.archive, FORGOTTEN), { recursive: true });
   for (const url of forgotten) await writeFile(join(layout.archive, FORGOTTEN, documentId(url)), '');
 
-  for (const scope of namesIn(layout.archive).filter((name) => !name.startsWith('.'))) {
-    for await (const file of await opendir(join(layout.archive, scope)).catch(ifNoFolder)) {
-      if (!file.isFile()) continue;
-      const path = join(layout.archive, scope, file.name);
-      const page = parseEntry(await readFile(path, 'utf8').catch(() => ''))?.page;
-      // What cannot be read may hold part of a forgotten page, and is of no use to anyone.
-      if (!page || forgotten.has(page.url) || forgotten.has(page.requested_url)) await rm(path, { force: true });
+  const scopes = namesIn(layout.archive).filter((name) => !name.startsWith('.'));
+  for await (const path of filesIn(layout, scopes)) {
+    const page = parseEntry(await readFile(path, 'utf8').catch(() => ''))?.page;
+    // What cannot be read may hold part of a forgotten page, and is of no use to anyone.
+    if (!page || forgotten.has(page.url) || forgotten.has(page.requested_url)) await rm(path, { force: true });
+  }
+}
+
+/** The paths of the archive's files that are not as they were written. */
+export async function* damagedInArchive(layout: Layout): AsyncGenerator<string> {
+  for await (const path of filesIn(layout, namesIn(layout.archive))) {
+    if (!FILE_NAME.test(basename(path))) continue;
+    const text = await readFile(path, 'utf8').catch(() => '');
+    if (parseArchiveFile(path, text)) continue;
+    // An earlier release wrote no checksums. Its entries are out of date, which is no damage.
+    const isOutdated = !text.startsWith('{"checksum":') && parseEntry(text) !== null;
+    // Files may be deleted at any time.
+    if (!isOutdated && existsSync(path)) yield path;
+  }
+}
+
+async function* filesIn(layout: Layout, folders: string[]): AsyncGenerator<string> {
+  for (const folder of folders) {
+    for await (const file of await opendir(join(layout.archive, folder)).catch(ifNoFolder)) {
+      if (file.isFile()) yield join(layout.archive, folder, file.name);
     }
   }
 }

@@ -6,9 +6,10 @@ import type { Settings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
 import { findBrowser, rendersAny } from '../web/browser/find.ts';
 import type { OriginHeaders } from '../web/headers.ts';
-import { type ArchiveEntry, type ArchiveScope, findArchived, keepArchived } from './archive.ts';
+import { type ArchiveScope, findArchived, keepArchived } from './archive.ts';
 import { Coalescer } from './coalescer.ts';
 import { convert } from './convert.ts';
+import { Credentials } from './credentials.ts';
 import { Fetcher } from './fetcher.ts';
 import type { Page } from './page.ts';
 
@@ -35,7 +36,7 @@ export function webUrl(typed: unknown): string {
 /** Gives pages as Markdown, from an archive or from the web. All reads of one Reader share each host's pace. */
 export class Reader {
   readonly #options: Settings;
-  readonly #headers: OriginHeaders;
+  readonly #credentials: Credentials;
   readonly #notice: (message: string) => void;
   readonly #fetcher: Fetcher;
   readonly #rendered: (url: string) => string | undefined;
@@ -44,17 +45,13 @@ export class Reader {
   constructor(options: Settings, headers: OriginHeaders, notice: (message: string) => void) {
     if (rendersAny(options)) findBrowser(options.browser);
     this.#options = options;
-    this.#headers = headers;
+    this.#credentials = new Credentials(headers, options.proxy);
     this.#notice = notice;
     this.#fetcher = new Fetcher(options, headers, notice);
     this.#rendered = new Sites(options).globMatcher('render');
   }
 
   async read(url: string, { shelf, maxAge, signal, admit = (work) => work() }: ReadSettings): Promise<Page> {
-    const fromArchive = async (): Promise<Page | null> => {
-      const entry = shelf ? await findArchived(shelf, url) : null;
-      return entry && this.#serves(entry, maxAge) ? ({ ...entry.page, cached: true } as unknown as Page) : null;
-    };
     const place = [shelf?.folder, shelf?.scope, url];
     const fetch = (wanted: AbortSignal): Promise<Page> =>
       this.#coalescer.join(JSON.stringify(place), wanted, (stop) => admit(() => this.#fetch(url, shelf, stop)));
@@ -62,7 +59,7 @@ export class Reader {
     const page = await this.#coalescer.join(
       JSON.stringify([...place, maxAge]),
       signal,
-      async (wanted) => (await fromArchive()) ?? fetch(wanted),
+      async (wanted) => (shelf && (await this.#fromArchive(url, shelf, maxAge))) ?? fetch(wanted),
     );
     return { ...page, metadata: { ...page.metadata } };
   }
@@ -82,26 +79,34 @@ export class Reader {
         fetched_at: fetchedAt,
         page: { ...page, metadata: { ...page.metadata } },
       };
-      await keepArchived(shelf, entry).catch((error: NodeJS.ErrnoException) =>
-        this.#notice(
-          `Pages are not being kept: ${shelf.folder} cannot be written (${error.code ?? messageOf(error)}).`,
-        ),
-      );
+      await this.#ownPartOf(shelf)
+        .then((own) => keepArchived(own, entry))
+        .catch((error: NodeJS.ErrnoException) =>
+          this.#notice(
+            `Pages are not being kept: ${shelf.folder} cannot be written (${error.code ?? messageOf(error)}).`,
+          ),
+        );
     }
     return { ...page, cached };
   }
 
-  #serves({ recipe, fetched_at, page }: ArchiveEntry, maxAge: number | undefined): boolean {
-    const age = Date.now() - fetched_at;
-    return recipe === this.#recipe(page) && (maxAge === undefined || (age >= 0 && age < maxAge * 1000));
+  async #fromArchive(url: string, shelf: ArchiveScope, maxAge = Number.POSITIVE_INFINITY): Promise<Page | null> {
+    const own = await this.#ownPartOf(shelf).catch(() => null);
+    const entry = own && (await findArchived(own, url));
+    if (!entry || entry.recipe !== this.#recipe(entry.page)) return null;
+    // An entry from the future was written under a wrong clock, so its age is unknown.
+    const age = Date.now() - entry.fetched_at;
+    return age >= 0 && age < maxAge * 1000 ? ({ ...entry.page, cached: true } as unknown as Page) : null;
   }
 
-  /** A page that was kept before `--render`, `--mask-pii` or a login header was added is not the one asked for now. */
+  /** The entries of a scope that were fetched with this Reader's credentials. */
+  async #ownPartOf(shelf: ArchiveScope): Promise<ArchiveScope> {
+    return { ...shelf, fingerprint: await this.#credentials.fingerprintIn(shelf.folder) };
+  }
+
+  /** A page that was kept before `--render` or `--mask-pii` was added is not the one asked for now. */
   #recipe({ url, requested_url }: Pick<Page, 'url' | 'requested_url'>): string {
-    const ways = [requested_url, url].map((address) => [
-      this.#rendered(address) !== undefined,
-      Object.keys(this.#headers.get(new URL(address).origin) ?? {}).sort(),
-    ]);
-    return sha256(JSON.stringify([extractionSettings(this.#options), ways])).slice(0, 16);
+    const rendered = [requested_url, url].map((address) => this.#rendered(address) !== undefined);
+    return sha256(JSON.stringify([extractionSettings(this.#options), rendered])).slice(0, 16);
   }
 }

@@ -7,6 +7,7 @@ import { FORMAT_VERSION } from '../corpus/version.ts';
 import { listSegments } from '../corpus/warc/segments.ts';
 import type { Damage } from '../damage/damage.ts';
 import { distrustFiles, findDamage, lastCheckpoint } from '../damage/index.ts';
+import { damagedInArchive } from '../read/archive.ts';
 
 export interface VerifyResult {
   corpus: string;
@@ -25,9 +26,7 @@ function lockIfWritable(layout: Layout, onDamage: () => void): (() => void) | nu
   }
 }
 
-/** Reads every file of a corpus against its checksum. It leaves the mending to the next run. */
-export async function verify(corpus: string, signal?: AbortSignal): Promise<VerifyResult> {
-  const layout = layoutOf(corpus);
+async function damagedInCorpus(layout: Layout, signal?: AbortSignal): Promise<VerifyResult['damaged']> {
   const damaged: VerifyResult['damaged'] = [];
   let format = FORMAT_VERSION;
   try {
@@ -53,6 +52,20 @@ export async function verify(corpus: string, signal?: AbortSignal): Promise<Veri
     if (unlock && damaged.length > 0) await distrustFiles(layout);
   } finally {
     unlock?.();
+  }
+  return damaged;
+}
+
+/** Reads every file of a corpus against its checksum. It leaves the mending to the next run. */
+export async function verify(corpus: string, signal?: AbortSignal): Promise<VerifyResult> {
+  const layout = layoutOf(corpus);
+  // `serve` keeps an archive in a folder that no crawl need have made a corpus.
+  const isArchiveAlone = existsSync(layout.archive) && !existsSync(layout.config) && !existsSync(layout.raw);
+  const damaged = isArchiveAlone ? [] : await damagedInCorpus(layout, signal);
+  for await (const path of damagedInArchive(layout)) {
+    signal?.throwIfAborted();
+    const remedy = 'Delete it. It is never used, and read or serve fetches what it held again.';
+    damaged.push({ path, problem: 'does not match its checksum', remedy });
   }
   return { corpus: layout.root, damaged };
 }
