@@ -27,6 +27,8 @@ export interface Extraction {
   /** Why the page must not be exported, such as `unreadable`, `soft-404` or `noindex`. */
   rejection: Failure | null;
   needsJavaScript: boolean;
+  /** Set also where `rejection` gives another reason. */
+  isNoindex?: boolean;
   /** The page's `og:*` tags and its description. */
   meta: Record<string, string>;
   /** Set if a plug-in's format was given the page. */
@@ -116,6 +118,7 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     document,
     rejection: content.rejection ?? noindex,
     needsJavaScript: content.needsJavaScript ?? false,
+    isNoindex: noindex !== null,
     meta,
     ...pluginCallOf(format, false),
   };

@@ -25,10 +25,18 @@ export async function convert(fetched: Fetched, options: Settings, signal?: Abor
   };
   const extraction = await extractor.extract(task, signal);
   if ('reason' in extraction) throw pageError(url, extraction, status);
-  const { document, rejection, meta, needsJavaScript } = extraction;
-  if (rejection?.reason === 'unreadable') throw pageError(url, rejection, status);
+  const { document, rejection, meta, needsJavaScript, isNoindex = false } = extraction;
+  // A wall stands in place of the page that was asked for. One that the caller brought is what was asked for.
+  const isWalled = rejection?.reason === 'blocked-page' && status !== null;
+  if (rejection?.reason === 'unreadable' || isWalled) throw pageError(url, rejection, status);
   const { title, markdown, content_type, description, language, author, published, license } = document;
   const facts = { status, content_type, fetched_at: fetchedAt, description, language, author, published, license };
-  const metadata = { ...meta, ...facts, needs_javascript: needsJavaScript };
+  const metadata = {
+    ...meta,
+    ...facts,
+    needs_javascript: needsJavaScript,
+    opt_outs: document.opt_outs,
+    noindex: isNoindex,
+  };
   return { url, requested_url: url, title, markdown, metadata, cached: false };
 }

@@ -12,16 +12,23 @@ import { MAX_REDIRECTS } from '../web/status.ts';
 import { unlessAborted } from './coalescer.ts';
 import type { Fetched } from './convert.ts';
 import { pageError } from './page.ts';
+import { SitePolicies } from './site-policies.ts';
 
 /** Somebody is waiting for the page, so a host that asks for a longer pause is reported. */
 const MAX_WAIT_MS = 30_000;
 const ROBOTS_RETRY_MS = 5000;
+
+interface FetchedFromSite extends Fetched {
+  /** What the site's robots.txt and tdmrep.json state for the page. It may take one more request. */
+  siteOptOuts(): Promise<string[]>;
+}
 
 /** Fetches single pages. Where the crawl queues a redirect's target, this follows it at once. */
 export class Fetcher {
   readonly #maxBytes: number;
   readonly #closed = new AbortController();
   readonly #web: Web;
+  readonly #policies: SitePolicies;
 
   constructor(options: Settings, headers: OriginHeaders, notice: (message: string) => void) {
     this.#maxBytes = options.maxBytes;
@@ -36,12 +43,14 @@ export class Fetcher {
       robotsRetryMs: ROBOTS_RETRY_MS,
       notice,
     });
+    this.#policies = new SitePolicies(this.#web, options.userAgent, this.#closed.signal);
   }
 
-  async fetch(requested: string, signal: AbortSignal): Promise<Fetched> {
+  /** `archive` is the folder that keeps the sites' last real robots.txt and tdmrep.json. */
+  async fetch(requested: string, archive: string | undefined, signal: AbortSignal): Promise<FetchedFromSite> {
     let url = requested;
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      const step = await this.#step(url, signal).catch((error) => {
+      const step = await this.#step(url, archive, signal).catch((error) => {
         if (!(error instanceof HostUnavailable)) throw error;
         throw pageError(url, { reason: 'not-reached', detail: `the host is left alone for now: ${error.message}` });
       });
@@ -57,12 +66,12 @@ export class Fetcher {
   }
 
   /** The page at a URL, or where it redirects to. */
-  async #step(url: string, signal: AbortSignal): Promise<Fetched | string> {
+  async #step(url: string, archive: string | undefined, signal: AbortSignal): Promise<FetchedFromSite | string> {
     if (url.length > MAX_URL_LENGTH)
       throw pageError(url, { reason: 'too-large', detail: `over the limit of ${MAX_URL_LENGTH} characters a URL` });
     // A crawl gives up on a failing host until its next run. Here every call is a new run.
     this.#web.pacer.forgetFailures(url);
-    const robots = await unlessAborted(this.#web.robots.of(new URL(url).origin), signal);
+    const robots = await unlessAborted(this.#policies.robotsFor(url, archive), signal);
     if ('reason' in robots) throw pageError(url, robots);
     if (!robots.allows(url)) throw pageError(url, DISALLOWED);
 
@@ -71,6 +80,7 @@ export class Fetcher {
     const { status, headers, body, at } = response;
     if (answer.type === 'redirect') return answer.target;
     if (answer.type !== 'page') throw pageError(url, answer.type === 'failure' ? answer.failure : FEED, status);
-    return { url, kind: answer.kind, headers, body, status, fetchedAt: new Date(at).toISOString() };
+    const siteOptOuts = () => unlessAborted(this.#policies.optOutsFor(url, robots, archive), signal);
+    return { url, kind: answer.kind, headers, body, status, fetchedAt: new Date(at).toISOString(), siteOptOuts };
   }
 }

@@ -16,6 +16,10 @@ export interface PageMetadata {
   license: string | null;
   /** The page seems to get its content from scripts, and was not rendered. */
   needs_javascript: boolean;
+  /** The AI opt-outs of the page and of its site, sorted, as in a Document. `extract` knows only the page's own. */
+  opt_outs: string[];
+  /** A robots meta tag or X-Robots-Tag header asks that the page not be indexed. */
+  noindex: boolean;
   [tag: `og:${string}`]: string | undefined;
 }
 

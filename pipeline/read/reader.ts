@@ -61,7 +61,7 @@ export class Reader {
       signal,
       async (wanted) => (shelf && (await this.#fromArchive(url, shelf, maxAge))) ?? fetch(wanted),
     );
-    return { ...page, metadata: { ...page.metadata } };
+    return { ...page, metadata: structuredClone(page.metadata) };
   }
 
   close(): Promise<void> {
@@ -69,9 +69,11 @@ export class Reader {
   }
 
   async #fetch(url: string, shelf: ArchiveScope | undefined, signal: AbortSignal): Promise<Page> {
-    const fetched = await this.#fetcher.fetch(url, signal);
+    const { siteOptOuts, ...fetched } = await this.#fetcher.fetch(url, shelf?.folder, signal);
     const fetchedAt = Date.now();
-    const { cached, ...page } = { ...(await convert(fetched, this.#options, signal)), requested_url: url };
+    const [converted, ofSite] = await Promise.all([convert(fetched, this.#options, signal), siteOptOuts()]);
+    const { cached, ...page } = { ...converted, requested_url: url };
+    page.metadata.opt_outs = [...new Set([...page.metadata.opt_outs, ...ofSite])].sort();
     if (this.#rendered(page.url)) page.metadata.needs_javascript = false;
     if (shelf) {
       const entry = {

@@ -23,7 +23,10 @@ const ERRORS: Record<number, { description: string; reasons: ErrorReason[] }> = 
   415: { description: 'The body is no document', reasons: ['unsupported-type', 'feed', 'unreadable'] },
   429: { description: 'Too many requests wait, or the site asks for a pause', reasons: ['busy', 'not-reached'] },
   500: { description: 'A fault of this service', reasons: ['internal'] },
-  502: { description: 'The site failed', reasons: ['http-error', 'gone', 'network-error', 'redirect', 'out-of-scope'] },
+  502: {
+    description: 'The site failed, or showed a wall in place of the page',
+    reasons: ['http-error', 'gone', 'network-error', 'redirect', 'out-of-scope', 'blocked-page'],
+  },
   503: { description: 'No key is configured, or the service is stopping', reasons: ['no-key', 'closing'] },
   504: { description: 'The site, the rendering or the extraction took too long', reasons: ['timeout'] },
 };
@@ -66,6 +69,8 @@ const page = z.object({
       published: text,
       license: text,
       needs_javascript: z.boolean(),
+      opt_outs: z.array(z.string()).describe('The AI opt-outs of the page and of its site'),
+      noindex: z.boolean().describe('Whether the page asks not to be indexed'),
     })
     .catchall(z.string().describe('An og:* tag')),
   cached: z.boolean().describe('Whether it came from the archive'),

@@ -15,6 +15,7 @@ test('a page becomes a Document with its fields in order', async () => {
   expect(rest).toEqual({
     rejection: null,
     needsJavaScript: false,
+    isNoindex: false,
     meta: { 'og:type': 'article', description: 'On  tides' },
   });
   expect(Object.keys(document).join(' ')).toBe(

@@ -38,6 +38,8 @@ test('a page has its final URL, its Markdown and its metadata', async () => {
       published: null,
       license: null,
       needs_javascript: false,
+      opt_outs: [],
+      noindex: false,
       'og:site_name': 'The Mill',
     },
   });

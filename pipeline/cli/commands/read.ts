@@ -19,6 +19,8 @@ export const read: Command = {
     if ('error' in result) return { result, lines: [], problems: [`${result.error.message} [${result.error.reason}]`] };
     if (result.metadata.needs_javascript)
       notice("The page looks as if it needs JavaScript. --render '**' loads it in a browser.");
+    const optOuts = [...result.metadata.opt_outs, ...(result.metadata.noindex ? ['noindex'] : [])];
+    if (optOuts.length > 0) notice(`The page opts out: ${optOuts.join(', ')}.`);
     // Right-to-left pages are full of these invisible marks, which would be printed as U+FFFD.
     return { result, lines: [result.markdown.replace(/[\u202a-\u202e\u2066-\u2069]/g, '')] };
   },
