@@ -1,5 +1,6 @@
 import { existsSync, rmSync } from 'node:fs';
 import { Readable } from 'node:stream';
+import { counted } from '../corpus/counted.ts';
 import { writeAtomic } from '../corpus/files/atomic.ts';
 import { KeyIndex, recordKey } from '../corpus/files/keys.ts';
 import type { Layout } from '../corpus/files/layout.ts';
@@ -105,7 +106,7 @@ export async function* rawDamage(inspection: Inspection, hasPageList: boolean): 
     const state = existsSync(path) ? 'is cut short or altered' : 'is missing';
     yield {
       path,
-      problem: pages.length > 0 ? `${state}, and with it the records of ${pages.length} pages` : state,
+      problem: pages.length > 0 ? `${state}, and with it the records of ${counted(pages.length, 'page')}` : state,
       remedy: 'Restore it from a backup. Or run corpusmill recrawl, which fetches or ingests the lost pages again.',
       async mend() {
         exported ??= lastExported(layout, new Set([...lost.values()].flat().map(({ url }) => url)));

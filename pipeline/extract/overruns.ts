@@ -2,6 +2,7 @@
 
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
+import { counted } from '../corpus/counted.ts';
 import { sweep } from '../corpus/files/atomic.ts';
 import { readCached } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
@@ -41,7 +42,7 @@ export function noticeOverruns(run: Run): void {
   const urls = partsToRetry(run).flatMap((part) => readCached<string[]>(overrunsPath(run.layout, part)));
   if (urls.length === 0) return;
   const message =
-    `${urls.length} pages took over ${DOCUMENT_LIMITS.seconds} s to extract, such as ${urls[0]}. ` +
+    `${counted(urls.length, 'page')} took over ${DOCUMENT_LIMITS.seconds} s to extract, such as ${urls[0]}. ` +
     'Those that were exported keep their last good text, and the next run tries again.';
   run.emit({ type: 'notice', message });
 }

@@ -1,6 +1,7 @@
 // The gate stands between a run's answers and the page list from which every export is made. It compares each changed
 // page's two versions under today's options and code. So only what the sites did is judged, and not what the user did.
 
+import { counted } from '../corpus/counted.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import { DAY_MS } from '../corpus/run/clock.ts';
 import type { Verdict } from '../crawl/complete.ts';
@@ -80,7 +81,7 @@ function problemWith(hosts: Host[]): string {
   for (const [, { reason }] of losses) counts.set(reason, (counts.get(reason) ?? 0) + 1);
   const [[commonest]] = [...counts].sort((a, b) => b[1] - a[1]);
   const [{ url }, { reason, detail }] = losses.find(([, loss]) => loss.reason === commonest) as (typeof losses)[0];
-  const who = hosts.length === 1 ? hosts[0].name : `${hosts[0].name} and ${hosts.length - 1} other hosts`;
+  const who = hosts.length === 1 ? hosts[0].name : `${hosts[0].name} and ${counted(hosts.length - 1, 'other host')}`;
   return (
     `${who} would lose ${losses.length} documents at once, such as ${url} (${reason}: ${detail}). They stay as they ` +
     'were, and the next run asks for them again. If the loss is real, give that run --allow-mass-delete.'

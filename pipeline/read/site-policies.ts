@@ -1,7 +1,7 @@
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Web } from '../web/index.ts';
-import { HostUnavailable } from '../web/pacer.ts';
-import { fetchSiteFile, type Robots } from '../web/robots/cache.ts';
+import type { Robots } from '../web/robots/cache.ts';
+import { fetchTdmrep, type TdmrepAnswer, tdmrepUrl } from '../web/robots/fetch-tdmrep.ts';
 import { siteOptOuts } from '../web/robots/opt-outs.ts';
 import { SiteFiles } from './site-files.ts';
 
@@ -11,14 +11,6 @@ const TDMREP_RETRY_MS = 600_000;
 interface SiteOptOuts {
   of: Promise<(url: string) => string[]>;
   expires: number;
-}
-
-function isList(json: string): boolean {
-  try {
-    return Array.isArray(JSON.parse(json));
-  } catch {
-    return false;
-  }
 }
 
 /** What each site's robots.txt and tdmrep.json ask of a reader. As in a crawl, only a real answer replaces either. */
@@ -70,23 +62,9 @@ export class SitePolicies {
     return (await known.of)(url);
   }
 
-  async #readTdmrep(
-    origin: string,
-    robots: Robots,
-    archive: string | undefined,
-  ): Promise<{ text: string | null; failed: boolean }> {
-    const url = `${origin}/.well-known/tdmrep.json`;
-    let failed = true;
-    try {
-      const answer = robots.allows(url) ? await fetchSiteFile(this.#web.pacer, url, this.#signal, 0) : null;
-      failed = typeof answer === 'object' && answer !== null && 'reason' in answer;
-      if (typeof answer === 'string' && (answer === '' || isList(answer))) {
-        await this.#files.remember(url, answer, archive);
-        return { text: answer, failed };
-      }
-    } catch (error) {
-      if (!(error instanceof HostUnavailable)) throw error;
-    }
-    return { text: await this.#files.recall(url, archive), failed };
+  async #readTdmrep(origin: string, robots: Robots, archive: string | undefined): Promise<TdmrepAnswer> {
+    const { text, failed } = await fetchTdmrep(this.#web.pacer, origin, robots, this.#signal);
+    if (text !== null) await this.#files.remember(tdmrepUrl(origin), text, archive);
+    return { text: text ?? (await this.#files.recall(tdmrepUrl(origin), archive)), failed };
   }
 }

@@ -46,7 +46,7 @@ test('a page that a loaded machine runs past the limit keeps its last good text,
   };
   const texts = () => space.documents().map(({ text }) => text);
   const { notices } = await space.recrawl({ refresh: ['/a'] }, { executor: loaded });
-  expect(notices).toEqual([expect.stringMatching(/1 pages took over .*\/a\. .*keep their last good text/)]);
+  expect(notices).toEqual([expect.stringMatching(/1 page took over .*\/a\. .*keep their last good text/)]);
   expect([texts(), space.changes().length]).toEqual([expect.arrayContaining([prose('/a')]), 1]);
   expect(await space.recrawl()).toMatchObject({ notices: [], changes: { upserts: 1, deletes: 0 } });
   expect(texts()).toContain(prose('slow'));

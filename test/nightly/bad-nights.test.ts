@@ -138,7 +138,7 @@ test('four pages that now redirect to a login form stay, and the run says that t
   for (const path of paths) site.routes[path] = redirect(`/login?next=${path}`, 302);
   site.routes['*'] = loginForm('/login');
   const { notices, problems } = await space.recrawl(ALL);
-  expect([notices, problems]).toEqual([[expect.stringMatching(/^4 pages now ask for a login.*may have expired/)], []]);
+  expect([notices, problems]).toEqual([[expect.stringMatching(/^4 pages met a login form.*may have expired/)], []]);
   expect(published(space)).toEqual(before);
   site.routes = articles(9);
   expect(await asked(site, space.recrawl)).toEqual(paths);

@@ -82,7 +82,7 @@ test.each([['deleted', rmSync], ...Object.entries(DAMAGE)])(
     expect(await verified(space)).toEqual(['raw/00001.warc.gz']);
 
     const { notices, changes } = await space.run('replay');
-    expect([notices, changes]).toEqual([[expect.stringMatching(/00001.warc.gz .* records of \d+ pages/)], NO_CHANGES]);
+    expect([notices, changes]).toEqual([[expect.stringMatching(/00001.warc.gz .* records of \d+ page/)], NO_CHANGES]);
     await expectEqualToReplay(space);
     site.requests.length = 0;
     expect(await space.recrawl()).toMatchObject({ changes: NO_CHANGES, problems: [] });

@@ -75,7 +75,8 @@ class Model {
 
   /** The gate guards documents. Any other page takes a bad night's answer as it comes. */
   visitOnBadNight() {
-    for (const [path, stored] of this.stored) if (!stored.story && stored !== 'forgotten') this.stored.set(path, 'unknown');
+    for (const [path, stored] of this.stored)
+      if (!stored.story && stored !== 'forgotten') this.stored.set(path, 'unknown');
   }
 
   texts() {
@@ -144,6 +145,9 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
     () => model.served.set(anyPath(), { status: pick([404, 410]) }),
     () => model.served.set(anyPath(), { to: next() < 0.5 ? add(anyText()) : add(fresh()) }),
   ];
+  // A page that redirects to a wall keeps its version, which the model leaves to the tests of logins.
+  const failuresOf = (path) =>
+    [...model.served.values()].some(({ to }) => to === path) ? FAILURES.slice(0, 2) : FAILURES;
   for (let page = 0; page < 36; page++) add(fresh());
 
   /** Damages one file, and gives its folder. */
@@ -172,7 +176,9 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
   for (let night = 0; night < NIGHTS; night++) {
     let isBad = Object.keys(index).length >= GUARDED && next() < 0.2;
     for (let left = night > 0 && next() < 0.85 ? 6 : 0; left > 0; left--) pick(events)();
-    const failing = new Map([...model.served.keys()].flatMap((path) => (next() < 0.1 ? [[path, pick(FAILURES)]] : [])));
+    const failing = new Map(
+      [...model.served.keys()].flatMap((path) => (next() < 0.1 ? [[path, pick(failuresOf(path))]] : [])),
+    );
     const routes = model.routes(failing, night);
     const instead = pick(BAD_NIGHTS);
     if (isBad) for (const path of Object.keys(routes)) routes[path] = instead(path);

@@ -2,8 +2,8 @@ import { sha256 } from '../../corpus/records/document.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { normalizeUrl } from '../../corpus/urls/normalize.ts';
 import type { Web } from '../../web/index.ts';
-import { HostUnavailable } from '../../web/pacer.ts';
-import { fetchSiteFile, type Robots } from '../../web/robots/cache.ts';
+import type { Robots } from '../../web/robots/cache.ts';
+import { fetchTdmrep } from '../../web/robots/fetch-tdmrep.ts';
 import { siteOptOuts } from '../../web/robots/opt-outs.ts';
 import type { CrawlRun } from '../context.ts';
 import { isOnOrigin } from '../state/lifecycle.ts';
@@ -17,14 +17,6 @@ export interface OriginPolicy {
   /** As `PageRow.opt_outs`. */
   optOuts(url: string): string | null;
   sitemaps: string[];
-}
-
-function isList(json: string): boolean {
-  try {
-    return Array.isArray(JSON.parse(json));
-  } catch {
-    return false;
-  }
 }
 
 /** Reads each origin's robots.txt and tdmrep.json, and keeps the state in step with them. */
@@ -124,15 +116,7 @@ export class OriginPolicies {
 
   /** A reservation stands while its file cannot be read. */
   async #readTdmrep(origin: string, robots: Robots, before: string | null): Promise<string | null> {
-    const url = `${origin}/.well-known/tdmrep.json`;
-    try {
-      const text = robots.allows(url) ? await fetchSiteFile(this.#web.pacer, url, this.#signal, 0) : before;
-      if (typeof text !== 'string') return before;
-      if (text === '') return null;
-      return isList(text) ? text : before;
-    } catch (error) {
-      if (error instanceof HostUnavailable) return before;
-      throw error;
-    }
+    const { text } = await fetchTdmrep(this.#web.pacer, origin, robots, this.#signal);
+    return text === null ? before : text || null;
   }
 }

@@ -1,3 +1,4 @@
+import { counted } from '../../corpus/counted.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { looksLikeLoginUrl } from '../../corpus/urls/login.ts';
 import type { CrawlRun } from '../context.ts';
@@ -35,8 +36,8 @@ export async function keepWalledPages(run: CrawlRun, state: State, number: numbe
     .execute();
   for (const { count, example, login } of walls) {
     const cause = login
-      ? `now ask for a login, such as ${example}. The login may have expired: give a new one with --header.`
-      : `now show a bot challenge or a consent wall, such as ${example}.`;
-    run.emit({ type: 'notice', message: `${count} pages ${cause} Their last good versions stay.` });
+      ? `met a login form, such as ${example}. The login may have expired: give a new one with --header.`
+      : `met a bot challenge or a consent wall, such as ${example}.`;
+    run.emit({ type: 'notice', message: `${counted(Number(count), 'page')} ${cause} The last good text stays.` });
   }
 }

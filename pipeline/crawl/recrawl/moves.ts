@@ -1,3 +1,4 @@
+import { counted } from '../../corpus/counted.ts';
 import type { CrawlRun } from '../context.ts';
 import { webSeeds } from '../seeds/sources.ts';
 import { isOnOrigin, wasReplaced } from '../state/lifecycle.ts';
@@ -46,7 +47,7 @@ export async function noticeMoves(run: CrawlRun, state: State, number: number): 
       eb.and([isOnOrigin(from)(eb), eb.and({ seed, run: number, status: 'fetched' })]),
     );
     if (stayed >= pages || webSeeds(run.config).includes(newSeed)) continue;
-    const message = `${from} has moved: ${pages} pages redirect to ${to}. Give the new seed ${newSeed} in place of ${seed}.`;
+    const message = `${from} has moved: ${counted(pages, 'page')} now led to ${to}. Give the new seed ${newSeed} in place of ${seed}.`;
     run.emit({ type: 'notice', message });
   }
 }

@@ -15,7 +15,7 @@ function rowOf(entry: PageEntry): PageRow {
   return {
     ...page,
     ...standingFrom(page, page.record !== null),
-    ...(hasLinks && { links_depth: page.depth, links_stale: 1 }),
+    ...(hasLinks && page.status !== 'forgotten' && { links_depth: page.depth, links_stale: 1 }),
     changed: Number(isWithheld(entry) || (entry.reason === 'blocked-page' && page.record !== null)),
     requested: requested_url ?? null,
     opt_outs: opt_outs ? JSON.stringify(opt_outs) : null,
