@@ -56,6 +56,7 @@ export async function withCorpus<T extends object>(
   const unset = (request.unset ?? []).map(optionNamed);
   if (unset.includes('database')) given.database = null;
   const layout = layoutOf(request.corpus);
+  const { clock = systemClock, lookup = systemLookup } = request;
   const failure = new AbortController();
   const signal = AbortSignal.any([failure.signal, ...(request.signal ? [request.signal] : [])]);
   setMaxListeners(0, signal);
@@ -93,6 +94,7 @@ export async function withCorpus<T extends object>(
         plugins: options.plugins,
         alone: plan.alone ?? false,
         signal,
+        clock,
         emit,
         failure,
       };
@@ -115,7 +117,6 @@ export async function withCorpus<T extends object>(
     await engine.begin();
 
     const { executor, useState } = engine;
-    const { clock = systemClock, lookup = systemLookup } = request;
     const sites = new Sites(options);
     const run = { layout, config, options, sites, executor, useState, clock, lookup, signal, emit };
     await settleSwap(layout);

@@ -13,7 +13,7 @@ import { sharedBudget } from './budget.ts';
 import type { Patiently } from './connection.ts';
 import type { FetchJob, FetchReport } from './jobs.ts';
 import type { Locks } from './locks.ts';
-import type { JobQueue } from './queue.ts';
+import { type JobQueue, noWorker } from './queue.ts';
 import { assignHostQueues, type Share, toRecall } from './shares.ts';
 import { fence } from './state.ts';
 
@@ -39,6 +39,8 @@ export class SharedFetching {
   readonly #counters: Counters;
   readonly #budget: Budget;
   readonly #via: Submitting;
+  /** Null until the command has looked for one. */
+  #hadWorker: boolean | null = null;
 
   constructor(run: CrawlRun, state: State, pass: CrawlPass, counters: Counters, via: Submitting) {
     this.#run = run;
@@ -61,6 +63,7 @@ export class SharedFetching {
         await settleFrontier(run, state, pass);
         return (await this.#busyHostQueues()).length === 0 ? null : this.#cap();
       });
+      if (cap === 'max-time' && this.#hadWorker === false) throw noWorker('before --max-time ran out');
       if (cap !== undefined) return cap;
       do {
         const startedAt = performance.now();
@@ -86,6 +89,9 @@ export class SharedFetching {
     // A job that waits again has lost its worker, which may be frozen in the middle of a transaction.
     await fence(this.#state, await queue.ids('waiting'));
     await this.#report();
+    // Asked before the caps are, since even a job that is only to end needs a worker.
+    const workers = await queue.workers();
+    this.#hadWorker ||= workers > 0;
 
     const busy = await this.#busyHostQueues();
     const cap = await this.#cap();
@@ -98,7 +104,7 @@ export class SharedFetching {
     const situation = {
       shares: [...this.#shares.values()],
       busy,
-      workers: await queue.workers(),
+      workers,
       waiting: await queue.waitingCount(),
       now: this.#run.clock.now(),
       startedAt: this.#pass.startedAt,

@@ -1,5 +1,6 @@
 import { runMigrations } from 'bullmq';
 import type { Layout } from '../../corpus/files/layout.ts';
+import type { Clock } from '../../corpus/run/clock.ts';
 import type { ProgressEvent } from '../../corpus/run/events.ts';
 import { VERSION } from '../../corpus/version.ts';
 import { cappedSites } from '../../crawl/fetch/budget.ts';
@@ -25,6 +26,7 @@ export interface ClusterCommand {
   /** It runs its units itself. */
   alone: boolean;
   signal: AbortSignal;
+  clock: Clock;
   /** Aborted to end the command, with the cause. */
   failure: AbortController;
   emit(event: ProgressEvent): void;
@@ -36,7 +38,7 @@ export async function joinCluster(
   command: ClusterCommand,
   local: Engine,
 ): Promise<Engine & { id: string }> {
-  const { layout, signal, failure } = command;
+  const { layout, signal, clock, failure } = command;
   const warn = (message: string): void => command.emit({ type: 'notice', message });
   const closing = new AbortController();
   const patiently = patience(AbortSignal.any([signal, closing.signal]), warn);
@@ -55,11 +57,12 @@ export async function joinCluster(
   locks.keep(url, layout, id, patiently, (error) => failure.abort(error));
 
   const state = openPostgresState(url, id);
-  const submitter = { url, origin: { version: VERSION, id, root: layout.root, plugins: [] }, signal, patiently, warn };
+  const origin = { version: VERSION, id, root: layout.root, plugins: [] };
+  const submitter = { url, origin, signal, clock, patiently, warn };
   const fetches: FetchQueue = new JobQueue(QUEUES.fetch, submitter);
   // Fetching needs only to know a plug-in's types, and runs none of its code.
   const plugins = command.plugins.map(({ sha256 }) => sha256);
-  const units: UnitQueue = new JobQueue(QUEUES.units, { ...submitter, origin: { ...submitter.origin, plugins } });
+  const units: UnitQueue = new JobQueue(QUEUES.units, { ...submitter, origin: { ...origin, plugins } });
   let isOurs = false;
   let hasBudget = false;
 

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
 import type { JobType } from 'bullmq';
+import type { Clock } from '../../corpus/run/clock.ts';
 import { VERSION } from '../../corpus/version.ts';
 import { type Patiently, settingsOf } from './connection.ts';
 import { type Origin, Queue } from './jobs.ts';
@@ -8,11 +9,21 @@ import { parseWorkerName } from './worker-name.ts';
 
 const TRIES = { attempts: 3, backoff: { type: 'fixed', delay: 1000 } };
 const POLL_MS = 100;
+/** Long enough for a worker's machine to restart. */
+const WORKER_WAIT_MINUTES = 10;
+
+/** Ends a run that has waited in vain. What it had queued stays queued. */
+export function noWorker(when: string): Error {
+  return new Error(
+    `No worker was connected ${when}. Start corpusmill worker with the same --database. The same command then goes on from here.`,
+  );
+}
 
 export interface Submitter {
   url: string;
   origin: Origin;
   signal: AbortSignal;
+  clock: Clock;
   patiently: Patiently;
   warn(message: string): void;
 }
@@ -27,6 +38,7 @@ function openQueue(name: string, url: string) {
 export class JobQueue<Data extends object, Result> {
   readonly #queue: ReturnType<typeof openQueue>;
   readonly #submitter: Submitter;
+  #withoutWorkerSince: number | null = null;
 
   constructor(name: string, submitter: Submitter) {
     this.#queue = openQueue(name, submitter.url);
@@ -73,15 +85,18 @@ export class JobQueue<Data extends object, Result> {
     return job.returnvalue;
   }
 
-  /** The workers that would take a job. It tells the user if there is none. */
+  /** The workers that would take a job. It tells the user if there is none, and throws if none comes. */
   async workers(): Promise<number> {
     const all = (await this.#queue.getWorkers()).map(({ rawname }) => parseWorkerName(rawname));
     if (all.length === 0) {
-      this.#submitter.warn(
-        'No worker is connected. Waiting for one: start corpusmill worker with the same --database.',
-      );
+      const { clock, warn } = this.#submitter;
+      const wait = `${WORKER_WAIT_MINUTES} minutes`;
+      this.#withoutWorkerSince ??= clock.now();
+      if (clock.now() - this.#withoutWorkerSince >= WORKER_WAIT_MINUTES * 60_000) throw noWorker(`for ${wait}`);
+      warn(`No worker is connected. Waiting ${wait} for one: start corpusmill worker with the same --database.`);
       return 0;
     }
+    this.#withoutWorkerSince = null;
     const current = all.filter(({ version }) => version === VERSION);
     if (current.length === 0) {
       const versions = [...new Set(all.map(({ version }) => version))].join(' and ');

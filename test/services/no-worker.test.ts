@@ -1,0 +1,65 @@
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { articles, asked, checksums, FLAGS, nights } from '../nightly/support.ts';
+import { eventually, startWorker, usePostgres } from '../support/cluster.ts';
+import { neverAnswer } from '../support/crawling.ts';
+import { serveSite } from '../support/site.ts';
+
+const PAGES = 26;
+const MINUTE_IN_DAYS = 1 / 1440;
+const GAVE_UP = /^No worker was connected for 10 minutes\. Start corpusmill worker with the same --database/;
+const postgres = usePostgres();
+
+/** A crawled site, and a database that has no worker. */
+async function scene() {
+  const [database, site, space] = [await postgres.createDatabase(), await serveSite(articles(PAGES - 1)), nights()];
+  await space.crawl(site.url());
+  const published = () => ['export', 'changes'].map((name) => checksums(join(space.corpus, name)));
+  const before = published();
+  /** Lets the wait pass as soon as the run says that it has begun. */
+  const onEvent = ({ message }) => message?.startsWith('No worker is connected') && space.pass(10 * MINUTE_IN_DAYS);
+  return {
+    database,
+    site,
+    space,
+    request: { clock: space.clock, onEvent },
+    expectUnchanged: () => expect(published()).toEqual(before),
+    async expectAllAskedNextTime() {
+      await startWorker(database);
+      expect(await asked(site, () => space.recrawl({ database }))).toHaveLength(PAGES);
+      expect(space.documents()).toHaveLength(PAGES);
+    },
+  };
+}
+
+test('a night with no worker ends after ten minutes, and the next asks for its pages', async () => {
+  const { database, space, request, expectUnchanged, expectAllAskedNextTime } = await scene();
+  await expect(space.recrawl({ database, staleDays: 0 }, request)).rejects.toThrow(GAVE_UP);
+  expectUnchanged();
+  await expectAllAskedNextTime();
+});
+
+test('a night whose --max-time runs out before any worker comes exits with 1', async () => {
+  const { database, space, expectUnchanged, expectAllAskedNextTime } = await scene();
+  const night = await space.spawn(['recrawl', ...FLAGS, '--stale-days=0', '--max-time=0.05', '--database', database]);
+  expect(night).toMatchObject({ status: 1, stderr: expect.stringContaining('before --max-time ran out. Start') });
+  expectUnchanged();
+  await expectAllAskedNextTime();
+});
+
+test('the wait also ends when the last worker dies with a job that has used up --max-pages', async () => {
+  const { database, site, space, request, expectUnchanged } = await scene();
+  const worker = await startWorker(database);
+  [site.routes, site.requests.length] = [{ '/robots.txt': '', '/.well-known/tdmrep.json': '', '*': neverAnswer }, 0];
+  const night = space.recrawl({ database, staleDays: 0, maxPages: 1 }, request);
+  await eventually(() => expect(site.pages()).toHaveLength(1));
+  worker.child.kill('SIGKILL');
+  await expect(night).rejects.toThrow(GAVE_UP);
+  expectUnchanged();
+});
+
+test('the later stages wait no longer', async () => {
+  const { database, space, request, expectUnchanged } = await scene();
+  await expect(space.run('replay', { database, minLength: 5000 }, request)).rejects.toThrow(GAVE_UP);
+  expectUnchanged();
+});
