@@ -14,22 +14,26 @@ const REDIRECTED: Failure = { reason: 'redirect', detail: 'it redirects' };
 
 type WordsOf = (version: number) => Int32Array;
 type Side = 'before' | 'after';
-type Shared = Record<Side, Set<number>>;
+/** The passages that pages shared before this run, those that they share after it, and the new ones among these. */
+type Shared = Record<Side | 'fresh', Set<number>>;
 
-/** Holds the passages that some changed pages shared before this run, and those that they share now. */
+/** Compares each page's two texts, in the light of what some other changed pages say. */
 export class Comparison {
   readonly #wordsOf: WordsOf;
   readonly #shared: Shared[];
 
   private constructor(wordsOf: WordsOf, pages: ChangedPage[], most: number, wider: Shared[]) {
     const sharedOn = (side: Side): Set<number> => {
-      const versions = pages.filter((page) => page.after >= 0 && page[side] >= 0).map((page) => page[side]);
+      // Copies are left out, or a document with two of them would seem to have no text of its own.
+      const versions = pages.filter((page) => page.isAtStake && page.after >= 0).map((page) => page[side]);
       const count = Math.min(most, versions.length);
       const sample = Array.from({ length: count }, (_, at) => versions[Math.floor((at * versions.length) / count)]);
       return sharedPassages(sample.map((version) => wordsOf(version).subarray(0, SAMPLED.words)));
     };
+    const [before, after] = [sharedOn('before'), sharedOn('after')];
+    const fresh = new Set([...after].filter((passage) => !before.has(passage)));
     this.#wordsOf = wordsOf;
-    this.#shared = [...wider, { before: sharedOn('before'), after: sharedOn('after') }];
+    this.#shared = [...wider, { before, after, fresh }];
   }
 
   /** One block page may stand in for the pages of many small hosts. */
@@ -56,7 +60,8 @@ export class Comparison {
   doubtAbout(page: ChangedPage): Failure | null {
     if (page.drop) return page.drop;
     if (page.redirects) return REDIRECTED;
-    if (!page.isAtStake) return this.#text(page, 'after').ownShare < 1 / 2 ? DOUBTED : null;
+    if (this.#text(page, 'after', 'fresh').ownShare < 9 / 10) return DOUBTED;
+    if (!page.isAtStake) return null;
     return ['kept', 'rewritten'].includes(this.#fateOf(page)) ? null : DOUBTED;
   }
 
@@ -67,10 +72,10 @@ export class Comparison {
     return isSame ? 'kept' : textFate(before, after);
   }
 
-  #text(page: ChangedPage, side: Side): OwnText {
+  #text(page: ChangedPage, side: Side, others: keyof Shared = side): OwnText {
     return ownText(
       this.#wordsOf(page[side]),
-      this.#shared.map((shared) => shared[side]),
+      this.#shared.map((shared) => shared[others]),
     );
   }
 }

@@ -169,7 +169,7 @@ export const OPTIONS = {
     },
   ),
   allowMassDelete: option('sources', 'run', toggle, false, {
-    help: "Let this run delete or blank over 20% of a host's documents",
+    help: 'Let this run delete or blank the documents that the gate would withhold',
   }),
 
   extractors: option('extract', 'stored', list(choice(extractorNames), 1), extractorNames, {

@@ -55,6 +55,17 @@ test.each([
   expect(await asked(site, space.recrawl)).toEqual([]);
 });
 
+test('a document with copies is guarded like any other, and a dead URL does not come alive with the bad answer', async () => {
+  const copies = { '/b': page('/a'), '/c': page('/a'), '/d': { status: 500 } };
+  const site = await serveSite({ ...articles(29), ...copies });
+  const space = nights();
+  await space.crawl(site.url());
+  const before = published(space);
+  site.routes = everyPage(BAD_PAGES['"not found" with a random box of links']);
+  expect((await space.recrawl(ALL)).problems).toEqual([expect.stringContaining('would lose 27 documents')]);
+  expect(published(space)).toEqual(before);
+});
+
 test('a night on which every page really has new text goes through', async () => {
   const { site, space } = await crawled(29);
   site.routes = everyPage((path) =>

@@ -200,12 +200,9 @@ test('a database that refuses the password is one line without it, and leaves no
 test('a unit that keeps failing ends the run with its cause', async () => {
   const { url, space, succeed } = await cluster(1);
   await succeed(['ingest', space.write('notes/a.txt', 'Some words.'), '--until', 'crawl']);
-  space.write('corpus/raw/00001.warc.gz', 'no longer gzip');
+  symlinkSync(join(space.folder, 'not-mounted'), join(space.corpus, 'extracted'));
   const { status, stderr } = await space.spawn(['extract', '--database', url]);
-  expect([status, stderr]).toEqual([
-    1,
-    expect.stringMatching(/could not extract a raw segment: on .*(damaged|header)/),
-  ]);
+  expect([status, stderr]).toEqual([1, expect.stringMatching(/could not extract a raw segment: on .*(ENOENT|EEXIST)/)]);
 });
 
 test('workers run a plug-in only if they were given it, and follow the config file as one machine does', async () => {

@@ -9,6 +9,7 @@ const NAMED_HOSTS = 10;
 
 /** Pages that the site served, and that we did not want. */
 const UNWANTED: (Reason | null)[] = ['unsupported-type', 'too-large', 'feed'];
+const UNANSWERED: (Reason | null)[] = ['network-error', 'timeout'];
 
 const isQueued: PageFilter = (eb) => eb('queued', 'is not', null);
 
@@ -62,7 +63,7 @@ export async function unservedNight(run: CrawlRun, state: State, { pass, counter
     const hasFailed: PageFilter = (eb) => eb.and([wasAsked(eb), eb('status', '=', 'failed')]);
     await state.updatePages((eb) => eb.and([hasFailed(eb), eb('record', 'is not', null)]), { changed: 1 });
     const one = await example(state, wasAsked);
-    const isSilent = counters.answered === 0 && !/\bHTTP \d/.test(one);
+    const isSilent = groups.every(({ reason }) => UNANSWERED.includes(reason)) && !one.includes('the proxy');
     return (
       `None of ${all.asked} pages was served, such as ${one}.${isSilent ? ' Is the network up?' : ''} ` +
       'Documents that failed keep their last good versions, and the next run asks for them again.'
