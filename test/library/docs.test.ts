@@ -10,7 +10,7 @@ test('the examples of docs/library.md print what they should', async () => {
   const printed = [];
   for (const example of examplesIn('library.md')) printed.push(await startExample(example, site).ended);
   expect(printed).toEqual([
-    `Notes en\n${prose('guide')}\n`,
+    `${titleOf('guide')} en\n${prose('guide')}\n`,
     `${prose('guide')}\n`,
     `A weir raises the level of a [river](${site.url('/terms/rivers')}).\n`,
     'gone 404\n',

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { stalled } from '../serve/service.ts';
 import { workspace } from '../support/corpus.ts';
 import { redirect, serveSite } from '../support/site.ts';
-import { page, prose } from '../support/text.ts';
+import { page, prose, titleOf } from '../support/text.ts';
 
 const LOCAL = ['--allow-net', '127.0.0.0/8', '--fast', '--retries', '0'];
 const SHELL = '<!doctype html><title>App</title><div id="root"></div><script src="/app.js"></script>';
@@ -14,7 +14,10 @@ test('read prints the Markdown alone, or the page as JSON, and keeps nothing', a
   const space = workspace();
   const read = (path, ...flags) => space.cli(['read', site.url(path), ...LOCAL, ...flags]);
   expect(await read('/')).toEqual({ status: 0, stdout: `${prose('home')}\n`, stderr: '' });
-  expect(JSON.parse((await read('/', '--json')).stdout)).toMatchObject({ title: 'Notes', markdown: prose('home') });
+  expect(JSON.parse((await read('/', '--json')).stdout)).toMatchObject({
+    title: titleOf('home'),
+    markdown: prose('home'),
+  });
   expect((await read('/app')).stderr).toContain('--render');
   expect((await read('/codes.txt')).stdout).toMatch(/^a[^\p{Cc}]*b c\n$/u);
   expect(readdirSync(space.folder)).toEqual([]);
