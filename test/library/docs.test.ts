@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { serveSite } from '../support/site.ts';
-import { page, prose } from '../support/text.ts';
+import { page, prose, titleOf } from '../support/text.ts';
 import { examplesIn, startExample } from './docs.ts';
 
 const openSite = () => serveSite({ '/': page('home', ['/guide']), '/guide': page('guide') });

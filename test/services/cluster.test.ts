@@ -3,6 +3,8 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlin
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { PASSWORD } from '../../scripts/postgres.ts';
+import { articles, published } from '../nightly/support.ts';
+import { BAD_PAGES, everyPage } from '../nightly/walls.ts';
 import { FORMAT, filterOf, pluginOf, subtitles } from '../plugins/support.ts';
 import {
   byUrl,
@@ -62,6 +64,19 @@ test('three workers give what one machine gives, on the first night and the next
     child.kill('SIGTERM');
     expect(await ended).toMatchObject({ status: 0, stdout: expect.stringMatching(/after [1-9]\d* jobs/) });
   }
+});
+
+test('the gate withholds a bad night in a cluster too, and the next night asks again', async () => {
+  const { url, space, succeed } = await cluster(1);
+  const site = await serveSite(articles(29), { etags: true });
+  await succeed(['crawl', site.url(), ...LOOPBACK, '--fast']);
+  const before = published(space);
+  site.routes = everyPage(BAD_PAGES['a maintenance text']);
+  const bad = await space.spawn(['recrawl', ...LOOPBACK, '--fast', '--stale-days', '0', '--database', url]);
+  expect(bad).toMatchObject({ status: 1, stderr: expect.stringContaining('would lose 30 documents') });
+  expect(published(space)).toEqual(before);
+  site.routes = articles(29);
+  expect(await succeed(['recrawl', ...LOOPBACK, '--fast'])).toMatchObject({ crawl: { unchanged: 30 }, exported: 30 });
 });
 
 test('--max-pages holds over all workers, and the next run goes on', async () => {

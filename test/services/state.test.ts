@@ -54,8 +54,7 @@ describe.each(Object.entries(STORES))('the state on %s', (_name, open) => {
     const [state] = await open();
     const page = row("it's/$1/?/\\x00/é😀", {
       queued: 1_798_000_000_123,
-      text_hash: -(2 ** 31),
-      gist: 2 ** 32 - 1,
+      depth: 2 ** 31 - 1,
       detail: '"; --',
     });
     await state.put('pages', [{ ...page, depth: 7, etag: 'old' }]);
