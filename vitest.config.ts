@@ -7,6 +7,8 @@ export default defineConfig({
   test: {
     // Vitest would leave a core free, and on two cores run one file at a time.
     maxWorkers: availableParallelism(),
+    // A run tells of a proxy in the environment.
+    env: { HTTPS_PROXY: '', https_proxy: '', HTTP_PROXY: '', http_proxy: '' },
     projects: [
       {
         test: {

@@ -7,7 +7,7 @@ import { createGunzip } from 'node:zlib';
 import { detectWall } from '../pipeline/corpus/parsing/walls/index.ts';
 import { decodeText, type RawPage } from '../pipeline/corpus/records/raw-page.ts';
 import { parseResponse, readWarc } from '../pipeline/corpus/warc/read.ts';
-import { scanHtml } from '../pipeline/web/answer/html-scan.ts';
+import { scanHtml } from '../pipeline/web/answer/scan.ts';
 
 const ROUNDS = 3;
 
@@ -43,7 +43,7 @@ for (const folder of process.argv.slice(2)) {
     pages.push({ ...page, html: decodeText(page.body, page.headers['content-type']) });
   if (pages.length === 0) continue;
   const check = cpuMs(pages, ({ html }) => detectWall(html));
-  const scan = cpuMs(pages, (page) => scanHtml(page, page.html));
+  const scan = cpuMs(pages, (page) => scanHtml(page, 'corpusmill', page.html));
   console.log(`${folder}: ${pages.length} pages, wall check ${check.toFixed(2)} ms, link scan ${scan.toFixed(2)} ms`);
   for (const { url, html } of pages) {
     const wall = detectWall(html);

@@ -9,9 +9,10 @@ import { adviseOn, type Ending } from './problems.ts';
 import { keepWalledPages } from './recrawl/logins.ts';
 import { noticeMoves } from './recrawl/moves.ts';
 import { forgetFutureTimes, queueDue } from './recrawl/schedule.ts';
-import { accessGiven } from './seeds/access.ts';
+import { accessGiven, adviseOnAccess } from './seeds/access.ts';
 import { withState } from './state/open.ts';
 import type { State } from './state/state.ts';
+import { announceCuts } from './traps/cuts.ts';
 
 export interface CrawlTask {
   command: 'crawl' | 'recrawl' | 'ingest';
@@ -43,12 +44,14 @@ export function crawl(run: CrawlRun, task: CrawlTask): Promise<Ending> {
     const absent = await ingestPaths(run, state, pass, task.paths, counters);
     let cap: Cap = null;
     if (fetched) {
+      adviseOnAccess(run);
       await forgetFutureTimes(run, state, pass);
       await queueUnblocked(run, state, pass);
       if (nightly) await queueDue(run, state, pass);
       cap = await task.fetchAll(run, state, pass, counters).finally(() => rememberAccess(run, counters));
       await keepWalledPages(run, state, pass.number);
       await noticeMoves(run, state, pass.number);
+      await announceCuts(run, state, pass.number);
     }
 
     await rememberLandings(run, state);

@@ -15,6 +15,9 @@ export interface Content {
   description?: string | null;
   license?: string | null;
   declaredLanguage?: string | null;
+  /** The `href` of each `<link rel="canonical">`, and that of `<base>`, as written. */
+  canonicalLinks?: string[];
+  baseHref?: string;
   extra?: string | null;
   /** The page's meta tags, with lower-case names. */
   metas?: { name: string; content: string }[];

@@ -26,12 +26,13 @@ export async function pageOptions(
   { plugins, ...settings }: ExtractionSettings,
   files: PluginFiles,
 ): Promise<(url: string) => PageOptions> {
-  const { extractors, maskPii } = settings;
+  const { extractors, maskPii, agent } = settings;
   const formats = [...(await loadPlugins(plugins, files)).flatMap((plugin) => plugin.formats), ...FORMATS];
   const sites = new Sites<'select' | 'remove' | 'minLength'>(settings);
   return (url) => ({
     extractors,
     maskPii,
+    agent,
     formats,
     minLength: sites.optionsAt(url).minLength,
     ...selectorsAt(sites, url),

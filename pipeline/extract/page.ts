@@ -1,15 +1,18 @@
 /// <reference lib="es2024.string" />
 
+import { canonicalOf } from '../corpus/parsing/canonical.ts';
 import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
 import { pageOptOuts } from '../corpus/records/opt-outs.ts';
-import type { RawPage } from '../corpus/records/raw-page.ts';
+import { encodingOf, type RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
+import { linkContext } from '../corpus/urls/resolve.ts';
 import type { Format } from '../formats/format.ts';
 import { FORMATS } from '../formats/index.ts';
 import { hookName, type PluginCall } from '../plugins/record.ts';
+import type { Content } from './content.ts';
 import type { ChainOptions } from './html/chain.ts';
-import { detectLanguage } from './language/index.ts';
+import { detectLanguage, isoCode } from './language/index.ts';
 import { maskPii, maskPiiInJson } from './pii.ts';
 import { withoutNuls } from './plain.ts';
 import { qualityFlags } from './quality/index.ts';
@@ -18,6 +21,8 @@ import { formatOf, readContent } from './read-content.ts';
 
 export interface PageOptions extends ChainOptions {
   maskPii: boolean;
+  /** Our name in robots meta tags, beside `corpusmill`. */
+  agent?: string;
   /** By default, the built-in ones. */
   formats?: readonly Format[];
 }
@@ -29,6 +34,8 @@ export interface Extraction {
   needsJavaScript: boolean;
   /** Set also where `rejection` gives another reason. */
   isNoindex?: boolean;
+  /** It declares a language, and its text is in another. */
+  misdeclaresLanguage?: boolean;
   /** The page's `og:*` tags and its description. */
   meta: Record<string, string>;
   /** Set if a plug-in's format was given the page. */
@@ -54,6 +61,16 @@ function emptyDocument(page: RawPage, format: Format | null): Document {
   };
 }
 
+function canonicalUrl({ url, headers, body }: RawPage, { canonicalLinks = [], baseHref }: Content): string | null {
+  if (canonicalLinks.length === 0 && !headers.link) return null;
+  return canonicalOf(
+    url,
+    headers.link,
+    canonicalLinks,
+    linkContext(url, baseHref, encodingOf(body, headers['content-type'])),
+  );
+}
+
 function pluginCallOf(format: Format | null, failed: boolean): Pick<Extraction, 'pluginCall'> {
   return format?.plugin === undefined ? {} : { pluginCall: { hook: hookName('format', format), failed } };
 }
@@ -62,7 +79,7 @@ function pluginCallOf(format: Format | null, failed: boolean): Pick<Extraction, 
 export function failedExtraction(page: RawPage, failure: Failure, options: Partial<PageOptions> = {}): Extraction {
   const detected = formatOf(page, options.formats ?? FORMATS);
   const format = 'reason' in detected ? null : detected;
-  const optOuts = pageOptOuts(page.headers, [], robotsDirectives([], page.headers['x-robots-tag']));
+  const optOuts = pageOptOuts(page.headers, [], robotsDirectives([], page.headers['x-robots-tag'], options.agent));
   // An error's message may quote the page.
   const detail = wellFormed(options.maskPii ? maskPii(failure.detail) : failure.detail);
   return {
@@ -87,8 +104,9 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
   const text = clean(content.text);
   const markdown = clean(content.markdown);
   const prose = proseOf(text, content.isPlain ? text : markdown);
-  const language = await detectLanguage(prose, content.declaredLanguage ?? page.headers['content-language'] ?? null);
-  const directives = robotsDirectives(metas, page.headers['x-robots-tag']);
+  const declared = content.declaredLanguage ?? page.headers['content-language'] ?? null;
+  const language = await detectLanguage(prose, declared);
+  const directives = robotsDirectives(metas, page.headers['x-robots-tag'], options.agent);
   const document: Document = {
     ...emptyDocument(page, format),
     title: field(content.title),
@@ -105,6 +123,7 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     opt_outs: pageOptOuts(page.headers, metas, directives),
     quality_flags: qualityFlags(prose, language),
     extra: extra && wellFormed(options.maskPii ? maskPiiInJson(extra) : extra),
+    canonical_url: canonicalUrl(page, content),
   };
 
   const meta: Record<string, string> = {};
@@ -119,6 +138,7 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     rejection: content.rejection ?? noindex,
     needsJavaScript: content.needsJavaScript ?? false,
     isNoindex: noindex !== null,
+    misdeclaresLanguage: (isoCode(declared) ?? language) !== language,
     meta,
     ...pluginCallOf(format, false),
   };

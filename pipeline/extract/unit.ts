@@ -36,12 +36,13 @@ interface Extracted {
   facts: Facts;
 }
 
-function extractedOf({ document, rejection, needsJavaScript, pluginCall }: Extraction): Extracted {
+function extractedOf({ document, rejection, needsJavaScript, misdeclaresLanguage, pluginCall }: Extraction): Extracted {
   const line = Buffer.from(jsonLine(document));
   const { id, url, language, content_hash, opt_outs, quality_flags, warc_record_id: record } = document;
   const sizes = { characters: document.text.length, bytes: line.length };
   const facts = { id, url, record, language, content_hash, opt_outs, quality_flags, digest: digestOf(document) };
-  return { line, facts: { ...facts, ...sizes, rejection, needsJavaScript, pluginCall } };
+  const precedence = { canonical_url: document.canonical_url, misdeclaresLanguage: misdeclaresLanguage || undefined };
+  return { line, facts: { ...facts, ...sizes, ...precedence, rejection, needsJavaScript, pluginCall } };
 }
 
 function readExtracted(layout: Layout, parts: string[]): Map<string, Extracted> {

@@ -13,6 +13,7 @@ import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { runWithinLimits } from '../corpus/run/units.ts';
 import { filterSettings, JUDGED, judgementPaths, type Remarks } from './judgements.ts';
 import { PluginFailures } from './plugin-failures.ts';
+import { Precedence } from './precedence.ts';
 import type { FilterUnitInput } from './unit.ts';
 import { Versions } from './versions.ts';
 
@@ -80,6 +81,7 @@ export async function filter(run: Run): Promise<FilterResult> {
   const versions = await loadVersions(run);
   const plugins = new PluginFailures(run);
   const candidates = new Table(CANDIDATE.columns, versions.count);
+  const precedence = new Precedence();
   const counts = { urls: 0, fetched: 0, needJavaScript: 0 };
   /** Forgotten pages come first in the list, so their texts are known before any copy is met. */
   const erased = new Set<string>();
@@ -103,6 +105,7 @@ export async function filter(run: Run): Promise<FilterResult> {
     const refusals = options.purpose ? forbids(overlay?.opt_outs ?? optOuts, options.purpose) : [];
     if (refusals.length > 0) return { reason: 'opt-out', detail: refusals.join(', ') };
     addCandidate(candidates, versions, versions.cited(current), page.url, overlay);
+    precedence.add(page.url, page.first_run ?? 0, remarks);
   };
 
   const dropped = await writeDrops(layout.filterDrops, async (drop) => {
@@ -116,7 +119,7 @@ export async function filter(run: Run): Promise<FilterResult> {
     }
   });
   await plugins.conclude();
-  await candidates.write(layout.candidates);
+  await precedence.arrange(candidates).write(layout.candidates);
 
   if (counts.needJavaScript > 0) {
     run.emit({

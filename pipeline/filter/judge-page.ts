@@ -83,6 +83,8 @@ export async function judgePage(
     },
   };
   const remarks: Remarks = facts.opt_outs.length > 0 ? { optOuts: facts.opt_outs } : {};
+  if (facts.canonical_url) remarks.canonical = facts.canonical_url === url || facts.canonical_url;
+  if (facts.misdeclaresLanguage) remarks.misdeclaresLanguage = true;
   const calls = facts.pluginCall ? [facts.pluginCall] : [];
   for (const filter of filters) {
     let answer: Answer;

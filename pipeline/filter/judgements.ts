@@ -18,6 +18,9 @@ export interface Remarks {
   failure?: Failure;
   optOuts?: string[];
   needsJavaScript?: boolean;
+  /** The URL that it names as canonical, or true for its own. */
+  canonical?: string | true;
+  misdeclaresLanguage?: boolean;
   scores?: Record<string, number>;
   pluginCalls?: PluginCall[];
 }

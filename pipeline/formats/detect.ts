@@ -12,6 +12,8 @@ const FEED_TYPE = /^(application|text)\/(xml|(x-)?(rss|atom|rdf)(\+xml)?|feed\+j
 const PACKED_LISTING = /\/(x-)?(gzip|gunzip|json)$/;
 const FEED_ROOT = /^(?:\s|<[?!][^>]*>)*<(?:\w+:)?(?:rss|feed|urlset|sitemapindex|RDF)[\s>]/;
 
+const XML_TYPE = /^(application|text)\/xml$/;
+
 export const FEED: Failure = { reason: 'feed', detail: 'a feed or sitemap' };
 
 /** The plug-ins' formats come first, so that they can take the place of a built-in one. */
@@ -21,6 +23,10 @@ export function formatsWith(plugins: readonly { formats: readonly FormatTraits[]
 
 function essence(contentType: string | undefined): string {
   return (contentType ?? '').split(/[;,]/, 1)[0].trim().toLowerCase();
+}
+
+function isHtmlRoot(start: string): boolean {
+  return /^(?:\s|<\?[^>]*>)*<(?:!doctype\s+)?html[\s>]/i.test(start.replace(/<!--.*?-->/gs, ''));
 }
 
 function refusalOf(type: string): Failure {
@@ -62,7 +68,8 @@ export function detectFormat<F extends FormatTraits>(
   const start = body.toString('latin1', 0, 1024).replace(/^\xef\xbb\xbf/, '');
   if (FEED_ROOT.test(start)) return FEED;
   const proven = formats.find(({ signature }) => signature?.test(start));
-  const type = proven?.mediaTypes[0] ?? essence(contentType);
+  const stated = essence(contentType);
+  const type = proven?.mediaTypes[0] ?? (XML_TYPE.test(stated) && isHtmlRoot(start) ? html.mediaTypes[0] : stated);
   const format = formatByName(url, type, start, formats) ?? formats.find(({ mediaTypes }) => mediaTypes.includes(type));
   const lacksSignature = format?.signature !== undefined && !proven;
   if (format && !lacksSignature) return format;
@@ -98,7 +105,7 @@ export function refuseEarly(
   const type = essence(contentType);
   if (formats.some(({ mediaTypes }) => mediaTypes.includes(type))) return null;
   if (mayBeListing && (FEED_TYPE.test(type) || PACKED_LISTING.test(type))) return null;
-  if (!VAGUE.test(type)) return formatByName(url, type, '', formats) ? null : refusalOf(type);
+  if (!VAGUE.test(type) && !XML_TYPE.test(type)) return formatByName(url, type, '', formats) ? null : refusalOf(type);
   if (start === null) return null;
   const format = detectFormat(url, contentType, start, formats);
   if (!('reason' in format)) return null;

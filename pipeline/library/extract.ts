@@ -4,7 +4,7 @@ import { formatsWith, storedKind } from '../formats/detect.ts';
 import type { FormatTraits } from '../formats/format.ts';
 import { convert } from '../read/convert.ts';
 import { type Page, pageError } from '../read/page.ts';
-import { tooLarge } from '../web/content-encoding.ts';
+import { tooLarge } from '../web/client/content-encoding.ts';
 import { libraryOptions, ownSignal } from './options.ts';
 import type { ExtractOptions } from './types.ts';
 

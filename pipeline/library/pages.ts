@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import { UsageError } from '../corpus/errors.ts';
 import type { Page } from '../read/page.ts';
 import { LOCAL_SCOPE, Reader, webUrl } from '../read/reader.ts';
-import { bindHeaders } from '../web/headers.ts';
+import { bindHeaders } from '../web/client/headers.ts';
 import { libraryOptions, ownSignal } from './options.ts';
 import type { ReadOptions } from './types.ts';
 

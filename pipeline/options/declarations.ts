@@ -70,7 +70,13 @@ export const OPTIONS = {
     help: "The seeds' exact hostnames; their subdomains too; or only what is under a seed's folder",
   }),
   prune: option('scope', 'stored', globs, [], { placeholder: 'GLOB', help: 'Never fetch these URLs' }),
-  sitemaps: option('scope', 'stored', toggle, false, { help: "Also take URLs from each host's sitemaps and feeds" }),
+  alwaysFollow: option('scope', 'stored', globs, [], {
+    placeholder: 'GLOB',
+    help: 'Never take these URLs for a trap or an action',
+  }),
+  sitemaps: option('scope', 'stored', toggle, false, {
+    help: "Also take URLs from each host's sitemaps, feeds and llms.txt",
+  }),
 
   rate: option('network', 'stored', number('a number above 0', z.number().positive()), 2, {
     placeholder: 'N',
@@ -100,6 +106,10 @@ export const OPTIONS = {
     environment: 'CORPUSMILL_HEADERS',
     isSecret: true,
     help: 'A header for one origin, which must be named if the seeds have several',
+  }),
+  cookies: option('network', 'access', optional(path), null, {
+    placeholder: 'FILE',
+    help: 'A login, as a Netscape cookies.txt from a browser or curl',
   }),
   allowNet: option('network', 'access', list(range), [], {
     placeholder: 'CIDR',

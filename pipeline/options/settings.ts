@@ -7,6 +7,7 @@ import { actualPath, type Layout, storedPath } from '../corpus/files/layout.ts';
 import { describePlugins } from '../plugins/describe.ts';
 import type { PluginFiles } from '../plugins/load.ts';
 import type { PluginRecord } from '../plugins/record.ts';
+import { readCookiesFile, type SavedCookie } from './cookies-file.ts';
 import { flagOf, type OptionName, type Options } from './declarations.ts';
 import { storedPart, withDefaults } from './resolve.ts';
 import type { Site } from './site.ts';
@@ -17,6 +18,8 @@ export interface Settings extends Options {
   sites: Site[];
   plugins: PluginRecord[];
   pluginFiles: PluginFiles;
+  /** The cookies in the file of `--cookies`. */
+  login: SavedCookie[];
 }
 
 type Warn = (message: string) => void;
@@ -67,7 +70,7 @@ export function storedSettings(config: Config, given: Partial<Options> = {}, war
     const options = withoutOutranked(own, (name) => outranks(flags, name, url));
     return { url, scope: scope ?? options.scope ?? general.scope, landings, options };
   });
-  return { ...general, sites, plugins: config.plugins, pluginFiles: {} };
+  return { ...general, sites, plugins: config.plugins, pluginFiles: {}, login: [] };
 }
 
 async function readConfigFile(path: string): Promise<ConfigFile> {
@@ -131,7 +134,8 @@ export async function resolveSettings(
   const file = await currentConfigFile(layout, config, request);
   const sites = mergeSites(stored.configFile?.sites ?? [], file.sites, request.crawls);
   config.configFile = config.options.config || sites.length > 0 ? { options: file.options, sites } : null;
-  const settings = { ...storedSettings(config, given, warn), ...described };
+  const login = given.cookies ? readCookiesFile(given.cookies, warn) : [];
+  const settings = { ...storedSettings(config, given, warn), ...described, login };
   for (const [at, site] of sites.entries()) site.scope = settings.sites[at].scope;
   return { config, settings };
 }

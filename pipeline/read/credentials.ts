@@ -1,7 +1,8 @@
 import { randomBytes, scrypt } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { OriginHeaders } from '../web/headers.ts';
+import type { Settings } from '../options/settings.ts';
+import type { OriginHeaders } from '../web/client/headers.ts';
 
 /** As for stored passwords: a guess costs 16 MiB and a few tenths of a second. */
 const SCRYPT_COST = { N: 2 ** 14, r: 8, p: 5 };
@@ -25,15 +26,16 @@ function saltOf(folder: string): string {
 }
 
 /**
- * All that can tell a site who is asking: the extra headers, and a proxy's login. The headers of every origin count,
+ * All that can tell a site who is asking: the extra headers, `--cookies`, and a proxy's login. Those of every origin count,
  * since a redirect or a rendered page's script may reach any of them. A URL's user name and password are never sent.
  */
 export class Credentials {
   readonly #secrets: string[];
   readonly #bySalt = new Map<string, Promise<string>>();
 
-  constructor(headers: OriginHeaders, proxy: string | null) {
+  constructor(headers: OriginHeaders, { proxy, login }: Pick<Settings, 'proxy' | 'login'>) {
     const sent = [...headers].flatMap(([origin, own]) => Object.entries(own).map((pair) => [origin, ...pair]));
+    for (const { host, path, key, value } of login) sent.push([host, path, key, value]);
     if (proxy?.includes('@')) sent.push([proxy]);
     this.#secrets = sent.map((secret) => JSON.stringify(secret)).sort();
   }

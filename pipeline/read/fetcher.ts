@@ -1,10 +1,13 @@
 import { lookup } from 'node:dns';
 import { systemClock } from '../corpus/run/clock.ts';
 import { MAX_URL_LENGTH } from '../corpus/urls/normalize.ts';
+import { isSamePage } from '../corpus/urls/same-page.ts';
 import { FEED } from '../formats/detect.ts';
 import type { Settings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
-import type { OriginHeaders } from '../web/headers.ts';
+import { Cookies } from '../web/client/cookies.ts';
+import type { OriginHeaders } from '../web/client/headers.ts';
+import { unusedProxyNotice } from '../web/client/proxy.ts';
 import { Web } from '../web/index.ts';
 import { HostUnavailable } from '../web/pacer.ts';
 import { DISALLOWED } from '../web/robots/cache.ts';
@@ -41,21 +44,28 @@ export class Fetcher {
       hostQueueOf: (host) => host,
       maxWaitMs: MAX_WAIT_MS,
       robotsRetryMs: ROBOTS_RETRY_MS,
+      // One caller's cookies must never reach the next.
+      cookies: () => new Cookies(options.login),
       notice,
     });
+    const advice = unusedProxyNotice(options.proxy);
+    if (advice) notice(advice);
     this.#policies = new SitePolicies(this.#web, options.userAgent, this.#closed.signal);
   }
 
   /** `archive` is the folder that keeps the sites' last real robots.txt and tdmrep.json. */
   async fetch(requested: string, archive: string | undefined, signal: AbortSignal): Promise<FetchedFromSite> {
+    const cookies = this.#web.pacer.cookies();
     let url = requested;
     for (let hops = 0; hops <= MAX_REDIRECTS; hops++) {
-      const step = await this.#step(url, archive, signal).catch((error) => {
+      const step = await this.#step(url, archive, cookies, signal).catch((error) => {
         if (!(error instanceof HostUnavailable)) throw error;
         throw pageError(url, { reason: 'not-reached', detail: `the host is left alone for now: ${error.message}` });
       });
       if (typeof step !== 'string') return step;
-      url = step;
+      url = isSamePage(requested, step) ? requested : step;
+      const action = url === requested ? null : this.#web.restraint.refusal(url, new URL(url).hostname);
+      if (action) throw pageError(url, action);
     }
     throw pageError(requested, { reason: 'redirect', detail: `over the limit of ${MAX_REDIRECTS} redirects` });
   }
@@ -66,7 +76,12 @@ export class Fetcher {
   }
 
   /** The page at a URL, or where it redirects to. */
-  async #step(url: string, archive: string | undefined, signal: AbortSignal): Promise<FetchedFromSite | string> {
+  async #step(
+    url: string,
+    archive: string | undefined,
+    cookies: Cookies,
+    signal: AbortSignal,
+  ): Promise<FetchedFromSite | string> {
     if (url.length > MAX_URL_LENGTH)
       throw pageError(url, { reason: 'too-large', detail: `over the limit of ${MAX_URL_LENGTH} characters a URL` });
     // A crawl gives up on a failing host until its next run. Here every call is a new run.
@@ -75,7 +90,7 @@ export class Fetcher {
     if ('reason' in robots) throw pageError(url, robots);
     if (!robots.allows(url)) throw pageError(url, DISALLOWED);
 
-    const request = { url, robots, maxBytes: this.#maxBytes, expects: 'page' } as const;
+    const request = { url, robots, cookies, maxBytes: this.#maxBytes, expects: 'page' } as const;
     const { response, answer } = await this.#web.fetchPage(request, signal);
     const { status, headers, body, at } = response;
     if (answer.type === 'redirect') return answer.target;

@@ -1,6 +1,6 @@
 import { layoutOf } from '../corpus/files/layout.ts';
 import type { Reason } from '../corpus/records/reasons.ts';
-import { bindHeaders } from '../web/headers.ts';
+import { bindHeaders } from '../web/client/headers.ts';
 import { type Page, PageError } from './page.ts';
 import { LOCAL_SCOPE, Reader, webUrl } from './reader.ts';
 import { type ReaderRequest, readerSettings } from './settings.ts';

@@ -5,7 +5,7 @@ import { parseTypedUrl } from '../corpus/urls/normalize.ts';
 import type { Settings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
 import { findBrowser, rendersAny } from '../web/browser/find.ts';
-import type { OriginHeaders } from '../web/headers.ts';
+import type { OriginHeaders } from '../web/client/headers.ts';
 import { type ArchiveScope, findArchived, keepArchived } from './archive.ts';
 import { Coalescer } from './coalescer.ts';
 import { convert } from './convert.ts';
@@ -45,7 +45,7 @@ export class Reader {
   constructor(options: Settings, headers: OriginHeaders, notice: (message: string) => void) {
     if (rendersAny(options)) findBrowser(options.browser);
     this.#options = options;
-    this.#credentials = new Credentials(headers, options.proxy);
+    this.#credentials = new Credentials(headers, options);
     this.#notice = notice;
     this.#fetcher = new Fetcher(options, headers, notice);
     this.#rendered = new Sites(options).globMatcher('render');

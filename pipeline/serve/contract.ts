@@ -17,7 +17,7 @@ export type ErrorReason = Reason | OwnReason;
 const ERRORS: Record<number, { description: string; reasons: ErrorReason[] }> = {
   400: { description: 'The request is wrong', reasons: ['bad-request'] },
   401: { description: 'No key, or a wrong one', reasons: ['unauthorized'] },
-  403: { description: 'The page may not be fetched', reasons: ['blocked-address', 'robots'] },
+  403: { description: 'The page may not be fetched', reasons: ['blocked-address', 'robots', 'action'] },
   404: { description: 'There is no such route', reasons: ['not-found'] },
   413: { description: 'The request, the URL or the page is over a limit', reasons: ['too-large'] },
   415: { description: 'The body is no document', reasons: ['unsupported-type', 'feed', 'unreadable'] },

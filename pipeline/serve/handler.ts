@@ -6,7 +6,7 @@ import { messageOf, UsageError } from '../corpus/errors.ts';
 import type { Settings } from '../options/settings.ts';
 import { type Page, PageError } from '../read/page.ts';
 import { Reader, webUrl } from '../read/reader.ts';
-import { bindHeaders } from '../web/headers.ts';
+import { bindHeaders } from '../web/client/headers.ts';
 import { crawlRequest, type ErrorReason, LIMITS, openApi, Refusal, statusOf } from './contract.ts';
 import { limitTime } from './deadline.ts';
 import { type Access, Fetches, scopeOf } from './gate.ts';

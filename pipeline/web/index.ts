@@ -1,15 +1,21 @@
 import { setMaxListeners } from 'node:events';
 import type { LookupFunction } from 'node:net';
+import { productToken } from '../corpus/parsing/product-token.ts';
+import type { Headers } from '../corpus/records/headers.ts';
+import { isSamePage } from '../corpus/urls/same-page.ts';
 import { formatsWith, refuseEarly } from '../formats/detect.ts';
 import type { FormatTraits } from '../formats/format.ts';
 import type { Settings } from '../options/settings.ts';
 import type { Sites } from '../options/sites.ts';
+import { Restraint } from './actions.ts';
 import { type Answer, interpret } from './answer/interpret.ts';
 import type { Renderer } from './browser/index.ts';
-import { Client, type Headers, type Request } from './client.ts';
-import type { OriginHeaders } from './headers.ts';
+import type { Cookies } from './client/cookies.ts';
+import type { OriginHeaders } from './client/headers.ts';
+import { Client, type Request } from './client/index.ts';
 import { type Attempt, Pacer, type Pacing } from './pacer.ts';
-import { type Robots, RobotsCache } from './robots/cache.ts';
+import { DISALLOWED, type Robots, RobotsCache } from './robots/cache.ts';
+import { MAX_REDIRECTS } from './status.ts';
 
 /** What differs between the crawl and a reader of single pages. */
 export interface WebSettings extends Omit<Pacing, 'rateOf'> {
@@ -32,6 +38,12 @@ export interface PageRequest {
   expects: 'page' | 'listing' | 'either';
   /** If-None-Match and If-Modified-Since. */
   conditions?: Headers;
+  cookies: Cookies;
+}
+
+export interface Fetched {
+  response: Attempt;
+  answer: Answer;
 }
 
 /** Sites on one host share its token bucket, at the slowest of their rates. */
@@ -45,10 +57,14 @@ export class Web {
   readonly client: Client;
   readonly pacer: Pacer;
   readonly robots: RobotsCache;
+  readonly restraint: Restraint;
+  /** Our name in robots.txt and in robots meta tags. */
+  readonly agent: string;
   readonly #options: Settings;
   readonly #settings: WebSettings;
   readonly #formats: FormatTraits[];
   readonly #renderedBy: (url: string) => string | undefined;
+  readonly #prunedBy: (url: string) => string | undefined;
   #renderer: Promise<Renderer> | undefined;
 
   constructor(options: Settings, settings: WebSettings) {
@@ -58,46 +74,67 @@ export class Web {
     this.#settings = settings;
     this.#formats = formatsWith(options.plugins);
     this.#renderedBy = sites.globMatcher('render');
+    this.#prunedBy = sites.globMatcher('prune');
+    this.restraint = new Restraint(options, headers);
+    this.agent = productToken(options.userAgent);
     this.client = new Client(options, headers, lookup);
     this.pacer = new Pacer(this.client, options, { ...settings, rateOf: (hostname) => rateOn(sites, hostname) });
     this.robots = new RobotsCache(this.pacer, options.userAgent, clock, signal, robotsRetryMs);
   }
 
   /**
-   * Asks for one URL, renders it if `--render` says so, and says what the response is. It follows no redirect.
-   * `attempts` gets each try, also if a later one throws.
+   * Asks for one page, and says what the response is. It follows only the redirects that stay on the page: those that set
+   * a cookie, or add a tracking or session parameter. `attempts` gets each try, also if a later one throws.
    */
-  async fetchPage(
-    { url, robots, maxBytes, expects, conditions }: PageRequest,
-    signal: AbortSignal,
-    attempts: Attempt[] = [],
-  ): Promise<{ response: Attempt; answer: Answer }> {
+  async fetchPage(request: PageRequest, signal: AbortSignal, attempts: Attempt[] = []): Promise<Fetched> {
+    const { url, robots, cookies } = request;
+    const asked = new Set<string>();
+    const asSent = (address: string): string => `${address} ${cookies.headerFor(address)}`;
+    for (let address = url; ; ) {
+      asked.add(asSent(address));
+      const fetched = await this.#ask(address, request, signal, attempts);
+      const { answer } = fetched;
+      // A page that loads itself again at once is checking for a cookie. The second time, it is taken as it is.
+      const reload = answer.type === 'page' && asked.size === 1 && answer.scan.refresh;
+      const location = answer.type === 'redirect' ? answer.address : reload && reload.seconds <= 1 && reload.address;
+      if (!location || !isSamePage(url, location) || asked.has(asSent(location))) return fetched;
+      if (asked.size > MAX_REDIRECTS || this.#prunedBy(location)) return fetched;
+      if (!robots.allows(location))
+        return reload ? fetched : { ...fetched, answer: { type: 'failure', failure: DISALLOWED } };
+      address = location;
+    }
+  }
+
+  async #ask(address: string, request: PageRequest, signal: AbortSignal, attempts: Attempt[]): Promise<Fetched> {
+    const { url, robots, maxBytes, expects, conditions, cookies } = request;
     const { sites } = this.#settings;
     // A site may cover only a folder of its host. Its rate must not hurry the host's other pages.
     if (!sites.siteOf(url)) this.pacer.limitRate(url, sites.general.rate);
     const mayBeListing = expects !== 'page';
     const refuse: Request['refuse'] = (headers, start) =>
       refuseEarly(url, headers['content-type'], start, mayBeListing, this.#formats);
-    let response = await this.pacer.fetch({ url, maxBytes, headers: conditions, refuse }, signal, attempts);
+    const sent = { url: address, maxBytes, headers: conditions, cookies, refuse };
+    let response = await this.pacer.fetch(sent, signal, attempts);
     if (expects !== 'listing' && this.#renderedBy(url)) {
-      response = await (await this.#openRenderer()).render(url, response, robots, signal);
+      response = await (await this.#openRenderer()).render({ url: address, rules: robots, cookies, signal }, response);
       attempts[attempts.length - 1] = response;
     }
-    return { response, answer: await interpret(url, response, mayBeListing, this.#formats) };
+    const reading = { mayBeListing, formats: this.#formats, agent: this.agent };
+    return { response, answer: await interpret(url, response, reading) };
   }
 
   async close(): Promise<void> {
     await (await this.#renderer)?.close();
-    await this.client.close();
+    this.client.close();
   }
 
   #openRenderer(): Promise<Renderer> {
-    const { sites, clock, notice } = this.#settings;
+    const { clock, notice } = this.#settings;
     this.#renderer ??= import('./browser/index.ts').then(
       ({ Renderer }) =>
         new Renderer(
           this.#options,
-          { pacer: this.pacer, robots: this.robots, clock, prunedBy: sites.globMatcher('prune') },
+          { pacer: this.pacer, robots: this.robots, clock, prunedBy: this.#prunedBy, restraint: this.restraint },
           notice,
         ),
     );

@@ -5,7 +5,8 @@ import type { Clock } from '../corpus/run/clock.ts';
 import type { HostActivity } from '../corpus/run/events.ts';
 import type { Options } from '../options/declarations.ts';
 import { BURST, TokenBucket } from './bucket.ts';
-import type { Client, Request, Response } from './client.ts';
+import type { Cookies } from './client/cookies.ts';
+import type { Client, Request, Response } from './client/index.ts';
 
 /** A host is given up after this many requests in a row that got no response, or that got none or a 5xx. */
 const GIVE_UP = { unanswered: 15, failed: 60 };
@@ -24,6 +25,8 @@ export interface Pacing {
   rateOf(hostname: string): number;
   /** A host that asks for a longer wait than this is left alone. */
   maxWaitMs: number;
+  /** The jars for one chain of requests. */
+  cookies(): Cookies;
   onPause?(hostQueue: string, until: number): void;
 }
 
@@ -71,6 +74,7 @@ function retryAfterMs({ status, headers }: Response, now: number): number {
 export class Pacer {
   /** Requests in flight on one host. */
   readonly width: number;
+  readonly cookies: Pacing['cookies'];
   readonly #client: Client;
   readonly #options: PacerOptions;
   readonly #pacing: Pacing;
@@ -81,6 +85,7 @@ export class Pacer {
     this.#client = client;
     this.#options = options;
     this.#pacing = pacing;
+    this.cookies = pacing.cookies;
     this.#slots = new PQueue({ concurrency: options.concurrency });
     this.width = options.fast ? Math.min(availableParallelism() * 3, options.concurrency) : 1;
   }

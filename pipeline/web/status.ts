@@ -1,7 +1,8 @@
 import { STATUS_CODES } from 'node:http';
+import { escapeHighBytes } from '../corpus/records/headers.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import { normalizeUrl } from '../corpus/urls/normalize.ts';
-import { isSuccess, type Response } from './client.ts';
+import { isSuccess, type Response } from './client/index.ts';
 
 export const MAX_REDIRECTS = 10;
 
@@ -10,13 +11,22 @@ const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 /** The Location of a redirect, as the server wrote it. */
 export function locationOf({ status, headers }: Response): string | null {
   if (!REDIRECTS.has(status ?? 0) || !headers.location) return null;
-  // Node reads headers as Latin-1; servers that put other characters in a Location mean UTF-8.
-  return headers.location.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+  return escapeHighBytes(headers.location);
 }
 
-export function redirectTarget(location: string, from: string): string | Failure {
-  const detail = `redirects to ${location.slice(0, 200)}, which is no http or https URL`;
-  return normalizeUrl(location, from) ?? { reason: 'out-of-scope', detail };
+export interface Redirect {
+  /** The URL of the page that it leads to. */
+  target: string;
+  /** The same with its tracking parameters, on which a server may insist. */
+  address: string;
+}
+
+export function redirectTo(location: string, from: string): Redirect | Failure {
+  const target = normalizeUrl(location, from);
+  if (target === null)
+    return { reason: 'out-of-scope', detail: `redirects to ${location.slice(0, 200)}, which is no http or https URL` };
+  const { origin, pathname, search } = new URL(location, from);
+  return { target, address: origin + pathname + search };
 }
 
 /** Why a response is no page, given that it is no redirect and no 304 that we asked for. */

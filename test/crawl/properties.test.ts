@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { normalizeUrl } from '../../pipeline/corpus/urls/normalize.ts';
-import { scanHtml } from '../../pipeline/web/answer/html-scan.ts';
 import { readListing } from '../../pipeline/web/answer/listing.ts';
+import { scanHtml } from '../../pipeline/web/answer/scan.ts';
 import { parseRobots, rulesFor } from '../../pipeline/web/robots/index.ts';
 import { check, soup } from '../support/property.ts';
 
 const SITE = 'https://site.test';
 const URL_PIECES = [...'/?&#=\\ %^|.@:;é"<\t', '..', '%2e', '%5e', 'utm_a', 'gclid', 'x', 'http:', '//', '\ud800'];
 const escaped = (text) => text.replace(/[&<"']/g, (character) => `&#${character.charCodeAt(0)};`);
-const scan = (html) => scanHtml({ url: `${SITE}/a/b`, headers: {}, body: Buffer.from(html) });
+const scan = (html) => scanHtml({ url: `${SITE}/a/b`, headers: {}, body: Buffer.from(html) }, 'corpusmill', html);
 const hrefs = fc.array(soup(URL_PIECES.slice(0, -1), 8).map((rest) => `/p${rest}`));
 const normalised = (links) => [...new Set(links.map((link) => normalizeUrl(link, SITE)))];
 const isNormal = (url) => /^https?:\/\/[!-"$-~]+$/.test(url) && normalizeUrl(url) === url;

@@ -2,7 +2,7 @@ import { lookup } from 'node:dns';
 import { getEventListeners } from 'node:events';
 import { expect, test } from 'vitest';
 import { withDefaults } from '../../pipeline/options/resolve.ts';
-import { Client } from '../../pipeline/web/client.ts';
+import { Client } from '../../pipeline/web/client/index.ts';
 import { LOCAL } from '../support/corpus.ts';
 import { serveSite } from '../support/site.ts';
 

@@ -5,21 +5,26 @@ import { pipeline } from 'node:stream';
 import { TLSSocket } from 'node:tls';
 import { onTestFinished } from 'vitest';
 
-/** One element of DER, of under 256 bytes. */
+/** One element of DER, of under 64 KiB. */
 function der(tag, ...parts) {
   const body = Buffer.concat(parts.map((part) => Buffer.from(part)));
-  return Buffer.concat([Buffer.from(body.length < 128 ? [tag, body.length] : [tag, 0x81, body.length]), body]);
+  const size = body.length < 256 ? [body.length] : [body.length >> 8, body.length & 255];
+  return Buffer.concat([Buffer.from(body.length < 128 ? [tag, ...size] : [tag, 0x80 + size.length, ...size]), body]);
 }
 
-/** A self-signed certificate for `localhost`. Node has no function that makes one. */
-function localhostCertificate() {
+/** A self-signed certificate for `localhost`, or for an IPv4 address alone. Node has no function that makes one. */
+export function selfSigned(address) {
   const { publicKey, privateKey } = generateKeyPairSync('ed25519');
   const sequence = (...parts) => der(0x30, ...parts);
   const ed25519 = sequence(der(0x06, [43, 101, 112]));
-  const commonName = sequence(der(0x31, sequence(der(0x06, [85, 4, 3]), der(0x0c, 'localhost'))));
+  const commonName = sequence(der(0x31, sequence(der(0x06, [85, 4, 3]), der(0x0c, address ? 'a test' : 'localhost'))));
   const validity = sequence(der(0x17, '200101000000Z'), der(0x18, '99991231235959Z'));
   const subjectKey = publicKey.export({ type: 'spki', format: 'der' });
-  const claims = sequence(der(0x02, [1]), ed25519, commonName, validity, commonName, subjectKey);
+  const altName =
+    address && sequence(der(0x06, [85, 29, 17]), der(0x04, sequence(der(0x87, address.split('.').map(Number)))));
+  const extensions = address ? [der(0xa3, sequence(altName))] : [];
+  const start = [der(0xa0, der(0x02, [2])), der(0x02, [1])];
+  const claims = sequence(...start, ed25519, commonName, validity, commonName, subjectKey, ...extensions);
   const certificate = sequence(claims, ed25519, der(0x03, [0], sign(null, claims, privateKey)));
   return {
     cert: new X509Certificate(certificate).toString(),
@@ -29,10 +34,10 @@ function localhostCertificate() {
 
 /**
  * A proxy on loopback that leads every tunnel to one site, whatever host it names. In a tunnel it speaks
- * TLS as `localhost`, with `certificate`. It answers CONNECT with `connectStatus`, which may be changed while it runs.
+ * TLS as `localhost` or as `address`, with `certificate`. It answers CONNECT with `connectStatus`, which may be changed while it runs.
  */
-export async function serveTunnel(site) {
-  const identity = localhostCertificate();
+export async function serveTunnel(site, address) {
+  const identity = selfSigned(address);
   const proxy = { origin: '', certificate: identity.cert, connectStatus: 200 };
   const server = createServer();
   server.on('connect', (_request, socket) => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { classifyAddress } from '../../pipeline/web/guard.ts';
+import { classifyAddress } from '../../pipeline/web/client/guard.ts';
 import { crawlSpace, loopbackLookup } from '../support/crawling.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page } from '../support/text.ts';

@@ -1,5 +1,5 @@
 const OUR_NAMES = new Set(['robots', 'corpusmill', '*']);
-/** In a header, any other word before a colon names the crawler that the directives after it are meant for. */
+/** Any other word before a colon names the crawler that the directives after it are meant for. */
 const TAKES_VALUE = new Set(['max-snippet', 'max-image-preview', 'max-video-preview', 'unavailable_after']);
 
 function addDirectives(directives: Set<string>, list: string): void {
@@ -10,21 +10,29 @@ function addDirectives(directives: Set<string>, list: string): void {
   }
 }
 
-/** The lower-case directives, from meta tags and the X-Robots-Tag header, for all robots or for corpusmill. */
+/**
+ * The lower-case directives, from meta tags and the X-Robots-Tag header, for all robots, for corpusmill, or for `agent`,
+ * the product token of `--user-agent`.
+ */
 export function robotsDirectives(
   metas: readonly { name: string; content: string }[],
   xRobotsTag: string | undefined,
+  agent = 'corpusmill',
 ): Set<string> {
   const directives = new Set<string>();
+  const isOurs = (name: string): boolean => name !== '' && (name === agent || OUR_NAMES.has(name));
   for (const { name, content } of metas) {
-    if (OUR_NAMES.has(name.trim().toLowerCase())) addDirectives(directives, content.toLowerCase());
+    const names = name.toLowerCase().split(',');
+    if (names.some((one) => isOurs(one.split('/', 1)[0].trim()))) addDirectives(directives, content.toLowerCase());
   }
-  let forUs = true;
-  for (const item of xRobotsTag?.toLowerCase().split(',') ?? []) {
-    const [prefix = '', name] = /^\s*([a-z*][\w.-]*)\s*:/.exec(item) ?? [];
-    const namesCrawler = name !== undefined && !TAKES_VALUE.has(name);
-    if (namesCrawler) forUs = OUR_NAMES.has(name);
-    if (forUs) addDirectives(directives, namesCrawler ? item.slice(prefix.length) : item);
+  for (const line of xRobotsTag?.toLowerCase().split('\n') ?? []) {
+    let forUs = true;
+    for (const item of line.split(',')) {
+      const [prefix = '', name] = /^\s*([a-z*][\w.-]*)\s*:/.exec(item) ?? [];
+      const namesCrawler = name !== undefined && !TAKES_VALUE.has(name);
+      if (namesCrawler) forUs = isOurs(name);
+      if (forUs) addDirectives(directives, namesCrawler ? item.slice(prefix.length) : item);
+    }
   }
   return directives;
 }

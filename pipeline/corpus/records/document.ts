@@ -32,6 +32,10 @@ export const FIELDS = {
   quality_flags: { type: 'strings', holds: 'see [filters.md](filters.md#quality-flags)' },
   warc_record_id: { type: 'string', holds: 'its record in `raw/`' },
   extra: { type: 'optional string', holds: "an ingested row's other columns, as a JSON object" },
+  canonical_url: {
+    type: 'optional string',
+    holds: 'the URL that the page [names as its own](filters.md#which-copy-stays)',
+  },
   scores: {
     type: 'optional string',
     holds: 'what [filters](plugins.md#filters) measured, as a JSON object keyed `FILTER.NAME`',

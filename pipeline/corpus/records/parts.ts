@@ -5,13 +5,14 @@ import { type SiteTable, siteTable } from '../../options/sites.ts';
 import type { PluginCall } from '../../plugins/record.ts';
 import { type Layout, serial } from '../files/layout.ts';
 import { Table } from '../files/table.ts';
+import { productToken } from '../parsing/product-token.ts';
 import { unitKey } from '../run/units.ts';
 import { listSegments } from '../warc/segments.ts';
 import { type Document, sha256 } from './document.ts';
 import type { Failure } from './reasons.ts';
 
 export type ExtractionSettings = Pick<Settings, 'extractors' | 'maskPii' | 'plugins'> &
-  SiteTable<'select' | 'remove' | 'minLength'>;
+  SiteTable<'select' | 'remove' | 'minLength'> & { agent: string };
 
 /** The Documents of one raw segment, extracted under certain settings. The later stages name their files after it. */
 export interface Part {
@@ -21,7 +22,7 @@ export interface Part {
 
 /** What the later stages need of a Document without reading it. The text of one row of a part's facts table. */
 export interface Facts
-  extends Pick<Document, 'id' | 'url' | 'language' | 'content_hash' | 'opt_outs' | 'quality_flags'> {
+  extends Pick<Document, 'id' | 'url' | 'language' | 'content_hash' | 'opt_outs' | 'quality_flags' | 'canonical_url'> {
   record: string;
   /** See `digestOf`. */
   digest: string;
@@ -31,6 +32,7 @@ export interface Facts
   bytes: number;
   rejection: Failure | null;
   needsJavaScript: boolean;
+  misdeclaresLanguage?: boolean;
   pluginCall?: PluginCall;
   /** In how many runs its extraction has run past the time limit. */
   overruns?: number;
@@ -40,7 +42,8 @@ export interface Facts
 export function extractionSettings(settings: Settings): ExtractionSettings {
   const { extractors, maskPii } = settings;
   const plugins = settings.plugins.filter(({ formats }) => formats.length > 0);
-  return { extractors, maskPii, plugins, ...siteTable(settings, ['select', 'remove', 'minLength']) };
+  const agent = productToken(settings.userAgent);
+  return { extractors, maskPii, plugins, agent, ...siteTable(settings, ['select', 'remove', 'minLength']) };
 }
 
 /** Oldest first. */

@@ -1,4 +1,5 @@
-import { decodeBuffer } from 'encoding-sniffer';
+import { decodeBuffer, getEncoding } from 'encoding-sniffer';
+import type { Headers } from './headers.ts';
 
 /** The kind of a record that holds a page's last exported Document, in place of a record that was lost. */
 export const STAND_IN = 'document';
@@ -10,17 +11,25 @@ export interface RawPage {
   fetchedAt: string;
   /** As `storedKind` gives it, or `row` for one line of an ingested JSONL file, or `STAND_IN`. */
   kind: string;
-  /** Lower-case names. Repeated headers are joined with ", ". */
-  headers: Record<string, string>;
+  /** As `addHeader` joins them. */
+  headers: Headers;
   /** Without any content or transfer encoding. */
   body: Buffer;
 }
 
-export function decodeText(body: Buffer, contentType: string | undefined): string {
+function sniffing(contentType: string | undefined): Parameters<typeof getEncoding>[1] {
   // In plain text, a <meta charset> is only something that the text talks about. A byte order mark still wins.
   const plain = /^text\/(?:plain|(?:x-)?markdown)\b/i.test(contentType ?? '') ? 'utf-8' : undefined;
   const transportLayerEncodingLabel = /charset\s*=\s*"?([^\s";,]+)/i.exec(contentType ?? '')?.[1] ?? plain;
   // The sniffer searches for a <meta> even when the header has settled the matter. A byte order mark takes 3 bytes.
   const maxBytes = /^utf-?8$/i.test(transportLayerEncodingLabel ?? '') ? 3 : 65536;
-  return decodeBuffer(body, { transportLayerEncodingLabel, maxBytes, defaultEncoding: 'utf-8' });
+  return { transportLayerEncodingLabel, maxBytes, defaultEncoding: 'utf-8' };
+}
+
+export function encodingOf(body: Buffer, contentType: string | undefined): string {
+  return getEncoding(body, sniffing(contentType));
+}
+
+export function decodeText(body: Buffer, contentType: string | undefined): string {
+  return decodeBuffer(body, sniffing(contentType));
 }

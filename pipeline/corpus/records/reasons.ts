@@ -48,8 +48,16 @@ export const REASONS = {
     stage: 'crawl',
     status: 'rejected',
     meaning: 'is in a [trap](crawling.md#traps)',
-    title: 'An endless run of URLs',
-    advice: '`corpusmill crawl --prune GLOB` keeps the crawler out of such a corner.',
+    title: 'URLs that led to nothing new',
+    advice:
+      '`corpusmill crawl --always-follow GLOB` fetches them after all, and `--prune GLOB` saves even the first tries.',
+  },
+  action: {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'could [change the site](crawling.md#logins), where the run is logged in',
+    title: 'Could change the site',
+    advice: 'If these links only show a page, `corpusmill crawl --always-follow GLOB` fetches them.',
   },
   redirect: {
     stage: 'crawl',
@@ -64,7 +72,7 @@ export const REASONS = {
     meaning: 'answered with an error status other than 404 or 410',
     title: 'The server gave an error',
     advice:
-      '`corpusmill recrawl --retry-days 0` tries again now. For 401 and 403, add a login with `--header`; for 429, a lower `--rate`.',
+      '`corpusmill recrawl --retry-days 0` tries again now. For 401 and 403, add a login with `--cookies` or `--header`; for 429, a lower `--rate`.',
   },
   'blocked-page': {
     stage: 'crawl',
@@ -72,7 +80,7 @@ export const REASONS = {
     meaning: 'is a [wall](crawling.md#walls): a bot challenge, a login form or a consent wall',
     title: 'A wall in place of the page',
     advice:
-      "For a login or a consent wall, send your cookie: `corpusmill recrawl --retry-days 0 --header 'Cookie: VALUE'`. For a bot challenge, ask the site.",
+      'For a login or a consent wall, send your cookies: `corpusmill recrawl --retry-days 0 --cookies FILE`. For a bot challenge, ask the site.',
   },
   'network-error': {
     stage: 'crawl',

@@ -6,3 +6,8 @@ const require = createRequire(import.meta.url);
 export function publicSuffixes(): typeof import('tldts') {
   return require('tldts');
 }
+
+/** `example.com` for its subdomains. An address or a local name stands for itself. */
+export function registeredDomain(hostname: string): string {
+  return publicSuffixes().getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
+}

@@ -1,6 +1,8 @@
 import { messageOf } from '../errors.ts';
+import { addHeader } from '../records/headers.ts';
 
-const MAX_HEAD_BYTES = 1 << 18;
+/** Twice the longest head that the client takes, which is a little longer as it is stored. */
+const MAX_HEAD_BYTES = 1 << 19;
 const RECORD_START = 'WARC/';
 /** Two line ends, of which some writers leave out one or both. */
 const RECORD_END = /^(?:\r?\n\r?\n|[\r\n]*$|(?:\r?\n)?WA)/;
@@ -34,7 +36,7 @@ function parseFields(head: string): Record<string, string> {
     if (colon < 1) continue;
     const name = line.slice(0, colon).trim().toLowerCase();
     const value = line.slice(colon + 1).trim();
-    fields[name] = name in fields ? `${fields[name]}, ${value}` : value;
+    addHeader(fields, name, value);
   }
   return fields;
 }

@@ -1,8 +1,10 @@
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { promisify } from 'node:util';
 import { gzip, gzipSync } from 'node:zlib';
+import { toBase32 } from '@exodus/bytes/base32.js';
 import { GZIP_LEVEL } from '../files/atomic.ts';
+import { headerLines } from '../records/headers.ts';
 import type { RawPage } from '../records/raw-page.ts';
 
 const RECORD_END = Buffer.from('\r\n\r\n');
@@ -14,7 +16,13 @@ const INLINE_BYTES = 8192;
 const SMALL_GZIP = { level: GZIP_LEVEL, windowBits: 13, memLevel: 6, chunkSize: INLINE_BYTES / 2 };
 
 /** The first three no longer describe the decoded body that is stored. A cookie may be someone's session. */
-const UNSTORED_HEADERS = new Set(['content-encoding', 'transfer-encoding', 'content-length', 'set-cookie']);
+const UNSTORED_HEADERS = new Set([
+  'content-encoding',
+  'transfer-encoding',
+  'content-length',
+  'set-cookie',
+  'set-cookie2',
+]);
 
 export function newRecordId(): string {
   return `<urn:uuid:${randomUUID()}>`;
@@ -29,9 +37,14 @@ export async function warcMember(head: Buffer, ...block: Buffer[]): Promise<Buff
 }
 
 function httpHead(status: number, page: RawPage): Buffer {
-  const headers = Object.entries(page.headers).filter(([name]) => !UNSTORED_HEADERS.has(name));
+  const headers = headerLines(page.headers).filter(([name]) => !UNSTORED_HEADERS.has(name));
   const lines = [...headers, ['content-length', page.body.length]].map(([name, value]) => `${name}: ${value}\r\n`);
   return Buffer.from(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${lines.join('')}\r\n`, 'latin1');
+}
+
+/** SHA-1 in base 32, which is what the tools for WARC files expect. */
+function digestOf(parts: Buffer[]): string {
+  return `sha1:${toBase32(parts.reduce((hash, part) => hash.update(part), createHash('sha1')).digest())}`;
 }
 
 /** A page as a `response` record, or with no HTTP status as a `resource` record. */
@@ -43,6 +56,8 @@ export function pageRecord(page: RawPage, status: number | null): Promise<Buffer
     `WARC-Record-ID: ${page.recordId}`,
     `WARC-Date: ${page.fetchedAt}`,
     `WARC-Target-URI: ${page.url}`,
+    `WARC-Block-Digest: ${digestOf(block)}`,
+    `WARC-Payload-Digest: ${digestOf([page.body])}`,
     `Corpusmill-Kind: ${page.kind}`,
     `Content-Type: ${status === null ? page.headers['content-type'] : 'application/http; msgtype=response'}`,
     `Content-Length: ${block.reduce((total, part) => total + part.length, 0)}`,

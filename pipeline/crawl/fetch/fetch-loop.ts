@@ -5,10 +5,11 @@ import { type Counters, countVisit } from '../counters.ts';
 import { Discovery } from '../frontier/discovery.ts';
 import type { CrawlPass } from '../frontier/merge-link.ts';
 import { Scope } from '../frontier/scope.ts';
-import { RepeatDetector } from '../frontier/traps.ts';
+import { PRIORITY } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 import { Journal } from '../store/journal.ts';
+import { Bounces } from './bounces.ts';
 import type { Budgets } from './budget.ts';
 import { HostQueues } from './host-queues.ts';
 import type { Network } from './network.ts';
@@ -50,8 +51,9 @@ export async function fetchLoop(
   const { run, state, pass, network, budgets, counters, stop } = fetching;
   const { options } = run;
   const scope = await Scope.load(state, run.sites);
-  const discovery = new Discovery(scope, pass, { sitemaps: options.sitemaps, fresh: true });
-  const visitor = { run, scope, budgets, ...network, repeats: new RepeatDetector(), signal: stop.signal };
+  const discovery = new Discovery(run, scope, pass, { fresh: true });
+  const bounces = new Bounces({ ...network, scope, state, signal: stop.signal });
+  const visitor = { run, scope, budgets, ...network, bounces };
   const errors: unknown[] = [];
   const onError = (error: unknown): void => {
     if (!stop.signal.aborted) errors.push(error);
@@ -89,7 +91,9 @@ export async function fetchLoop(
       const isOver = stop.signal.aborted || counters.givenUp.has(hostQueue) || (await budgets.run.isSpent());
       const pages = isOver ? [] : await state.headOfHostQueue(hostQueue, limit);
       await noteLandings(state, scope, pages);
-      return pages;
+      // Pages in flight are still queued, and so hold back the last ones too.
+      const sooner = pages.filter(({ priority }) => priority !== PRIORITY.last);
+      return sooner.length > 0 ? sooner : pages;
     },
     visit: visitPage,
     onError,

@@ -1,9 +1,11 @@
-import { bindHeaders } from '../../web/headers.ts';
+import { Cookies } from '../../web/client/cookies.ts';
+import { bindHeaders } from '../../web/client/headers.ts';
 import { Web } from '../../web/index.ts';
 import type { CrawlRun } from '../context.ts';
 import { hostQueueNamer } from '../frontier/scope.ts';
 import { webSeeds } from '../seeds/sources.ts';
 import type { State } from '../state/state.ts';
+import { TrapFinder } from '../traps/index.ts';
 import { OriginPolicies } from './origin-policies.ts';
 
 const MAX_WAIT_MS = 300_000;
@@ -14,6 +16,7 @@ const NOTEWORTHY_PAUSE_MS = 10_000;
 export interface Network {
   web: Web;
   policies: OriginPolicies;
+  traps: TrapFinder;
   close(): Promise<void>;
 }
 
@@ -26,6 +29,7 @@ export async function openNetwork(run: CrawlRun, state: State, signal: AbortSign
   const { options, sites, clock, lookup } = run;
   const notice = (message: string): void => run.emit({ type: 'notice', message });
   let saving: Promise<unknown> = Promise.resolve();
+  const cookies = new Cookies(options.login);
   const web = new Web(options, {
     headers: bindHeaders(options.header, webSeeds(run.config)),
     sites,
@@ -35,6 +39,7 @@ export async function openNetwork(run: CrawlRun, state: State, signal: AbortSign
     hostQueueOf: hostQueueNamer(sites),
     maxWaitMs: longestWaitMs(options),
     robotsRetryMs: ROBOTS_RETRY_MS,
+    cookies: () => cookies,
     notice,
     onPause(hostQueue, until) {
       // If the database is failing, the next commit says so.
@@ -50,5 +55,5 @@ export async function openNetwork(run: CrawlRun, state: State, signal: AbortSign
     await saving;
     await web.close();
   };
-  return { web, policies: new OriginPolicies(run, state, web, signal), close };
+  return { web, policies: new OriginPolicies(run, state, web, signal), traps: new TrapFinder(sites), close };
 }

@@ -78,7 +78,8 @@ export class OriginPolicies {
     ]);
 
     const named = robots.file.sitemaps.flatMap((sitemap) => normalizeUrl(sitemap, origin) ?? []);
-    return { allows: robots.allows, optOuts, sitemaps: named.length > 0 ? named : [`${origin}/sitemap.xml`] };
+    const sitemaps = [...(named.length > 0 ? named : [`${origin}/sitemap.xml`]), `${origin}/llms.txt`];
+    return { allows: robots.allows, optOuts, sitemaps };
   }
 
   #hasPage(origin: string, filter: PageFilter): Promise<unknown> {

@@ -4,6 +4,7 @@ import type { Link } from '../frontier/merge-link.ts';
 import type { Scope } from '../frontier/scope.ts';
 import { afterOutcome } from '../state/lifecycle.ts';
 import type { State } from '../state/state.ts';
+import { revive } from '../traps/cuts.ts';
 import type { Visit } from './visit.ts';
 
 /** An origin's sitemaps may lie on any host. */
@@ -52,6 +53,10 @@ export async function recordVisits(
   }
 
   const hostQueues = await discovery.write(transaction, pages, links);
+  for (const { url, at, revived = [] } of visits) {
+    for (const shape of revived)
+      for (const page of await revive(transaction, new URL(url).hostname, shape, at)) hostQueues.add(page.host_queue);
+  }
   for (const [seed, landed] of landings) await transaction.updatePages((eb) => eb('url', '=', seed), { landed });
   await transaction.addAttempts(visits.flatMap((visit) => visit.attempts.map((attempt) => ({ ...attempt, run }))));
   return hostQueues;

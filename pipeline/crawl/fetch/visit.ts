@@ -1,23 +1,25 @@
 import { robotsDirectives } from '../../corpus/parsing/robots-meta.ts';
+import type { Headers } from '../../corpus/records/headers.ts';
 import { pageOptOuts } from '../../corpus/records/opt-outs.ts';
 import type { RawPage } from '../../corpus/records/raw-page.ts';
 import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
 import { FEED } from '../../formats/detect.ts';
 import type { Answer } from '../../web/answer/interpret.ts';
 import { looksLikeListing, MAX_LISTING_BYTES } from '../../web/answer/listing.ts';
-import type { Headers } from '../../web/client.ts';
-import { tooLarge } from '../../web/content-encoding.ts';
+import { tooLarge } from '../../web/client/content-encoding.ts';
 import type { PageRequest, Web } from '../../web/index.ts';
 import type { Attempt } from '../../web/pacer.ts';
 import { DISALLOWED } from '../../web/robots/cache.ts';
 import type { CrawlRun } from '../context.ts';
 import type { Outlinks } from '../frontier/links.ts';
 import type { Scope } from '../frontier/scope.ts';
-import type { RepeatDetector } from '../frontier/traps.ts';
-import type { PageOutcome, Validators } from '../state/lifecycle.ts';
+import { type PageOutcome, PRIORITY, type Validators } from '../state/lifecycle.ts';
 import type { AttemptRow, PageRow } from '../state/schema.ts';
 import { bodyHash, newPolicyHeaders, validatorsOf } from '../store/version-hashes.ts';
+import { spent } from '../traps/cuts.ts';
+import type { TrapFinder } from '../traps/index.ts';
 import { attemptRow, unaskedRow } from './attempts.ts';
+import type { Bounces } from './bounces.ts';
 import type { Budgets } from './budget.ts';
 import type { OriginPolicies } from './origin-policies.ts';
 
@@ -32,6 +34,8 @@ export interface Visit {
   /** Undefined if the site could not be asked. */
   optOuts?: string | null;
   sitemaps?: string[];
+  /** See `Lesson`. */
+  revived?: string[];
 }
 
 export interface Visitor {
@@ -40,8 +44,8 @@ export interface Visitor {
   policies: OriginPolicies;
   web: Web;
   budgets: Budgets;
-  repeats: RepeatDetector;
-  signal: AbortSignal;
+  traps: TrapFinder;
+  bounces: Bounces;
 }
 
 export function conditions({ etag, last_modified }: Validators): Headers {
@@ -64,19 +68,35 @@ async function store(page: PageRow, response: Attempt, kind: string): Promise<Pa
   return { type: 'stored', version, member: await pageRecord(raw, status) };
 }
 
-type Conclusion = Pick<Visit, 'outlinks'> & { outcome: PageOutcome };
+type Conclusion = Pick<Visit, 'outlinks' | 'revived'> & { outcome: PageOutcome };
 
-function failed(page: PageRow, { headers }: Attempt, { failure, links }: Answer & { type: 'failure' }): Conclusion {
-  const optOuts = pageOptOuts(headers, [], robotsDirectives([], headers['x-robots-tag']));
+function failed(
+  page: PageRow,
+  { headers }: Attempt,
+  { failure, links }: Answer & { type: 'failure' },
+  agent: string,
+): Conclusion {
+  const optOuts = pageOptOuts(headers, [], robotsDirectives([], headers['x-robots-tag'], agent));
   const outcome = { type: 'failure', failure, optOuts } as const;
   // A front page may ask for a login and still lead to open pages. A wall in place of a known page leads nowhere new.
   if (!links || page.first_run !== null || (page.hops > 0 && page.depth > 0)) return { outcome };
-  return { outcome, outlinks: { type: 'page', links, feeds: [], streak: page.streak, trap: null } };
+  return {
+    outcome,
+    outlinks: {
+      type: 'page',
+      links: links.links,
+      nofollow: links.nofollow,
+      feeds: [],
+      streak: page.streak,
+      trap: null,
+    },
+  };
 }
 
 async function conclude(page: PageRow, response: Attempt, answer: Answer, visitor: Visitor): Promise<Conclusion> {
   if (response.status === 304 && page.record !== null) return { outcome: { type: 'unchanged' } };
-  if (answer.type === 'failure') return failed(page, response, answer);
+  const { revived, ...legacy } = visitor.traps.learn(page, answer);
+  if (answer.type === 'failure') return failed(page, response, answer, visitor.web.agent);
   if (answer.type === 'redirect') return { outcome: answer, outlinks: answer };
   if (answer.type === 'listing') return { outcome: { type: 'listing' }, outlinks: answer };
   // What was asked for as a sitemap and is none: a site's page for unknown paths.
@@ -84,16 +104,31 @@ async function conclude(page: PageRow, response: Attempt, answer: Answer, visito
   const { maxBytes } = visitor.run.options;
   if (response.body.length > maxBytes) return { outcome: { type: 'failure', failure: tooLarge(maxBytes) } };
   const outcome = await store(page, response, answer.kind);
-  const { scan } = answer;
-  if (!scan || outcome.type === 'unchanged') return { outcome };
-  const novelty = visitor.repeats.judge(page.host, page.streak, scan);
-  return { outcome, outlinks: { type: 'page', links: scan.links, feeds: scan.feeds, ...novelty } };
+  if (outcome.type === 'unchanged') return { outcome, revived };
+  const { links, nofollow, feeds } = answer.scan;
+  return { outcome, revived, outlinks: { type: 'page', links, nofollow, feeds, ...legacy } };
 }
 
 /** A sitemap may be larger than a page. A seed is not known to be one until it has been read. */
 function sizeLimit({ url, expects }: Pick<PageRequest, 'url' | 'expects'>, pageBytes: number): number {
   if (expects === 'listing') return MAX_LISTING_BYTES;
   return expects === 'either' && looksLikeListing(url) ? Math.max(pageBytes, MAX_LISTING_BYTES) : pageBytes;
+}
+
+/** Why a page is not asked for now, if it is not: it may be an action, or lie in a trap. */
+function heldBack(page: PageRow, { web: { restraint }, traps: { yields } }: Visitor): PageOutcome | null {
+  const { url, host, priority } = page;
+  const action = restraint.refusal(url, host, page.nofollow === 1);
+  if (action) return { type: 'refused', failure: action };
+  if (page.status !== 'pending' || page.first_run !== null || page.listing || restraint.isAlwaysFollowed(url))
+    return null;
+  // A redirect's target is the page that was asked for.
+  if (page.hops > 0) return null;
+  const shape = yields.spentShape(page);
+  // By the time that all else is done, the pages that a spent shape led to have shown what they hold.
+  if (priority !== PRIORITY.last)
+    return shape || restraint.suspicion(url, page.nofollow === 1) ? { type: 'postponed' } : null;
+  return shape && !yields.isProbe(host, shape) ? { type: 'refused', failure: spent(shape) } : null;
 }
 
 /** A wall comes with status 200, so only the outcome tells that the last try failed. */
@@ -107,7 +142,7 @@ function attemptRows(url: string, attempts: Attempt[], outcome: PageOutcome): Vi
  * `attempts` gets each try, also if the visit then throws.
  */
 export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]): Promise<Visit | null> {
-  const { run, scope, policies, web, budgets, signal } = visitor;
+  const { run, scope, policies, web, budgets, bounces } = visitor;
   const { url } = page;
   const policy = await policies.of(url);
   const at = run.clock.now();
@@ -123,6 +158,8 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
     sitemaps: isEntryPoint && run.options.sitemaps ? policy.sitemaps : undefined,
   };
   if (!policy.allows(url)) return { ...known, at, outcome: { type: 'failure', failure: DISALLOWED }, attempts: [] };
+  const held = page.url === page.seed ? null : heldBack(page, visitor);
+  if (held) return { ...known, at, outcome: held, attempts: [] };
   const site = run.sites.siteOf(url);
   const siteBudget = budgets.sites.get(site);
   if (siteBudget && !(await siteBudget.take())) {
@@ -135,15 +172,15 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
   }
 
   const expects = page.listing ? 'listing' : isEntryPoint ? 'either' : 'page';
-  const request = { url, robots: policy, expects, conditions: conditions(page) } as const;
+  const request = { url, robots: policy, expects, conditions: conditions(page), cookies: web.pacer.cookies() } as const;
   const maxBytes = sizeLimit(request, run.options.maxBytes);
   let counts = false;
   try {
-    let { response, answer } = await web.fetchPage({ ...request, maxBytes }, signal, attempts);
+    let { response, answer } = await bounces.fetchPage({ ...request, maxBytes }, attempts);
     const announced = response.status === 304 ? newPolicyHeaders(page, response.headers) : null;
     if (announced) {
       // A record holds its headers, so new ones need a new record. Asking again is quicker than finding the old body.
-      ({ response, answer } = await web.fetchPage({ ...request, maxBytes, conditions: {} }, signal, attempts));
+      ({ response, answer } = await bounces.fetchPage({ ...request, maxBytes, conditions: {} }, attempts));
       response = { ...response, headers: { ...announced, ...response.headers } };
     }
     const result = await conclude(page, response, answer, visitor);

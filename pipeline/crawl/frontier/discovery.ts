@@ -1,8 +1,10 @@
 import { LRUCache } from 'lru-cache';
+import type { CrawlRun } from '../context.ts';
+import { restraintOf } from '../seeds/access.ts';
 import { afterExpansion } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
-import { linksFrom, type Outlinks } from './links.ts';
+import { type LinkRules, linksFrom, type Outlinks } from './links.ts';
 import { type CrawlPass, type Link, mergeLink } from './merge-link.ts';
 import type { Scope } from './scope.ts';
 
@@ -12,29 +14,27 @@ const SETTLED_URLS = 50_000;
 export class Discovery {
   readonly #scope: Scope;
   readonly #pass: CrawlPass;
-  readonly #sitemaps: boolean;
-  readonly #fresh: boolean;
+  readonly #rules: Omit<LinkRules, 'scope' | 'isSettled'>;
   /** The depth at which each recent URL was linked. Most links are the same menu again, and need no database lookup. */
   readonly #settled = new LRUCache<string, number>({ max: SETTLED_URLS });
 
-  constructor(scope: Scope, pass: CrawlPass, { sitemaps, fresh }: { sitemaps: boolean; fresh: boolean }) {
+  /** See `Link.fresh`. */
+  constructor(run: CrawlRun, scope: Scope, pass: CrawlPass, { fresh }: { fresh: boolean }) {
     this.#scope = scope;
     this.#pass = pass;
-    this.#sitemaps = sitemaps;
-    this.#fresh = fresh;
+    this.#rules = { restraint: restraintOf(run), sitemaps: run.options.sitemaps, fresh };
   }
 
   /** A page's links, and the page as it stands when they are taken. */
   expand(page: PageRow, outlinks: Outlinks): { page: PageRow; links: Link[] } {
     const { links, offsite } = linksFrom(page, outlinks, {
       scope: this.#scope,
-      sitemaps: this.#sitemaps,
-      fresh: this.#fresh,
+      ...this.#rules,
       isSettled: (url, depth) => (this.#settled.get(url) ?? Number.POSITIVE_INFINITY) <= depth,
     });
     // A copy: the URL may be a slice that keeps its whole page in memory.
     for (const link of outlinks.type === 'page' ? links : [])
-      if (!link.refusal) this.#settled.set(Buffer.from(link.url).toString(), link.depth);
+      if (!link.refusal && !link.nofollow) this.#settled.set(Buffer.from(link.url).toString(), link.depth);
     return { page: afterExpansion(page, this.#scope.key, offsite, outlinks.type === 'redirect'), links };
   }
 

@@ -1,21 +1,26 @@
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { MAX_URL_LENGTH } from '../../corpus/urls/normalize.ts';
+import { withoutSessionId } from '../../corpus/urls/same-page.ts';
 import { FEED } from '../../formats/detect.ts';
+import type { Restraint } from '../../web/actions.ts';
 import { type ListingEntry, looksLikeListing } from '../../web/answer/listing.ts';
+import type { PageLinks } from '../../web/answer/scan.ts';
 import { MAX_REDIRECTS } from '../../web/status.ts';
 import type { PageRow } from '../state/schema.ts';
+import type { Legacy } from '../traps/index.ts';
+import { TOO_LONG, urlTrap } from '../traps/urls.ts';
 import type { Link } from './merge-link.ts';
 import type { Scope } from './scope.ts';
-import { type Novelty, urlTrap, withoutSessionId } from './traps.ts';
 
 /** The URLs that one page gave. */
 export type Outlinks =
-  | ({ type: 'page'; links: string[]; feeds: string[] } & Novelty)
+  | ({ type: 'page' } & PageLinks & Legacy)
   | { type: 'listing'; entries: ListingEntry[] }
   | { type: 'redirect'; target: string };
 
 export interface LinkRules {
   scope: Scope;
+  restraint: Restraint;
   sitemaps: boolean;
   /** See `Link.fresh`. */
   fresh: boolean;
@@ -26,12 +31,13 @@ export interface LinkRules {
 export function seedLink(url: string, scope: Scope): Link {
   const host = new URL(url).hostname;
   const way = { seed: url, via: null, depth: 0, requested: null, hops: 0, streak: 0, listing: 0, lastmod: null };
-  const refusal = url.length > MAX_URL_LENGTH ? urlTrap(url, '/') : null;
+  const refusal = url.length > MAX_URL_LENGTH ? TOO_LONG : null;
   return {
     url,
     host,
     host_queue: scope.hostQueueOf(host),
     ...way,
+    nofollow: 0,
     pruned: scope.prunedBy(url) !== undefined,
     maxDepth: scope.maxDepthAt(url),
     refusal,
@@ -41,7 +47,7 @@ export function seedLink(url: string, scope: Scope): Link {
 
 /** Turns what a page gave into links, and counts those that leave the scope. */
 export function linksFrom(page: PageRow, outlinks: Outlinks, rules: LinkRules): { links: Link[]; offsite: number } {
-  const { scope, sitemaps, fresh } = rules;
+  const { scope, restraint, sitemaps, fresh } = rules;
   const links: Link[] = [];
   let offsite = 0;
 
@@ -53,8 +59,9 @@ export function linksFrom(page: PageRow, outlinks: Outlinks, rules: LinkRules): 
       return;
     }
     const isFeed = !way.listing && !anywhere && looksLikeListing(url);
-    const refusal: Failure | null =
-      urlTrap(url, parsed.pathname) ?? (isFeed && !sitemaps ? FEED : (way.refusal ?? null));
+    const found = urlTrap(url, parsed.pathname) ?? (isFeed && !sitemaps ? FEED : (way.refusal ?? null));
+    const isLifted = found?.reason === 'trap' && found !== TOO_LONG && restraint.isAlwaysFollowed(url);
+    const refusal = found && !isLifted ? found : restraint.refusal(url, host, way.nofollow === 1);
     links.push({
       // One character over the limit shows why, and keeps a monstrous URL out of the database.
       url: url.slice(0, MAX_URL_LENGTH + 1),
@@ -65,6 +72,7 @@ export function linksFrom(page: PageRow, outlinks: Outlinks, rules: LinkRules): 
       requested: null,
       hops: 0,
       streak: 0,
+      nofollow: 0,
       listing: Number(isFeed && sitemaps),
       lastmod: null,
       ...way,
@@ -79,7 +87,8 @@ export function linksFrom(page: PageRow, outlinks: Outlinks, rules: LinkRules): 
 
   if (outlinks.type === 'page') {
     const way = { depth: page.depth + 1, streak: outlinks.streak, refusal: outlinks.trap };
-    for (const url of outlinks.links) if (!rules.isSettled(url, way.depth)) add(url, way);
+    for (const url of outlinks.links)
+      if (!rules.isSettled(url, way.depth)) add(url, { ...way, nofollow: Number(outlinks.nofollow.has(url)) });
     // The feeds that a site announces on its first page. Those on other pages are one for each post's comments.
     for (const url of sitemaps && page.depth === 0 ? outlinks.feeds : []) add(url, { depth: 0, listing: 1 });
   } else if (outlinks.type === 'listing') {

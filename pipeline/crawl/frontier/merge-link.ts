@@ -13,6 +13,7 @@ export interface CrawlPass {
 
 /** A hyperlink, a redirect, a sitemap's entry or a seed: one route to a URL. */
 export interface Link extends Route, Pick<PageRow, 'url' | 'host' | 'host_queue'> {
+  nofollow: number;
   pruned: boolean;
   /** The greatest depth at which its target is fetched. */
   maxDepth: number;
@@ -57,6 +58,8 @@ export function mergeLink(known: PageRow | undefined, link: Link, pass: CrawlPas
 
   if (!known || isSeed || page.barred === 'removed' || isBetterRoute(link, page)) takeRoute(page, link, pass);
   Object.assign(page, { host: link.host, host_queue: link.host_queue, barred: null });
+  if (page.nofollow === 1 && !link.nofollow && page.priority === PRIORITY.last) page.priority = PRIORITY.normal;
+  page.nofollow = Math.min(page.nofollow ?? 1, link.nofollow);
   if (page.record === null) page.listing ||= link.listing;
 
   const isDue = page.run !== null && page.run !== pass.number && suggestsChange(page, link);

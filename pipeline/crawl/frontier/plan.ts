@@ -3,10 +3,12 @@ import { sha256 } from '../../corpus/records/document.ts';
 import { formatsWith } from '../../formats/detect.ts';
 import { siteTable } from '../../options/sites.ts';
 import type { CrawlRun } from '../context.ts';
+import { restraintOf } from '../seeds/access.ts';
 import { localPaths, webSeeds } from '../seeds/sources.ts';
 import { barred, DEQUEUED, enqueued, isFetchable, retryPages, wasRefusedForItsType } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
+import { reconsiderCuts, reconsiderOwnCuts } from '../traps/cuts.ts';
 import { Discovery } from './discovery.ts';
 import { seedLink } from './links.ts';
 import type { CrawlPass } from './merge-link.ts';
@@ -46,7 +48,7 @@ async function syncSeeds(run: CrawlRun, state: State, pass: CrawlPass, urls: str
   if (anyRemoved) await state.updatePages(hasLinks, { links_stale: 1 });
 
   const scope = await Scope.load(state, run.sites);
-  const discovery = new Discovery(scope, pass, { sitemaps: false, fresh: false });
+  const discovery = new Discovery(run, scope, pass, { fresh: false });
   for (let start = 0; start < urls.length; start += BATCH_SEEDS) {
     const links = urls.slice(start, start + BATCH_SEEDS).map((url) => seedLink(url, scope));
     await state.transaction((transaction) => discovery.write(transaction, new Map(), links));
@@ -155,12 +157,19 @@ export async function settleFrontier(run: CrawlRun, state: State, pass: CrawlPas
 export async function queueUnblocked(run: CrawlRun, state: State, pass: CrawlPass): Promise<void> {
   const { options } = run;
   const now = pass.startedAt;
+  const logins = [options.header.length, options.cookies !== null];
+  const yields = siteTable(options, ['depth', 'render', 'minLength', 'prune']);
+  await whenChanged(state, 'cuts', [options.alwaysFollow, logins, yields, formatsOf(run)], () =>
+    reconsiderCuts(state, restraintOf(run)),
+  );
+  await reconsiderOwnCuts(state, pass.number);
   await applyDepths(run, state, now);
   await replanRendering(state, options, now);
   await whenChanged(state, 'formats of pages', formatsOf(run), () => retryPages(state, 'formats changed', now));
   await whenChanged(state, 'max-bytes', options.maxBytes, () => retryPages(state, 'max-bytes changed', now));
   // Header values are secrets, of which not even a hash is stored.
   const access = [options.allowNet, options.proxy !== null, options.header.length, options.userAgent, options.timeout];
+  if (options.cookies !== null) access.push('cookies');
   await whenChanged(state, 'access', access, () => retryPages(state, 'access changed', now));
   await whenChanged(state, 'sitemaps', options.sitemaps, async () => {
     if (!options.sitemaps) return;

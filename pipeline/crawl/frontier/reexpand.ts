@@ -1,5 +1,7 @@
+import { productToken } from '../../corpus/parsing/product-token.ts';
+import { STAND_IN } from '../../corpus/records/raw-page.ts';
 import { readSegment } from '../../corpus/warc/segments.ts';
-import { scanHtml } from '../../web/answer/html-scan.ts';
+import { scanPage } from '../../web/answer/scan.ts';
 import type { CrawlRun } from '../context.ts';
 import { enqueued, NO_LINKS } from '../state/lifecycle.ts';
 import type { PageFilter, State } from '../state/state.ts';
@@ -20,7 +22,7 @@ const hasStaleLinks: PageFilter = (eb) =>
  */
 export async function reexpand(run: CrawlRun, state: State, pass: CrawlPass): Promise<boolean> {
   const scope = await Scope.load(state, run.sites);
-  const discovery = new Discovery(scope, pass, { sitemaps: run.options.sitemaps, fresh: false });
+  const discovery = new Discovery(run, scope, pass, { fresh: false });
   await state.updatePages(
     (eb) => eb.and([eb('run', '=', pass.number), eb('offsite', '>', 0), eb('scope_key', '!=', scope.key)]),
     { links_stale: 1 },
@@ -60,11 +62,11 @@ export async function reexpand(run: CrawlRun, state: State, pass: CrawlPass): Pr
     let batch = new Map<string, Outlinks | null>();
     for await (const raw of segment === null ? [] : readSegment(run.layout, segment)) {
       const page = unread.get(raw.recordId);
-      if (!page || raw.kind !== 'html') continue;
+      if (!page || raw.kind === STAND_IN) continue;
       run.signal.throwIfAborted();
       unread.delete(raw.recordId);
-      const { links, feeds } = scanHtml(raw);
-      batch.set(page.url, { type: 'page', links, feeds, streak: page.streak, trap: null });
+      const { links, nofollow, feeds } = await scanPage(raw, productToken(run.options.userAgent));
+      batch.set(page.url, { type: 'page', links, nofollow, feeds, streak: page.streak, trap: null });
       if (batch.size < BATCH_PAGES) continue;
       await take(batch);
       batch = new Map();

@@ -1,4 +1,4 @@
-import { publicSuffixes } from '../../corpus/urls/suffixes.ts';
+import { registeredDomain } from '../../corpus/urls/suffixes.ts';
 import type { Options } from '../../options/declarations.ts';
 import { domainsOf } from '../../options/site.ts';
 import type { Sites } from '../../options/sites.ts';
@@ -9,10 +9,6 @@ import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 
 type Mode = Options['scope'];
-
-function registeredDomain(hostname: string): string {
-  return publicSuffixes().getDomain(hostname, { allowPrivateDomains: true }) ?? hostname;
-}
 
 /** A host has a queue and a token bucket of its own. Under the scope `domain`, a site's subdomains share one. */
 export function hostQueueNamer(sites: Sites): (hostname: string) => string {

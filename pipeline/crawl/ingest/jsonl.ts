@@ -4,7 +4,7 @@ import { readChunks, splitLines } from '../../corpus/files/lines.ts';
 import { parseRow } from '../../corpus/parsing/row.ts';
 import { sha256 } from '../../corpus/records/document.ts';
 import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
-import { tooLarge } from '../../web/content-encoding.ts';
+import { tooLarge } from '../../web/client/content-encoding.ts';
 import { NOT_UTF8, withoutUtf16 } from './encoding.ts';
 import type { IngestRules, Item, SourceFile } from './item.ts';
 

@@ -1,7 +1,7 @@
 import { open, readFile } from 'node:fs/promises';
 import { detectFormat, hasExtension, storedKind } from '../../formats/detect.ts';
 import type { FormatTraits } from '../../formats/format.ts';
-import { tooLarge } from '../../web/content-encoding.ts';
+import { tooLarge } from '../../web/client/content-encoding.ts';
 import { CONTAINERS, readableFiles } from './containers.ts';
 import { isGarbled, NOT_UTF8 } from './encoding.ts';
 import type { IngestRules, Item, SourceFile } from './item.ts';

@@ -4,8 +4,8 @@ import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
 import { gzipMembers } from '../../corpus/warc/gzip-members.ts';
 import { parseResponse, readWarc, type WarcDamage, type WarcRecord } from '../../corpus/warc/read.ts';
 import { storedKind } from '../../formats/detect.ts';
-import { decodeContent, tooLarge } from '../../web/content-encoding.ts';
-import { failureOf, locationOf, redirectTarget } from '../../web/status.ts';
+import { decodeContent, tooLarge } from '../../web/client/content-encoding.ts';
+import { failureOf, locationOf, redirectTo } from '../../web/status.ts';
 import type { IngestRules, Item, SourceFile } from './item.ts';
 
 /** Room for the HTTP head and the chunk sizes around a body that is just within the limit. */
@@ -47,8 +47,8 @@ async function itemOf(
   if (response.status === 304) return null;
 
   const location = locationOf({ ...response, failure: null });
-  const target = location === null ? failureOf({ ...response, failure: null }) : redirectTarget(location, url);
-  if (target !== null) return typeof target === 'string' ? { url, target } : { url, failure: target };
+  const ending = location === null ? failureOf({ ...response, failure: null }) : redirectTo(location, url);
+  if (ending !== null) return 'target' in ending ? { url, target: ending.target } : { url, failure: ending };
 
   const { headers, status } = response;
   const joined = /chunked/i.test(headers['transfer-encoding'] ?? '') ? joinChunks(response.body) : response.body;

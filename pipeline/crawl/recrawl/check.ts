@@ -4,6 +4,7 @@ import { attemptRow, unaskedRow } from '../fetch/attempts.ts';
 import { HostQueues } from '../fetch/host-queues.ts';
 import { type Network, openNetwork } from '../fetch/network.ts';
 import { conditions } from '../fetch/visit.ts';
+import { adviseOnAccess } from '../seeds/access.ts';
 import { isFetchable } from '../state/lifecycle.ts';
 import { withState } from '../state/open.ts';
 import type { AttemptRow, PageRow } from '../state/schema.ts';
@@ -49,11 +50,10 @@ async function checkPage(
       if (policy.reason === 'blocked-address') emit({ type: 'notice', message: `${policy.detail}.` });
       return { url, freshness, attempts: [unaskedRow(url, 'HEAD', clock.now(), policy)] };
     }
-    if (policy.allows(url)) {
-      freshness = freshnessOf(
-        page,
-        await web.pacer.fetch({ url, method: 'HEAD', headers: conditions(page), maxBytes: 0 }, signal, attempts),
-      );
+    const isAction = url !== page.seed && web.restraint.refusal(url, page.host, page.nofollow === 1) !== null;
+    if (policy.allows(url) && !isAction) {
+      const request = { url, headers: conditions(page), cookies: web.pacer.cookies(), maxBytes: 0 };
+      freshness = freshnessOf(page, await web.pacer.fetch({ ...request, method: 'HEAD' }, signal, attempts));
     }
   } catch (error) {
     if (!(error instanceof HostUnavailable)) throw error;
@@ -81,6 +81,7 @@ async function recordChecks(state: State, checks: Checked[], at: number): Promis
 export function check(run: CrawlRun): Promise<CheckResult> {
   const { options, clock } = run;
   return withState(run, async (state) => {
+    adviseOnAccess(run);
     const { domain, limit } = options;
     const pages = await state.db
       .selectFrom('pages')

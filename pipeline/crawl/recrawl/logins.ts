@@ -36,7 +36,7 @@ export async function keepWalledPages(run: CrawlRun, state: State, number: numbe
     .execute();
   for (const { count, example, login } of walls) {
     const cause = login
-      ? `met a login form, such as ${example}. The login may have expired: give a new one with --header.`
+      ? `met a login form, such as ${example}. The login may have expired: give a new one with --cookies or --header.`
       : `met a bot challenge or a consent wall, such as ${example}.`;
     run.emit({ type: 'notice', message: `${counted(Number(count), 'page')} ${cause} The last good text stays.` });
   }

@@ -1,7 +1,11 @@
 import type { Config } from '../../corpus/config.ts';
 import { UsageError } from '../../corpus/errors.ts';
+import { registeredDomain } from '../../corpus/urls/suffixes.ts';
 import { flagOf, OPTION_NAMES, OPTIONS, type OptionName, type Options } from '../../options/declarations.ts';
-import { bindHeaders } from '../../web/headers.ts';
+import { Restraint } from '../../web/actions.ts';
+import { bindHeaders } from '../../web/client/headers.ts';
+import { unusedProxyNotice } from '../../web/client/proxy.ts';
+import type { CrawlRun } from '../context.ts';
 import { webSeeds } from './sources.ts';
 
 /** The options of this run that grant access to pages. They may hold secrets, so a corpus remembers only their names. */
@@ -24,4 +28,19 @@ export function requireAccess(config: Config, options: Options): void {
     );
   }
   bindHeaders(options.header, webSeeds(config));
+}
+
+export function restraintOf({ options, config }: CrawlRun): Restraint {
+  return new Restraint(options, bindHeaders(options.header, options.header.length > 0 ? webSeeds(config) : []));
+}
+
+/** Tells of access that the user may think the run has, and that it has not. */
+export function adviseOnAccess({ options, config, emit }: CrawlRun): void {
+  const seeds = webSeeds(config);
+  const proxy = seeds.length > 0 && unusedProxyNotice(options.proxy);
+  if (proxy) emit({ type: 'notice', message: proxy });
+  if (options.login.length === 0) return;
+  const sites = new Set(seeds.map((seed) => registeredDomain(new URL(seed).hostname)));
+  if (!options.login.some(({ host }) => sites.has(registeredDomain(host))))
+    emit({ type: 'notice', message: `${options.cookies} has no cookie for the site of any seed.` });
 }

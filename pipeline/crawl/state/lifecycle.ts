@@ -22,8 +22,8 @@ const ALIVE = ['pending', 'fetched', 'failed', 'rejected', 'gone'] as const;
 /** Every change of status. A new page is `pending`. */
 // biome-ignore format: a table
 export const MOVES = {
-  refuse:  { from: ['pending'],             to: 'rejected',  version: 'kept',     when: 'its first link is a trap or a feed' },
-  admit:   { from: ['rejected'],            to: 'pending',   version: 'kept',     when: 'a sound link leads to a refused page' },
+  refuse:  { from: ['pending'],             to: 'rejected',  version: 'kept',     when: 'it is a trap, an action or a feed' },
+  admit:   { from: ['rejected'],            to: 'pending',   version: 'kept',     when: 'the cause of that refusal is gone' },
   store:   { from: ALIVE,                   to: 'fetched',   version: 'replaced', when: 'it has new bytes' },
   confirm: { from: ['fetched', 'failed'],   to: 'fetched',   version: 'kept',     when: 'it answers 304, or with the same bytes' },
   fail:    { from: ALIVE,                   to: 'failed',    version: 'kept',     when: 'an error may pass: a 500, a timeout, a wall' },
@@ -43,8 +43,8 @@ const BARS: Record<Bar, Failure> = {
   pruned: { reason: 'pruned', detail: 'matches --prune' },
 };
 
-/** Within a host queue, lower goes first. */
-export const PRIORITY = { urgent: 0, normal: 1 } as const;
+/** Within a host queue, lower goes first. The last wait until no other page is queued or in flight. */
+export const PRIORITY = { urgent: 0, normal: 1, last: 2 } as const;
 
 /** Pages that the crawl may ask for. */
 export const isFetchable: PageFilter = (eb) =>
@@ -124,9 +124,9 @@ export function blankPage(url: string, host: string, seed: string): PageRow {
   return {
     url, host, status: 'pending', reason: null, detail: null, barred: null,
     host_queue: host, queued: null, priority: PRIORITY.normal, changed: 0,
-    seed, via: null, depth: 0, requested: null, hops: 0, streak: 0, listing: 0, lastmod: null,
+    seed, via: null, depth: 0, requested: null, hops: 0, streak: 0, nofollow: null, listing: 0, lastmod: null,
     target: null, landed: null, links_depth: null, links_stale: 0, scope_key: null, offsite: 0,
-    found_run: null, first_run: null, first_depth: null, run: null, attempted_at: null, checked_at: null,
+    found_run: null, first_run: null, first_depth: null, run: null, refused_run: null, attempted_at: null, checked_at: null,
     segment: null, record: null, body_hash: null, etag: null, last_modified: null, policy_headers: null, later_opt_outs: null,
     prior: null, opt_outs: null, erased: null, source: null, reading: null,
   };
@@ -159,9 +159,13 @@ function move(page: PageRow, name: keyof typeof MOVES, change: Partial<PageRow> 
 
 /** A page as it stands after one more link to it. A refused link counts only if it is the first. */
 export function afterLink(page: PageRow, isNew: boolean, refusal: Failure | null): PageRow {
-  if (isNew) return refusal ? move(page, 'refuse', refusal) : page;
+  if (isNew) return refusal ? move(page, 'refuse', { ...refusal, refused_run: page.found_run }) : page;
   const wasRefused = page.status === 'rejected' && page.run === null;
-  return wasRefused && !refusal ? move(page, 'admit') : page;
+  return wasRefused && !refusal ? admitted(page) : page;
+}
+
+export function admitted(page: PageRow): PageRow {
+  return move(page, 'admit');
 }
 
 export type Validators = Pick<Version, 'etag' | 'last_modified' | 'policy_headers'>;
@@ -177,6 +181,10 @@ export type PageOutcome =
   | { type: 'listing' }
   /** Its site has had its `max-pages` for this run. */
   | { type: 'deferred' }
+  /** It is to wait until all else on its host is done. */
+  | { type: 'postponed' }
+  /** It was not asked for, as a trap or an action. A page that was asked for before stays as it is. */
+  | { type: 'refused'; failure: Failure }
   /** `optOuts` are those that the failed response stated. */
   | { type: 'failure'; failure: Failure; optOuts?: string[] };
 
@@ -201,6 +209,12 @@ export function afterOutcome(
     // The next run queues pending and due pages by itself. Any other needs the mark to be asked again.
     const isScheduled = ['pending', 'fetched', 'failed'].includes(before.status);
     return { ...before, ...DEQUEUED, changed: isScheduled ? before.changed : 1 };
+  }
+  if (outcome.type === 'postponed') return { ...before, priority: PRIORITY.last };
+  if (outcome.type === 'refused') {
+    const left = { ...before, ...DEQUEUED, changed: 0, refused_run: run };
+    // With a new time it is not the longest unfetched, which would take a place under every night's cap.
+    return before.status === 'pending' ? move(left, 'refuse', outcome.failure) : { ...left, attempted_at: at };
   }
   const page: PageRow = { ...before, ...DEQUEUED, changed: 0, run, attempted_at: at };
   switch (outcome.type) {

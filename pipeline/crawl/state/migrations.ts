@@ -18,13 +18,18 @@ const MIGRATIONS: Record<number, (dialect: Dialect) => string[]> = {
     `alter table pages add column priority ${integer} default 1`,
     `alter table pages add column links_stale ${integer} default 0`,
     ...['text_hash', 'gist', 'noindex'].map((column) => `alter table pages drop column ${column}`),
-    `alter table pages add column found_run ${integer}`,
+    ...['found_run', 'refused_run', 'nofollow'].map((column) => `alter table pages add column ${column} ${integer}`),
     `alter table pages add column policy_headers ${text}`,
     `alter table pages add column later_opt_outs ${text}`,
     `alter table hosts add column robots ${text}`,
     // Format 1 wrote "urgent" as a time of 0, and "stale" as a depth of 2^30.
     'update pages set priority = 0 where queued = 0',
-    'update pages set links_stale = 1, links_depth = depth where links_depth = 1073741824',
+    'update pages set links_depth = depth where links_depth = 1073741824',
+    // Format 2 finds more links, takes fewer for traps, and must know which are marked nofollow.
+    'update pages set links_stale = 1, streak = 0 where links_depth is not null',
+    // A cookie check, or a redirect that added a session id, used to lose the page.
+    `update pages set changed = 1 where target = url or url in (select target from pages where target = requested)
+      or url in (select via from pages where detail like 'holds a session id%' and hops > 0)`,
     'create index frontier on pages (host_queue, priority, queued, depth) where queued is not null',
     `update meta set name = 'superseded ' || value where name like 'outdone %'`,
     `update meta set value = '{"render":' || value || ',"sites":[]}' where name = 'render'`,

@@ -34,8 +34,10 @@ export interface Route {
   /** The URL whose redirects led here, and how many they were. */
   requested: string | null;
   hops: number;
-  /** How many pages in a row on the way here repeated an earlier page but for their numbers. */
+  /** How many pages in a row on the way here had no new text. */
   streak: number;
+  /** Every known link to it is marked `rel="nofollow"`. Null until its links are read. */
+  nofollow: number | null;
   /** The page is a sitemap or feed, read for its URLs. */
   listing: number;
   /** The date that a sitemap or feed last gave for it. */
@@ -65,6 +67,8 @@ interface History {
   first_depth: number | null;
   /** The last run that asked for it. Null if none has. */
   run: number | null;
+  /** The last run that left it alone as a trap or an action. */
+  refused_run: number | null;
   attempted_at: number | null;
   checked_at: number | null;
 }
@@ -166,9 +170,11 @@ export const COLUMNS: { [Name in keyof Tables]: Record<keyof Tables[Name], Colum
   pages: {
     url: TEXT, host: TEXT, status: TEXT, reason: TEXT, detail: TEXT, barred: TEXT,
     host_queue: TEXT, queued: REAL, priority: INTEGER, changed: INTEGER,
-    seed: TEXT, via: TEXT, depth: INTEGER, requested: TEXT, hops: INTEGER, streak: INTEGER, listing: INTEGER, lastmod: TEXT,
+    seed: TEXT, via: TEXT, depth: INTEGER, requested: TEXT, hops: INTEGER, streak: INTEGER, nofollow: INTEGER,
+    listing: INTEGER, lastmod: TEXT,
     target: TEXT, landed: TEXT, links_depth: INTEGER, links_stale: INTEGER, scope_key: INTEGER, offsite: INTEGER,
-    found_run: INTEGER, first_run: INTEGER, first_depth: INTEGER, run: INTEGER, attempted_at: REAL, checked_at: REAL,
+    found_run: INTEGER, first_run: INTEGER, first_depth: INTEGER, run: INTEGER, refused_run: INTEGER,
+    attempted_at: REAL, checked_at: REAL,
     segment: INTEGER, record: TEXT, body_hash: TEXT, etag: TEXT, last_modified: TEXT,
     policy_headers: TEXT, later_opt_outs: TEXT, prior: TEXT,
     opt_outs: TEXT, erased: TEXT, source: TEXT, reading: TEXT,

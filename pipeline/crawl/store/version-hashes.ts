@@ -1,6 +1,7 @@
+import { isCanonical } from '../../corpus/parsing/canonical.ts';
 import { sha256 } from '../../corpus/records/document.ts';
+import { type Headers, linksInHeader } from '../../corpus/records/headers.ts';
 import type { RawPage } from '../../corpus/records/raw-page.ts';
-import type { Headers } from '../../web/client.ts';
 import type { Validators } from '../state/lifecycle.ts';
 
 /** The headers that say what may be done with a page. */
@@ -15,6 +16,8 @@ function policyHeadersOf(headers: Headers): [string, string][] {
 
 export function bodyHash({ kind, headers, body }: Pick<RawPage, 'kind' | 'headers' | 'body'>): string {
   const relevant = Object.entries(headers).filter(([name]) => isContentHeader(name));
+  // A Link header also names scripts and fonts, which change with every release of the site.
+  for (const { href, rel } of linksInHeader(headers.link)) if (isCanonical(rel)) relevant.push(['canonical', href]);
   return sha256(`${kind} ${relevant.sort()} ${sha256(body)}`).slice(0, 32);
 }
 

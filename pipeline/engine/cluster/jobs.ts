@@ -30,7 +30,7 @@ export interface UnitJob {
 
 export interface FetchJob {
   /** Without those that say where to connect and what to start: a worker goes by its own. */
-  options: Partial<Options> & Pick<Settings, 'sites' | 'plugins'>;
+  options: Partial<Options> & Pick<Settings, 'sites' | 'plugins' | 'login'>;
   needsProxy: boolean;
   pass: CrawlPass;
   hostQueues: string[];

@@ -1,3 +1,4 @@
+import { isCanonical } from '../../corpus/parsing/canonical.ts';
 import { detectWall } from '../../corpus/parsing/walls/index.ts';
 import type { Content } from '../content.ts';
 import { readMetadata } from '../metadata/index.ts';
@@ -13,5 +14,7 @@ export async function htmlContent(html: string, url: string, options: ChainOptio
   const notice = notFoundNotice(url, [metadata.title, ...titleParts, ...headings.map(textOf)], text);
   const notFound = notice ? ({ reason: 'soft-404', detail: `the page says "${notice}"` } as const) : null;
   const rejection = detectWall(html)?.failure ?? notFound;
-  return { text, markdown, extractor, needsJavaScript, rejection, ...metadata };
+  const canonicalLinks = tree.links.flatMap(({ attributes }) => (isCanonical(attributes.rel) && attributes.href) || []);
+  const baseHref = tree.baseHref ?? undefined;
+  return { text, markdown, extractor, needsJavaScript, rejection, canonicalLinks, baseHref, ...metadata };
 }

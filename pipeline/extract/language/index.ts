@@ -59,7 +59,7 @@ function sample(text: string, windows: number): string {
   }).join(' ');
 }
 
-function isoCode(tag: string | null): string | null {
+export function isoCode(tag: string | null): string | null {
   const code = /^\s*([a-z]{2})(?![a-z])/i.exec(tag ?? '')?.[1].toLowerCase() ?? '';
   if (code === 'nb' || code === 'nn') return 'no';
   return ISO_639_1.has(code) ? code : null;

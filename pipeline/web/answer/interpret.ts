@@ -1,52 +1,60 @@
 import { detectWall } from '../../corpus/parsing/walls/index.ts';
 import { decodeText } from '../../corpus/records/raw-page.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
+import { isSamePage } from '../../corpus/urls/same-page.ts';
 import { storedKind } from '../../formats/detect.ts';
 import type { FormatTraits } from '../../formats/format.ts';
-import type { Response } from '../client.ts';
-import { failureOf, locationOf, redirectTarget } from '../status.ts';
-import { type HtmlScan, scanHtml } from './html-scan.ts';
+import type { Response } from '../client/index.ts';
+import { failureOf, locationOf, type Redirect, redirectTo } from '../status.ts';
 import { type ListingEntry, readListing } from './listing.ts';
+import { isLlmsTxt, type PageLinks, type Scan, scanPage } from './scan.ts';
+
+/** A longer wait is a page that someone is meant to read first. */
+const MAX_REFRESH_SECONDS = 5;
 
 /** What a response amounts to. */
 export type Answer =
-  | { type: 'page'; kind: string; scan: HtmlScan | null }
-  | { type: 'redirect'; target: string }
+  | { type: 'page'; kind: string; scan: Scan }
+  | ({ type: 'redirect' } & Redirect)
   | { type: 'listing'; entries: ListingEntry[] }
   /** A wall may have `links` that lead on to pages which are open to all. */
-  | { type: 'failure'; failure: Failure; links?: string[] };
+  | { type: 'failure'; failure: Failure; links?: PageLinks };
+
+export interface Reading {
+  mayBeListing: boolean;
+  formats: readonly FormatTraits[];
+  /** Our name in robots.txt. */
+  agent: string;
+}
 
 function redirect(location: string, base: string): Answer {
-  const target = redirectTarget(location, base);
-  return typeof target === 'string' ? { type: 'redirect', target } : { type: 'failure', failure: target };
+  const found = redirectTo(location, base);
+  return 'reason' in found ? { type: 'failure', failure: found } : { type: 'redirect', ...found };
 }
 
-function interpretHtml(url: string, { headers, body }: Response): Answer {
-  const html = decodeText(body, headers['content-type']);
-  const wall = detectWall(html);
-  // A challenge's links and its refresh are part of the test, or bait for crawlers.
-  if (wall?.kind === 'challenge') return { type: 'failure', failure: wall.failure };
-  const scan = scanHtml({ url, headers, body }, html);
-  if (wall) return { type: 'failure', failure: wall.failure, links: scan.links };
-  return scan.refresh ? redirect(scan.refresh.location, scan.refresh.base) : { type: 'page', kind: 'html', scan };
-}
-
-export async function interpret(
-  url: string,
-  response: Response,
-  mayBeListing: boolean,
-  formats: readonly FormatTraits[],
-): Promise<Answer> {
+export async function interpret(url: string, response: Response, reading: Reading): Promise<Answer> {
+  const { mayBeListing, formats, agent } = reading;
   const location = locationOf(response);
   if (location !== null) return redirect(location, url);
   const failure = failureOf(response);
   if (failure) return { type: 'failure', failure };
 
   const { headers, body } = response;
-  const kind = storedKind(url, headers['content-type'], body, formats);
-  const listing =
-    mayBeListing && kind !== 'html' && kind !== 'pdf' ? await readListing(body, url, headers['content-type']) : null;
+  const type = headers['content-type'];
+  const kind = storedKind(url, type, body, formats);
+  const listing = mayBeListing && kind !== 'html' && kind !== 'pdf' ? await readListing(body, url, type) : null;
   if (listing) return 'reason' in listing ? { type: 'failure', failure: listing } : { type: 'listing', ...listing };
+
+  const html = kind === 'html' ? decodeText(body, type) : undefined;
+  const wall = html === undefined ? null : detectWall(html);
+  // A challenge's links and its refresh are part of the test, or bait for crawlers.
+  if (wall?.kind === 'challenge') return { type: 'failure', failure: wall.failure };
+  const scan = await scanPage({ url, kind: typeof kind === 'string' ? kind : '', headers, body }, agent, html);
+  if (wall) return { type: 'failure', failure: wall.failure, links: scan };
+  const { refresh, links } = scan;
+  if (refresh && refresh.seconds <= MAX_REFRESH_SECONDS && !isSamePage(url, refresh.address))
+    return redirect(refresh.address, url);
   if (typeof kind !== 'string') return { type: 'failure', failure: kind };
-  return kind === 'html' ? interpretHtml(url, response) : { type: 'page', kind, scan: null };
+  if (!mayBeListing || !isLlmsTxt(url, kind) || links.length === 0) return { type: 'page', kind, scan };
+  return { type: 'listing', entries: links.map((link) => ({ url: link, lastmod: null, listing: false })) };
 }

@@ -1,5 +1,7 @@
 const FNV_OFFSET = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
+/** A passage ends with its line, or past this many characters at the next word with a certain hash. */
+const PASSAGE_LETTERS = 40;
 
 export function hashString(text: string, seed: number = FNV_OFFSET): number {
   let hash = seed;
@@ -7,32 +9,64 @@ export function hashString(text: string, seed: number = FNV_OFFSET): number {
   return hash;
 }
 
-/** Two hashes of a page's visible words, by which the crawl tells that pages say the same without extracting them. */
-export class TextFingerprint {
+/** A line or a part of one. The same text is cut into the same passages, wherever it stands. */
+export interface Passage {
   /** Of every word. */
-  exact = FNV_OFFSET;
+  exact: number;
   /** Without the words that hold a digit or a slash: dates, counters, request ids, paths. */
-  gist = FNV_OFFSET;
+  gist: number;
+  /** The length of the words in `gist`. */
+  letters: number;
+  /** The length of the others, but for those that look like a year, a date or an id. */
+  figures: number;
+  isFurniture: boolean;
+}
 
-  add(text: string, start: number, end: number): void {
-    let { exact, gist } = this;
+/** Hashes of a page's visible text, by which the crawl tells what is new in it without extracting it. */
+export class TextFingerprint {
+  readonly passages: Passage[] = [];
+  /** Equal for pages whose text differs only in its numbers. */
+  gist = FNV_OFFSET;
+  #open: Passage | null = null;
+
+  add(text: string, start: number, end: number, isFurniture: boolean): void {
     let word = 0;
-    let varies = false;
+    let length = 0;
+    let digits = 0;
     for (let at = start; at <= end; at++) {
       const code = at < end ? text.charCodeAt(at) : 0x20;
-      if (code > 0x20 && code < 0x80) {
+      // Chinese has no spaces. Each character is a word, or one digit would void a whole paragraph.
+      const isOwnWord = code >= 0x2e80;
+      if (code > 0x20 && !isOwnWord) {
         word = Math.imul(word ^ code, FNV_PRIME);
-        varies ||= code >= 0x2f && code <= 0x39;
-      } else if (word !== 0 || code >= 0x80) {
-        // Any other character ends a word too, or one digit would void a whole paragraph of Chinese.
-        const other = code >= 0x80 ? code : 0;
-        exact = Math.imul((exact ^ word) + other, FNV_PRIME);
-        if (!varies || other !== 0) gist = Math.imul((gist ^ (varies ? 0 : word)) + other, FNV_PRIME);
-        word = 0;
-        varies = false;
+        length++;
+        if (code >= 0x2f && code <= 0x39) digits++;
+        continue;
       }
+      if (length > 0) this.#addWord(word, length + 1, digits, isFurniture);
+      if (isOwnWord) this.#addWord(Math.imul(code, FNV_OFFSET), 1, 0, isFurniture);
+      word = length = digits = 0;
     }
-    this.exact = exact;
-    this.gist = gist;
+  }
+
+  endLine(): void {
+    this.#open = null;
+  }
+
+  #addWord(word: number, length: number, digits: number, isFurniture: boolean): void {
+    if (this.#open === null) {
+      this.#open = { exact: FNV_OFFSET, gist: FNV_OFFSET, letters: 0, figures: 0, isFurniture };
+      this.passages.push(this.#open);
+    }
+    const passage = this.#open;
+    passage.exact = Math.imul(passage.exact ^ word, FNV_PRIME);
+    if (digits > 0) {
+      if (digits !== 4 && length <= 8) passage.figures += length;
+      return;
+    }
+    passage.gist = Math.imul(passage.gist ^ word, FNV_PRIME);
+    this.gist = Math.imul(this.gist ^ word, FNV_PRIME);
+    passage.letters += length;
+    if (passage.letters >= PASSAGE_LETTERS && (word & 0x3000) === 0) this.endLine();
   }
 }

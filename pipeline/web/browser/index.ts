@@ -6,10 +6,10 @@ import { decodeText } from '../../corpus/records/raw-page.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { storedKind } from '../../formats/detect.ts';
 import type { Options } from '../../options/declarations.ts';
-import { isSuccess, type Response } from '../client.ts';
+import { isSuccess, type Response } from '../client/index.ts';
 import { findBrowser } from './find.ts';
 import { launchBrowser } from './launch.ts';
-import { Resources, type Rules, type WebAccess } from './resources.ts';
+import { Resources, type WebAccess } from './resources.ts';
 import { renderInTab, type TabOptions, type TabResult } from './tab.ts';
 import type { Loading } from './traffic.ts';
 
@@ -52,14 +52,17 @@ export class Renderer {
    * An HTML response with the rendered DOM as its body, or with the failure to render it.
    * A script that leaves the page makes it a redirect. Any other response comes back as it is.
    */
-  async render<R extends Response>(url: string, response: R, rules: Rules, signal: AbortSignal): Promise<R> {
+  async render<R extends Response>(
+    page: Pick<Loading, 'url' | 'rules' | 'cookies' | 'signal'>,
+    response: R,
+  ): Promise<R> {
     const { status, failure, headers, body } = response;
     if (failure || !isSuccess(status)) return response;
-    if (storedKind(url, headers['content-type'], body, []) !== 'html') return response;
+    if (storedKind(page.url, headers['content-type'], body, []) !== 'html') return response;
     // A challenge is there to keep crawlers out, so its script is not run. It would also pass for a redirect.
     if (detectWall(decodeText(body, headers['content-type']))?.kind === 'challenge') return response;
     const { maxBytes } = this.#options;
-    const loading = { url, response, rules, signal, maxBytes, resources: this.#resources, notice: this.#notice };
+    const loading = { ...page, response, maxBytes, resources: this.#resources, notice: this.#notice };
     return responseOf(response, await this.#tabs.add(() => this.#load(loading)));
   }
 

@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import type { Clock } from '../../corpus/run/clock.ts';
 import { MAX_URL_LENGTH } from '../../corpus/urls/normalize.ts';
-import { failedResponse, type Request, type Response } from '../client.ts';
+import type { Restraint } from '../actions.ts';
+import { failedResponse, type Request, type Response } from '../client/index.ts';
 import { HostUnavailable, type Pacer } from '../pacer.ts';
 import { DISALLOWED, type Robots, type RobotsCache } from '../robots/cache.ts';
 
@@ -16,6 +17,7 @@ export interface WebAccess {
   /** For origins other than the page's own. */
   robots: RobotsCache;
   clock: Clock;
+  restraint: Restraint;
   /** The `--prune` glob that matches a URL. */
   prunedBy(url: string): string | undefined;
 }
@@ -55,6 +57,8 @@ export class Resources {
       return failedResponse({ reason: 'trap', detail: `over the limit of ${MAX_URL_LENGTH} characters a URL` });
     const glob = this.#web.prunedBy(url);
     if (glob) return failedResponse({ reason: 'pruned', detail: `matches --prune ${glob}` });
+    const action = request.anonymous ? null : this.#web.restraint.refusal(url, new URL(url).hostname);
+    if (action) return failedResponse(action);
     const robots = rules ?? (await this.#web.robots.of(new URL(url).origin));
     if ('reason' in robots) return failedResponse(robots);
     if (!robots.allows(url)) return failedResponse(DISALLOWED);

@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { Browser, Page } from 'playwright-core';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Options } from '../../options/declarations.ts';
-import { tooLarge } from '../content-encoding.ts';
+import { tooLarge } from '../client/content-encoding.ts';
 import { measure, removePeerConnections, serialize } from './dom.ts';
 import { type Loading, Traffic } from './traffic.ts';
 

@@ -1,9 +1,11 @@
 import type { CDPSession } from 'playwright-core';
-import { getDomain } from 'tldts';
+import { type Headers, headerLines } from '../../corpus/records/headers.ts';
 import { decodeText } from '../../corpus/records/raw-page.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { normalizeUrl } from '../../corpus/urls/normalize.ts';
-import type { Headers, Request, Response } from '../client.ts';
+import { registeredDomain } from '../../corpus/urls/suffixes.ts';
+import type { Cookies } from '../client/cookies.ts';
+import type { Request, Response } from '../client/index.ts';
 import { failureOf, locationOf } from '../status.ts';
 import type { Resources, Rules } from './resources.ts';
 
@@ -28,6 +30,7 @@ export interface Loading {
   response: Response;
   /** The robots.txt of its origin. */
   rules: Rules;
+  cookies: Cookies;
   resources: Resources;
   maxBytes: number;
   signal: AbortSignal;
@@ -35,13 +38,13 @@ export interface Loading {
 }
 
 function withoutWireHeaders(headers: Headers): [string, string][] {
-  return Object.entries(headers)
+  return headerLines(headers)
     .map(([name, value]): [string, string] => [name.toLowerCase(), value])
     .filter(([name]) => !WIRE_HEADERS.test(name));
 }
 
 function siteOf(url: string): string {
-  return getDomain(url, { allowPrivateDomains: true }) ?? new URL(url).hostname;
+  return registeredDomain(new URL(url).hostname);
 }
 
 /** A failure that may pass, and that would otherwise put a blank page in the place of a good one. */
@@ -93,7 +96,13 @@ export class Traffic {
     if (this.#mainFrame === undefined) {
       this.#mainFrame = frameId;
       // The text is decoded as that of any other page. A Content-Disposition would make it a download.
-      const { 'content-disposition': _download, 'content-type': type, ...headers } = response.headers;
+      // Our own reading of the page follows a Refresh.
+      const {
+        'content-disposition': _download,
+        refresh: _refresh,
+        'content-type': type,
+        ...headers
+      } = response.headers;
       const body = Buffer.from(decodeText(response.body, type));
       return { ...response, status: 200, headers: { ...headers, 'content-type': 'text/html; charset=utf-8' }, body };
     }
@@ -107,7 +116,7 @@ export class Traffic {
   }
 
   async #fetch({ url, method, headers, postDataEntries }: Paused['request'], type: string): Promise<Response | null> {
-    const { url: page, rules, resources, maxBytes, signal, notice } = this.#loading;
+    const { url: page, rules, cookies, resources, maxBytes, signal, notice } = this.#loading;
     const isOwn = siteOf(url) === siteOf(page);
     const spent = this.#spent[isOwn ? 'own' : 'others'];
     if (++spent.requests > MAX_REQUESTS || spent.bytes > maxBytes) {
@@ -118,16 +127,18 @@ export class Traffic {
     }
     const isAsset = type === 'Script' || type === 'Stylesheet';
     const parts = (postDataEntries ?? []).map(({ bytes = '' }) => Buffer.from(bytes, 'base64'));
+    // A page must not act on another origin with the user's credentials.
+    const anonymous = new URL(url).origin !== new URL(page).origin;
     const request: Request = {
       url,
       method: method as Request['method'],
       headers: Object.fromEntries(withoutWireHeaders(headers)),
       body: method === 'POST' ? Buffer.concat(parts) : undefined,
-      // A page must not act on another origin with the user's credentials.
-      anonymous: new URL(url).origin !== new URL(page).origin,
+      anonymous,
+      cookies: anonymous ? undefined : cookies,
       maxBytes,
     };
-    const response = await resources.fetch(request, isAsset, request.anonymous ? null : rules, signal);
+    const response = await resources.fetch(request, isAsset, anonymous ? null : rules, signal);
     if (isAsset) this.assets++;
     spent.bytes += response.body.length;
 
@@ -142,10 +153,7 @@ export class Traffic {
   }
 
   #fulfil(requestId: string, { status, headers, body }: Response): Promise<unknown> {
-    // The client joins cookies with bare commas. In a cookie's date, a space follows the comma.
-    const responseHeaders = withoutWireHeaders(headers).flatMap(([name, joined]) =>
-      (name === 'set-cookie' ? joined.split(/,(?=[^\s;,=]+=)/) : [joined]).map((value) => ({ name, value })),
-    );
+    const responseHeaders = withoutWireHeaders(headers).map(([name, value]) => ({ name, value }));
     return this.#session.send('Fetch.fulfillRequest', {
       requestId,
       responseCode: status ?? 200,

@@ -1,9 +1,12 @@
+import { isUtf8 } from 'node:buffer';
 import { LRUCache } from 'lru-cache';
+import { escapeHighBytes } from '../../corpus/records/headers.ts';
+import { decodeText, encodingOf } from '../../corpus/records/raw-page.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { type Clock, DAY_MS } from '../../corpus/run/clock.ts';
-import type { Response } from '../client.ts';
+import type { Response } from '../client/index.ts';
 import type { Pacer } from '../pacer.ts';
-import { failureOf, locationOf, MAX_REDIRECTS, redirectTarget } from '../status.ts';
+import { failureOf, locationOf, MAX_REDIRECTS, redirectTo } from '../status.ts';
 import { parseRobots, type RobotsFile, rulesFor } from './index.ts';
 
 const MAX_BYTES = 512 * 1024;
@@ -40,6 +43,25 @@ function isRobotsFile(text: string): boolean {
   return groups.length + sitemaps.length > 0 || text.split(/[\r\n]+/).every((line) => /^\s*(#|$)/.test(line));
 }
 
+/**
+ * The file should be UTF-8. Notepad writes UTF-16, and old sites write paths in their own encoding. Such bytes stay
+ * bytes, as escapes, which is how they appear in a URL.
+ */
+function decodeSiteFile(body: Buffer): string {
+  const hasNulsAt = (start: number): boolean => body[start] === 0 && body[start + 2] === 0;
+  const type = `text/plain; charset=${hasNulsAt(0) ? 'utf-16be' : hasNulsAt(1) ? 'utf-16le' : 'utf-8'}`;
+  if (isUtf8(body) || encodingOf(body, type) !== 'UTF-8') return decodeText(body, type);
+  return body
+    .toString('latin1')
+    .replace(/^\xef\xbb?\xbf?/, '')
+    .replace(/[^\r\n]+/g, (line) => {
+      const bytes = Buffer.from(line, 'latin1');
+      if (isUtf8(bytes)) return bytes.toString();
+      // The site's links may spell the path either way.
+      return /^\s*d/i.test(line) ? `${escapeHighBytes(line)}\n${line}` : escapeHighBytes(line);
+    });
+}
+
 /** A small file that a site keeps at a known path, after its redirects. It is empty if the site says that it has none. */
 export async function fetchSiteFile(
   pacer: Pacer,
@@ -49,19 +71,21 @@ export async function fetchSiteFile(
   isReal: (text: string) => boolean = isNoPage,
 ): Promise<string | Failure | Evasion> {
   let response: Response;
-  for (let target: string | Failure = url, hops = 0; ; hops++) {
-    if (typeof target !== 'string' || hops > MAX_REDIRECTS) return { evasion: 'redirects that lead to no file' };
-    response = await pacer.fetch({ url: target, maxBytes: MAX_BYTES, truncate: true }, signal, [], retries);
+  const request = { maxBytes: MAX_BYTES, truncate: true, cookies: pacer.cookies() };
+  for (let address = url, hops = 0; ; hops++) {
+    response = await pacer.fetch({ ...request, url: address }, signal, [], retries);
     const location = locationOf(response);
     if (location === null) break;
-    target = redirectTarget(location, target);
+    const redirect = redirectTo(location, address);
+    if ('reason' in redirect || hops === MAX_REDIRECTS) return { evasion: 'redirects that lead to no file' };
+    address = redirect.address;
   }
   const failure = failureOf(response);
   if (failure?.reason === 'gone') return '';
   // A server in trouble says nothing.
   if (failure && (response.failure || response.status === 429 || (response.status ?? 0) >= 500)) return failure;
   if (failure) return { evasion: failure.detail };
-  const whole = new TextDecoder().decode(response.body);
+  const whole = decodeSiteFile(response.body);
   // Half a rule is another rule.
   const text = response.body.length < MAX_BYTES ? whole : whole.slice(0, whole.lastIndexOf('\n') + 1);
   return isReal(text) ? text : { evasion: 'a page in place of the file' };

@@ -1,5 +1,6 @@
+import { productToken } from '../../corpus/parsing/product-token.ts';
 import { longestMatch, withinBudget } from './match.ts';
-import { type Group, productToken, type RobotsFile } from './parse.ts';
+import type { Group, RobotsFile } from './parse.ts';
 
 export function groupsNaming(file: RobotsFile, agent: string): Group[] {
   return file.groups.filter((group) => group.agents.has(agent));

@@ -1,3 +1,5 @@
+import { leadingToken } from '../../corpus/parsing/product-token.ts';
+
 export interface Rule {
   allow: boolean;
   pattern: string;
@@ -19,21 +21,38 @@ export interface RobotsFile {
   sitemaps: string[];
 }
 
-const BROWSER_PRODUCTS = /^(mozilla|applewebkit|chrome|headlesschrome|safari|gecko|firefox|version|mobile|edg)$/;
+/** The slips that Google's parser takes too. None is taken for Allow, so a doubt never gains us a visit. */
+const SPELLINGS: [RegExp, string][] = [
+  [/^user[-_ ]?agents?$/, 'user-agent'],
+  [/^(?:diss?all?ow|diasllow|disallaw)\w*$/, 'disallow'],
+  [/^site-?map$/, 'sitemap'],
+  [/^crawl[-_ ]?delay$/, 'crawl-delay'],
+];
 
-function leadingToken(value: string): string {
-  return /^(\*(?!\S)|[\w.-]*)/.exec(value.toLowerCase())?.[0] ?? '';
+/** A line's key and value. The colon between them may be missing, and some servers wrap the lines in HTML. */
+function fieldOf(line: string): { key: string; value: string } {
+  // trim() also removes a byte order mark.
+  const content = line
+    .split('#', 1)[0]
+    .replace(/<\/?[a-z][^<>]*>/gi, '')
+    .trim();
+  const [, written = '', value = ''] =
+    /^([\w -]{1,30})\s*:(.*)$/s.exec(content) ?? /^([\w-]+)\s+(\S+)$/.exec(content) ?? [];
+  const key = written.trim().toLowerCase();
+  // Without its colon, "Sitemap https://…" has one in its value.
+  if (/^[\w-]+ https?$/.test(key)) return fieldOf(content.replace(' ', ':'));
+  return { key: SPELLINGS.find(([spelling]) => spelling.test(key))?.[1] ?? key, value: value.trim() };
 }
 
-/** The name that robots.txt knows a crawler by, also when its User-Agent header poses as a browser's. */
-export function productToken(userAgent: string): string {
-  const header = userAgent.trim();
-  const first = leadingToken(header);
-  if (first !== 'mozilla') return first;
-  const compatible = /compatible;\s*([\w.-]+)/i.exec(header)?.[1];
-  if (compatible) return compatible.toLowerCase();
-  const products = header.replace(/\([^)]*\)/g, ' ').split(/\s+/);
-  return products.map(leadingToken).find((name) => name && !BROWSER_PRODUCTS.test(name)) ?? first;
+/** A Disallow may hold a whole URL, or several paths. That is not valid, but what its author wants is plain. */
+function forbiddenBy(value: string): string[] {
+  const paths = value.split(/[\s,]\s*(?=\/|https?:)/).map((path) =>
+    path
+      .replace(/^https?:\/\/[^/]*/i, '')
+      .trim()
+      .replace(/,$/, ''),
+  );
+  return [...new Set([value, ...paths])].filter(Boolean);
 }
 
 function newGroup(): Group {
@@ -49,12 +68,7 @@ export function parseRobots(text: string): RobotsFile {
   let closed = true;
   let awaitingDelay: string[] = [];
   for (const line of text.split(/[\r\n]+/)) {
-    const content = line.split('#', 1)[0];
-    const colon = content.indexOf(':');
-    if (colon < 0) continue;
-    // trim() also removes a byte order mark.
-    const key = content.slice(0, colon).trim().toLowerCase();
-    const value = content.slice(colon + 1).trim();
+    const { key, value } = fieldOf(line);
     if (key === 'user-agent') {
       if (closed) {
         group = newGroup();
@@ -62,12 +76,14 @@ export function parseRobots(text: string): RobotsFile {
         closed = false;
         awaitingDelay = [];
       }
-      const agent = leadingToken(value);
-      group.agents.add(agent);
-      awaitingDelay.push(agent);
+      for (const agent of value.replace(/\(.*/s, '').split(/,\s*/).map(leadingToken)) {
+        group.agents.add(agent);
+        awaitingDelay.push(agent);
+      }
     } else if (key === 'allow' || key === 'disallow') {
       closed = true;
-      if (value) group.rules.push({ allow: key === 'allow', pattern: value });
+      const allow = key === 'allow';
+      for (const pattern of allow ? [value] : forbiddenBy(value)) if (pattern) group.rules.push({ allow, pattern });
     } else if (key === 'content-usage') {
       // Its specification makes this line a rule of the group.
       closed = true;

@@ -1,12 +1,17 @@
-import type { Agent, IncomingMessage } from 'node:http';
+import http, { type Agent, type ClientRequest, type IncomingMessage, type RequestOptions } from 'node:http';
+import https from 'node:https';
 import type { LookupFunction } from 'node:net';
-import got, { type Agents, type RequestError } from 'got';
-import type { Failure } from '../corpus/records/reasons.ts';
-import type { Options } from '../options/declarations.ts';
+import got, { type Agents, type RequestError, type StreamOptions } from 'got';
+import { addHeader, type Headers } from '../../corpus/records/headers.ts';
+import type { Failure } from '../../corpus/records/reasons.ts';
+import type { Options } from '../../options/declarations.ts';
 import { decodeContent, tooLarge } from './content-encoding.ts';
-import { AddressGuard, BLOCKED_CODE } from './guard.ts';
+import { type Cookies, mergeCookies } from './cookies.ts';
+import { networkFailure } from './errors.ts';
+import { AddressGuard } from './guard.ts';
+import { MAX_HEAD_BYTES, readLeniently } from './head.ts';
 import type { OriginHeaders } from './headers.ts';
-import { proxyAgents, proxyRefusal, watchTunnel } from './proxy.ts';
+import { proxyRefusal, throughProxy, watchTunnel } from './proxy.ts';
 
 const FAST_SILENCE_MS = 5000;
 const SNIFF_BYTES = 1024;
@@ -15,13 +20,14 @@ const DISCARD_BYTES = 1 << 16;
 const ACCEPT = 'text/html,application/xhtml+xml,application/pdf;q=0.9,text/*;q=0.8,*/*;q=0.5';
 
 export type ClientOptions = Pick<Options, 'userAgent' | 'timeout' | 'fast' | 'allowNet' | 'proxy'>;
-export type Headers = Record<string, string>;
 
 export interface Request {
   url: string;
   method?: 'GET' | 'HEAD' | 'POST' | 'OPTIONS';
   headers?: Headers;
   body?: Buffer;
+  /** The jars that give the request its cookies, and take those of the response. */
+  cookies?: Cookies;
   /** Leave out the origin's `--header`s. */
   anonymous?: boolean;
   maxBytes: number;
@@ -49,14 +55,24 @@ export function failedResponse(failure: Failure): Response {
   return { status: null, headers: {}, body: Buffer.alloc(0), failure };
 }
 
-function failureOf(error: Pick<RequestError, 'message'> & { code?: string }): Failure {
-  if (error.code === BLOCKED_CODE) return { reason: 'blocked-address', detail: error.message };
-  if (error.code === 'ETIMEDOUT') return { reason: 'timeout', detail: error.message };
-  // What OpenSSL makes of an answer in plain HTTP.
-  if (error.code === 'EPROTO' && /wrong version number|packet length too long/.test(error.message))
-    return { reason: 'network-error', detail: 'the server does not speak HTTPS on this port; try http://' };
-  const detail = error.message.includes(error.code ?? '') ? error.message : `${error.message} (${error.code})`;
-  return { reason: 'network-error', detail: detail.trim() };
+/** A range is no whole page, unless it runs from the first byte to the last. */
+function unaskedRange(status: number | null, headers: Headers, request: Request): Failure | null {
+  const [, last, length] = /^bytes 0-(\d+)\/(\d+)$/i.exec(headers['content-range'] ?? '') ?? [];
+  if (status !== 206 || request.headers?.range || Number(last) + 1 === Number(length)) return null;
+  return { reason: 'network-error', detail: 'only a part of the page came (HTTP 206), though no range was asked for' };
+}
+
+function headersOf({ rawHeaders }: IncomingMessage): Headers {
+  const headers: Headers = {};
+  for (let at = 0; at < rawHeaders.length; at += 2)
+    addHeader(headers, rawHeaders[at].toLowerCase(), rawHeaders[at + 1]);
+  return headers;
+}
+
+function startRequest(url: URL, options: RequestOptions): ClientRequest {
+  // The parser is to take sloppy chunks. It never sees a sloppy head.
+  const lenient = { ...options, insecureHTTPParser: true, maxHeaderSize: 2 * MAX_HEAD_BYTES };
+  return readLeniently((url.protocol === 'https:' ? https : http).request(url, lenient));
 }
 
 /** Sends one request, to a guarded address. It follows no redirect and tries nothing again: both must be paced. */
@@ -64,29 +80,32 @@ export class Client {
   readonly guard: AddressGuard;
   readonly #options: ClientOptions;
   readonly #originHeaders: OriginHeaders;
-  readonly #agents: Promise<Agents>;
+  readonly #agents: Agents;
 
   constructor(options: ClientOptions, originHeaders: OriginHeaders, lookup: LookupFunction) {
     this.#options = options;
     this.#originHeaders = originHeaders;
     this.guard = new AddressGuard(options.allowNet, lookup);
-    this.#agents = options.proxy ? proxyAgents(options.proxy) : Promise.resolve(this.guard.agents());
+    this.#agents = this.guard.agents();
   }
 
   /** Rejects only when the signal aborts. */
   async send(request: Request, signal: AbortSignal): Promise<Response> {
     const url = new URL(request.url);
-    const refusal = this.#options.proxy ? await this.guard.check(url.hostname) : null;
-    if (refusal) return failedResponse(failureOf(refusal));
-    const agents = await this.#agents;
-    signal.throwIfAborted();
+    const { proxy } = this.#options;
+    const refusal = proxy ? await this.guard.check(url.hostname) : null;
+    if (refusal) return failedResponse(networkFailure(refusal));
     // got leaves its listener on a signal after a whole response, which would keep every body for as long as a run.
     const own = new AbortController();
+    const route = proxy ? await throughProxy(proxy, url, own.signal) : { agent: this.#agents };
+    signal.throwIfAborted();
     const abort = (): void => own.abort();
     signal.addEventListener('abort', abort);
-    const response = await this.#download(url, request, agents, own.signal);
+    const response = await this.#download(url, request, { ...route, signal: own.signal });
+    if (proxy) abort();
     signal.removeEventListener('abort', abort);
     signal.throwIfAborted();
+    request.cookies?.keep(request.url, response.headers['set-cookie']);
     if (response.failure) return response;
     // A file that may be cut short may still inflate to more than is kept of it.
     const room = request.truncate ? request.maxBytes * 64 : request.maxBytes;
@@ -95,25 +114,26 @@ export class Client {
     return { ...response, body: body.subarray(0, request.maxBytes) };
   }
 
-  async close(): Promise<void> {
-    for (const agent of Object.values(await this.#agents)) (agent as Agent).destroy();
+  close(): void {
+    for (const agent of Object.values(this.#agents)) (agent as Agent).destroy();
   }
 
-  #download(url: URL, request: Request, agent: Agents, signal: AbortSignal): Promise<Response> {
-    const { userAgent, timeout, fast } = this.#options;
+  #headersFor(url: URL, { anonymous, headers, cookies }: Request): Headers {
+    const ofOrigin = anonymous ? undefined : this.#originHeaders.get(url.origin);
+    const cookie = mergeCookies(ofOrigin?.cookie, headers?.cookie, cookies?.headerFor(url.href));
+    const usual = { 'user-agent': this.#options.userAgent, accept: ACCEPT, 'accept-encoding': 'gzip, deflate, br' };
+    return { ...usual, ...ofOrigin, ...headers, ...(cookie && { cookie }) };
+  }
+
+  #download(url: URL, request: Request, route: Pick<StreamOptions, 'agent' | 'https' | 'signal'>): Promise<Response> {
+    const { timeout, fast } = this.#options;
     const stream = got.stream(url, {
       method: request.method ?? 'GET',
-      headers: {
-        'user-agent': userAgent,
-        accept: ACCEPT,
-        'accept-encoding': 'gzip, deflate, br',
-        ...(!request.anonymous && this.#originHeaders.get(url.origin)),
-        ...request.headers,
-      },
+      headers: this.#headersFor(url, request),
       // A stream of any other method waits to be written to.
       body: request.body ?? (request.method === 'POST' || request.method === 'OPTIONS' ? '' : undefined),
-      agent,
-      signal,
+      ...route,
+      request: startRequest,
       timeout: { request: timeout * 1000, socket: fast ? FAST_SILENCE_MS : undefined },
       followRedirect: false,
       throwHttpErrors: false,
@@ -139,7 +159,7 @@ export class Client {
       stream.on('request', (sent) => watchTunnel(sent, stop));
       stream.on('response', (response: IncomingMessage) => {
         status = response.statusCode ?? null;
-        headers = Object.fromEntries(Object.entries(response.headers).map(([name, value]) => [name, String(value)]));
+        headers = headersOf(response);
         const refusal = proxyRefusal(url, status ?? 0, headers['proxy-status']);
         if (refusal) {
           // A pause that the proxy asks for holds. Nothing else of its answer may pass for the site's.
@@ -150,7 +170,11 @@ export class Client {
         }
         if (!isSuccess(status) || request.method === 'HEAD') return;
         const announced = Number(headers['content-length']) > request.maxBytes && !request.truncate;
-        stopIf(request.refuse?.(headers, null) ?? (announced ? tooLarge(request.maxBytes) : null));
+        stopIf(
+          unaskedRange(status, headers, request) ??
+            request.refuse?.(headers, null) ??
+            (announced ? tooLarge(request.maxBytes) : null),
+        );
       });
       stream.on('data', (chunk: Buffer) => {
         const before = received;
@@ -163,7 +187,9 @@ export class Client {
         }
       });
       stream.on('end', () => end(null));
-      stream.on('error', (error: RequestError) => end(status === null || isSuccess(status) ? failureOf(error) : null));
+      stream.on('error', (error: RequestError) =>
+        end(status === null || isSuccess(status) ? networkFailure(error) : null),
+      );
     });
   }
 }

@@ -1,6 +1,6 @@
-import { UsageError } from '../corpus/errors.ts';
-import { parseTypedUrl } from '../corpus/urls/normalize.ts';
-import { isOnSite, parseHeader } from '../options/site-values.ts';
+import { UsageError } from '../../corpus/errors.ts';
+import { parseTypedUrl } from '../../corpus/urls/normalize.ts';
+import { isOnSite, parseHeader } from '../../options/site-values.ts';
 
 /** Extra request headers, by the one origin that may see them. */
 export type OriginHeaders = ReadonlyMap<string, Record<string, string>>;

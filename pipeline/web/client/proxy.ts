@@ -1,15 +1,34 @@
 import { type ClientRequest, STATUS_CODES } from 'node:http';
-import type { Agents } from 'got';
-import type { Failure } from '../corpus/records/reasons.ts';
+import { checkServerIdentity } from 'node:tls';
+import type { StreamOptions } from 'got';
+import type { Failure } from '../../corpus/records/reasons.ts';
 
 const PROXY_AUTHENTICATION_REQUIRED = 407;
 
-export async function proxyAgents(proxy: string): Promise<Agents> {
+/** got's options for one request. `signal` closes the connection to the proxy, which got does not know until it is a tunnel. */
+export async function throughProxy(
+  proxy: string,
+  { hostname }: URL,
+  signal: AbortSignal,
+): Promise<Pick<StreamOptions, 'agent' | 'https'>> {
   const [{ HttpProxyAgent }, { HttpsProxyAgent }] = await Promise.all([
     import('http-proxy-agent'),
     import('https-proxy-agent'),
   ]);
-  return { http: new HttpProxyAgent(proxy), https: new HttpsProxyAgent(proxy) };
+  return {
+    agent: { http: new HttpProxyAgent(proxy, { signal }), https: new HttpsProxyAgent(proxy, { signal }) },
+    // In a tunnel Node knows the host only by the name sent in the handshake. An address is never sent there.
+    https: {
+      checkServerIdentity: (_, certificate) => checkServerIdentity(hostname.replace(/[[\]]/g, ''), certificate),
+    },
+  };
+}
+
+/** What to tell a user whose environment names a proxy, which other programs use and corpusmill does not. */
+export function unusedProxyNotice(proxy: string | null): string | null {
+  const name = ['HTTPS_PROXY', 'https_proxy', 'HTTP_PROXY', 'http_proxy'].find((variable) => process.env[variable]);
+  if (proxy !== null || !name) return null;
+  return `${name} is set, but corpusmill connects directly. To use that proxy, give --proxy "$${name}".`;
 }
 
 /** The detail is stored and `--proxy` is a secret, so it holds no part of the proxy's URL. */

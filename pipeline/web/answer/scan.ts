@@ -1,0 +1,135 @@
+import { canonicalOf, isCanonical } from '../../corpus/parsing/canonical.ts';
+import { robotsDirectives } from '../../corpus/parsing/robots-meta.ts';
+import { escapeHighBytes, linksInHeader } from '../../corpus/records/headers.ts';
+import { decodeText, encodingOf, type RawPage } from '../../corpus/records/raw-page.ts';
+import { normalizeUrl } from '../../corpus/urls/normalize.ts';
+import { type LinkContext, linkContext, resolveLink, withEncodedQuery } from '../../corpus/urls/resolve.ts';
+import { saysLogOut } from '../actions.ts';
+import { readTags, type Tag } from './html-tags.ts';
+import { parseRefresh } from './refresh.ts';
+import { hashString, type TextFingerprint } from './text-fingerprint.ts';
+
+/** The relations of a `<link>` that lead to another page of the site. */
+const PAGE_RELATION =
+  /(?:^|\s)(?:next|prev|previous|first|last|up|start|contents|toc|index|chapter|section|subsection|appendix|glossary)(?:\s|$)/i;
+const MEDIA_TYPE = /^\s*(?:image|audio|video)\/|flash/i;
+const LLMS_TXT = /\/llms\.txt$/i;
+/** Parsing Markdown takes far longer than scanning HTML, and holds up all other hosts. */
+const MAX_MARKDOWN_CHARACTERS = 4 * 2 ** 20;
+
+/** Where a page leads. All URLs are absolute, and each is there once. There are none if the page says nofollow. */
+export interface PageLinks {
+  links: string[];
+  /** Those of `links` that only links marked `rel="nofollow"` lead to, or links that say "log out". */
+  nofollow: Set<string>;
+  feeds: string[];
+}
+
+/** What the crawl needs to know of a page. */
+export interface Scan extends PageLinks {
+  canonical: string | null;
+  /** From a Refresh header or a meta tag. The address is absolute, and as it would be sent. */
+  refresh: { seconds: number; address: string } | null;
+  isNoindex: boolean;
+  /** As the page declares it. */
+  language: string;
+  /** Without passages, unless the page is HTML or Markdown. */
+  text: TextFingerprint;
+  /** Equal for pages whose links are written alike, and whose text differs only in its numbers. */
+  copyHash: number;
+}
+
+type Page = Pick<RawPage, 'url' | 'headers' | 'body'>;
+
+/** The page that an element leads to or embeds. */
+function hrefOf({ name, attributes }: Tag): string | undefined {
+  const { href, rel = '', type = '' } = attributes;
+  if (name === 'a' || name === 'area') return href ?? attributes['xlink:href'];
+  if (name === 'frame' || name === 'iframe') return attributes.src;
+  if (name === 'embed' || name === 'object') return MEDIA_TYPE.test(type) ? '' : (attributes.src ?? attributes.data);
+  const isTranslation = /alternate/i.test(rel) && 'hreflang' in attributes && /^$|html/i.test(type);
+  return name === 'link' && (isTranslation || PAGE_RELATION.test(rel)) ? href : undefined;
+}
+
+function refreshOf({ url, headers }: Page, metas: Tag[], { base, encoding }: LinkContext): Scan['refresh'] {
+  // A page for readers without JavaScript may send them to an apology. That is no redirect of the page.
+  const written = metas.flatMap(({ attributes, inNoscript }) =>
+    !inNoscript && attributes['http-equiv']?.toLowerCase() === 'refresh' ? (attributes.content ?? []) : [],
+  );
+  for (const [at, content] of [escapeHighBytes(headers.refresh ?? ''), ...written].entries()) {
+    const refresh = parseRefresh(content);
+    if (!refresh) continue;
+    const [location, from] = [withEncodedQuery(refresh.location, encoding) || url, at === 0 ? url : base];
+    if (URL.canParse(location, from)) return { seconds: refresh.seconds, address: new URL(location, from).href };
+  }
+  return null;
+}
+
+/** `agent` is our name in robots.txt. `html` is the page's decoded body, or what stands for it. */
+export function scanHtml(page: Page, agent: string, html: string, encoding = 'utf-8'): Scan {
+  const { url, headers } = page;
+  const { tags, text } = readTags(html);
+  const named = (name: string): Tag[] => tags.filter((tag) => tag.name === name);
+  const metas = named('meta');
+  const directives = robotsDirectives(
+    metas.map(({ attributes }) => ({ name: attributes.name ?? '', content: attributes.content ?? '' })),
+    headers['x-robots-tag'],
+    agent,
+  );
+  const context = linkContext(url, named('base').find((tag) => 'href' in tag.attributes)?.attributes.href, encoding);
+  const hrefsWhere = (test: (attributes: Tag['attributes']) => boolean): string[] =>
+    named('link').flatMap(({ attributes }) => (test(attributes) && attributes.href) || []);
+  const ownNames = hrefsWhere(({ rel }) => isCanonical(rel));
+  const canonical = canonicalOf(url, headers.link, ownNames, context);
+  const refresh = refreshOf(page, metas, context);
+
+  /** For each target, whether every link to it is marked. */
+  const written = new Map<string, boolean>();
+  for (const tag of tags) {
+    const href = hrefOf(tag)?.replace(/#.*/s, '#');
+    if (!href || href === '#' || written.get(href) === false) continue;
+    written.set(href, /nofollow/i.test(tag.attributes.rel ?? '') || saysLogOut(tag.text));
+  }
+  const targets = new Map<string, boolean>();
+  const add = (target: string | null, isMarked = false): void => {
+    if (target && !directives.has('nofollow')) targets.set(target, isMarked && targets.get(target) !== false);
+  };
+  for (const [href, isMarked] of written) add(resolveLink(href, context), isMarked);
+  for (const { href, rel } of linksInHeader(headers.link)) if (PAGE_RELATION.test(rel)) add(normalizeUrl(href, url));
+  for (const other of [canonical, refresh && normalizeUrl(refresh.address)]) if (other !== url) add(other);
+  const feeds = directives.has('nofollow') ? [] : hrefsWhere(({ type = '' }) => /rss|atom|feed\+json/i.test(type));
+
+  return {
+    links: [...targets.keys()],
+    nofollow: new Set([...targets].flatMap(([target, isMarked]) => (isMarked ? target : []))),
+    feeds: [...new Set(feeds.flatMap((href) => resolveLink(href, context) ?? []))],
+    canonical,
+    refresh,
+    isNoindex: directives.has('noindex'),
+    language: named('html')[0]?.attributes.lang ?? headers['content-language'] ?? '',
+    text,
+    copyHash: hashString([...written.keys()].join(' '), text.gist),
+  };
+}
+
+/** A list of a site's pages for language models, in Markdown: https://llmstxt.org. */
+export function isLlmsTxt(url: string, kind: string): boolean {
+  return (kind === 'text' || kind === 'markdown') && LLMS_TXT.test(url);
+}
+
+async function markdownAsHtml(markdown: string): Promise<string> {
+  const { default: MarkdownIt } = await import('markdown-it');
+  const parser = new MarkdownIt({ html: true, linkify: true });
+  parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
+  // The URL parser escapes as a browser does, and markdown-it escapes more.
+  parser.normalizeLink = (link) => link;
+  return parser.render(markdown.slice(0, MAX_MARKDOWN_CHARACTERS));
+}
+
+/** Scans a page of any kind. Of those that are neither HTML nor Markdown, only the headers are read. */
+export async function scanPage(page: Page & Pick<RawPage, 'kind'>, agent: string, decoded?: string): Promise<Scan> {
+  const { url, kind, headers, body } = page;
+  const source = (): string => decoded ?? decodeText(body, headers['content-type']);
+  if (kind === 'html') return scanHtml(page, agent, source(), encodingOf(body, headers['content-type']));
+  return scanHtml(page, agent, kind === 'markdown' || isLlmsTxt(url, kind) ? await markdownAsHtml(source()) : '');
+}
