@@ -1,17 +1,22 @@
 import { createHash } from 'node:crypto';
+import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { globMatcher } from '../../pipeline/corpus/urls/globs.ts';
+import { normalizeUrl } from '../../pipeline/corpus/urls/normalize.ts';
+import { shapesOf } from '../../pipeline/crawl/traps/shapes.ts';
 import { crawlSpace, numbered, pageFor } from '../support/crawling.ts';
+import { check, soup } from '../support/property.ts';
 import { serveSite } from '../support/site.ts';
-import { page } from '../support/text.ts';
+import { page, prose, random } from '../support/text.ts';
 
 const CAP = 4000;
 const MONTHS = 'January February March April May June July August September October November December'.split(' ');
 
-async function crawlEndless(make) {
+async function crawlEndless(make, options = {}) {
   const site = await serveSite({ '/robots.txt': '', '*': pageFor(make) });
   const space = crawlSpace();
-  await space.crawl(site.url(), { depth: 100_000, maxPages: CAP });
-  return { site, space, fates: space.fates(site) };
+  const { notices } = await space.crawl(site.url(), { depth: 100_000, maxPages: CAP, ...options });
+  return { site, space, notices, fates: space.fates(site) };
 }
 
 let counter = 0;
@@ -94,6 +99,200 @@ describe('what only looks like a trap survives', () => {
     const paths = numbered(120, '/?page=');
     const { space } = await crawlEndless((path) => page(path, [paths[paths.indexOf(path) + 1] ?? '/']));
     expect(space.fetched()).toHaveLength(121);
+  });
+});
+
+describe('the budget goes to content', () => {
+  const ARTICLES = numbered(60, '/wiki/a');
+  const NOINDEX = '<meta name="robots" content="noindex">';
+  const got = (space, site, paths) => paths.filter((path) => !space.fetched(site).includes(path));
+
+  const calendar = (box) => (path) => {
+    const month = Number(path.split('=')[1] ?? 24_000);
+    const days = `<table><tr>${numbered(30, '')
+      .map((day) => `<td>${Math.floor(month / 12)}-${month % 12}-${day}`)
+      .join('')}</table>`;
+    const links = `<a href="/?m=${month - 1}">Back</a> <a href="/?m=${month + 1}">On</a>`;
+    return `<h1>${MONTHS[month % 12]} ${Math.floor(month / 12)}</h1>${days}${links}${box(path)}`;
+  };
+  const facets = (path) => {
+    if (path.startsWith('/item')) return page(path);
+    const query = new URLSearchParams(path.split('?')[1]);
+    const narrower = ['colour', 'size', 'brand', 'price', 'sort', 'stock'].flatMap((name) =>
+      ['a', 'b', 'c', 'd'].map((value) => `/?${new URLSearchParams({ ...Object.fromEntries(query), [name]: value })}`),
+    );
+    const next = random(path);
+    const items = numbered(40, '/item/').filter(() => path === '/' || next() < 0.3);
+    const list = items.map((item) => `<li><a href="${item}">${prose(`name ${item}`, 8)}</a>`).join('');
+    return page('shop', narrower, {
+      text: `${items.length} results for ${[...query.values()].join(', ')}<ul>${list}</ul>`,
+    });
+  };
+  const wiki = (path) => {
+    const [article, query] = path.split('?');
+    if (!query)
+      return page(article, [
+        ...ARTICLES,
+        ...['do=history', 'do=backlinks', 'print=yes'].map((action) => `${article}?${action}`),
+      ]);
+    if (query === 'print=yes') return page(article, [], { title: `Print ${article}` });
+    return page(path, numbered(5, `${article}?do=diff&rev=${counter++}`), { head: NOINDEX });
+  };
+
+  test.each([
+    ['a calendar with a random box at the side', 150, [], calendar((path) => `<aside>${prose(path, 90)}</aside>`)],
+    [
+      'a calendar with a random box that is so named',
+      150,
+      [],
+      calendar((path) => `<div class="random-tip"><div>${prose(path, 90)}</div></div>`),
+    ],
+    ['a calendar with a random line', 150, [], calendar((path) => `<p>${prose(path, 20)}</p>`)],
+    [
+      'a calendar with one of twenty quotations',
+      250,
+      [],
+      calendar((path) => `<p>${prose(Math.floor(random(path)() * 20), 60)}</p>`),
+    ],
+    ['facets', 500, numbered(40, '/item/'), facets],
+    ['the actions of a wiki', 170, ARTICLES, wiki],
+    [
+      'copies under another folder',
+      100,
+      ARTICLES,
+      (path) =>
+        page(
+          path.replace('/print', '/wiki'),
+          path.startsWith('/print') ? [] : [...ARTICLES, path.replace('/wiki', '/print')],
+        ),
+    ],
+  ])('it ends by itself on %s, and announces a glob for each cut', async (_, most, wanted, make) => {
+    const { site, space, fates, notices } = await crawlEndless(make);
+    expect(new Set(Object.values(fates))).toEqual(new Set(['fetched', 'trap']));
+    expect(site.pages().length).toBeLessThanOrEqual(most);
+    expect(got(space, site, wanted)).toEqual([]);
+    const announced = globMatcher(notices.map((notice) => /--always-follow '(.*)'/.exec(notice)[1]));
+    expect(Object.keys(fates).filter((path) => fates[path] === 'trap' && !announced(site.url(path)))).toEqual([]);
+  });
+
+  const documents = (number) => [0, 1].map((at) => `/doc/${20_240_000 + number * 2 + at}`);
+  const ALL_DOCUMENTS = numbered(180, '').flatMap((number) => documents(Number(number)));
+  const archive = (linksOf, head) => (path) => {
+    if (path.startsWith('/doc')) return page(path);
+    const number = Number(path.split('=')[1] ?? 0);
+    return page('archive', [...linksOf(number), ...documents(number)], { text: `Page ${number}`, head });
+  };
+  const onward = (number) => (number < 179 ? [`/?page=${number + 1}`] : []);
+
+  test.each([
+    ['a paged archive whose links differ only in numbers', ALL_DOCUMENTS, archive(onward)],
+    ['one whose pages are noindex', ALL_DOCUMENTS, archive(onward, NOINDEX)],
+    ['one whose pages are all linked from the first', ALL_DOCUMENTS, archive(() => numbered(180, '/?part='), NOINDEX)],
+    [
+      'chapters that a page with the whole book has shown before',
+      ARTICLES,
+      (path) => {
+        const text = path === '/' ? ARTICLES.map((chapter) => prose(chapter)).join('<p>') : prose(path);
+        return page(path, [ARTICLES[ARTICLES.indexOf(path) + 1] ?? '/'], { text });
+      },
+    ],
+    [
+      'a run of tables that hold nothing but numbers',
+      numbered(90, '/?day='),
+      (path) => {
+        const [next, day] = [random(path), Number(path.split('=')[1] ?? -1)];
+        const rows = numbered(24, '').map(
+          (hour) => `<tr><td>${hour}<td>${(next() * 30).toFixed(1)}<td>${(next() * 99).toFixed(0)}`,
+        );
+        return page('readings', [`/?day=${Math.min(89, day + 1)}`], { text: `<table>${rows.join('')}</table>` });
+      },
+    ],
+    [
+      'a run of pages in Russian',
+      numbered(90, '/?day='),
+      (path) => {
+        const text = prose(path).replace(/[a-z]/g, (letter) => String.fromCharCode(letter.charCodeAt(0) + 975));
+        return page('', [`/?day=${Math.min(89, Number(path.split('=')[1] ?? -1) + 1)}`], { text });
+      },
+    ],
+    [
+      'the canonical pages of aliases that came first',
+      ARTICLES,
+      (path) => {
+        const head = `<link rel="canonical" href="${path.replace('/alias', '/wiki')}">`;
+        return page(path.replace('/alias', '/wiki'), numbered(60, '/alias/a'), { head });
+      },
+    ],
+    [
+      'a shape whose first pages are noindex',
+      numbered(200, '/view?post=').slice(20),
+      (path) => page(path, numbered(200, '/view?post='), { head: Number(path.split('=')[1]) < 20 ? NOINDEX : '' }),
+    ],
+    [
+      'versions of a manual whose front pages are the same',
+      numbered(15, '/v').map((version) => `${version}/news`),
+      (path) =>
+        path.endsWith('/news')
+          ? page(path)
+          : page(
+              path === '/' ? 'home' : 'front',
+              path === '/' ? numbered(15, '/v').map((version) => `${version}/`) : ['news'],
+            ),
+    ],
+  ])('it loses nothing of %s', async (_, wanted, make) => {
+    const { site, space, notices } = await crawlEndless(make);
+    expect([got(space, site, wanted), notices]).toEqual([[], []]);
+  });
+
+  test('a second crawl asks for nothing, and --always-follow fetches what was cut', async () => {
+    const { site, space } = await crawlEndless(wiki);
+    const asked = site.pages().length;
+    expect((await space.crawl(site.url())).notices).toEqual([]);
+    expect(site.pages()).toHaveLength(asked);
+    await space.crawl(site.url(), { alwaysFollow: ['/wiki/*?print=*'] });
+    expect(
+      got(
+        space,
+        site,
+        ARTICLES.map((article) => `${article}?print=yes`),
+      ),
+    ).toEqual([]);
+  });
+
+  test('every shape of a URL is a glob that matches it, and is safe in quotes', () => {
+    const pieces = [
+      '/',
+      'a',
+      'Do:',
+      '7',
+      '?',
+      '&',
+      '=',
+      'do=x',
+      '.php',
+      '[',
+      ']',
+      '{a,b}',
+      "'",
+      '*',
+      '%2F',
+      '(',
+      '|',
+      '\\',
+      '$',
+      '!',
+      '+',
+    ];
+    check(
+      fc.property(soup(pieces, 12), (rest) => {
+        const url = normalizeUrl(`http://a.test/${rest}`);
+        const { whole, parameters } = shapesOf(url);
+        for (const glob of [whole, ...parameters.flatMap(Object.values)]) {
+          expect(globMatcher([glob])(url), url).toBe(glob);
+          expect(glob).not.toContain("'");
+        }
+      }),
+    );
   });
 });
 

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { workspace } from './corpus.ts';
+import { byRequest } from './site.ts';
 
 /** Resolves every name to loopback: to `addresses[name]`, which may be a function, or else to 127.0.0.1. */
 export function loopbackLookup(addresses = {}) {
@@ -66,14 +67,12 @@ export const numbered = (count, prefix = '/p') => Array.from({ length: count }, 
 export function inTurn(...answers) {
   return (request, response) => {
     const answer = answers.length > 1 ? answers.shift() : answers[0];
-    if (typeof answer === 'function') return answer(request, response);
-    const { status = 200, headers = {}, body = '' } = typeof answer === 'string' ? { body: answer } : answer;
-    response.writeHead(status, { 'content-type': 'text/html', ...headers }).end(body);
+    return (typeof answer === 'function' ? answer : byRequest(() => answer))(request, response);
   };
 }
 
 /** A handler that makes its page from the path and query. */
-export const pageFor = (make) => (request, response) => inTurn(make(request.url))(request, response);
+export const pageFor = (make) => byRequest(({ url }) => make(url));
 
 export const hangUp = (request) => request.socket.destroy();
 export const neverAnswer = () => {};

@@ -52,3 +52,10 @@ export async function serveSite(routes = {}, { host = '127.0.0.1', port = 0, eta
 }
 
 export const redirect = (location, status = 301) => ({ status, headers: { location } });
+
+/** A handler that makes its answer, HTML or `{status, headers, body}`, from the request. */
+export const byRequest = (make) => (request, response) => {
+  const made = make(request);
+  const { status = 200, headers = {}, body = '' } = typeof made === 'string' ? { body: made } : made;
+  response.writeHead(status, { 'content-type': 'text/html; charset=utf-8', ...headers }).end(body);
+};

@@ -1,8 +1,9 @@
-import { expect, test } from 'vitest';
+import { createServer } from 'node:https';
+import { expect, onTestFinished, test } from 'vitest';
 import { articles, asked, FLAGS, nights } from '../nightly/support.ts';
 import { workspace } from '../support/corpus.ts';
 import { crawlSpace, inTurn } from '../support/crawling.ts';
-import { serveTunnel } from '../support/proxy.ts';
+import { selfSigned, serveTunnel } from '../support/proxy.ts';
 import { serveSite } from '../support/site.ts';
 import { page } from '../support/text.ts';
 
@@ -109,4 +110,33 @@ test('a night on which the proxy refuses the pages but not robots.txt changes no
   space.pass(1);
   site.routes = routes;
   expect(await asked(site, space.recrawl)).toHaveLength(PAGES);
+});
+
+test.each([
+  ['for that address is accepted', '127.0.0.1', 'fetched'],
+  ['for localhost is refused', undefined, 'failed'],
+])('through a proxy to https://IP/, a certificate %s', async (_, address, status) => {
+  const [proxy, space] = [await serveTunnel(await serveSite({ '/': page('home') }), address), workspace()];
+  const env = { NODE_EXTRA_CA_CERTS: space.write('proxy.pem', proxy.certificate) };
+  await space.spawn(['crawl', 'https://127.0.0.1/', ...FLAGS, '--proxy', proxy.origin], { env });
+  expect(space.pages()).toMatchObject([{ status }]);
+});
+
+test('a certificate error names its cause and NODE_EXTRA_CA_CERTS', async () => {
+  const server = createServer(selfSigned('127.0.0.1'));
+  await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
+  onTestFinished(() => void server.close());
+  const { problems } = await crawlSpace().crawl(`https://127.0.0.1:${server.address().port}/`);
+  expect(problems).toEqual([expect.stringMatching(/self.signed certificate.*NODE_EXTRA_CA_CERTS/)]);
+});
+
+test('a proxy that only the environment names is not used, and a run says so once', async () => {
+  const [site, proxy, space] = [await serveSite({ '/': page('home', ['/a']) }), await serveSite(), workspace()];
+  const env = { HTTPS_PROXY: proxy.origin.replace('//', '//user:hunter2@') };
+  const notices = async (...words) =>
+    (await space.spawn([...words, ...FLAGS], { env })).stderr.match(/HTTPS_PROXY is set|hunter2/g);
+  expect(await notices('crawl', site.url())).toEqual(['HTTPS_PROXY is set']);
+  expect(await notices('read', site.url())).toEqual(['HTTPS_PROXY is set']);
+  expect(proxy.connections).toBe(0);
+  expect(await notices('read', site.url(), '--proxy', proxy.origin)).toBeNull();
 });

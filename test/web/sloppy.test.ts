@@ -19,13 +19,13 @@ test.each(Object.entries(SLOPPY))('%s: the page, the sitemap and robots.txt are 
   const space = workspace();
   await space.crawl(site.url(), { sitemaps: true });
   expect(space.documents().map(({ text }) => text)).toEqual(
-    [prose('home'), prose('listed')].map(expect.stringContaining),
+    [prose('home'), prose('listed')].map((text) => expect.stringContaining(text)),
   );
   expect(site.asked).not.toContain('/private');
   expect((await space.recrawl({ staleDays: 0 })).crawl.unchanged).toBe(2);
 });
 
-test.each(['interim answers', 'bare line feeds', 'a length with chunks', 'bytes after the body'])(
+test.each(['interim answers', 'bare line feeds', 'a length with chunks', 'a padded chunk size'])(
   '%s: also if it comes a few bytes at a time',
   async (name) => {
     const site = await serveBytes(

@@ -18,8 +18,8 @@ Object.assign(SingleWriteTokenizer.prototype, {
 });
 
 /** A tokenizer that takes one `write` after each `reset`, and leaves entities as they are. */
-export function createTokenizer(callbacks: TokenizerCallbacks): Tokenizer {
-  return new SingleWriteTokenizer({ decodeEntities: false }, callbacks);
+export function createTokenizer(callbacks: TokenizerCallbacks, { recognizeSelfClosing = false } = {}): Tokenizer {
+  return new SingleWriteTokenizer({ decodeEntities: false, recognizeSelfClosing }, callbacks);
 }
 
 const MAX_CACHED_LENGTH = 32;

@@ -1,4 +1,5 @@
 import { decodeHTMLAttribute } from 'entities/decode';
+import type { TokenizerCallbacks } from 'htmlparser2';
 import { createTokenizer, nameAt } from '../../corpus/parsing/html-tokenizer.ts';
 import { TextFingerprint } from './text-fingerprint.ts';
 
@@ -63,7 +64,7 @@ export function readTags(html: string): { tags: Tag[]; text: TextFingerprint } {
   let attribute = '';
   let value = '';
   const ignore = (): void => {};
-  const tokenizer = createTokenizer({
+  const callbacks: TokenizerCallbacks = {
     onopentagname(start, end) {
       name = nameAt(html, start, end);
       inert.open(name);
@@ -107,13 +108,17 @@ export function readTags(html: string): { tags: Tag[]; text: TextFingerprint } {
     },
     onattribentity: ignore,
     ontextentity: ignore,
-    onselfclosingtag: ignore,
+    onselfclosingtag() {
+      name = '';
+    },
     oncdata: ignore,
     oncomment: ignore,
     ondeclaration: ignore,
     onprocessinginstruction: ignore,
     onend: ignore,
-  });
+  };
+  // In XHTML, `<script/>` has no end tag to wait for.
+  const tokenizer = createTokenizer(callbacks, { recognizeSelfClosing: true });
   tokenizer.write(html);
   tokenizer.end();
   return { tags, text };

@@ -51,7 +51,7 @@ export function mendHead(head: string): string | Error {
   // Where the framing was in doubt, so is the start of the next response on this connection.
   const closing = others.length + framing.length < lines.length ? ['connection: close'] : [];
   const kept = others.filter(({ name }) => closing.length === 0 || name !== 'connection');
-  const mended = [...kept.map(({ name, value }) => `${name}:${value}`), ...framing, ...closing];
+  const mended = [...kept.map(({ name, value }) => `${name}:${value}`), ...closing, ...framing];
   return [`HTTP/1.${isOld ? 0 : 1} ${status} `, ...mended, '\r\n'].join('\r\n');
 }
 
@@ -87,7 +87,8 @@ function intercept(request: ClientRequest, socket: Socket): void {
   const parsers = socket.listeners('data') as ((chunk: Buffer) => void)[];
   const reader = new HeadReader();
   const onEnd = (): void => {
-    if (reader.pending) request.destroy(/HTTP/i.test(reader.pending) ? new Error('its headers break off') : notHttp());
+    if (reader.pending)
+      request.emit('error', /HTTP/i.test(reader.pending) ? new Error('its headers break off') : notHttp());
   };
   const onData = (chunk: Buffer): void => {
     const bytes = reader.add(chunk);
@@ -109,6 +110,8 @@ export function readLeniently(request: ClientRequest): ClientRequest {
   request.emit = (event: string | symbol, ...values: unknown[]) =>
     (event === 'error' && response?.complete) || emit(event, ...values);
   request.maxHeadersCount = 0;
+  // got listens for one error, and a connection that ends in a bad head gives two.
+  request.on('error', () => {});
   return request
     .once('socket', (socket) => intercept(request, socket))
     .once('response', (incoming) => {

@@ -134,7 +134,7 @@ export class Client {
       body: request.body ?? (request.method === 'POST' || request.method === 'OPTIONS' ? '' : undefined),
       ...route,
       request: startRequest,
-      timeout: { request: timeout * 1000, socket: fast ? FAST_SILENCE_MS : undefined },
+      timeout: { socket: fast ? FAST_SILENCE_MS : undefined },
       followRedirect: false,
       throwHttpErrors: false,
       decompress: false,
@@ -146,6 +146,7 @@ export class Client {
       const chunks: Buffer[] = [];
       let received = 0;
       const end = (failure: Failure | null): void => {
+        clearTimeout(limit);
         const isComplete = isSuccess(status) && !failure;
         resolve({ status, headers, failure, body: isComplete ? Buffer.concat(chunks) : Buffer.alloc(0) });
       };
@@ -153,6 +154,13 @@ export class Client {
         end(failure);
         stream.destroy();
       };
+      /** The status of a redirect or an error holds, whatever becomes of its body. */
+      const fail = (failure: Failure): void => stop(status === null || isSuccess(status) ? failure : null);
+      // got's own limit takes effect only once there is a connection, which a proxy may never give.
+      const limit = setTimeout(fail, timeout * 1000, {
+        reason: 'timeout',
+        detail: `no whole answer in ${timeout} s (--timeout)`,
+      });
       const stopIf = (failure: Failure | null | undefined): void => {
         if (failure) stop(failure);
       };
@@ -187,9 +195,7 @@ export class Client {
         }
       });
       stream.on('end', () => end(null));
-      stream.on('error', (error: RequestError) =>
-        end(status === null || isSuccess(status) ? networkFailure(error) : null),
-      );
+      stream.on('error', (error: RequestError) => fail(networkFailure(error)));
     });
   }
 }
