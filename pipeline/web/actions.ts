@@ -10,11 +10,11 @@ const LOG_OUT =
   /^(?:(?:customer|do|my|user|wp)?(?:log|sign)(?:me)?(?:out|off)|abmelden|ausloggen|(?:se)?deconne(?:xion|cter)|cerrarsesion|uitloggen|disconnect|endsession)$/;
 /** A verb, alone or with the noun that it acts on. */
 const VERB =
-  /^(?:(?:un)?(?:approve|ban|block|delete|flag|follow|like|lock|pin|protect|publish|subscribe|watch)|(?:up|down)?vote|accept|activate|cancel|clear|deactivate|del|destroy|disable|discard|edit|enable|erase|move|purge|reject|remove|rename|reset|restore|revert|revoke|rollback|save|toggle|trash|untrash)(?:account|all|comment|entry|file|item|message|order|page|post|product|topic|user)?$/;
+  /^(?:(?:un)?(?:approve|ban|block|delete|flag|follow|like|lock|pin|protect|publish|subscribe)|unwatch|(?:up|down)?vote|accept|activate|cancel|clear|deactivate|del|destroy|disable|discard|edit|enable|erase|move|purge|reject|remove|rename|reset|restore|revert|revoke|rollback|save|toggle|trash|untrash)(?:account|all|comment|entry|file|item|message|order|page|post|product|topic|user)?$/;
 const PHRASE =
   /^(?:(?:add|removefrom|empty|clear)(?:to|2)?(?:bag|basket|cart|compare|favou?rites?|wishlist)|mark(?:all)?(?:as)?(?:un)?read|markpatrolled|buynow)$/;
 /** Words for a page too, which act only as the value of an `ACTION_PARAMETER`, or after a cart. */
-const COMMAND = /^(?:add|buy|change|create|draft|draftdel|new|recover|reply|submit|update)$/;
+const COMMAND = /^(?:add|buy|change|create|draft|draftdel|new|recover|reply|submit|update|watch)$/;
 const CART = /^(?:bag|basket|cart|wishlist)$/;
 const ACTION_PARAMETER =
   /^(?:a|act|action|cmd|command|do|fuseaction|func|function|method|mode|op|operation|r|route|sa|task|veaction)$/;

@@ -46,6 +46,7 @@ export class Bounces {
   });
   /** Recent URLs that there is no use in asking for as a hop: pages, and redirects that set no cookie. */
   readonly #known = new LRUCache<string, 'page' | 'redirect'>({ max: 10_000 });
+  readonly #inFlight = new Map<string, Promise<unknown>>();
 
   constructor(around: Surroundings) {
     this.#around = around;
@@ -55,6 +56,7 @@ export class Bounces {
   async fetchPage(request: PageRequest, attempts: Attempt[]): Promise<Fetched> {
     const { web, signal } = this.#around;
     const { url, cookies, expects } = request;
+    while (this.#inFlight.has(url)) await this.#inFlight.get(url);
     const early = this.#ahead.get(url);
     this.#ahead.delete(url);
     if (early?.expects === expects) {
@@ -93,11 +95,11 @@ export class Bounces {
   async #follow(request: PageRequest, first: string): Promise<Trail> {
     const passed = new Map<string, Hop>();
     for (let url = withoutSessionId(first); passed.size < MAX_REDIRECTS && !passed.has(url); ) {
-      if (this.#known.get(url) === 'redirect') return { passed, end: 'elsewhere' };
       const hop = await this.#ask(url, request).catch((error) => {
         if (!(error instanceof HostUnavailable)) throw error;
         return null;
       });
+      if (!hop && this.#known.get(url) === 'redirect') return { passed, end: 'elsewhere' };
       if (hop?.answer.type !== 'redirect') break;
       passed.set(url, hop);
       if (isSamePage(request.url, hop.answer.address)) return { passed, end: 'back' };
@@ -120,14 +122,22 @@ export class Bounces {
     if (row && (row.barred !== null || (row.status !== 'pending' && row.target === null))) return null;
     if (web.restraint.refusal(url, hostname)) return null;
     const robots = await policies.of(url);
-    if ('reason' in robots || !robots.allows(url) || this.#known.has(url)) return null;
+    if ('reason' in robots || !robots.allows(url)) return null;
+    // Many pages may bounce through one address at once.
+    while (this.#inFlight.has(url)) await this.#inFlight.get(url);
+    if (this.#known.has(url)) return null;
 
-    this.#known.set(url, 'page');
     const attempts: Attempt[] = [];
-    const fetched = await web.fetchPage({ ...from, url, robots, conditions: {} }, signal, attempts);
-    const hop = { ...fetched, attempts, expects: from.expects };
-    this.#ahead.set(url, hop);
-    if (hop.answer.type === 'redirect') this.#known.delete(url);
-    return hop;
+    const asking = web
+      .fetchPage({ ...from, url, robots, conditions: {} }, signal, attempts)
+      .then((fetched) => {
+        const hop = { ...fetched, attempts, expects: from.expects };
+        this.#ahead.set(url, hop);
+        if (hop.answer.type !== 'redirect') this.#known.set(url, 'page');
+        return hop;
+      })
+      .finally(() => this.#inFlight.delete(url));
+    this.#inFlight.set(url, Promise.allSettled([asking]));
+    return asking;
   }
 }

@@ -12,9 +12,9 @@ const NOISE = 0.1;
 /** `little` is text of its own, but less than a document needs: a number, a heading, a box at the side. */
 export type Novelty = 'new' | 'little' | 'copy';
 
-/** An entry holds on how many pages a passage was seen, and above that the text size of the smallest of them. */
+/** An entry holds on how many pages a passage was seen, and above that how much new text the page had that it was last new on. */
 const sightings = (entry: number): number => entry & 15;
-const smallestPage = (entry: number): number => entry >> 4;
+const sourceSize = (entry: number): number => entry >> 4;
 
 /** The passages that the crawl has seen. What it forgets seems new, which only makes the crawl ask for more. */
 export class TextMemory {
@@ -30,7 +30,7 @@ export class TextMemory {
     for (const [at, { letters, figures }] of passages.entries())
       if (sightings(entries[at]) <= RARE) size += letters + figures + 1;
     const isNew = (entry: number): boolean =>
-      entry === 0 || (sightings(entry) <= RARE && size < PART * smallestPage(entry));
+      entry === 0 || (sightings(entry) <= RARE && size < PART * sourceSize(entry));
 
     const counts = { own: 0, repeated: 0, content: 0 };
     for (const [at, { exact, gist, letters, figures, isFurniture }] of passages.entries()) {
@@ -44,7 +44,11 @@ export class TextMemory {
     }
     const keys = new Set<number>();
     for (const { exact, gist } of passages) keys.add(keyOf(exact)).add(keyOf(gist));
-    for (const key of keys) this.#note(key, size);
+    for (const key of keys) {
+      const entry = this.#get(key);
+      const source = isNew(entry) ? Math.min(counts.own, 2 ** 26 - 1) : sourceSize(entry);
+      this.#set(key, (source << 4) | Math.min(15, sightings(entry) + 1));
+    }
 
     if (counts.content >= enough) return 'new';
     return counts.own <= NOISE * counts.repeated ? 'copy' : 'little';
@@ -54,10 +58,8 @@ export class TextMemory {
     return this.#recent.get(key) ?? this.#older.get(key) ?? 0;
   }
 
-  #note(key: number, size: number): void {
-    const entry = this.#get(key);
-    const smallest = Math.min(size, entry === 0 ? 2 ** 26 - 1 : smallestPage(entry));
-    this.#recent.set(key, (smallest << 4) | Math.min(15, sightings(entry) + 1));
+  #set(key: number, entry: number): void {
+    this.#recent.set(key, entry);
     if (this.#recent.size < GENERATION) return;
     this.#older = this.#recent;
     this.#recent = new Map();

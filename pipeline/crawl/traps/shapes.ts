@@ -40,13 +40,17 @@ export function shapesOf(url: string): Shapes {
   if (query === '') return { whole: anyPage, parameters: [], isPaged: isPagedPath };
 
   const thisPage = name === '' || /\d/.test(name) ? anyPage : folder + literal(name) + slash;
-  const pairs = query.split('&', MOST_PARAMETERS).map((pair) => {
-    const [, key, value] = /^([^=]*)(?:=(.*))?$/s.exec(pair) as string[];
-    const isPaging = PAGING_PARAMETER.test(key) && /^-?\d+$/.test(value);
-    if (value === undefined) return { shape: folderShape(key), isPaging };
-    const isVerb = VERB_PARAMETER.test(key) && /^[a-z_]{1,20}$/i.test(value);
-    return { shape: `${literal(key).replace(/\d+/g, '*')}=${isVerb ? value : '*'}`, isPaging };
-  });
+  // In a glob's subject, the slashes of a query are escaped.
+  const pairs = query
+    .replaceAll('/', '%2F')
+    .split('&', MOST_PARAMETERS)
+    .map((pair) => {
+      const [, key, value] = /^([^=]*)(?:=(.*))?$/s.exec(pair) as string[];
+      const isPaging = PAGING_PARAMETER.test(key) && /^-?\d+$/.test(value);
+      if (value === undefined) return { shape: folderShape(key), isPaging };
+      const isVerb = VERB_PARAMETER.test(key) && /^[a-z_]{1,20}$/i.test(value);
+      return { shape: `${literal(key).replace(/\d+/g, '*')}=${isVerb ? value : '*'}`, isPaging };
+    });
   const glob = (text: string): string => text.replace(/\*+/g, '*');
   return {
     whole: glob(`${thisPage}?${pairs.map(({ shape }) => shape).join('&')}${pairs.length < MOST_PARAMETERS ? '' : '*'}`),

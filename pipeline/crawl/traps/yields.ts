@@ -49,8 +49,12 @@ export class Yields {
   spentShape(page: Page): string | null {
     const shapes = shapesOf(page.url);
     const tally = (glob: string): Tally => this.#tally(page.host, glob);
-    const isSpent = (glob: string, mayHaveBorne: boolean): boolean =>
-      tally(glob).waste >= PATIENCE && (tally(glob).fruit === 0 || (mayHaveBorne && feedsItself(page, shapes)));
+    const isSpent = (glob: string, isNarrow: boolean): boolean => {
+      const { fruit, waste } = tally(glob);
+      // A shape's first page may have seemed new only for its template.
+      if (fruit <= 1 && waste >= PATIENCE * (1 + fruit)) return true;
+      return isNarrow && waste >= PATIENCE && feedsItself(page, shapes);
+    };
     if (isSpent(shapes.whole, true)) return shapes.whole;
     const { fruit, waste } = tally(shapes.whole);
     if (fruit > 0 && waste < PATIENCE) return null;
