@@ -106,7 +106,7 @@ export async function withCorpus<T extends object>(
     unlock ??= lock();
     if (!exists && existsSync(layout.config))
       throw new CorpusLockedError(`Another run has just created ${layout.root}. Try again.`);
-    for (const folder of [layout.root, layout.raw]) sweep(folder, isTemporary);
+    for (const folder of [layout.root, layout.raw, layout.cache]) sweep(folder, isTemporary);
     if (config.format < FORMAT_VERSION) {
       await migrateFiles(layout, config.format);
       warn(`The corpus moves from format ${config.format} to ${FORMAT_VERSION}, which earlier releases cannot open.`);

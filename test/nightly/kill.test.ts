@@ -128,3 +128,11 @@ test(`${KILLS} kills change nothing about the result`, { timeout: 180_000 + KILL
     }
   }
 });
+
+test('the next run removes the half-written files that a kill has left', async () => {
+  const space = workspace();
+  await space.ingest(space.write('note.txt', prose('note')));
+  for (const folder of ['.', 'raw', 'cache', 'changes']) space.write(`corpus/${folder}/file.tmp-0123456789ab`, 'half');
+  await space.recrawl();
+  expect(filesIn(space.corpus).filter((name) => name.includes('.tmp-'))).toEqual([]);
+});
