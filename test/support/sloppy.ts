@@ -49,6 +49,7 @@ export const SLOPPY = {
   'chunked twice': chunked(CHUNKS + CHUNKS),
   'a transfer coding that is none': sized('Transfer-Encoding: identity\r\n'),
   'a padded chunk size': chunked(CHUNKS, (hex) => `${hex}   `),
+  'a chunk with an extension': chunked(CHUNKS, (hex) => `${hex} ; note="a b"`),
   'chunks with bare line feeds': chunked(CHUNKS, undefined, '', '\n'),
   'bytes after the body': (body, type) => bytes(sized('')(body, type), '\n<!-- made in 3 ms -->'),
   'bytes after the chunks': chunked(CHUNKS, undefined, '<!-- made in 3 ms -->'),
@@ -64,7 +65,8 @@ export const HOPELESS = {
   'two different lengths': [sized('Content-Length: 5\r\n'), 'two different Content-Lengths'],
   'headers of 300 KB': [sized(`X-Part: ${'x'.repeat(300_000)}\r\n`), 'over the limit of 256 KiB'],
   'no status line': [closing((body) => body), 'no HTTP status line'],
-  'a chunk size that is no number': [closing(chunked(CHUNKS, () => 'many')), "Node's HTTP parser cannot take"],
+  'a chunk size that is no number': [closing(chunked(CHUNKS, () => 'many')), 'a size is no number'],
+  'a chunk that is longer than it says': [closing(chunked(CHUNKS, () => '5')), 'longer than it says'],
   'gzip that is none': [sized('Content-Encoding: gzip\r\n'), 'broken gzip'],
 };
 

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
+import { ChunkMender } from '../../pipeline/web/client/chunks.ts';
 import { mendHead } from '../../pipeline/web/client/head.ts';
 import { startCli, workspace } from '../support/corpus.ts';
 import { crawlSpace } from '../support/crawling.ts';
@@ -25,18 +26,21 @@ test.each(Object.entries(SLOPPY))('%s: the page, the sitemap and robots.txt are 
   expect((await space.recrawl({ staleDays: 0 })).crawl.unchanged).toBe(2);
 });
 
-test.each(['interim answers', 'bare line feeds', 'a length with chunks', 'a padded chunk size'])(
-  '%s: also if it comes a few bytes at a time',
-  async (name) => {
-    const site = await serveBytes(
-      { '/': [SLOPPY[name], page('home', ['/a'])], '/a': [plainly, page('a')] },
-      { piece: 7 },
-    );
-    const space = crawlSpace();
-    await space.crawl(site.url());
-    expect(space.fetched(site)).toEqual(['/', '/a']);
-  },
-);
+test.each([
+  'interim answers',
+  'bare line feeds',
+  'a length with chunks',
+  'a padded chunk size',
+  'chunks with bare line feeds',
+])('%s: also if it comes a few bytes at a time', async (name) => {
+  const site = await serveBytes(
+    { '/': [SLOPPY[name], page('home', ['/a'])], '/a': [plainly, page('a')] },
+    { piece: 7 },
+  );
+  const space = crawlSpace();
+  await space.crawl(site.url());
+  expect(space.fetched(site)).toEqual(['/', '/a']);
+});
 
 test.each(Object.entries({ ...HOPELESS, ...PARTIAL }))(
   '%s: the page fails, and says why',
@@ -139,4 +143,30 @@ test('a mended head is strict, has one framing at most, and needs no more mendin
       expect(mendHead(head)).toBe(head);
     }),
   );
+});
+
+test('chunks are mended alike, however they are cut into packets', () => {
+  const chunks = fc.array(fc.tuple(fc.stringMatching(/^[a0\r\n;]{1,40}$/), fc.constantFrom('\n', '\r\n')));
+  check(
+    fc.property(chunks, fc.integer({ min: 1, max: 50 }), (parts, piece) => {
+      const sent = parts.map(([data, end]) => `${data.length.toString(16)} ;x${end}${data}${end}`).join('');
+      const [bytes, mender] = [Buffer.from(`${sent}0\nTrailer: 1\n\n`), new ChunkMender()];
+      let mended = '';
+      for (let at = 0; at < bytes.length; at += piece) mended += mender.add(bytes.subarray(at, at + piece));
+      const strict = parts.map(([data]) => `${data.length.toString(16)}\r\n${data}\r\n`).join('');
+      expect([mended, mender.isDone]).toEqual([`${strict}0\r\n\r\n`, true]);
+    }),
+  );
+});
+
+test('a 304 that announces chunks has none, and leaves its connection fit for the next answer', async () => {
+  const unchanged = (socket) => socket.write('HTTP/1.1 304 Not Modified\r\nTransfer-Encoding: chunked\r\n\r\n');
+  const site = await serveBytes({
+    '/': [plainly, page('home', ['/a', '/b'])],
+    '/a': unchanged,
+    '/b': [plainly, page('b')],
+  });
+  const space = crawlSpace();
+  await space.crawl(site.url(), { perHost: 1 });
+  expect([space.fetched(site), site.sockets.size]).toEqual([['/', '/b'], 1]);
 });

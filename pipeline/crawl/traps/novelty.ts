@@ -27,26 +27,28 @@ export class TextMemory {
     const keyOf = (hash: number): number => (hash ^ space) >> 1;
     const entries = passages.map(({ exact }) => this.#get(keyOf(exact)));
     let size = 0;
-    for (const [at, { letters, figures }] of passages.entries())
-      if (sightings(entries[at]) <= RARE) size += letters + figures + 1;
+    for (const [at, { letters, figures, isFurniture }] of passages.entries())
+      if (!isFurniture && sightings(entries[at]) <= RARE) size += letters + figures + 1;
     const isNew = (entry: number): boolean =>
       entry === 0 || (sightings(entry) <= RARE && size < PART * sourceSize(entry));
 
-    const counts = { own: 0, repeated: 0, content: 0 };
+    const counts = { own: 0, size: 0, repeated: 0, content: 0 };
     for (const [at, { exact, gist, letters, figures, isFurniture }] of passages.entries()) {
       if (!isNew(entries[at])) {
         if (sightings(entries[at]) <= RARE) counts.repeated += letters + figures;
         continue;
       }
       counts.own += letters + figures + 1;
+      if (isFurniture) continue;
       const hasNewWords = gist === exact || isNew(this.#get(keyOf(gist)));
-      if (!isFurniture) counts.content += figures + (hasNewWords ? letters : 0);
+      counts.size += letters + figures + 1;
+      counts.content += figures + (hasNewWords ? letters : 0);
     }
     const keys = new Set<number>();
     for (const { exact, gist } of passages) keys.add(keyOf(exact)).add(keyOf(gist));
     for (const key of keys) {
       const entry = this.#get(key);
-      const source = isNew(entry) ? Math.min(counts.own, 2 ** 26 - 1) : sourceSize(entry);
+      const source = isNew(entry) ? Math.min(counts.size, 2 ** 26 - 1) : sourceSize(entry);
       this.#set(key, (source << 4) | Math.min(15, sightings(entry) + 1));
     }
 

@@ -1,8 +1,3 @@
-// Node's parser refuses many a response that browsers show. So the head of each is put right before the parser sees it.
-
-import type { ClientRequest, IncomingMessage } from 'node:http';
-import type { Socket } from 'node:net';
-
 /** As in Chromium. */
 export const MAX_HEAD_BYTES = 256 * 1024;
 /** Before the status line there may be a byte order mark, or the tail of the last response. */
@@ -56,65 +51,34 @@ export function mendHead(head: string): string | Error {
 }
 
 /** Takes a response's bytes as they come, until its final head is whole. */
-class HeadReader {
+export class HeadMender {
   /** What has come and is not yet passed on, as Latin-1. */
-  pending = '';
+  #pending = '';
   #searched = 0;
 
   /** Gives the mended head and what has come of the body. Null if more must come first. */
-  add(chunk: Buffer): Buffer | Error | null {
-    this.pending += chunk.toString('latin1');
+  add(chunk: Buffer): { head: string; body: Buffer } | Error | null {
+    this.#pending += chunk.toString('latin1');
     for (;;) {
-      const start = this.pending.slice(0, MAX_STRAY_BYTES).search(/HTTP[/ ]\d/i);
-      if (start < 0) return this.pending.length < MAX_STRAY_BYTES ? null : notHttp();
+      const start = this.#pending.slice(0, MAX_STRAY_BYTES).search(/HTTP[/ ]\d/i);
+      if (start < 0) return this.#pending.length < MAX_STRAY_BYTES ? null : notHttp();
       const emptyLine = /\n\r?\n/g;
       emptyLine.lastIndex = Math.max(start, this.#searched - 2);
-      const end = emptyLine.test(this.pending) ? emptyLine.lastIndex : null;
-      this.#searched = end === null ? this.pending.length : 0;
-      if ((end ?? this.pending.length) - start > MAX_HEAD_BYTES)
+      const end = emptyLine.test(this.#pending) ? emptyLine.lastIndex : null;
+      this.#searched = end === null ? this.#pending.length : 0;
+      if ((end ?? this.#pending.length) - start > MAX_HEAD_BYTES)
         return new Error(`its headers are over the limit of ${MAX_HEAD_BYTES / 1024} KiB`);
       if (end === null) return null;
-      const head = mendHead(this.pending.slice(start, end));
-      this.pending = this.pending.slice(end);
+      const head = mendHead(this.#pending.slice(start, end));
+      this.#pending = this.#pending.slice(end);
       if (head instanceof Error) return head;
-      if (head) return Buffer.concat([Buffer.from(head, 'latin1'), chunk.subarray(chunk.length - this.pending.length)]);
+      if (head) return { head, body: chunk.subarray(chunk.length - this.#pending.length) };
     }
   }
-}
 
-/** Stands between a socket and the parser, until the head has passed. */
-function intercept(request: ClientRequest, socket: Socket): void {
-  const parsers = socket.listeners('data') as ((chunk: Buffer) => void)[];
-  const reader = new HeadReader();
-  const onEnd = (): void => {
-    if (reader.pending)
-      request.emit('error', /HTTP/i.test(reader.pending) ? new Error('its headers break off') : notHttp());
-  };
-  const onData = (chunk: Buffer): void => {
-    const bytes = reader.add(chunk);
-    if (bytes === null) return;
-    if (bytes instanceof Error) return void request.destroy(bytes);
-    for (const parse of parsers) socket.on('data', parse);
-    socket.off('data', onData).off('end', onEnd);
-    for (const parse of parsers) parse.call(socket, bytes);
-  };
-  socket.on('data', onData).prependListener('end', onEnd);
-  for (const parse of parsers) socket.off('data', parse);
-}
-
-/** Has a request read its response as a browser would. */
-export function readLeniently(request: ClientRequest): ClientRequest {
-  let response: IncomingMessage | undefined;
-  const emit = request.emit.bind(request) as (event: string | symbol, ...values: unknown[]) => boolean;
-  // Bytes after a whole body are an error to the parser. Node then closes the connection, which is all that is needed.
-  request.emit = (event: string | symbol, ...values: unknown[]) =>
-    (event === 'error' && response?.complete) || emit(event, ...values);
-  request.maxHeadersCount = 0;
-  // got listens for one error, and a connection that ends in a bad head gives two.
-  request.on('error', () => {});
-  return request
-    .once('socket', (socket) => intercept(request, socket))
-    .once('response', (incoming) => {
-      response = incoming;
-    });
+  /** What is wrong if the connection ends here. Null if nothing has come, which Node reports itself. */
+  end(): Error | null {
+    if (this.#pending === '') return null;
+    return /HTTP/i.test(this.#pending) ? new Error('its headers break off') : notHttp();
+  }
 }

@@ -9,8 +9,9 @@ import { decodeContent, tooLarge } from './content-encoding.ts';
 import { type Cookies, mergeCookies } from './cookies.ts';
 import { networkFailure } from './errors.ts';
 import { AddressGuard } from './guard.ts';
-import { MAX_HEAD_BYTES, readLeniently } from './head.ts';
+import { MAX_HEAD_BYTES } from './head.ts';
 import type { OriginHeaders } from './headers.ts';
+import { readLeniently } from './lenient.ts';
 import { proxyRefusal, throughProxy, watchTunnel } from './proxy.ts';
 
 const FAST_SILENCE_MS = 5000;
@@ -70,9 +71,8 @@ function headersOf({ rawHeaders }: IncomingMessage): Headers {
 }
 
 function startRequest(url: URL, options: RequestOptions): ClientRequest {
-  // The parser is to take sloppy chunks. It never sees a sloppy head.
-  const lenient = { ...options, insecureHTTPParser: true, maxHeaderSize: 2 * MAX_HEAD_BYTES };
-  return readLeniently((url.protocol === 'https:' ? https : http).request(url, lenient));
+  const roomy = { ...options, maxHeaderSize: 2 * MAX_HEAD_BYTES };
+  return readLeniently((url.protocol === 'https:' ? https : http).request(url, roomy));
 }
 
 /** Sends one request, to a guarded address. It follows no redirect and tries nothing again: both must be paced. */
