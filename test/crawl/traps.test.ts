@@ -169,7 +169,6 @@ describe('the budget goes to content', () => {
   ])('it ends by itself on %s, and announces a glob for each cut', async (_, most, wanted, make) => {
     const { site, space, fates, notices } = await crawlEndless(make);
     expect(new Set(Object.values(fates))).toEqual(new Set(['fetched', 'trap']));
-    console.log('DBG', _, site.pages().length, notices.join('\n'), site.pages().join(' ').slice(0, 0));
     expect(site.pages().length).toBeLessThanOrEqual(most);
     expect(got(space, site, wanted)).toEqual([]);
     const announced = globMatcher(notices.map((notice) => /--always-follow '(.*)'/.exec(notice)[1]));

@@ -167,6 +167,6 @@ test('a 304 that announces chunks has none, and leaves its connection fit for th
     '/b': [plainly, page('b')],
   });
   const space = crawlSpace();
-  await space.crawl(site.url(), { perHost: 1 });
+  await space.crawl(site.url(), { concurrency: 1 });
   expect([space.fetched(site), site.sockets.size]).toEqual([['/', '/b'], 1]);
 });

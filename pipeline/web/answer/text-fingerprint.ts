@@ -54,7 +54,7 @@ export class TextFingerprint {
   }
 
   #addWord(word: number, length: number, digits: number, isFurniture: boolean): void {
-    if (this.#open === null) {
+    if (this.#open?.isFurniture !== isFurniture) {
       this.#open = { exact: FNV_OFFSET, gist: FNV_OFFSET, letters: 0, figures: 0, isFurniture };
       this.passages.push(this.#open);
     }
