@@ -159,3 +159,10 @@ test('each WARC record has the digests of its block and its payload', async () =
   expect(record.warcBlockDigest).toBe(digest(await record.readFully()));
   expect(record.warcPayloadDigest).toBe(digest(page('home')));
 });
+
+test('a seed that says nofollow is named, since the crawl ends there', async () => {
+  const head = '<meta name="robots" content="nofollow">';
+  const site = await serveSite({ '/': page('home', ['/a'], { head }), '/b': page('b', ['/c']), '/c': withHead(head) });
+  const { notices } = await crawlSpace().crawl([site.url(), site.url('/b')]);
+  expect(notices).toEqual([`${site.url()} says nofollow, so its links were not followed.`]);
+});

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { LIMITS } from '../../pipeline/serve/contract.ts';
 import { workspace } from '../support/corpus.ts';
-import { redirect, serveSite } from '../support/site.ts';
+import { byRequest, redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 import { KEY, mount, stalled, startService } from './service.ts';
 
@@ -205,4 +205,18 @@ test('without a key, the command says so and fetches nothing', async () => {
   expect((await fetch(`${origin}/healthz`)).status).toBe(200);
   expect(output.stderr).toContain('CORPUSMILL_API_KEY is not set');
   expect(site.connections).toBe(0);
+});
+
+test("a cookie lasts for one call, and never reaches the next caller's", async () => {
+  let visitors = 0;
+  const site = await serveSite({
+    '/': byRequest(({ headers: { cookie } }) =>
+      cookie
+        ? page('', [], { text: `Hello, ${cookie}.` })
+        : { status: 302, headers: { location: '/', 'set-cookie': `visitor=${++visitors}` } },
+    ),
+  });
+  const { post } = await mount();
+  for (const visitor of [1, 2])
+    expect((await post({ url: site.url() })).body.markdown).toBe(`Hello, visitor=${visitor}.`);
 });

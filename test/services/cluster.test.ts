@@ -290,3 +290,13 @@ test('a worker of another version refuses the jobs', async () => {
   expect(await succeed(ingest)).toMatchObject({ exported: 1 });
   expect(said).toContain('Refused a job');
 });
+
+test('a worker has the login of --cookies, and leaves actions alone', async () => {
+  const { space, succeed } = await cluster(1);
+  const site = await serveSite({ '/': page('home', ['/a', '/logout']), '/a': page('a') });
+  const cookies = space.write('cookies.txt', '127.0.0.1\tFALSE\t/\tFALSE\t0\tuser\tann\n');
+  await succeed(['crawl', site.url(), ...LOOPBACK, '--cookies', cookies]);
+  expect(site.pages()).toEqual(['/', '/a']);
+  expect(site.requests.at(-1).headers.cookie).toBe('user=ann');
+  expect(space.drops()).toMatchObject([{ url: site.url('/logout'), reason: 'action' }]);
+});

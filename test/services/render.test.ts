@@ -9,7 +9,7 @@ import { findBrowser } from '../../pipeline/web/browser/find.ts';
 import { examplesIn, startExample } from '../library/docs.ts';
 import { stalled } from '../serve/service.ts';
 import { LOCAL, workspace } from '../support/corpus.ts';
-import { redirect, serveSite } from '../support/site.ts';
+import { byRequest, redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 
 const RENDER = { ...LOCAL, render: ['**'], timeout: 60 };
@@ -221,4 +221,19 @@ test('a page that was open when the browser died is rendered again', async () =>
   process.kill(Number(readFileSync(pidFile, 'utf8')), 'SIGKILL');
   route.release();
   expect([await said, await saidBy(site.url(), options)]).toEqual(['done', 'done']);
+});
+
+test('a page has the login of --cookies on its own origin alone, and its scripts cannot log out', async () => {
+  const echo = byRequest(({ headers }) => ({
+    headers: { 'content-type': 'text/plain', 'access-control-allow-origin': '*' },
+    body: headers.cookie ?? 'none',
+  }));
+  const other = await serveSite({ '/echo': echo });
+  const code = `await fetch('/logout').catch(() => {});
+    const said = (url) => fetch(url).then((response) => response.text());
+    return await said('/echo') + ' ' + await said('${other.url('/echo')}');`;
+  const site = await serveSite({ '/': app(code), '/echo': echo });
+  const cookies = workspace().write('cookies.txt', '127.0.0.1\tFALSE\t/\tFALSE\t0\tuser\tann\n');
+  expect(await saidBy(site.url(), { ...RENDER, cookies })).toBe('user=ann none');
+  expect(site.pages()).toEqual(['/', '/echo']);
 });

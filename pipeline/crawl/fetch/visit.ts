@@ -105,7 +105,9 @@ async function conclude(page: PageRow, response: Attempt, answer: Answer, visito
   if (response.body.length > maxBytes) return { outcome: { type: 'failure', failure: tooLarge(maxBytes) } };
   const outcome = await store(page, response, answer.kind);
   if (outcome.type === 'unchanged') return { outcome, revived };
-  const { links, nofollow, feeds } = answer.scan;
+  const { links, nofollow, feeds, isNofollow } = answer.scan;
+  if (isNofollow && visitor.scope.isSeedOrLanding(page) && visitor.run.sites.optionsAt(page.url).depth > 0)
+    visitor.run.emit({ type: 'notice', message: `${page.url} says nofollow, so its links were not followed.` });
   return { outcome, revived, outlinks: { type: 'page', links, nofollow, feeds, ...legacy } };
 }
 

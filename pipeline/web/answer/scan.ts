@@ -31,6 +31,7 @@ export interface Scan extends PageLinks {
   /** From a Refresh header or a meta tag. The address is absolute, and as it would be sent. */
   refresh: { seconds: number; address: string } | null;
   isNoindex: boolean;
+  isNofollow: boolean;
   /** As the page declares it. */
   language: string;
   /** Without passages, unless the page is HTML or Markdown. */
@@ -76,6 +77,7 @@ export function scanHtml(page: Page, agent: string, html: string, encoding = 'ut
     headers['x-robots-tag'],
     agent,
   );
+  const isNofollow = directives.has('nofollow');
   const context = linkContext(url, named('base').find((tag) => 'href' in tag.attributes)?.attributes.href, encoding);
   const hrefsWhere = (test: (attributes: Tag['attributes']) => boolean): string[] =>
     named('link').flatMap(({ attributes }) => (test(attributes) && attributes.href) || []);
@@ -92,12 +94,12 @@ export function scanHtml(page: Page, agent: string, html: string, encoding = 'ut
   }
   const targets = new Map<string, boolean>();
   const add = (target: string | null, isMarked = false): void => {
-    if (target && !directives.has('nofollow')) targets.set(target, isMarked && targets.get(target) !== false);
+    if (target && !isNofollow) targets.set(target, isMarked && targets.get(target) !== false);
   };
   for (const [href, isMarked] of written) add(resolveLink(href, context), isMarked);
   for (const { href, rel } of linksInHeader(headers.link)) if (PAGE_RELATION.test(rel)) add(normalizeUrl(href, url));
   for (const other of [canonical, refresh && normalizeUrl(refresh.address)]) if (other !== url) add(other);
-  const feeds = directives.has('nofollow') ? [] : hrefsWhere(({ type = '' }) => /rss|atom|feed\+json/i.test(type));
+  const feeds = isNofollow ? [] : hrefsWhere(({ type = '' }) => /rss|atom|feed\+json/i.test(type));
 
   return {
     links: [...targets.keys()],
@@ -106,6 +108,7 @@ export function scanHtml(page: Page, agent: string, html: string, encoding = 'ut
     canonical,
     refresh,
     isNoindex: directives.has('noindex'),
+    isNofollow,
     language: named('html')[0]?.attributes.lang ?? headers['content-language'] ?? '',
     text,
     copyHash: hashString([...written.keys()].join(' '), text.gist),
