@@ -42,7 +42,7 @@ test('--sitemaps finds pages through every form of listing, and reads each again
 
   publish('new');
   expect(await asked(site, () => space.recrawl(CRAWL_ONLY))).toEqual(
-    [...maps, '/news', '/posts', ...listed('new')].sort(),
+    [...maps, '/llms.txt', '/news', '/posts', ...listed('new')].sort(),
   );
   expect(fetched(space).sort()).toEqual(['/', '/&e;', ...listed('old'), ...listed('new')].sort());
 });

@@ -38,8 +38,12 @@ test('a migrated state has the tables and indexes of a new one, and columns in p
   for (const path of [state, state, join(folder, 'new.db')]) await migrate(path);
   expect(query(state, COLUMNS)).toEqual(query(join(folder, 'new.db'), COLUMNS));
   expect(query(state, 'select url, host_queue, status, record, etag from pages')).toEqual(before);
-  expect(query(state, 'select url, links_depth from pages where priority = 0 or links_stale = 1')).toEqual([
+  expect(query(state, 'select url, links_depth from pages where priority = 0')).toEqual([
     { url: url('/same'), links_depth: 1 },
+  ]);
+  // Format 2 finds links that format 1 passed over, so every page's are read again.
+  expect(query(state, 'select distinct links_stale from pages where links_depth is not null')).toEqual([
+    { links_stale: 1 },
   ]);
 });
 

@@ -55,7 +55,7 @@ test('a corpus of format 1 is re-crawled with its schedule, validators and optio
     '/same': { status: 410 },
   });
   const due = ['/', '/copy', '/down', '/edited', '/excluded', '/moved-here', '/new', '/same', '/sitemap.xml'];
-  expect(await night('2025-04-01')).toEqual(due);
+  expect(await night('2025-04-01')).toEqual([...due, '/llms.txt'].sort());
   const unchanged = site.requests.filter(({ status }) => status === 304).map(({ path }) => path);
   expect(unchanged.sort()).toEqual(['/', '/copy', '/excluded', '/moved-here']);
   expect(new Set(site.requests.map(({ headers }) => headers['user-agent']))).toEqual(new Set(['storedbot/1']));

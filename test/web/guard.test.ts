@@ -89,7 +89,11 @@ describe('dialling', () => {
     const { open, closed, space } = await twoSites();
     open.routes['/robots.txt'] = `Sitemap: ${closed.url('/map.xml')}\nSitemap: file:///map.xml`;
     await space.crawl(open.url(), { ...ALLOW, sitemaps: true });
-    expect(space.fates(open)).toEqual({ '/': 'fetched', [closed.url('/map.xml')]: 'blocked-address' });
+    expect(space.fates(open)).toEqual({
+      '/': 'fetched',
+      '/llms.txt': 'gone',
+      [closed.url('/map.xml')]: 'blocked-address',
+    });
     expect(closed.connections).toBe(0);
   });
 
