@@ -12,7 +12,8 @@ import { FORMATS } from '../formats/index.ts';
 import { hookName, type PluginCall } from '../plugins/record.ts';
 import type { Content } from './content.ts';
 import type { ChainOptions } from './html/chain.ts';
-import { detectLanguage, isoCode } from './language/index.ts';
+import { isoCode, languageInUrl } from './language/codes.ts';
+import { detectLanguage } from './language/index.ts';
 import { maskPii, maskPiiInJson } from './pii.ts';
 import { withoutNuls } from './plain.ts';
 import { qualityFlags } from './quality/index.ts';
@@ -34,7 +35,7 @@ export interface Extraction {
   needsJavaScript: boolean;
   /** Set also where `rejection` gives another reason. */
   isNoindex?: boolean;
-  /** It declares a language, and its text is in another. */
+  /** It or its address declares a language, and its text is in another. */
   misdeclaresLanguage?: boolean;
   /** The page's `og:*` tags and its description. */
   meta: Record<string, string>;
@@ -138,7 +139,7 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     rejection: content.rejection ?? noindex,
     needsJavaScript: content.needsJavaScript ?? false,
     isNoindex: noindex !== null,
-    misdeclaresLanguage: (isoCode(declared) ?? language) !== language,
+    misdeclaresLanguage: [isoCode(declared), languageInUrl(page.url)].some((code) => code && code !== language),
     meta,
     ...pluginCallOf(format, false),
   };

@@ -52,6 +52,10 @@ test.each([
     { '/da': copy('', 'da-DK'), '/the/original': copy('', 'en-US') },
   ],
   [
+    'the page whose address names no other language',
+    { '/da-DK/a': copy(), '/a?lang=de': copy(), '/the/original': copy() },
+  ],
+  [
     'the canonical page, whatever its language',
     { '/en': copy(naming('/the/original'), 'en'), '/the/original': copy('', 'da') },
   ],
