@@ -7,10 +7,12 @@ import { isSentTo } from './client/cookies.ts';
 import type { OriginHeaders } from './client/headers.ts';
 
 const LOG_OUT =
-  /^(?:(?:customer|do|my|user|wp)?(?:log|sign)(?:me)?(?:out|off)|abmelden|ausloggen|(?:se)?deconne(?:xion|cter)|cerrarsesion|uitloggen|disconnect|endsession)$/;
+  /^(?:(?:customer|do|my|user|wp)?(?:log|sign)(?:me)?(?:out|off)(?:all|everywhere|now|user)?|abmelden|ausloggen|(?:se)?deconne(?:xion|cter)|cerrarsesion|uitloggen|disconnect|endsession)$/;
 /** A verb, alone or with the noun that it acts on. */
 const VERB =
   /^(?:(?:un)?(?:approve|ban|block|delete|flag|follow|like|lock|pin|protect|publish|subscribe)|unwatch|(?:up|down)?vote|accept|activate|cancel|clear|deactivate|del|destroy|disable|discard|edit|enable|erase|move|purge|reject|remove|rename|reset|restore|revert|revoke|rollback|save|toggle|trash|untrash)(?:account|all|comment|entry|file|item|message|order|page|post|product|topic|user)?$/;
+/** Verbs that are hardly ever the name of a section, so they act whatever they are joined to or followed by. */
+const DRASTIC = /^(?:del|delete|destroy|edit|purge|remove|trash|unsubscribe)$/;
 const PHRASE =
   /^(?:(?:add|removefrom|empty|clear)(?:to|2)?(?:bag|basket|cart|compare|favou?rites?|wishlist)|mark(?:all)?(?:as)?(?:un)?read|markpatrolled|buynow)$/;
 /** Words for a page too, which act only as the value of an `ACTION_PARAMETER`, or after a cart. */
@@ -20,8 +22,12 @@ const ACTION_PARAMETER =
   /^(?:a|act|action|cmd|command|do|fuseaction|func|function|method|mode|op|operation|r|route|sa|task|veaction)$/;
 /** What guards an action against forged requests. A page that only shows something needs none. */
 const FORGERY_TOKEN = /^(?:wpnonce|sectok|sesskey|sesc|(?:csrf|xsrf)\w*|authenticitytoken|formkey|formtoken)$/;
-/** Under these folders, a page named "delete" is about deleting. */
-const MANUAL = /^(?:docs?|documentation|manual|guides?|tutorials?|reference|help|kb|faq|tags?|category)$/;
+/** Right under one of these folders, a page named "delete" is about deleting. */
+const MANUAL = /^(?:docs?|documentation|manual|guides?|tutorials?|reference|help|kb|faq|tags?|category|commands)$/;
+/** So is one under these, within a manual. Another folder may be a document, as in `/docs/onboarding/delete`. */
+const TOPIC = /^(?:api|auth|cli|functions|methods|sql|statements)$/;
+const STATIC_FILE = /\.(?:html?|md|pdf|txt)$/i;
+const SCRIPT = /\.(?:php|aspx?|jsp|cgi|do|action)$/i;
 
 function decoded(text: string): string {
   try {
@@ -39,31 +45,43 @@ const squashed = (text: string): string =>
     .replace(/[\s_\-\p{M}]+/gu, '');
 const acts = (word: string): boolean => LOG_OUT.test(word) || VERB.test(word) || PHRASE.test(word);
 
+/** The user's name may follow, as in "Log out (alice)". */
 export function saysLogOut(linkText: string): boolean {
-  return /out|off|abmeld|logg|conne|cerrar/i.test(linkText) && LOG_OUT.test(squashed(linkText));
+  return /out|off|abmeld|logg|conne|cerrar/i.test(linkText) && LOG_OUT.test(squashed(linkText.split(/[([,:]/, 1)[0]));
 }
 
-function pathActs(pathname: string, hasQuery: boolean): boolean {
+const hasDigit = (text: string): boolean => /\d/.test(text);
+
+function pathActs(pathname: string, query: string): boolean {
   const written = pathname.split('/').filter(Boolean).map(decoded);
-  const words = written.map((segment) => squashed(segment.replace(/(?:\.\w{2,6})?(?:;.*)?$/, '')));
-  const isManual = !hasQuery && words.some((word) => MANUAL.test(word)) && !words.some((word) => /^\d+$/.test(word));
+  const stems = written.map((segment) => segment.replace(/(?:\.\w{2,6})?(?:;.*)?$/, ''));
+  const words = stems.map(squashed);
+  const mayBeManual = query === '' && !SCRIPT.test(pathname) && !words.some((word) => /^\d+$/.test(word));
+  const isInManual = mayBeManual && words.some((word) => MANUAL.test(word));
   return words.some((word, at) => {
     // MediaWiki names its own pages so. The namespace is in the wiki's language.
     if (word.includes(':')) return /:(?:userlogout|abmelden|deconnexion|movepage|editpage|purge)$/.test(word);
-    if (LOG_OUT.test(word)) return !isManual || (at === 1 && words.length === 2 && written[at] === word);
-    const isTitle =
-      /^(?:wiki|indexphp|index)$/.test(words[at - 1]) && at === words.length - 1 && /^[A-Z]/.test(written[at]);
-    if (isManual || isTitle) return false;
-    // After the verb there may be the id of what it acts on, but no folder of articles.
-    const isNearEnd = at >= words.length - 2 || words.slice(at + 1).every((rest) => /\d/.test(rest));
-    return (isNearEnd && acts(word)) || (COMMAND.test(word) && CART.test(words[at - 1]));
+    const [before, after] = [words[at - 1] ?? '', words.slice(at + 1)];
+    const isFile = mayBeManual && STATIC_FILE.test(written[at]);
+    const isAbout = isInManual && (isFile || MANUAL.test(before) || TOPIC.test(before));
+    if (LOG_OUT.test(word)) return !isAbout || (at === 1 && words.length === 2 && written[at] === word);
+    const isTitle = /^(?:wiki|indexphp|index)$/.test(before) && after.length === 0 && /^[A-Z]/.test(written[at]);
+    if (isAbout || isFile || isTitle) return false;
+    if (COMMAND.test(word)) return CART.test(before);
+    // After a verb comes the id of what it acts on, or with a drastic one its name, but no folder of articles.
+    if (acts(word))
+      return after.every(hasDigit) || (DRASTIC.test(word) && (after.length === 1 || written[at - 1] === '-'));
+    // `/post_delete.php?id=3` and `/delete-task/3`.
+    const parts = stems[at].toLowerCase().split(/[-_]/);
+    const hasId = after.length === 0 ? hasDigit(query) && !STATIC_FILE.test(pathname) : after.every(hasDigit);
+    return hasId && parts.length === 2 && parts.some((part) => DRASTIC.test(part));
   });
 }
 
 function parameterActs(name: string, value: string): boolean {
   const key = squashed(name);
   if (acts(key) || FORGERY_TOKEN.test(key)) return true;
-  if (key === 'title') return value.includes(':') && pathActs(value, true);
+  if (key === 'title') return value.includes(':') && pathActs(value, '?');
   // `account/logout`, `user.logout` and `deleteItem` name a part of the site and what it is to do.
   const parts = value.split(/[/.:;]/).map(squashed);
   if (!ACTION_PARAMETER.test(key))
@@ -75,7 +93,12 @@ function parameterActs(name: string, value: string): boolean {
 /** Whether an address plainly does something: logs out, deletes, edits, adds to a cart. */
 export function looksLikeAction(url: string): boolean {
   const { pathname, search, searchParams } = new URL(url);
-  return pathActs(pathname, search !== '') || [...searchParams].some(([name, value]) => parameterActs(name, value));
+  const isCart = /\/(?:basket|cart|wishlist)(?:\.\w+|\/)?$/i.test(pathname);
+  const parameters = [...searchParams];
+  return (
+    pathActs(pathname, search) ||
+    parameters.some(([name, value]) => parameterActs(name, value) || (isCart && COMMAND.test(name)))
+  );
 }
 
 const ACTS: Failure = { reason: 'action', detail: 'its address acts on the site, and the run is logged in there' };

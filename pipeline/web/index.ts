@@ -99,6 +99,8 @@ export class Web {
       const location = answer.type === 'redirect' ? answer.address : reload && reload.seconds <= 1 && reload.address;
       if (!location || !isSamePage(url, location) || asked.has(asSent(location))) return fetched;
       if (asked.size > MAX_REDIRECTS || this.#prunedBy(location)) return fetched;
+      const { hostname } = new URL(url);
+      if (this.restraint.refusal(location, hostname) && !this.restraint.refusal(url, hostname)) return fetched;
       if (!robots.allows(location))
         return reload ? fetched : { ...fetched, answer: { type: 'failure', failure: DISALLOWED } };
       address = location;

@@ -28,6 +28,8 @@ const WAYS = {
   'a slow refresh': (url) => withHead(`<meta http-equiv="refresh" content="60;url=${url}">`),
   'a redirect with a cookie': (url) => ({ status: 302, headers: { location: url, 'set-cookie': 'a=1' } }),
   'a Markdown link': (url) => typed('text/markdown', `See [this](${url} "Title").\n\n\`[no](/code)\` ![no](/image)`),
+  'a linked Markdown image in a list': (url) =>
+    typed('text/markdown', `- a\n  - b\n    - *[**![x](/image)**](${url})*`),
   'a Markdown reference': (url) => typed('text/markdown', `See [this][1].\n\n[1]: ${url}`),
   'a bare URL in Markdown': (url) => typed('text/markdown', `See ${url}.`),
 };

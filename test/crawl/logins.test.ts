@@ -99,6 +99,13 @@ describe('--cookies', () => {
     expect(later).toMatchObject({ status: 2, stderr: expect.stringContaining('fetched with --cookies') });
   });
 
+  test('a login that a redirect writes into its target is not stored', async () => {
+    const site = await serveSite({ '/': redirect('/home;jsessionid=first-hush', 302), '/home': page('home') });
+    const space = workspace();
+    await space.crawl(site.url(), { cookies: space.write('cookies.txt', line('JSESSIONID', 'first-hush')) });
+    expect([space.documents()[0].url, filesWith(space.corpus, '-hush')]).toEqual([site.url('/home'), []]);
+  });
+
   test('a file for another site gets a notice', async () => {
     const [site, space] = [await serveSite({ '/': page('home') }), crawlSpace()];
     const { notices } = await space.crawl(site.url(), {
@@ -138,7 +145,9 @@ test.each(
   /w/index.php?title=A&action=watch /posts/12/delete /posts/delete/12 /wiki/Tides/edit /wiki/Tides/_edit /docs/12/edit
   /shop/?add-to-cart=7 /cart/add?id=7 /checkout/cart/add/product/7/ /index.php?route=account/logout /ucp.php?mode=logout
   /vote?id=1&how=up /mail?delete=4 /x?task=user.logout /x?action=deleteItem /x?_wpnonce=1a2b /?logout /forum/mark-all-read
-  /unsubscribe/abc123 /pages/editpage.action?pageId=4`.split(/\s+/),
+  /unsubscribe/abc123 /pages/editpage.action?pageId=4 /docs/onboarding/delete /kb/vpn-setup/edit /tags/news/delete
+  /help/logout.php /post_delete.php?id=3 /delete-task/3 /logout_user.php /account/logout-all /cart?add=3 /wiki/edit/Tides
+  /o/r/-/edit/main/README.md /7/delete.html`.split(/\s+/),
 )('%s plainly acts', (path) => {
   expect(looksLikeAction(`http://a.test${path}`)).toBe(true);
 });
@@ -146,7 +155,9 @@ test.each(
 test.each(
   `/ /wiki/Delete /wiki/Editing_guide /docs/api/delete /docs/auth/logout /sql-delete.html /blog/how-to-log-out /editorial/2024
   /new/arrivals /credits /doku.php?id=howto:edit /index.php?title=Delete /search?q=delete /x?action=view /watch?v=abc
-  /tag/save /move/to/the/coast /x?page=2&sort=new /login /news/vote-on-the-harbour-wall /wiki/Help:Edit`.split(/\s+/),
+  /tag/save /move/to/the/coast /x?page=2&sort=new /login /news/vote-on-the-harbour-wall /wiki/Help:Edit
+  /en/stable/cli/reset.html /library/ios/save/overview /shop/lock/padlock /news/vote/results /commands/del
+  /blog/remove-rust /sql-delete.html?v=3 /list?add=3`.split(/\s+/),
 )('%s does not', (path) => {
   expect(looksLikeAction(`http://a.test${path}`)).toBe(false);
 });
@@ -182,6 +193,21 @@ describe('links that could change the site', () => {
     expect(notices).toEqual([expect.stringMatching(/could change the site: 5 URLs.*--always-follow/)]);
     await space.recrawl({ ...login(space), alwaysFollow: ['/marked', '*do=edit'] });
     expect(site.pages().slice(5).sort()).toEqual(['/a?do=edit', '/marked']);
+  });
+
+  test('are known by a name, an icon or a method, and behind a redirect that only adds a parameter', async () => {
+    const footer = `<a href="/1">Log out (ada)</a><a href="/2" aria-label="Sign out"></a>
+      <a href="/3"> <img src="x.png" alt="Log out"></a><a href="/4" data-method="delete">Drop</a>`;
+    const site = await serveSite({
+      '/': page('home', ['/5'], { footer }),
+      '/5': redirect('/5?sesskey=Ab3dE6gH9j', 302),
+    });
+    const space = workspace();
+    await space.crawl(site.url(), { header: ['Cookie: session=1'] });
+    expect([site.pages(), actions(space, site)]).toEqual([
+      ['/', '/5'],
+      ['/1', '/2', '/3', '/4', '/5?sesskey=Ab3dE6gH9j'],
+    ]);
   });
 
   test('wait until last without a login', async () => {

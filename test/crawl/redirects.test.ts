@@ -125,12 +125,24 @@ test.each([
   expect(JSON.parse(stdout)).toMatchObject({ url: site.url('/a'), markdown: prose('a') });
 });
 
-test('a redirect that adds a parameter of substance leads to another page', async () => {
-  const site = await serveSite({ '/': page('home', ['/a']), '/a': redirect('/a?page=1'), '*': page('first') });
+test.each(['/a?page=1', '/a?newsid=42'])('a redirect to %s leads to another page', async (target) => {
+  const site = await serveSite({ '/': page('home', ['/a']), '/a': redirect(target), '*': page('first') });
   const space = crawlSpace();
   await space.crawl(site.url());
-  expect(space.fetched(site)).toEqual(['/', '/a?page=1']);
+  expect(space.fetched(site)).toEqual(['/', target]);
 });
+
+test.each(['0;url=javascript:void(0)', '0;url=mailto:a@b.test', `${'1'.repeat(500_000)}x`])(
+  'a refresh that leads to no page leaves the page as it is (%#)',
+  async (content) => {
+    const site = await serveSite({
+      '/': page('home', [], { head: `<meta http-equiv="refresh" content="${content}">` }),
+    });
+    const space = crawlSpace();
+    await space.crawl(site.url());
+    expect(space.fetched(site)).toEqual(['/']);
+  },
+);
 
 test('robots.txt is read through a cookie check', async () => {
   const rules = byRequest((request) =>

@@ -84,9 +84,15 @@ describe('the crawl ends by itself', () => {
 
 describe('what only looks like a trap survives', () => {
   test('honest repeats in a path', async () => {
-    const paths = ['/img/img/logo', '/2011/11/11/11/', '/docs/api/docs/api', '/?sid=12'];
+    const paths = [
+      '/img/img/logo',
+      '/2011/11/11/11/',
+      '/docs/api/docs/api',
+      '/?sid=12',
+      '/?session=opening-keynote-2024',
+    ];
     const { fates } = await crawlEndless((path) => page(path, paths));
-    expect(Object.values(fates)).toEqual(Array(5).fill('fetched'));
+    expect(Object.values(fates)).toEqual(Array(6).fill('fetched'));
   });
 
   test('a catalogue whose entries differ only in their numbers', async () => {
@@ -186,6 +192,12 @@ describe('the budget goes to content', () => {
 
   test.each([
     ['a paged archive whose links differ only in numbers', ALL_DOCUMENTS, archive(onward)],
+    ...['widget Blog', 'sidebar-right'].map((name) => [
+      `one whose documents lie in an element of the class "${name}"`,
+      ALL_DOCUMENTS,
+      (path) =>
+        path.startsWith('/doc') ? `<h1>Blog</h1><div class="${name}">${prose(path, 250)}</div>` : archive(onward)(path),
+    ]),
     ['one whose pages are noindex', ALL_DOCUMENTS, archive(onward, NOINDEX)],
     ['one whose pages are all linked from the first', ALL_DOCUMENTS, archive(() => numbered(180, '/?part='), NOINDEX)],
     [

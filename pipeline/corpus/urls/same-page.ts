@@ -1,11 +1,12 @@
 import { normalizeUrl } from './normalize.ts';
 
+/** Under a name as common as `sid`, the value must look random: `?session=opening-keynote-address` is a page. */
 const SESSION_ID =
-  /;jsessionid=[^/?;]*|\/\(S\([a-z\d]{24}\)\)|(?<=[?&])(?:(?:phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cftoken)=[^&]*|(?:sid|sess(?:ion)?(?:_?id)?)=(?=[\w-]*[a-z])[\w-]{16,})(?:&|$)/gi;
+  /;jsessionid=[^/?;]*|\/\(S\([a-z\d]{24}\)\)|(?<=[?&])(?:(?:phpsessid|jsessionid|aspsessionid\w*|oscsid|zenid|cftoken)=[^&]*|(?:sid|sess(?:ion)?(?:_?id)?)=(?=[\w-]*[a-z])(?=[\w-]*\d)(?=[\w-]*[a-z\d]{12})[\w-]{16,})(?:&|$)/gi;
 
 /** Parameters that say who is visiting or where from, by their name or by a value that no person would type. */
 const INCIDENTAL =
-  /^(?:\w*clid|mc_[ce]id|_g[al]|_hs\w+|[mp]t?[mk]_\w+|ref(?:errer|_src)?|source|cfid|\w*sid|\w*sess\w*|\w*cookie\w*)(?:=|$)|=(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16,}$/i;
+  /^(?:\w*clid|mc_[ce]id|_g[al]|_hs\w+|[mp]t?[mk]_\w+|ref(?:errer|_src)?|source|cfid|sid|\w*sid(?==.{8})|\w*sess\w*|\w*cookie\w*)(?:=|$)|=(?=[a-z]*\d)(?=\d*[a-z])[a-z\d]{16,}$/i;
 
 export function withoutSessionId(url: string): string {
   const bare = url.replace(SESSION_ID, '');

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { looksLikeLoginUrl } from '../../corpus/urls/login.ts';
-import { isSamePage, withoutSessionId } from '../../corpus/urls/same-page.ts';
+import { isSamePage } from '../../corpus/urls/same-page.ts';
 import type { Fetched, PageRequest, Web } from '../../web/index.ts';
 import { type Attempt, HostUnavailable } from '../../web/pacer.ts';
 import { MAX_REDIRECTS } from '../../web/status.ts';
@@ -94,7 +94,7 @@ export class Bounces {
 
   async #follow(request: PageRequest, first: string): Promise<Trail> {
     const passed = new Map<string, Hop>();
-    for (let url = withoutSessionId(first); passed.size < MAX_REDIRECTS && !passed.has(url); ) {
+    for (let url = first; passed.size < MAX_REDIRECTS && !passed.has(url); ) {
       const hop = await this.#ask(url, request).catch((error) => {
         if (!(error instanceof HostUnavailable)) throw error;
         return null;
@@ -103,7 +103,7 @@ export class Bounces {
       if (hop?.answer.type !== 'redirect') break;
       passed.set(url, hop);
       if (isSamePage(request.url, hop.answer.address)) return { passed, end: 'back' };
-      url = withoutSessionId(hop.answer.target);
+      url = hop.answer.target;
     }
     for (const [url, { response }] of passed) if (!response.headers['set-cookie']) this.#known.set(url, 'redirect');
     return { passed, end: passed.size > 0 ? 'elsewhere' : 'at once' };

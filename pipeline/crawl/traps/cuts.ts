@@ -9,7 +9,7 @@ import { admitted, enqueued } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { shapesOf } from './shapes.ts';
-import { HAS_SESSION_ID, TOO_LONG, trap } from './urls.ts';
+import { TOO_LONG, trap } from './urls.ts';
 
 const NAMED_CUTS = 20;
 const SPENT = / led to no new text: (\S+)$/;
@@ -64,8 +64,8 @@ export async function announceCuts({ emit }: CrawlRun, state: State, run: number
   const traps = await ofRun
     .select(['host', 'detail'])
     .where('reason', '=', 'trap')
-    // The first loses no page, and the second is a limit.
-    .where('detail', 'not in', [HAS_SESSION_ID.detail, TOO_LONG.detail])
+    // That is a limit, which no option lifts.
+    .where('detail', '!=', TOO_LONG.detail)
     .groupBy(['host', 'detail'])
     .orderBy('count', 'desc')
     .orderBy('first')

@@ -14,7 +14,7 @@ export function trap(detail: string): Failure {
 }
 
 export const TOO_LONG = trap(`over the limit of ${MAX_URL_LENGTH} characters a URL`);
-export const HAS_SESSION_ID = trap('holds a session id; the page is fetched without it');
+const HAS_SESSION_ID = trap('holds a session id; the page is fetched without it');
 
 function repeatsItself(segments: string[]): boolean {
   // Numbers repeat in honest paths, such as /2011/11/11/11/.

@@ -9,14 +9,16 @@ const READ_TAGS = words('a area base embed frame html iframe link meta object te
 const LINE_TAGS = words('br dd div dt h1 h2 h3 h4 h5 h6 li option p pre section title tr');
 const FURNITURE_TAGS = words('aside footer nav');
 const BOX_TAGS = words('div section ul');
-const BOX_CLASS = /(?:^|\s)(?:advert|promo|random|related|sidebar|widget)/i;
+const BOX_CLASS = /(?:^|\s)(?:advert|promo|random|related|sidebar)/i;
+/** A class may also name the layout around the content, as `sidebar-right` does. So a box ends after this much text. */
+const MAX_BOX_CHARACTERS = 1000;
 /** What has one of these in it is no box at the side, or has not been closed. */
 const CONTENT_TAGS = words('h1 main');
 
 export interface Tag {
   name: string;
   attributes: Record<string, string>;
-  /** The start of a link's text. */
+  /** The start of a link's text, or the `alt` of its icon. */
   text: string;
   inNoscript: boolean;
 }
@@ -63,7 +65,12 @@ export function readTags(html: string): { tags: Tag[]; text: TextFingerprint } {
   let anchor: Tag | null = null;
   let attribute = '';
   let value = '';
+  let boxText = 0;
   const ignore = (): void => {};
+  const beginFurniture = (textSoFar: number): void => {
+    if (!furniture.isOpen) boxText = textSoFar;
+    furniture.begin(name);
+  };
   const callbacks: TokenizerCallbacks = {
     onopentagname(start, end) {
       name = nameAt(html, start, end);
@@ -71,7 +78,7 @@ export function readTags(html: string): { tags: Tag[]; text: TextFingerprint } {
       furniture.open(name);
       if (LINE_TAGS.has(name)) text.endLine();
       if (name === 'noscript') noscript.begin(name);
-      else if (FURNITURE_TAGS.has(name)) furniture.begin(name);
+      else if (FURNITURE_TAGS.has(name)) beginFurniture(-Infinity);
       else if (furniture.isOpen && CONTENT_TAGS.has(name)) furniture.end();
       const isRead = READ_TAGS.has(name) && !inert.isOpen;
       tag = isRead ? { name, attributes: Object.create(null), text: '', inNoscript: noscript.isOpen } : null;
@@ -79,14 +86,18 @@ export function readTags(html: string): { tags: Tag[]; text: TextFingerprint } {
       if (name === 'a') anchor = tag;
     },
     onattribname(start, end) {
-      attribute = tag || (!furniture.isOpen && BOX_TAGS.has(name)) ? nameAt(html, start, end) : '';
+      attribute =
+        tag || (anchor && name === 'img') || (!furniture.isOpen && BOX_TAGS.has(name)) ? nameAt(html, start, end) : '';
     },
     onattribdata(start, end) {
-      if (tag || attribute === 'class' || attribute === 'id') value += html.slice(start, end);
+      if (name === 'img') {
+        if (anchor && attribute === 'alt' && anchor.text.trim() === '')
+          anchor.text = html.slice(start, Math.min(end, start + 200));
+      } else if (tag || attribute === 'class' || attribute === 'id') value += html.slice(start, end);
     },
     onattribend() {
       if (tag) tag.attributes[attribute] ??= value.includes('&') ? decodeHTMLAttribute(value) : value;
-      else if (value !== '' && BOX_CLASS.test(value)) furniture.begin(name);
+      else if (value !== '' && BOX_CLASS.test(value)) beginFurniture(0);
       value = '';
     },
     onopentagend() {
@@ -103,6 +114,8 @@ export function readTags(html: string): { tags: Tag[]; text: TextFingerprint } {
     },
     ontext(start, end) {
       if (name === 'script' || name === 'style' || inert.isOpen) return;
+      if (furniture.isOpen && boxText >= 0) boxText += html.slice(start, end).trim().length;
+      if (boxText > MAX_BOX_CHARACTERS) furniture.end();
       text.add(html, start, end, furniture.isOpen);
       if (anchor && anchor.text.length < 200) anchor.text += html.slice(start, Math.min(end, start + 200));
     },

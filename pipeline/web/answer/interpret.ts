@@ -1,7 +1,7 @@
 import { detectWall } from '../../corpus/parsing/walls/index.ts';
 import { decodeText } from '../../corpus/records/raw-page.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
-import { isSamePage } from '../../corpus/urls/same-page.ts';
+import { isSamePage, withoutSessionId } from '../../corpus/urls/same-page.ts';
 import { storedKind } from '../../formats/detect.ts';
 import type { FormatTraits } from '../../formats/format.ts';
 import type { Response } from '../client/index.ts';
@@ -29,7 +29,9 @@ export interface Reading {
 
 function redirect(location: string, base: string): Answer {
   const found = redirectTo(location, base);
-  return 'reason' in found ? { type: 'failure', failure: found } : { type: 'redirect', ...found };
+  if ('reason' in found) return { type: 'failure', failure: found };
+  // The target is stored, and a session id in it may be the value of a login's cookie.
+  return { type: 'redirect', target: withoutSessionId(found.target), address: found.address };
 }
 
 export async function interpret(url: string, response: Response, reading: Reading): Promise<Answer> {

@@ -15,7 +15,7 @@ const PAGE_RELATION =
 const MEDIA_TYPE = /^\s*(?:image|audio|video)\/|flash/i;
 const LLMS_TXT = /\/llms\.txt$/i;
 /** Parsing Markdown takes far longer than scanning HTML, and holds up all other hosts. */
-const MAX_MARKDOWN_CHARACTERS = 4 * 2 ** 20;
+const MAX_MARKDOWN_CHARACTERS = 2 ** 20;
 
 /** Where a page leads. All URLs are absolute, and each is there once. There are none if the page says nofollow. */
 export interface PageLinks {
@@ -52,6 +52,13 @@ function hrefOf({ name, attributes }: Tag): string | undefined {
   return name === 'link' && (isTranslation || PAGE_RELATION.test(rel)) ? href : undefined;
 }
 
+/** Whether a link says that it is not for crawlers, or that it acts. Rails sends one with `data-method` as a form. */
+function isMarked({ attributes, text }: Tag): boolean {
+  const { rel = '', title = '', 'aria-label': label = '' } = attributes;
+  const method = attributes['data-method'] ?? attributes['data-turbo-method'] ?? '';
+  return /nofollow/i.test(rel) || /delete|patch|post|put/i.test(method) || [text, title, label].some(saysLogOut);
+}
+
 function refreshOf({ url, headers }: Page, metas: Tag[], { base, encoding }: LinkContext): Scan['refresh'] {
   // A page for readers without JavaScript may send them to an apology. That is no redirect of the page.
   const written = metas.flatMap(({ attributes, inNoscript }) =>
@@ -61,7 +68,10 @@ function refreshOf({ url, headers }: Page, metas: Tag[], { base, encoding }: Lin
     const refresh = parseRefresh(content);
     if (!refresh) continue;
     const [location, from] = [withEncodedQuery(refresh.location, encoding) || url, at === 0 ? url : base];
-    if (URL.canParse(location, from)) return { seconds: refresh.seconds, address: new URL(location, from).href };
+    if (!URL.canParse(location, from)) continue;
+    // With any other scheme, a browser starts another program or refuses, and goes on showing the page.
+    const address = new URL(location, from).href;
+    return /^https?:/.test(address) ? { seconds: refresh.seconds, address } : null;
   }
   return null;
 }
@@ -90,20 +100,20 @@ export function scanHtml(page: Page, agent: string, html: string, encoding = 'ut
   for (const tag of tags) {
     const href = hrefOf(tag)?.replace(/#.*/s, '#');
     if (!href || href === '#' || written.get(href) === false) continue;
-    written.set(href, /nofollow/i.test(tag.attributes.rel ?? '') || saysLogOut(tag.text));
+    written.set(href, isMarked(tag));
   }
   const targets = new Map<string, boolean>();
-  const add = (target: string | null, isMarked = false): void => {
-    if (target && !isNofollow) targets.set(target, isMarked && targets.get(target) !== false);
+  const add = (target: string | null, marked = false): void => {
+    if (target && !isNofollow) targets.set(target, marked && targets.get(target) !== false);
   };
-  for (const [href, isMarked] of written) add(resolveLink(href, context), isMarked);
+  for (const [href, marked] of written) add(resolveLink(href, context), marked);
   for (const { href, rel } of linksInHeader(headers.link)) if (PAGE_RELATION.test(rel)) add(normalizeUrl(href, url));
   for (const other of [canonical, refresh && normalizeUrl(refresh.address)]) if (other !== url) add(other);
   const feeds = isNofollow ? [] : hrefsWhere(({ type = '' }) => /rss|atom|feed\+json/i.test(type));
 
   return {
     links: [...targets.keys()],
-    nofollow: new Set([...targets].flatMap(([target, isMarked]) => (isMarked ? target : []))),
+    nofollow: new Set([...targets].flatMap(([target, marked]) => (marked ? target : []))),
     feeds: [...new Set(feeds.flatMap((href) => resolveLink(href, context) ?? []))],
     canonical,
     refresh,
@@ -126,6 +136,8 @@ async function markdownAsHtml(markdown: string): Promise<string> {
   parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
   // The URL parser escapes as a browser does, and markdown-it escapes more.
   parser.normalizeLink = (link) => link;
+  // Each level of brackets within brackets is one more pass over them. A linked image needs three.
+  parser.core.ruler.before('inline', 'shallow', () => void Object.assign(parser.options, { maxNesting: 4 }));
   return parser.render(markdown.slice(0, MAX_MARKDOWN_CHARACTERS));
 }
 
