@@ -8,6 +8,7 @@ const FEATURES: Record<FieldType, string> = {
   string: 'dtype: string',
   'optional string': 'dtype: string',
   integer: 'dtype: int32',
+  'optional number': 'dtype: float64',
   strings: 'sequence: string',
 };
 

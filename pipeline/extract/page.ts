@@ -3,6 +3,7 @@
 import { canonicalOf } from '../corpus/parsing/canonical.ts';
 import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
+import { isoCode } from '../corpus/records/language-codes.ts';
 import { pageOptOuts } from '../corpus/records/opt-outs.ts';
 import { encodingOf, type RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
@@ -12,12 +13,13 @@ import { FORMATS } from '../formats/index.ts';
 import { hookName, type PluginCall } from '../plugins/record.ts';
 import type { Content } from './content.ts';
 import type { ChainOptions } from './html/chain.ts';
-import { isoCode, languageInUrl } from './language/codes.ts';
+import { languageInUrl } from './language/address.ts';
 import { detectLanguage } from './language/index.ts';
 import { maskPii, maskPiiInJson } from './pii.ts';
 import { withoutNuls } from './plain.ts';
 import { qualityFlags } from './quality/index.ts';
 import { proseOf } from './quality/prose.ts';
+import { scanWords } from './quality/words.ts';
 import { formatOf, readContent } from './read-content.ts';
 
 export interface PageOptions extends ChainOptions {
@@ -42,6 +44,8 @@ export interface Extraction {
   /** Set if a plug-in's format was given the page. */
   pluginCall?: PluginCall;
 }
+
+const MIN_PROSE_WORDS = 10;
 
 /** Every export format needs valid UTF-8, and C libraries stop at a NUL. */
 function wellFormed(text: string): string {
@@ -99,14 +103,20 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
   const content = await readContent(page, format, options);
   if ('reason' in content) return failedExtraction(page, content, options);
 
-  const clean = (value: string) => (options.maskPii ? maskPii(wellFormed(value)) : wellFormed(value));
+  const tidy = (value: string) => wellFormed(value).normalize('NFC');
+  const clean = (value: string) => (options.maskPii ? maskPii(tidy(value)) : tidy(value));
   const field = (value: string | null | undefined) => (value && clean(value).replace(/\s+/g, ' ').trim()) || null;
   const { metas = [], extra = null } = content;
   const text = clean(content.text);
   const markdown = clean(content.markdown);
   const prose = proseOf(text, content.isPlain ? text : markdown);
   const declared = content.declaredLanguage ?? page.headers['content-language'] ?? null;
-  const language = await detectLanguage(prose, declared);
+  // A page of tables has its language in them.
+  const detected = await detectLanguage(
+    prose.words.alphabetic < MIN_PROSE_WORDS ? { text, words: scanWords(text) } : prose,
+    declared,
+  );
+  const language = detected?.code ?? null;
   const directives = robotsDirectives(metas, page.headers['x-robots-tag'], options.agent);
   const document: Document = {
     ...emptyDocument(page, format),
@@ -122,9 +132,10 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     extractor: content.extractor ?? format.name,
     content_hash: sha256(text),
     opt_outs: pageOptOuts(page.headers, metas, directives),
-    quality_flags: qualityFlags(prose, language),
+    quality_flags: qualityFlags(prose, language, text),
     extra: extra && wellFormed(options.maskPii ? maskPiiInJson(extra) : extra),
     canonical_url: canonicalUrl(page, content),
+    language_score: detected?.score ?? null,
   };
 
   const meta: Record<string, string> = {};

@@ -21,7 +21,21 @@ const IPV4 = /(?<![A-Za-z\d]|\d\.)\d{1,3}\\?(?:\.\d{1,3}){3}(?![A-Za-z\d]|\.\d)/
 /** Public addresses are all in 2000::/3. */
 const IPV6 = /(?<![a-z\d])[23][\da-f]{3}(?::[\da-f]{0,4}){1,6}:(?:[\da-f]{1,4}|(?<=::))(?![a-z\d])/gi;
 /** After one of these, something like 1.2.3.4 is a version or section number rather than an IP address. */
-const NUMBERING = /(?:\b(?:version|release|build|section|chapter|clause|figure|table|v)|§)[.:]? ?$/i;
+const NUMBERING = /(?:\b(?:version|release|build|section|chapter|clause|figure|table|v)|§)[.:]? ?\[?$/i;
+/** Sections count from 1, and not far. */
+const SMALL_PARTS = /^[1-9]\d?(?:\.[1-3]?\d){3}$/;
+/** What makes such a number a section's: a word of reference, or a title after it, at the start of a line or in quotes. */
+const REFERENCE =
+  /(?:\b(?:see|cf|sec|sect|sections|subsection|paragraph|article|item|abschnitt|kapitel|secci[oó]n?|sezione|se[cç]+ão)|第)[.:]? ?\[?$/i;
+const LINE_START = /(?:^|\n)[\s#>*[|-]*$/;
+const TITLE = /^(?:\\?\.[ \t]+\S|[\s*]{1,4}[\p{Lu}\p{Lo}])/u;
+const QUOTED_TITLE = /^(?:[,،]? ?[“„«「"]|\s?[節节])/;
+
+function isNumbering(number: string, before: string, after: string): boolean {
+  if (NUMBERING.test(before)) return true;
+  if (!SMALL_PARTS.test(number)) return false;
+  return REFERENCE.test(before) || QUOTED_TITLE.test(after) || (LINE_START.test(before) && TITLE.test(after));
+}
 
 function maskEmails(text: string): string {
   if (!text.includes('@') && !text.includes('%40')) return text;
@@ -39,7 +53,8 @@ function maskEmails(text: string): string {
 function maskAddress(found: string, at: number, text: string): string {
   const address = found.replace('\\', '');
   if (!ipaddr.isValid(address) || ipaddr.parse(address).range() !== 'unicast') return found;
-  return NUMBERING.test(text.slice(Math.max(0, at - 12), at)) ? found : IP_MASK;
+  const end = at + found.length;
+  return isNumbering(address, text.slice(Math.max(0, at - 24), at), text.slice(end, end + 6)) ? found : IP_MASK;
 }
 
 /** Masks e-mail addresses and public IP addresses in plain text or Markdown. */

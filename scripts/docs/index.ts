@@ -21,6 +21,7 @@ const TYPE_NAMES = {
   string: 'string',
   'optional string': 'string or null',
   integer: 'int32',
+  'optional number': 'float64 or null',
   strings: 'list of strings',
 };
 

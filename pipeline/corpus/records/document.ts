@@ -5,6 +5,7 @@ interface FieldTypes {
   string: string;
   'optional string': string | null;
   integer: number;
+  'optional number': number | null;
   strings: string[];
 }
 
@@ -19,7 +20,7 @@ export const FIELDS = {
   author: { type: 'optional string', holds: 'see [metadata.md](metadata.md)' },
   published: { type: 'optional string', holds: '`YYYY-MM-DD`' },
   description: { type: 'optional string', holds: "the page's own summary" },
-  language: { type: 'optional string', holds: 'ISO 639-1' },
+  language: { type: 'optional string', holds: 'ISO 639-1, or 639-3 where there is no such code' },
   license: { type: 'optional string', holds: 'what the page declares' },
   text: { type: 'string', holds: 'the main content as plain text' },
   markdown: { type: 'string', holds: 'the same content as Markdown' },
@@ -36,6 +37,7 @@ export const FIELDS = {
     type: 'optional string',
     holds: 'the URL that the page [names as its own](filters.md#which-copy-stays)',
   },
+  language_score: { type: 'optional number', holds: 'how [sure](metadata.md#language) `language` is, from 0 to 1' },
   scores: {
     type: 'optional string',
     holds: 'what [filters](plugins.md#filters) measured, as a JSON object keyed `FILTER.NAME`',
@@ -53,7 +55,7 @@ export const COLUMNS = Object.entries(FIELDS).map(([name, { type }]): [FieldName
   type,
 ]);
 
-const EMPTY: FieldTypes = { string: '', 'optional string': null, integer: 0, strings: [] };
+const EMPTY: FieldTypes = { string: '', 'optional string': null, integer: 0, 'optional number': null, strings: [] };
 
 /** Spread first, it gives a Document all of its fields in their order. */
 export const BLANK_DOCUMENT = Object.fromEntries(

@@ -13,6 +13,7 @@ export const QUALITY_FLAGS = [
   'repeated-lines',
   'repeated-phrases',
   'placeholder',
+  'garbled',
 ] as const;
 
 export type QualityFlag = (typeof QUALITY_FLAGS)[number];

@@ -5,8 +5,9 @@ import type { OpenShard, Sink, Writer } from './writer.ts';
 
 type Arrow = typeof import('apache-arrow');
 
-function typeOf({ Field, Int32, List, Utf8 }: Arrow, type: FieldType): DataType {
+function typeOf({ Field, Float64, Int32, List, Utf8 }: Arrow, type: FieldType): DataType {
   if (type === 'integer') return new Int32();
+  if (type === 'optional number') return new Float64();
   return type === 'strings' ? new List(new Field('item', new Utf8(), true)) : new Utf8();
 }
 
@@ -31,9 +32,10 @@ function stringData({ makeData, Utf8 }: Arrow, values: (string | null)[]): Data<
 }
 
 function columnData(library: Arrow, type: FieldType, values: unknown[]): Data {
-  const { makeData, Int32 } = library;
+  const { makeData, vectorFromArray, Int32 } = library;
   if (type === 'integer')
     return makeData({ type: new Int32(), length: values.length, data: Int32Array.from(values as number[]) });
+  if (type === 'optional number') return vectorFromArray(values, typeOf(library, type)).data[0];
   if (type !== 'strings') return stringData(library, values as (string | null)[]);
   const lists = values as string[][];
   return makeData({
@@ -49,7 +51,7 @@ async function open(sink: Sink): Promise<OpenShard> {
   const library = await import('apache-arrow');
   const { Field, makeData, RecordBatch, RecordBatchFileWriter, Schema, Struct } = library;
   const schema = new Schema(
-    COLUMNS.map(([name, type]) => new Field(name, typeOf(library, type), type === 'optional string')),
+    COLUMNS.map(([name, type]) => new Field(name, typeOf(library, type), type.startsWith('optional'))),
   );
   const writer = new RecordBatchFileWriter().reset(undefined, schema);
   const piped = (async () => {

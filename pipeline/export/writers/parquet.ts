@@ -5,6 +5,7 @@ import type { OpenShard, Sink, Writer } from './writer.ts';
 function elementsOf(name: string, type: FieldType): SchemaElement[] {
   const text = { type: 'BYTE_ARRAY', converted_type: 'UTF8' } as const;
   if (type === 'integer') return [{ name, type: 'INT32', repetition_type: 'REQUIRED' }];
+  if (type === 'optional number') return [{ name, type: 'DOUBLE', repetition_type: 'OPTIONAL' }];
   if (type !== 'strings') return [{ name, ...text, repetition_type: type === 'string' ? 'REQUIRED' : 'OPTIONAL' }];
   return [
     { name, converted_type: 'LIST', repetition_type: 'REQUIRED', num_children: 1 },

@@ -1,21 +1,14 @@
+import { isoCode } from '../../corpus/records/language-codes.ts';
 import type { Prose } from '../quality/prose.ts';
 import { type Words, wordCounter } from '../quality/words.ts';
-import { isoCode } from './codes.ts';
+import { askCld3, askFastText, askFranc, type Guesses } from './detectors.ts';
+import { sampleOf } from './sample.ts';
 
-/**
- * For a result of the eld detector, the close relatives that it mistakes for that language. If the page declares one of
- * them, the declaration wins.
- */
-const RELATIVES: Record<string, string[] | undefined> = {
-  bg: ['mk'],
-  es: ['gl'],
-  hi: ['ne'],
-  hr: ['bs', 'sr'],
-  mr: ['ne'],
-  nl: ['af'],
-  pt: ['gl'],
-  sr: ['mk'],
-};
+export interface Language {
+  code: string;
+  /** From 0 to 1. */
+  score: number;
+}
 
 const countEnglishWords = wordCounter('the and of to that with this you your from have are be it for is');
 /** These words are about a fifth of English prose, so a text that is half in another language stays below this. */
@@ -26,58 +19,68 @@ const ENGLISH_VARIETY = 6;
 const countIndonesianWords = wordCounter('karena bahwa yaitu saja bisa uang berbeda informasi');
 const countMalayWords = wordCounter('kerana bahawa iaitu sahaja boleh wang berbeza maklumat');
 
-/** eld reads only 350 bytes of what it is given. */
-const MAX_WINDOWS = 7;
-const WINDOW_BYTES = 50;
-/** A smaller sample costs less, and is enough where one language scores this far above the next. */
-const FEW_WINDOWS = 3;
-const CLEAR_LEAD = 0.06;
-/** The detected language must score this far above the declared one to replace it. */
-const MIN_LEAD_OVER_DECLARED = 0.03;
-
-let detector: Promise<typeof import('eld/extrasmall')> | undefined;
-
-/** Joins `windows` evenly spaced excerpts of the text. A short text is returned unchanged. */
-function sample(text: string, windows: number): string {
-  const width = Math.floor((WINDOW_BYTES * text.length) / Buffer.byteLength(text));
-  if (text.length <= width * MAX_WINDOWS) return text;
-  return Array.from({ length: windows }, (_, window) => {
-    const start = Math.floor(((window + 0.5) * (text.length - width)) / windows);
-    const piece = text.slice(start, start + width + 4);
-    // Starts at a word, where the script has spaces.
-    return piece.slice(piece.slice(0, width / 3).indexOf(' ') + 1);
-  }).join(' ');
-}
+/** Where fastText is this sure, no other detector is asked. */
+const SURE = 0.9;
+/** fastText and franc have one vote each, which they spread over their guesses. CLD3 has less. */
+const CLD3_VOTE = 0.7;
+const ALL_VOTES = 2 + CLD3_VOTE;
+/** With less, no detector is sure and no two agree. That is how a language looks that none of them knows. */
+const MIN_VOTES = 0.85;
+/** A declared language with this share of the best one's votes is a close candidate. */
+const CLOSE = 0.5;
+/** Written so much alike that each is always a close candidate for the others. */
+const TWINS = [
+  ['bs', 'hr', 'sr'],
+  ['id', 'ms'],
+];
 
 const total = (counts: number[]): number => counts.reduce((a, b) => a + b, 0);
 
-/** eld reports both as Malay. Ties go to Indonesian, which is far more common on the web. */
-function malayOrIndonesian(words: Words, stated: string | null): string {
-  if (stated === 'ms' || stated === 'id') return stated;
-  return total(countMalayWords(words)) > total(countIndonesianWords(words)) ? 'ms' : 'id';
+function isPlainEnglish(words: Words): boolean {
+  const counts = countEnglishWords(words).filter(Boolean);
+  return counts.length >= ENGLISH_VARIETY && total(counts) >= ENGLISH_SHARE * words.count;
 }
 
-/** Templates often declare the wrong language, so `declared` counts only where the text leaves doubt. */
-export async function detectLanguage(prose: Prose, declared: string | null): Promise<string | null> {
-  const { text, words } = prose;
-  const stated = isoCode(declared);
-  if (words.alphabetic === 0) return prose.wordCount > 0 ? stated : null;
-  const english = countEnglishWords(words).filter(Boolean);
-  if (english.length >= ENGLISH_VARIETY && total(english) >= ENGLISH_SHARE * words.count) return 'en';
+/** The votes of each language, the most first. */
+async function poll(sample: string, first: Guesses): Promise<Guesses> {
+  const votes = new Map<string, number>();
+  const count = (guesses: Guesses, weight: number): void => {
+    for (const [code, probability] of guesses) votes.set(code, (votes.get(code) ?? 0) + weight * probability);
+  };
+  count(first, 1);
+  count(await askCld3(sample), CLD3_VOTE);
+  count(await askFranc(sample), 1);
+  return [...votes].sort((a, b) => b[1] - a[1]);
+}
 
-  detector ??= import('eld/extrasmall');
-  const { eld } = await detector;
-  let result = eld.detect(sample(text, FEW_WINDOWS));
-  if (result.language === stated) return stated;
-  const [best = 0, second = 0] = Object.values(result.getScores());
-  if (stated || best - second < CLEAR_LEAD || !result.isReliable()) result = eld.detect(sample(text, MAX_WINDOWS));
-  if (!result.isReliable()) return stated;
-  const detected = result.language === 'ms' ? malayOrIndonesian(words, stated) : result.language;
-  if (!stated) return detected;
-  const scores = result.getScores();
-  // If eld has no score for the declared language, the lead over the second-best language is used instead.
-  const rival = scores[stated] ?? Object.values(scores)[1] ?? 0;
-  const inDoubt =
-    scores[result.language] - rival < MIN_LEAD_OVER_DECLARED || RELATIVES[result.language]?.includes(stated);
-  return inDoubt ? stated : detected;
+/** Which of its twins a language is, by the declaration or by the few words that tell them apart. */
+function twinOf(code: string, stated: string | null, words: Words): string {
+  if (stated && TWINS.some((twins) => twins.includes(code) && twins.includes(stated))) return stated;
+  if (code !== 'id' && code !== 'ms') return code;
+  const lead = total(countMalayWords(words)) - total(countIndonesianWords(words));
+  return lead === 0 ? code : lead > 0 ? 'ms' : 'id';
+}
+
+/** Templates often declare the wrong language, so `declared` only decides between close candidates. */
+export async function detectLanguage(
+  { text, words }: Pick<Prose, 'text' | 'words'>,
+  declared: string | null,
+): Promise<Language | null> {
+  if (isPlainEnglish(words)) return { code: 'en', score: 1 };
+  const sample = sampleOf(text);
+  if (!/\p{L}/u.test(sample)) return null;
+  const stated = isoCode(declared);
+  const found = (code: string, score: number): Language => ({
+    code: twinOf(code, stated, words),
+    score: Math.round(100 * score) / 100,
+  });
+  const first = await askFastText(sample);
+  if (first[0]?.[1] >= SURE) return found(...first[0]);
+
+  const votes = await poll(sample, first);
+  if (votes.length === 0) return null;
+  const [best, most] = votes[0];
+  const own = votes.find(([code]) => code === stated);
+  if (own && own[1] >= CLOSE * Math.max(most, MIN_VOTES)) return found(own[0], own[1] / ALL_VOTES);
+  return most >= MIN_VOTES ? found(best, most / ALL_VOTES) : null;
 }

@@ -20,9 +20,18 @@ const MAX_REPEATED_LINES = 0.3;
 const TOO_MANY_REPEATED_CHARACTERS = 0.1;
 
 const countStopWords = wordCounter('the be to of and that have with');
-const SENTENCE_END = /[\p{Sentence_Terminal}"'”’“»«」』…]$/u;
-/** Thai and Lao end a sentence with a space. */
-const WITHOUT_FULL_STOPS = new Set(['th', 'lo']);
+/** Closing brackets, footnote marks and marks of direction may follow. */
+const SENTENCE_END = new RegExp(
+  String.raw`(?:[\p{Sentence_Terminal}"'”’“»«」』…]|` +
+    // The marks of Tibetan, Khmer and Amharic that Unicode does not list, and what is typed for those of other scripts.
+    String.raw`[།༎༔។៕፡]|\p{sc=Greek} ?;|[\p{sc=Armenian}\p{sc=Ethiopic}] ?::?|[\u0900-\u0b7f] ?\||` +
+    // Thai and Lao end a sentence with a space.
+    String.raw`[\p{sc=Thai}\p{sc=Lao}])(?:[\s)）\u200b-\u200f]|\[\^?\w{1,4}\])*$`,
+  'u',
+);
+/** The replacement character, and UTF-8 that was read as windows-1252. */
+const DAMAGE = /\ufffd|Ã[\u00a1-\u00aa\u00ac-\u00ba\u00bc-\u00bf]|â€/g;
+const GARBLED = { count: 3, share: 0.0005 };
 
 function occurrences(text: string, part: string): number {
   let count = 0;
@@ -43,14 +52,21 @@ function repeatsLines(lines: readonly string[]): boolean {
   return repeats > MAX_REPEATED_LINES * lines.length || repeated / characters >= TOO_MANY_REPEATED_CHARACTERS;
 }
 
+function isGarbled(text: string): boolean {
+  const count = text.match(DAMAGE)?.length ?? 0;
+  return count >= GARBLED.count && count >= GARBLED.share * text.length;
+}
+
+/** `whole` is the text with its code and tables. */
 export function qualityFlags(
-  { text, lines, bullets, words, wordCount }: Prose,
+  { text, lines, bullets, words, wordCount, isTechnical }: Prose,
   language: string | null,
+  whole: string,
 ): QualityFlag[] {
   const share = (test: (line: string) => boolean) => lines.filter(test).length / lines.length;
   // The ratio rules apply only if most words are prose. Without its code and tables, any other page is just headings
   // and captions, which the thresholds do not fit.
-  const isMostlyProse = words.count * 2 > wordCount;
+  const isMostlyProse = words.count * 2 > wordCount && !isTechnical;
   const english = isMostlyProse && language === 'en';
   const meanLength = words.ends[words.count] / words.count;
   const symbols = Math.max(occurrences(text, '#'), occurrences(text, '...') + occurrences(text, '…'));
@@ -68,12 +84,11 @@ export function qualityFlags(
       words.unspaced * 2 < words.count &&
       share((line) => line.length < SHORT_LINE) >= TOO_MANY_SHORT_LINES,
     'unpunctuated-lines':
-      isMostlyProse &&
-      !WITHOUT_FULL_STOPS.has(language ?? '') &&
-      share((line) => SENTENCE_END.test(line.slice(-1))) <= TOO_FEW_PUNCTUATED_LINES,
+      isMostlyProse && share((line) => SENTENCE_END.test(line.slice(-16))) <= TOO_FEW_PUNCTUATED_LINES,
     'repeated-lines': isMostlyProse && repeatsLines(lines),
     'repeated-phrases': isMostlyProse && repeatsPhrases(words),
     placeholder: /lorem ipsum/i.test(text),
+    garbled: isGarbled(whole),
   };
   return QUALITY_FLAGS.filter((flag) => raised[flag]);
 }

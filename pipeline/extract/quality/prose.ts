@@ -10,12 +10,29 @@ export interface Prose {
   words: Words;
   /** The number of words in the original text, including its code and tables. */
   wordCount: number;
+  /** So many lines are unfenced code or arithmetic that the others are comments, results and lone keywords. */
+  isTechnical: boolean;
 }
 
 const FENCE = /^[ >]*(?:(?:[-*+]|\d{1,9}\.) +)?(`{3,}(?!.*`)|~{3,})/;
 const BULLET_LINE = /^ *(?:[•‣◦▪●·]|\\?[-*–] ).*/gm;
-const TABLE_ROW = /^\||\t| \| /;
+/** In the scripts of India a bar is often typed for the full stop. */
+const TABLE_ROW = /^\||\t|(?<![\u0900-\u0b7f]) \| /;
 const CODE_ENDING = /(?:[{}]|[)\]}];)$/;
+/** An assignment or equation, a call, a sum, and how a line of common programming languages starts or ends. */
+const FORMULA = new RegExp(
+  String.raw`[\w)\]%] ?(?:[-+*/:=!<>]?=|≈) ?[\w([{'"$<−-]|[a-z_\d]\((?!s\))|\d [-+*/×÷] \d|\\[a-z]+\{|` +
+    String.raw`^(?:from [\w.]+ import |import [\w.]+(?:$|[,;]| as )|#include|#!\/|(?:class|if|elif|else|for|while|try|except|with)\b.*:$|return\b)|` +
+    String.raw`^<\/?\w+[^<>]*>|['"\])\d],$|[[(]$`,
+  'g',
+);
+/** A line is technical if it has a formula for every so many characters. A paragraph may well mention one. */
+const FORMULA_SPACING = 120;
+const MIN_TECHNICAL_LINES = 0.2;
+
+function isFormulaic(line: string): boolean {
+  return (line.match(FORMULA)?.length ?? 0) * FORMULA_SPACING >= line.length;
+}
 
 function fencedLines(source: string): Set<string> {
   const code = new Set<string>();
@@ -37,15 +54,20 @@ export function proseOf(text: string, source: string): Prose {
   const code = fencedLines(source);
   const lines: string[] = [];
   const others: string[] = [];
+  let technical = 0;
   for (const written of text.split('\n')) {
     const line = written.trim();
     if (!line) continue;
-    const isOther = (code.size > 0 && code.has(line)) || TABLE_ROW.test(line) || CODE_ENDING.test(line.slice(-2));
-    (isOther ? others : lines).push(line);
+    if ((code.size > 0 && code.has(line)) || TABLE_ROW.test(line)) others.push(line);
+    else if (CODE_ENDING.test(line.slice(-2)) || isFormulaic(line)) {
+      others.push(line);
+      technical++;
+    } else lines.push(line);
   }
   const prose = others.length > 0 ? lines.join('\n') : text;
   const words = scanWords(prose);
   const otherWords = others.length > 0 ? scanWords(others.join('\n')).count : 0;
   const bullets = source.match(BULLET_LINE)?.filter((line) => !code.has(line.trim())).length ?? 0;
-  return { text: prose, lines, bullets, words, wordCount: words.count + otherWords };
+  const isTechnical = technical >= MIN_TECHNICAL_LINES * (technical + lines.length);
+  return { text: prose, lines, bullets, words, wordCount: words.count + otherWords, isTechnical };
 }

@@ -22,12 +22,10 @@ const IDEOGRAPH = 5;
 const SOUTHEAST_ASIAN = 6;
 const WORD_LENGTH = [0, 0, 0, 0, 0, 2, 4];
 
-const classes = new Uint8Array(0x10000);
+const classes = new Uint8Array(0x110000);
 
 function classify(code: number): number {
-  const character = String.fromCharCode(code);
-  // These high surrogates open the supplementary ideographs.
-  if (code >= 0xd840 && code <= 0xd8bf) return IDEOGRAPH;
+  const character = String.fromCodePoint(code);
   if (/[\s\u3001\u3002\uFF0C\u0F0B\u1361]/.test(character)) return SPACE;
   if (/\p{N}/u.test(character)) return DIGIT;
   if (!/[\p{L}\p{M}]/u.test(character) || /\p{Variation_Selector}/u.test(character)) return OTHER;
@@ -53,7 +51,8 @@ export function scanWords(text: string): Words {
   /** The length at which the current word is cut, or 0 in a script that has spaces. */
   let limit = 0;
   for (let at = 0; at <= text.length; at++) {
-    const code = at < text.length ? text.charCodeAt(at) : 32;
+    const code = at < text.length ? (text.codePointAt(at) as number) : 32;
+    if (code > 0xffff) at++;
     let kind = classes[code];
     if (kind === UNCLASSIFIED) kind = classes[code] = classify(code);
     if (kind === OTHER) continue;

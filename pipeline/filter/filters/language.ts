@@ -1,13 +1,14 @@
 import { z } from 'zod';
+import { isoCode } from '../../corpus/records/language-codes.ts';
 import { list, option, text } from '../../options/types.ts';
 import { defineFilter } from '../filter.ts';
 
 const code = {
-  ...text('a two-letter ISO 639-1 code'),
+  ...text('an ISO 639 code of two or three letters'),
   schema: z
     .string()
     .toLowerCase()
-    .regex(/^[a-z]{2}$/),
+    .regex(/^[a-z]{2,3}$/),
 };
 
 export const language = defineFilter({
@@ -16,8 +17,9 @@ export const language = defineFilter({
   options: {
     language: option('stages', 'stored', list(code), [], { placeholder: 'LIST', help: 'Export only these languages' }),
   },
-  prepare({ language: wanted }) {
-    if (wanted.length === 0) return null;
+  prepare({ language: codes }) {
+    if (codes.length === 0) return null;
+    const wanted = codes.map((code) => isoCode(code) ?? code);
     return ({ language }) =>
       wanted.includes(language ?? '')
         ? undefined
