@@ -22,6 +22,8 @@ const IPV4 = /(?<![A-Za-z\d]|\d\.)\d{1,3}\\?(?:\.\d{1,3}){3}(?![A-Za-z\d]|\.\d)/
 const IPV6 = /(?<![a-z\d])[23][\da-f]{3}(?::[\da-f]{0,4}){1,6}:(?:[\da-f]{1,4}|(?<=::))(?![a-z\d])/gi;
 /** After one of these, something like 1.2.3.4 is a version or section number rather than an IP address. */
 const NUMBERING = /(?:\b(?:version|release|build|section|chapter|clause|figure|table|v)|§)[.:]? ?\[?$/i;
+/** As in the link `#id-1.15.4.5`. */
+const ANCHOR = /#[a-z_-]{1,12}$/i;
 /** Sections count from 1, and not far. */
 const SMALL_PARTS = /^[1-9]\d?(?:\.[1-3]?\d){3}$/;
 /** What makes such a number a section's: a word of reference, or a title after it, at the start of a line or in quotes. */
@@ -32,7 +34,7 @@ const TITLE = /^(?:\\?\.[ \t]+\S|[\s*]{1,4}[\p{Lu}\p{Lo}])/u;
 const QUOTED_TITLE = /^(?:[,،]? ?[“„«「"]|\s?[節节])/;
 
 function isNumbering(number: string, before: string, after: string): boolean {
-  if (NUMBERING.test(before)) return true;
+  if (NUMBERING.test(before) || ANCHOR.test(before)) return true;
   if (!SMALL_PARTS.test(number)) return false;
   return REFERENCE.test(before) || QUOTED_TITLE.test(after) || (LINE_START.test(before) && TITLE.test(after));
 }

@@ -22,8 +22,8 @@ const CODE_ENDING = /(?:[{}]|[)\]}];)$/;
 /** An assignment or equation, a call, a sum, and how a line of common programming languages starts or ends. */
 const FORMULA = new RegExp(
   String.raw`[\w)\]%] ?(?:[-+*/:=!<>]?=|≈) ?[\w([{'"$<−-]|[a-z_\d]\((?!s\))|\d [-+*/×÷] \d|\\[a-z]+\{|` +
-    String.raw`^(?:from [\w.]+ import |import [\w.]+(?:$|[,;]| as )|#include|#!\/|(?:class|if|elif|else|for|while|try|except|with)\b.*:$|return\b)|` +
-    String.raw`^<\/?\w+[^<>]*>|['"\])\d],$|[[(]$`,
+    String.raw`^(?:from [\w.]+ import |import [\w.]+(?:$|[,;]| as )|#(?:include|define|ifn?def|endif)\b|#!\/|(?:class|if|elif|else|for|while|try|except|with)\b.*:$|return\b)|` +
+    String.raw`^<\/?\w+[^<>]*>|['"\])\d],$|[[(]$|\*\/$`,
   'g',
 );
 /** A line is technical if it has a formula for every so many characters. A paragraph may well mention one. */
