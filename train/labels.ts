@@ -1,4 +1,4 @@
-import type { Block } from '../pipeline/extract/html/segment.ts';
+import type { Block } from '../pipeline/extract/html/block.ts';
 import type { Truth } from './sets.ts';
 
 /** For each block, the fraction of it that is content (`targets`), and how much a mistake on it costs (`weights`). */

@@ -1,6 +1,6 @@
 // Scores titles, authors and dates on the labelled sets, as their scorer does: tsx train/metadata.ts [FOLDER]
 import { sha256 } from '../pipeline/corpus/records/document.ts';
-import { parseHtml } from '../pipeline/extract/html/tree.ts';
+import { parseHtml } from '../pipeline/extract/html/parse.ts';
 import { readMetadata } from '../pipeline/extract/metadata/index.ts';
 import { type LabelledPage, readSets } from './sets.ts';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { type Description, describe } from '../pipeline/extract/html/blocks/describe.ts';
 import { pageBlocks } from '../pipeline/extract/html/page-blocks.ts';
-import { parseHtml } from '../pipeline/extract/html/tree.ts';
+import { parseHtml } from '../pipeline/extract/html/parse.ts';
 import { type Labels, labelBlocks } from './labels.ts';
 import type { LabelledPage } from './sets.ts';
 

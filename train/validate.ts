@@ -4,7 +4,7 @@ import { runChain } from '../pipeline/extract/html/chain.ts';
 import type { Extractor } from '../pipeline/extract/html/extractors/extractor.ts';
 import { EXTRACTORS } from '../pipeline/extract/html/extractors/index.ts';
 import { pageBlocks } from '../pipeline/extract/html/page-blocks.ts';
-import { parseHtml } from '../pipeline/extract/html/tree.ts';
+import { parseHtml } from '../pipeline/extract/html/parse.ts';
 import { fitModel } from './fit.ts';
 import { foldOf, type Sample } from './samples.ts';
 import { f1Of, overlapOf } from './scores.ts';

@@ -1,9 +1,10 @@
 import MarkdownIt from 'markdown-it';
 import type { Content } from './content.ts';
 import { resolverFor } from './html/addresses.ts';
+import { parseHtml } from './html/parse.ts';
 import { render } from './html/render.ts';
 import { segment } from './html/segment.ts';
-import { parseHtml, type Tree, textOf } from './html/tree.ts';
+import { type Tree, textOf } from './html/tree.ts';
 import { findDate } from './metadata/calendar.ts';
 import { normalizeText, withoutNuls } from './plain.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { parseHtml } from '../../pipeline/extract/html/tree.ts';
+import { parseHtml } from '../../pipeline/extract/html/parse.ts';
 import { findDate } from '../../pipeline/extract/metadata/calendar.ts';
 import { readMetadata } from '../../pipeline/extract/metadata/index.ts';
 

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
 import { documentId, sha256 } from '../../pipeline/corpus/records/document.ts';
-import { parseHtml, textOf } from '../../pipeline/extract/html/tree.ts';
+import { parseHtml } from '../../pipeline/extract/html/parse.ts';
+import { textOf } from '../../pipeline/extract/html/tree.ts';
 import { failedExtraction } from '../../pipeline/extract/page.ts';
 import { ENGLISH, extract, rawPage } from './pages.ts';
 

@@ -8,7 +8,7 @@ import { newRecordId, pageRecord } from '../../pipeline/corpus/warc/write.ts';
 import { chooseByModel } from '../../pipeline/extract/html/blocks/index.ts';
 import { loadModel } from '../../pipeline/extract/html/blocks/weights.ts';
 import { pageBlocks } from '../../pipeline/extract/html/page-blocks.ts';
-import { parseHtml } from '../../pipeline/extract/html/tree.ts';
+import { parseHtml } from '../../pipeline/extract/html/parse.ts';
 import { f1Of, overlapOf } from '../../train/scores.ts';
 import { ROOT, workspace } from '../support/corpus.ts';
 import { jsonl } from '../support/rows.ts';

@@ -1,11 +1,13 @@
 import { type Resolver, resolverFor } from './addresses.ts';
+import type { Block } from './block.ts';
 import type { Extractor } from './extractors/extractor.ts';
 import { EXTRACTORS, type ExtractorName } from './extractors/index.ts';
 import { lengthOf, type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
+import { parseHtml } from './parse.ts';
 import { type Rendering, render } from './render.ts';
-import { type Block, segmentElements } from './segment.ts';
+import { segmentElements } from './segment.ts';
 import type { Selectors } from './selectors.ts';
-import { parseHtml, type Tree } from './tree.ts';
+import type { Tree } from './tree.ts';
 
 export interface ChainOptions extends Partial<Selectors> {
   extractors: readonly ExtractorName[];

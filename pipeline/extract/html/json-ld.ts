@@ -1,7 +1,9 @@
 import { escapeUTF8 } from 'entities/escape';
 import { parseJsonLd } from '../json-ld.ts';
-import { type Block, segment } from './segment.ts';
-import { parseHtml, type Tree } from './tree.ts';
+import type { Block } from './block.ts';
+import { parseHtml } from './parse.ts';
+import { segment } from './segment.ts';
+import type { Tree } from './tree.ts';
 
 /** Types whose `description` is their content. On others it only sums the page up. */
 const DESCRIBED = /Product|JobPosting|Event|Recipe|Course|SoftwareApplication|VideoObject/;

@@ -1,6 +1,6 @@
 import { type Attributes, NO_ATTRIBUTES } from './attributes.ts';
 import { BLOCK, HEAD_CONTENT, HEADING, SCOPE, TABLE_PART, traitsOf, VOID } from './tags.ts';
-import type { Element } from './tree.ts';
+import { createElement, type Element } from './tree.ts';
 
 export const MAX_DEPTH = 512;
 
@@ -15,15 +15,7 @@ interface Tag {
 
 /** The stack of open elements, with the HTML standard's main rules for end tags that are left out or stray. */
 export class OpenElements {
-  readonly root: Element = {
-    name: '#document',
-    attributes: NO_ATTRIBUTES,
-    parent: null,
-    children: [],
-    traits: BLOCK,
-    index: 0,
-    last: 0,
-  };
+  readonly root: Element = { ...createElement('#document'), traits: BLOCK };
   readonly elements: Element[] = [this.root];
   current: Element = this.root;
   private readonly tags = new Map<string, Tag>();
@@ -52,6 +44,7 @@ export class OpenElements {
       traits: tag.traits,
       index,
       last: index,
+      part: null,
     };
     this.elements.push(element);
     parent.children.push(element);

@@ -1,4 +1,5 @@
-import { type Block, segment } from './segment.ts';
+import type { Block } from './block.ts';
+import { segment } from './segment.ts';
 import { HEADING } from './tags.ts';
 import { type Element, findIn, type Tree } from './tree.ts';
 

@@ -1,7 +1,7 @@
 import type { Resolver } from './addresses.ts';
-import { fenceFor, inlineMarkdown, safeTex } from './inline.ts';
-import type { Block } from './segment.ts';
-import { type Grid, gridOf, renderTable } from './table.ts';
+import { type Block, notesOf, prefixed } from './block.ts';
+import { fenceFor, inlineMarkdown, safeTex, type Targets } from './inline.ts';
+import { type Grid, gridOf, renderTable, unrolled } from './table.ts';
 import { HEADING } from './tags.ts';
 import { childElements, type Element } from './tree.ts';
 
@@ -17,6 +17,8 @@ const MAX_NESTING = 9;
 interface Position {
   /** The list items and quotes around it, outermost first. */
   containers: Element[];
+  /** The footnote that it is in. */
+  note: Element | null;
   /** The heading's level, or 0 outside a heading. */
   heading: number;
   /** Its cell, in a table of data. */
@@ -25,15 +27,19 @@ interface Position {
   grid: Grid | null;
 }
 
-const TOP: Position = { containers: [], heading: 0, cell: null, table: null, grid: null };
+const TOP: Position = { containers: [], note: null, heading: 0, cell: null, table: null, grid: null };
 
-function positionOf(element: Element | null, known: Map<Element, Position>): Position {
+/** `marked` are the footnotes that the text refers to. */
+function positionOf(element: Element | null, known: Map<Element, Position>, marked: Set<Element>): Position {
   if (!element) return TOP;
   let position = known.get(element);
   if (position) return position;
-  position = positionOf(element.parent, known);
+  position = positionOf(element.parent, known, marked);
   const { name, parent } = element;
-  if (name === 'table') position = { ...position, cell: null, table: element, grid: gridOf(element) };
+  if (element.part?.is === 'note') position = { ...position, note: element };
+  // Markdown defines a footnote at the top level, wherever the page has it.
+  if (marked.has(element) && !position.cell) position = { ...TOP, containers: [element], note: element };
+  else if (name === 'table') position = { ...position, cell: null, table: element, grid: gridOf(element) };
   else if (position.cell) return position;
   else if ((name === 'td' || name === 'th') && position.grid && isRowOf(parent, position.table))
     position = { ...position, cell: element };
@@ -61,7 +67,7 @@ function numberItems(list: Element, numbers: Map<Element, number>): void {
   }
 }
 
-function blockMarkdown(block: Block, heading: number, resolve: Resolver): string[] {
+function blockMarkdown(block: Block, heading: number, targets: Targets): string[] {
   if (block.code) {
     const fence = fenceFor(block.text, 3);
     return [fence + block.code.language, ...block.text.split('\n'), fence];
@@ -71,83 +77,114 @@ function blockMarkdown(block: Block, heading: number, resolve: Resolver): string
     return /^([#>+*=~_-]|\d+[.)])/.test(tex) ? [`$$${tex}$$`] : ['$$', tex, '$$'];
   }
   if (!heading) {
-    return inlineMarkdown(block.pieces, resolve).map((line, at, lines) => (at < lines.length - 1 ? `${line}  ` : line));
+    return inlineMarkdown(block.pieces, targets).map((line, at, lines) => (at < lines.length - 1 ? `${line}  ` : line));
   }
   // A heading is bold already, and often links to itself.
   const pieces = block.pieces.map((piece) => {
     const link = piece.style.link?.attributes.href?.startsWith('#') ? null : piece.style.link;
     return { ...piece, style: { ...piece.style, bold: false, link } };
   });
-  const line = inlineMarkdown(pieces, resolve)
+  const line = inlineMarkdown(pieces, targets)
     .join(' ')
     .replace(/^(\d+)\\(?=[.)])/, '$1');
   return line === '' ? [] : [`${'#'.repeat(heading)} ${line.replace(/ (#+)$/, ' \\$1')}`];
 }
 
-/** Puts blocks one after another, inside the markers of their lists and quotes. */
+/** What begins an item, a quote or a footnote in Markdown, what begins its further lines, and what plain text has. */
+type Marker = [first: string, indent: string, text: string];
+
+/** Puts blocks one after another, inside the markers of their lists, quotes and footnotes. */
 class Writer {
   readonly markdown: string[] = [];
   text = '';
   private open: Element[] = [];
   private readonly numbers = new Map<Element, number>();
+  private readonly notes: Targets['notes'];
+
+  constructor(notes: Targets['notes']) {
+    this.notes = notes;
+  }
 
   write(lines: string[], text: string, containers: Element[]): void {
     if (lines.length === 0) return;
     let shared = 0;
     while (shared < containers.length && containers[shared] === this.open[shared]) shared++;
     const markers = containers.map((container) => this.markerOf(container));
-    const indents = markers.map((marker) => (marker === '> ' ? marker : ' '.repeat(marker.length)));
+    const indents = markers.map(([, indent]) => indent);
+    const opened = markers.slice(shared);
     const outer = indents.slice(0, shared).join('');
-    const tight = this.continuesList(containers, shared, markers[shared]);
+    const tight = this.continuesList(containers, shared, opened[0]?.[0]);
     if (this.markdown.length > 0 && !tight) this.markdown.push(outer.trimEnd());
     const indent = indents.join('');
-    this.markdown.push(outer + markers.slice(shared).join('') + lines[0]);
+    this.markdown.push(outer + opened.map(([first]) => first).join('') + lines[0]);
     for (let at = 1; at < lines.length; at++)
       this.markdown.push(lines[at] === '' ? indent.trimEnd() : indent + lines[at]);
     this.open = containers;
     if (text === '') return;
-    const number = markers
-      .slice(shared)
-      .filter((marker) => /\d/.test(marker))
-      .join('');
+    const number = opened.map(([, , own]) => own).join('');
     this.text += (this.text === '' ? '' : tight ? '\n' : '\n\n') + number + text;
   }
 
   private continuesList(containers: Element[], shared: number, marker: string | undefined): boolean {
     const item = containers[shared];
-    if (item?.name !== 'li') return false;
+    if (item?.name !== 'li' || this.notes.has(item) || this.notes.has(this.open[shared])) return false;
     if (this.open[shared]) return this.open[shared].parent === item.parent;
     // Only a list that starts at 1 may follow a paragraph without a blank line.
     return containers[shared - 1]?.name === 'li' && (marker === '- ' || marker === '1. ');
   }
 
-  private markerOf(container: Element): string {
-    if (container.name === 'blockquote') return '> ';
-    if (container.parent?.name !== 'ol') return '- ';
-    if (!this.numbers.has(container)) numberItems(container.parent, this.numbers);
-    return `${this.numbers.get(container)}. `;
+  private markerOf(container: Element): Marker {
+    const { name, parent, part } = container;
+    if (part?.is === 'note' && this.notes.has(container)) return [`[^${part.key}]: `, '    ', `[${part.label}] `];
+    if (name === 'blockquote') return ['> ', '> ', ''];
+    if (parent?.name !== 'ol') return ['- ', '  ', ''];
+    if (!this.numbers.has(container)) numberItems(parent, this.numbers);
+    const number = `${this.numbers.get(container)}. `;
+    return [number, ' '.repeat(number.length), number];
   }
 }
 
+/** A footnote that Markdown cannot define, because no kept mark leads to it or it is in a cell, starts with its label. */
+function withNoteLabels(blocks: readonly Block[], positions: Position[], { notes }: Targets): Block[] {
+  return blocks.map((block, at) => {
+    const { note, cell } = positions[at];
+    if (note?.part?.is !== 'note' || notes.has(note) || note === positions[at - 1]?.note || block.code) return block;
+    return note.parent?.name === 'ol' && !cell ? block : prefixed(block, `[${note.part.label}] `);
+  });
+}
+
 /** Plain text and Markdown of the same blocks. */
-export function render(blocks: readonly Block[], resolve: Resolver): Rendering {
+export function render(chosen: readonly Block[], resolve: Resolver): Rendering {
   const known = new Map<Element, Position>();
-  const positions = blocks.map((block) => positionOf(block.code ? block.owner.parent : block.owner, known));
-  const writer = new Writer();
+  const marked = new Set(chosen.flatMap(notesOf));
+  const positions = chosen.map((block) => positionOf(block.code ? block.owner.parent : block.owner, known, marked));
+  const notes = new Map<Element, string>();
+  for (const { note, containers } of positions)
+    if (note?.part?.is === 'note' && marked.has(note) && containers[0] === note) notes.set(note, note.part.key);
+  const targets = { resolve, notes };
+  const blocks = withNoteLabels(chosen, positions, targets);
+  const writer = new Writer(notes);
   for (let at = 0; at < blocks.length; at++) {
     const { containers, heading, cell, grid } = positions[at];
     if (!cell || !grid) {
-      writer.write(blockMarkdown(blocks[at], heading, resolve), blocks[at].text, containers);
+      writer.write(blockMarkdown(blocks[at], heading, targets), blocks[at].text, containers);
       continue;
     }
     const content = new Map<Element, Block[]>();
+    let hasLines = false;
     for (; positions[at]?.grid === grid && positions[at].cell; at++) {
       const own = positions[at].cell as Element;
       if (!content.get(own)?.push(blocks[at])) content.set(own, [blocks[at]]);
+      hasLines ||= blocks[at].code !== null && blocks[at].text.includes('\n');
     }
     at--;
-    const { markdown, text } = renderTable(grid, content, resolve);
-    writer.write(markdown, text, containers);
+    if (hasLines) {
+      for (const block of unrolled(grid, content))
+        writer.write(blockMarkdown(block, 0, targets), block.text, containers);
+    } else {
+      const { markdown, text } = renderTable(grid, content, targets);
+      writer.write(markdown, text, containers);
+    }
   }
   return { text: writer.text, markdown: writer.markdown.join('\n') };
 }

@@ -1,44 +1,13 @@
-import { type Code, codeIn, isCopyButton } from './code.ts';
+import { type Block, type Piece, PLAIN, plainText, type Style } from './block.ts';
+import { codeIn } from './code.ts';
+import { forgetLooks, looksOf, MATH, OVERLINED, STRUCK } from './looks.ts';
 import { formulaIn } from './math.ts';
+import { iconName, isOrnament } from './ornaments.ts';
+import { fractionAt, type ScriptSign, scriptMarks, scriptSignOf, textAfter } from './scripts.ts';
+import { needsSpace } from './spacing.ts';
 import { BLOCK, UNSEEN } from './tags.ts';
-import { type Element, type Tree, textOf } from './tree.ts';
+import { contains, type Element, type Node, type Tree } from './tree.ts';
 
-/** The formatting that a piece of text gets from the inline elements around it. */
-export interface Style {
-  link: Element | null;
-  bold: boolean;
-  italic: boolean;
-  struck: boolean;
-  code: boolean;
-  /** Inside a button or a form label. */
-  control: boolean;
-}
-
-/**
- * An inline part of a block. `text` has its whitespace collapsed. For a formula it is TeX, and for an image alt text.
- */
-export interface Piece {
-  kind: 'text' | 'break' | 'image' | 'math' | 'display-math';
-  text: string;
-  style: Style;
-  element: Element;
-}
-
-/** A paragraph, heading, list item, table cell or code block: the unit that an extractor keeps or drops. */
-export interface Block {
-  /** The nearest block-level element. */
-  owner: Element;
-  /** The innermost element that holds all of the text. */
-  holder: Element;
-  pieces: Piece[];
-  code: Code | null;
-  /** Empty for a block of images alone. */
-  text: string;
-  /** How many characters of the text are inside links. */
-  linkLength: number;
-}
-
-const PLAIN: Style = { link: null, bold: false, italic: false, struck: false, code: false, control: false };
 const STYLE_BY_TAG = new Map<string, Partial<Style>>([
   ...['b', 'strong'].map((name) => [name, { bold: true }] as const),
   ...['i', 'em'].map((name) => [name, { italic: true }] as const),
@@ -46,92 +15,130 @@ const STYLE_BY_TAG = new Map<string, Partial<Style>>([
   ...['code', 'kbd', 'samp', 'tt'].map((name) => [name, { code: true }] as const),
   ...['button', 'label'].map((name) => [name, { control: true }] as const),
 ]);
-const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
-const UNREAD_CLASS = /sr-only|visually-?hidden|screen-?reader-text|material-(icons|symbols)|mw-editsection/;
-const PERMALINK_SIGN = /^(|[#¶§\u200b\ue000-\uf8ff]|🔗)$/u;
-const NEEDS_TIDYING = /[^ -~\u00ae-\u167f\u2010-\u2027\u3001-\ufefe]| {2}/;
+const NEEDS_TIDYING = /[^ -~\u00ae-\u037d\u037f-\u167f\u2010-\u2027\u3001-\ufefe]| {2}/;
 const INVISIBLE = /(?!\s)[\p{Cc}\u00ad]/gu;
+/** NFC makes a semicolon and a backtick of these. That must happen before Markdown is escaped. */
+const GREEK_MARKS = /[\u037e\u1fef]/g;
 const VISIBLE = /[^\s\u200b]/;
+const EMOJI = /^\p{Extended_Pictographic}[^\p{L}]{0,10}$/u;
 
-export function isHidden({ attributes }: Element): boolean {
-  const { hidden, style } = attributes;
-  return (hidden !== undefined && hidden !== 'until-found') || (style !== undefined && HIDING_STYLE.test(style));
-}
-
-/**
- * Whether an inline element is a tooltip, permalink, icon, copy button or hidden text, and so not part of a sentence.
- */
-function isOrnament(element: Element): boolean {
+function styleOf(element: Element, looks: number, outer: Style): Style {
   const { name, attributes } = element;
-  if (attributes.role === 'tooltip') return true;
-  if (element.last - element.index > 3) return false;
-  if (name === 'a' && attributes.href?.includes('#') && element.last === element.index) {
-    if (PERMALINK_SIGN.test(textOf(element))) return true;
-  }
-  if (attributes.class !== undefined && UNREAD_CLASS.test(attributes.class)) return true;
-  return isHidden(element) || isCopyButton(element);
-}
-
-/** Whether to add a space between adjacent elements that only CSS separates: `<span>Price</span><span>$5</span>`. */
-function needsSpace(before: Piece, text: string, style: Style, element: Element): boolean {
-  if (before.kind !== 'text' || style.code || before.element.last >= element.index) return false;
-  if (before.style.link && style.link && before.style.link !== style.link) return !before.text.endsWith(' ');
-  return /^[\p{Lu}$€£]/u.test(text) && /[\p{Ll}\d.:!?]/u.test(before.text[before.text.length - 1]);
+  const own = name === 'a' && attributes.href !== undefined ? { link: element } : STYLE_BY_TAG.get(name);
+  return own || looks & STRUCK ? { ...outer, ...own, ...(looks & STRUCK && { struck: true }) } : outer;
 }
 
 class Segmenter {
   readonly blocks: Block[] = [];
   private pieces: Piece[] = [];
   private afterSpace = true;
+  /** An icon's name is set off from a word that touches the icon. */
+  private afterIcon = false;
 
   visit(element: Element, owner: Element, style: Style): void {
-    for (const child of element.children) {
-      if (typeof child === 'string') this.addText(child, element, style);
+    const { children } = element;
+    for (let at = 0; at < children.length; at++) {
+      const child = children[at];
+      if (typeof child === 'string') this.addText(child, element, style, owner);
       else if (child.traits & BLOCK) this.visitBlock(child, owner, style);
-      else this.visitInline(child, owner, style);
+      else at += this.visitInline(children, at, owner, style);
     }
   }
 
   private visitBlock(element: Element, owner: Element, style: Style): void {
+    const looks = looksOf(element);
+    if (isOrnament(element, looks)) return;
     this.flush(owner);
-    const code = codeIn(element);
+    const code = codeIn(element, looks);
     if (code) {
       if (code.source === '') return;
       this.blocks.push({ owner: element, holder: element, pieces: [], code, text: code.source, linkLength: 0 });
     } else {
-      if (!this.addFormula(element, style)) this.visit(element, element, style);
+      if (!this.addFormula(element, looks, style)) this.visit(element, element, styleOf(element, looks, style));
       this.flush(element);
     }
   }
 
-  private visitInline(element: Element, owner: Element, style: Style): void {
-    const { name, attributes } = element;
-    if (this.addFormula(element, style)) return;
-    if (element.traits & UNSEEN && attributes.other('shadowrootmode') === undefined) return;
-    if (name === 'br') this.addBreak(element, owner);
-    else if (isOrnament(element)) return;
-    else if (name === 'img')
-      this.pieces.push({ kind: 'image', text: tidy(attributes.other('alt') ?? ''), style, element });
-    else if (name === 'a' && attributes.href !== undefined) this.visit(element, owner, { ...style, link: element });
-    else this.visit(element, owner, STYLE_BY_TAG.has(name) ? { ...style, ...STYLE_BY_TAG.get(name) } : style);
+  /** Returns how many of the following siblings it has taken too. */
+  private visitInline(siblings: readonly Node[], at: number, owner: Element, style: Style): number {
+    const element = siblings[at] as Element;
+    const { name, part } = element;
+    const looks = looksOf(element);
+    if (this.addFormula(element, looks, style)) return 0;
+    // In a link or a button, an icon tells what a click does.
+    const icon = style.link || style.control ? null : iconName(siblings, at, looks, owner);
+    if (icon) this.addIcon(icon, element, style, owner);
+    else if (name === 'br') this.addBreak(element, owner);
+    else if (name === 'input') this.addCheckbox(element, owner);
+    else if (element.traits & UNSEEN || isOrnament(element, looks)) return 0;
+    else if (name === 'img') this.addImage(element, style, owner);
+    else if (part?.is === 'note-mark') this.add('note-mark', `[${part.label}]`, { ...PLAIN, link: element }, element);
+    else {
+      const fraction = fractionAt(siblings, at, looks);
+      if (fraction) {
+        this.addText((/\d\u200b?$/.test(this.textBefore()) ? ' ' : '') + fraction.text, element, style, owner);
+        return fraction.more;
+      }
+      const [pieces, start] = [this.pieces, this.pieces.length];
+      const before = this.textBefore();
+      if (name === 'q') this.addText('“', element, style, owner);
+      this.visit(element, owner, styleOf(element, looks, style));
+      if (name === 'q') this.addText('”', element, style, owner);
+      const sign = scriptSignOf(element, looks);
+      if (sign && pieces === this.pieces) markScript(sign, pieces.slice(start), before, textAfter(siblings, at));
+      if (looks & OVERLINED && element.last - element.index < 3) overline(pieces.slice(start));
+    }
+    return 0;
   }
 
-  private addText(raw: string, element: Element, style: Style): void {
+  private textBefore(): string {
+    return this.pieces.length === 0 ? '' : this.pieces[this.pieces.length - 1].text;
+  }
+
+  private add(kind: Piece['kind'], text: string, style: Style, element: Element): void {
+    this.pieces.push({ kind, text, style, element });
+    this.afterSpace = text.endsWith(' ');
+    this.afterIcon = false;
+  }
+
+  private addText(raw: string, element: Element, style: Style, owner: Element): void {
     if (this.afterSpace && !VISIBLE.test(raw)) return;
     let text = tidy(raw);
     if (this.afterSpace) text = text.trimStart();
-    else if (needsSpace(this.pieces[this.pieces.length - 1], text, style, element)) text = ` ${text}`;
-    if (text === '') return;
-    this.pieces.push({ kind: 'text', text, style, element });
-    this.afterSpace = text.endsWith(' ');
+    else if (this.afterIcon && /^[\p{L}\p{N}]/u.test(text)) text = ` ${text}`;
+    else if (needsSpace(this.pieces[this.pieces.length - 1], text, style, element, owner)) text = ` ${text}`;
+    if (text !== '') this.add('text', text, style, element);
   }
 
-  private addFormula(element: Element, style: Style): boolean {
-    const formula = formulaIn(element);
-    if (formula?.tex) {
-      this.pieces.push({ kind: formula.display ? 'display-math' : 'math', text: tidy(formula.tex), style, element });
-      this.afterSpace = false;
-    }
+  private addIcon(name: string, element: Element, style: Style, owner: Element): void {
+    this.addText(/[^([“"]$/.test(this.textBefore()) ? ` ${name}` : name, element, style, owner);
+    this.afterIcon = true;
+  }
+
+  private addImage(element: Element, style: Style, owner: Element): void {
+    const text = tidy(element.attributes.other('alt') ?? '');
+    const last = this.pieces.slice(-2).findLast(({ kind }) => kind === 'image');
+    // An image that is loaded late is written once more for readers without scripts.
+    if (element.parent?.name === 'noscript' && last?.text === text) last.element = element;
+    else if (EMOJI.test(text)) this.addText(text, element, style, owner);
+    else this.pieces.push({ kind: 'image', text, style, element });
+  }
+
+  /** One that begins an item makes it a task. One in a cell is that cell's answer. */
+  private addCheckbox(element: Element, owner: Element): void {
+    const { attributes } = element;
+    const isPlaced = owner.name === 'li' || owner.name === 'td' || (owner.name === 'p' && owner.parent?.name === 'li');
+    if (!isPlaced || this.pieces.length > 0 || attributes.other('type')?.toLowerCase() !== 'checkbox') return;
+    // A checkbox that has a name is a field of a form.
+    if (attributes.other('name') !== undefined && attributes.other('disabled') === undefined) return;
+    this.add('checkbox', attributes.other('checked') === undefined ? '[ ] ' : '[x] ', PLAIN, element);
+  }
+
+  private addFormula(element: Element, looks: number, style: Style): boolean {
+    const { name } = element;
+    const formula =
+      looks & MATH || name === 'math' || name === 'script' || name === 'mjx-container' ? formulaIn(element) : null;
+    if (formula?.tex) this.add(formula.display ? 'display-math' : 'math', tidy(formula.tex).trim(), style, element);
     return formula !== null;
   }
 
@@ -141,7 +148,7 @@ class Segmenter {
     if (this.pieces[this.pieces.length - 1].kind === 'break') this.flush(owner);
     else {
       this.trimEnd();
-      this.pieces.push({ kind: 'break', text: '\n', style: PLAIN, element: element.parent ?? element });
+      this.add('break', '\n', PLAIN, element.parent ?? element);
       this.afterSpace = true;
     }
   }
@@ -160,24 +167,43 @@ class Segmenter {
     this.afterSpace = true;
     let text = '';
     let linkLength = 0;
+    let isStruck = false;
     let holder: Element | null = null;
     for (const piece of pieces) {
       if (piece.kind === 'image') continue;
-      text += piece.kind === 'math' || piece.kind === 'display-math' ? `$${piece.text}$` : piece.text;
-      if (piece.style.link) linkLength += piece.text.length;
+      text += plainText(piece);
+      isStruck ||= piece.style.struck;
+      if (piece.style.link && piece.kind !== 'note-mark') linkLength += piece.text.length;
       holder ??= piece.element;
       while (holder.parent && !contains(holder, piece.element)) holder = holder.parent;
     }
+    if (isStruck) text = text.replace(/~~( ?)~~/g, '$1');
     this.blocks.push({ owner, holder: holder ?? owner, pieces, code: null, text: text.trim(), linkLength });
   }
 }
 
-function tidy(text: string): string {
-  return NEEDS_TIDYING.test(text) ? text.replace(INVISIBLE, '').replace(/\s+/g, ' ') : text;
+function markScript(sign: ScriptSign, pieces: Piece[], before: string, after: string): void {
+  const written = pieces.filter(({ kind, text }) => kind === 'text' && text.trim() !== '');
+  if (written.length === 0 || pieces.length > 30 || pieces.some(({ kind }) => kind !== 'text')) return;
+  const text = pieces.map((piece) => piece.text).join('');
+  const [open, close] = scriptMarks(sign, text.trim(), before.slice(-12), text.endsWith(' ') ? ' ' : after);
+  const last = written[written.length - 1];
+  written[0].text = written[0].text.replace(/^ ?/, (space) => space + open);
+  last.text = last.text.replace(/ ?$/, (space) => close + space);
 }
 
-export function contains(outer: Element, inner: Element): boolean {
-  return outer.index <= inner.index && inner.index <= outer.last;
+/** A line above a digit repeats it, and one above a signal's name negates it. */
+function overline(pieces: Piece[]): void {
+  if (pieces.reduce((length, { text }) => length + text.length, 0) > 12) return;
+  for (const piece of pieces) if (piece.kind === 'text') piece.text = piece.text.replace(/[\p{L}\p{N}]/gu, '$&\u0305');
+}
+
+function tidy(text: string): string {
+  if (!NEEDS_TIDYING.test(text)) return text;
+  return text
+    .replace(INVISIBLE, '')
+    .replace(/\s+/g, ' ')
+    .replace(GREEK_MARKS, (mark) => mark.normalize());
 }
 
 /** Cuts a page into blocks, in reading order. */
@@ -185,6 +211,7 @@ export function segment({ root }: Tree): Block[] {
   const segmenter = new Segmenter();
   segmenter.visit(root, root, PLAIN);
   segmenter.flush(root);
+  forgetLooks();
   return segmenter.blocks;
 }
 

@@ -1,7 +1,8 @@
 import { escapeUTF8 } from 'entities/escape';
-import { type Block, contains } from './segment.ts';
+import { type Block, plainText } from './block.ts';
 import { BLOCK } from './tags.ts';
 import type { Element } from './tree.ts';
+import { contains } from './tree.ts';
 
 /** Nesting is capped because Readability's running time grows faster than the depth, and html-to-text recurses. */
 const MAX_DEPTH = 40;
@@ -19,9 +20,10 @@ function startTag(element: Element): string {
 
 function contentOf({ code, pieces }: Block): string {
   if (code) return escapeUTF8(code.source);
-  const parts = pieces.map(({ kind, text, style }) => {
+  const parts = pieces.map((piece) => {
+    const { kind, style } = piece;
     if (kind === 'break' || kind === 'image') return kind === 'break' ? '<br>' : '<img>';
-    const escaped = escapeUTF8(kind === 'text' ? text : `$${text}$`);
+    const escaped = escapeUTF8(plainText(piece));
     return style.link ? `<a href="/">${escaped}</a>` : escaped;
   });
   return parts.join('');

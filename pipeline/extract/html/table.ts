@@ -1,6 +1,5 @@
-import type { Resolver } from './addresses.ts';
-import { codeSpan, inlineMarkdown } from './inline.ts';
-import type { Block } from './segment.ts';
+import { type Block, prefixed } from './block.ts';
+import { codeSpan, inlineMarkdown, type Targets } from './inline.ts';
 import { HEADING } from './tags.ts';
 import { childElements, type Element, findIn } from './tree.ts';
 
@@ -60,14 +59,24 @@ export function gridOf(table: Element): Grid | null {
   return grid.map((cells) => columns.map((x) => cells[x]));
 }
 
-function cellMarkdown(blocks: Block[], resolve: Resolver): string {
+function cellMarkdown(blocks: Block[], targets: Targets): string {
   return blocks
     .flatMap((block) =>
-      block.code ? codeSpan(block.text.replace(/\s+/g, ' ')) : inlineMarkdown(block.pieces, resolve),
+      block.code ? codeSpan(block.text.replace(/\s+/g, ' ')) : inlineMarkdown(block.pieces, targets),
     )
     .join(' ')
     .replace(/^\\([#>+=|:-])/, '$1')
     .replaceAll('|', '\\|');
+}
+
+/** A picture that is all there is in its cell, such as a tick, says what its `alt` says. */
+function cellText(blocks: Block[]): string {
+  const texts = blocks.some(({ text }) => text !== '') ? blocks : blocks.flatMap(({ pieces }) => pieces);
+  return texts
+    .map(({ text }) => text)
+    .join(' ')
+    .replace(/\s+/g, ' ')
+    .trim();
 }
 
 function isHeader(row: Grid[number], content: Map<Element, Block[]>): boolean {
@@ -77,11 +86,38 @@ function isHeader(row: Grid[number], content: Map<Element, Block[]>): boolean {
   );
 }
 
+/** A longer heading is not repeated for each row. */
+const MAX_LABEL = 100;
+
+/**
+ * A table's blocks row by row, each cell after the heading of its column. It is for tables with listings, whose lines no
+ * cell of a Markdown table can hold.
+ */
+export function unrolled(grid: Grid, content: Map<Element, Block[]>): Block[] {
+  const blocksOf = (cell: Element | undefined) => (cell && content.get(cell)) ?? [];
+  const rows = grid.filter((row) => row.some((cell) => cell && content.has(cell)));
+  const labels = rows[0].map((cell) => cellText(blocksOf(cell)));
+  const isLabelled =
+    isHeader(rows[0], content) &&
+    rows[0].flatMap(blocksOf).every(({ code }) => !code) &&
+    labels.every(({ length }) => length <= MAX_LABEL);
+  if (!isLabelled) return rows.flat().flatMap(blocksOf);
+  return rows.slice(1).flatMap((row) =>
+    row.flatMap((cell, x) => {
+      const blocks = blocksOf(cell);
+      if (blocks.length === 0 || labels[x] === '') return blocks;
+      const label = `${labels[x].replace(/:$/, '')}: `;
+      if (!blocks[0].code) return blocks.with(0, prefixed(blocks[0], label));
+      return [prefixed({ ...blocks[0], code: null, text: '' }, label), ...blocks];
+    }),
+  );
+}
+
 /** Renders a table as GitHub Flavored Markdown (GFM) and as tab-separated text. `content` has each cell's blocks. */
-export function renderTable(grid: Grid, content: Map<Element, Block[]>, resolve: Resolver) {
+export function renderTable(grid: Grid, content: Map<Element, Block[]>, targets: Targets) {
   const rows = grid.filter((row) => row.some((cell) => cell && content.has(cell)));
   const blocks = rows.map((row) => row.map((cell) => (cell && content.get(cell)) ?? []));
-  const lines = blocks.map((row) => row.map((cell) => cellMarkdown(cell, resolve)));
+  const lines = blocks.map((row) => row.map((cell) => cellMarkdown(cell, targets)));
   // GFM has no table without a header row.
   if (!isHeader(rows[0], content)) lines.unshift(rows[0].map(() => ''));
   lines.splice(
@@ -89,12 +125,6 @@ export function renderTable(grid: Grid, content: Map<Element, Block[]>, resolve:
     0,
     rows[0].map(() => '---'),
   );
-  const cellText = (cell: Block[]) =>
-    cell
-      .map((block) => block.text)
-      .join(' ')
-      .replace(/\s+/g, ' ')
-      .trim();
   return {
     markdown: lines.map((cells) => `| ${cells.join(' | ')} |`),
     text: blocks

@@ -1,6 +1,5 @@
-import { contains } from '../html/segment.ts';
 import { BLOCK, HEADING, UNSEEN } from '../html/tags.ts';
-import { type Element, type Tree, textOf } from '../html/tree.ts';
+import { contains, type Element, type Tree, textOf } from '../html/tree.ts';
 
 /** An element whose markup suggests a byline or a date. */
 export interface Clue {

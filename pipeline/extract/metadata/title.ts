@@ -1,6 +1,5 @@
-import { isHidden } from '../html/segment.ts';
 import { BLOCK, UNSEEN } from '../html/tags.ts';
-import { type Element, textOf } from '../html/tree.ts';
+import { type Element, isHidden, textOf } from '../html/tree.ts';
 import { stringIn } from './json-ld.ts';
 import { type Sources, squashed } from './sources.ts';
 

@@ -4,7 +4,7 @@ import { extractHtml, runChain } from '../../../pipeline/extract/html/chain.ts';
 import { blocks as byModel } from '../../../pipeline/extract/html/extractors/blocks.ts';
 import { rules } from '../../../pipeline/extract/html/extractors/rules.ts';
 import { pageBlocks } from '../../../pipeline/extract/html/page-blocks.ts';
-import { parseHtml } from '../../../pipeline/extract/html/tree.ts';
+import { parseHtml } from '../../../pipeline/extract/html/parse.ts';
 
 const URL = 'https://site.example/page';
 const ALL = ['blocks', 'readability', 'rules'];

@@ -3,9 +3,10 @@ import fc from 'fast-check';
 import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { resolverFor } from '../../../pipeline/extract/html/addresses.ts';
+import { parseHtml } from '../../../pipeline/extract/html/parse.ts';
 import { render } from '../../../pipeline/extract/html/render.ts';
 import { segment } from '../../../pipeline/extract/html/segment.ts';
-import { parseHtml, textOf } from '../../../pipeline/extract/html/tree.ts';
+import { textOf } from '../../../pipeline/extract/html/tree.ts';
 
 const fixtures = new URL('fixtures/', import.meta.url);
 const read = (name) => readFileSync(new URL(name, fixtures), 'utf8');

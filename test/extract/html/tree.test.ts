@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { parseHtml, textOf } from '../../../pipeline/extract/html/tree.ts';
+import { parseHtml } from '../../../pipeline/extract/html/parse.ts';
+import { textOf } from '../../../pipeline/extract/html/tree.ts';
 
 const shape = (node) => (typeof node === 'string' ? node : `${node.name}(${node.children.map(shape).join(' ')})`);
 const shapeOf = (html) => parseHtml(html).root.children.map(shape).join(' ');

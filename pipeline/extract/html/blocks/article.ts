@@ -1,5 +1,6 @@
-import { type Block, contains } from '../segment.ts';
+import type { Block } from '../block.ts';
 import type { Element } from '../tree.ts';
+import { contains } from '../tree.ts';
 import { CAPTION, headingLevel } from './landmarks.ts';
 import { runningTotals, smallestWith } from './outline.ts';
 import type { Scored } from './select.ts';

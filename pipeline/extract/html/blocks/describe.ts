@@ -1,5 +1,5 @@
+import type { Block } from '../block.ts';
 import type { PageBlocks } from '../page-blocks.ts';
-import type { Block } from '../segment.ts';
 import type { Element } from '../tree.ts';
 import { findHeadline, headingLevel, metaContent, REGION_COUNT, regionsOf, titleShares } from './landmarks.ts';
 import { groupOf, type Outline, outlineOf, runningTotals, totalIn } from './outline.ts';

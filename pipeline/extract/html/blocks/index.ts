@@ -1,6 +1,7 @@
+import type { Block } from '../block.ts';
 import { blocksInJsonLd } from '../json-ld.ts';
 import { lengthOf, type PageBlocks, substanceOf } from '../page-blocks.ts';
-import { type Block, contains } from '../segment.ts';
+import { contains } from '../tree.ts';
 import { describe } from './describe.ts';
 import { judge, type Model } from './model.ts';
 import { type Scored, select } from './select.ts';

@@ -1,6 +1,7 @@
-import { type Block, isHidden } from '../segment.ts';
+import type { Block } from '../block.ts';
 import { HEADING } from '../tags.ts';
 import type { Element, Tree } from '../tree.ts';
+import { isHidden } from '../tree.ts';
 
 /** The regions that a block can be in, each given as its tag names and ARIA roles. Each is one bit and one feature. */
 const REGIONS = [
@@ -39,7 +40,7 @@ export function regionsOf(element: Element): number {
   return (
     (BITS.get(element.name) ?? 0) |
     (role === undefined ? 0 : (BITS.get(role) ?? 0)) |
-    (isHidden(element) || element.attributes.other('aria-hidden') === 'true' ? HIDDEN : 0) |
+    (isHidden(element) || (element.attributes.other('aria-hidden') === 'true' && !element.part) ? HIDDEN : 0) |
     (isComments ? COMMENTS : 0) |
     (element.name === 'figcaption' || names?.includes('caption') ? CAPTION : 0)
   );

@@ -1,4 +1,4 @@
-import type { Block } from '../segment.ts';
+import type { Block } from '../block.ts';
 import type { Element, Tree } from '../tree.ts';
 
 /**
@@ -7,6 +7,8 @@ import type { Element, Tree } from '../tree.ts';
  */
 export interface Outline {
   parent: Int32Array;
+  /** For each node, its place in `Tree.elements`. */
+  index: Int32Array;
   /** For each node, the indexes of the first and the last block inside it. */
   first: Int32Array;
   last: Int32Array;
@@ -47,7 +49,8 @@ export function outlineOf(tree: Tree, blocks: readonly Block[]): { outline: Outl
     const up = parent[node];
     wider[node] = first[up] === first[node] && last[up] === last[node] ? wider[up] : up;
   }
-  return { outline: { parent, first, last, wider, nodeOf }, elements };
+  const index = new Int32Array(parent.length).map((_, node) => elements[node].index);
+  return { outline: { parent, index, first, last, wider, nodeOf }, elements };
 }
 
 /** A block's group: the smallest node that contains it and at least one other block. */

@@ -1,5 +1,5 @@
+import type { Block } from '../block.ts';
 import { isMenuLike } from '../page-blocks.ts';
-import type { Block } from '../segment.ts';
 import type { Element, Tree } from '../tree.ts';
 import { totalsBy } from './describe.ts';
 import { APART, ASIDE, COMMENTS, MAIN, metaContent } from './landmarks.ts';

@@ -1,5 +1,5 @@
+import type { Block } from '../block.ts';
 import type { PageBlocks } from '../page-blocks.ts';
-import type { Block } from '../segment.ts';
 import { gridOf } from '../table.ts';
 import type { Element } from '../tree.ts';
 import { dropOtherArticles, keepLead, trimArticle } from './article.ts';
@@ -7,6 +7,7 @@ import type { Description } from './describe.ts';
 import { headingLevel } from './landmarks.ts';
 import type { Prediction } from './model.ts';
 import { completeDocument, completeThread, dropComments, dropSignatures, isPlain, pageKindOf } from './page-kinds.ts';
+import { keepParts } from './parts.ts';
 
 /** A page's blocks of text, with the model's prediction for each. */
 export interface Scored extends Prediction {
@@ -136,6 +137,7 @@ export function select(scored: Scored): Uint8Array {
     completeDocument(scored, kept);
   }
   dropSignatures(scored, kept);
+  keepParts(scored, kept);
   // A published article's headline is its `title`, and no part of its body.
   if (description.headline >= 0 && !isPublished && !page.furniture.has(blocks[description.headline]))
     kept[description.headline] = 1;

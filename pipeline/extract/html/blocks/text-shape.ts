@@ -1,4 +1,4 @@
-import type { Block } from '../segment.ts';
+import type { Block } from '../block.ts';
 import { mix } from './tokens.ts';
 
 /** What a block's text looks like, in any language. */

@@ -1,5 +1,6 @@
-import { type Block, isHidden } from '../segment.ts';
+import type { Block } from '../block.ts';
 import type { Element } from '../tree.ts';
+import { isHidden } from '../tree.ts';
 
 /** Lists of hashed tokens in one array: list n runs from `hashes[starts[n]]` to just before `hashes[starts[n + 1]]`. */
 export interface TokenLists {

@@ -1,5 +1,5 @@
+import type { Block } from '../block.ts';
 import type { PageBlocks } from '../page-blocks.ts';
-import type { Block } from '../segment.ts';
 
 /**
  * One way to find a page's main content. It only chooses among the page's blocks, so text, Markdown and `why --blocks`

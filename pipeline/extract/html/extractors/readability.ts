@@ -1,5 +1,5 @@
+import type { Block } from '../block.ts';
 import type { PageBlocks } from '../page-blocks.ts';
-import type { Block } from '../segment.ts';
 import type { Extractor } from './extractor.ts';
 
 async function choose({ tree, blocks, furniture }: PageBlocks): Promise<Block[]> {

@@ -1,11 +1,11 @@
+import type { Block } from '../block.ts';
 import type { PageBlocks } from '../page-blocks.ts';
-import type { Block } from '../segment.ts';
-import type { Element } from '../tree.ts';
+import { contains, type Element, isHidden } from '../tree.ts';
 import type { Extractor } from './extractor.ts';
 
 const ASIDE_NAME = /(?:^|\s)(?:sidebar|comments?|related|share|social|ads?|advert\w*|newsletter)(?:\s|$)/i;
 
-function isAside(element: Element, isHidden: (element: Element) => boolean): boolean {
+function isAside(element: Element): boolean {
   const { name, attributes } = element;
   if (name === 'body' || name === 'html') return false;
   if (name === 'aside' || name === 'dialog' || name === 'button' || isHidden(element)) return true;
@@ -18,11 +18,10 @@ function isAside(element: Element, isHidden: (element: Element) => boolean): boo
 
 async function choose({ tree, blocks, furniture }: PageBlocks): Promise<Block[]> {
   const { isMenuLike } = await import('../page-blocks.ts');
-  const { contains, isHidden } = await import('../segment.ts');
   const { elements } = tree;
   const aside = new Uint8Array(elements.length);
   for (const element of elements)
-    aside[element.index] = Number((element.parent && aside[element.parent.index]) || isAside(element, isHidden));
+    aside[element.index] = Number((element.parent && aside[element.parent.index]) || isAside(element));
   const articles = elements.filter(({ name }) => name === 'article');
   const main = elements.find(({ name, attributes }) => name === 'main' || attributes.role === 'main');
   const region = main ?? (articles.length === 1 ? articles[0] : tree.root);

@@ -1,0 +1,31 @@
+// What a browser puts together without asking the server, and what a reader sees to belong together.
+
+import type { Element, Tree } from '../tree.ts';
+import { Edits } from './edits.ts';
+import { linkFootnotes, mayBeNoteMark } from './footnotes.ts';
+import { unmaskAddress } from './masked-addresses.ts';
+import { fillSlots } from './slots.ts';
+import { placeStreamedSections } from './streams.ts';
+import { labelSection, labelTabs, mayBeTabList } from './widgets.ts';
+
+export function assemble(tree: Tree, html: string): void {
+  const edits = new Edits(tree);
+  const templates = tree.elements.filter(({ name }) => name === 'template');
+  if (templates.length > 0) {
+    placeStreamedSections(edits, templates, html);
+    fillSlots(edits, templates);
+    edits.apply();
+  }
+  const marks: Element[] = [];
+  const tabLists: Element[] = [];
+  const hasMasks = html.includes('/email-protection') || html.includes('data-cfemail');
+  for (const element of tree.elements) {
+    if (hasMasks) unmaskAddress(element);
+    if (element.name === 'a' && mayBeNoteMark(element)) marks.push(element);
+    else if (mayBeTabList(element)) tabLists.push(element);
+    else labelSection(edits, element);
+  }
+  for (const list of tabLists) labelTabs(edits, list);
+  linkFootnotes(edits, marks);
+  edits.apply();
+}

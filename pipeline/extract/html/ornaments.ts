@@ -1,0 +1,82 @@
+// What stands within the content and is no part of it, and the icons that are.
+
+import { CONTROL, looksOf, UNREAD } from './looks.ts';
+import { BLOCK, HEADING } from './tags.ts';
+import { type Element, isHidden, type Node, textOf } from './tree.ts';
+
+const PERMALINK_SIGN = /^(|[#¶§ⓘ\u200b\ue000-\uf8ff]|🔗)$/u;
+const CONTROL_TEXT = /^(cop(y|ied)( [\w ]{1,25})?!?|\[(edit|source|src|docs)\])$/i;
+/** In elements. What is larger is a wrapper with an unlucky name. */
+const MAX_CONTROL = 30;
+const MAX_ICON_NAME = 60;
+
+/** Whether an element is a tooltip, a permalink, an edit link, a copy button or hidden text within a line. */
+export function isOrnament(element: Element, looks: number): boolean {
+  const { name, attributes, traits, parent, part } = element;
+  const size = element.last - element.index;
+  if (attributes.role === 'tooltip' || (looks & CONTROL && size <= MAX_CONTROL && name !== 'pre' && isBrief(element)))
+    return true;
+  if (traits & BLOCK || size > 3 || part) return false;
+  if (name === 'button') {
+    const isBesideHeading = parent !== null && parent.traits & HEADING && parent.children.some(isText);
+    if (
+      isBesideHeading ||
+      CONTROL_TEXT.test(textOf(element)) ||
+      (/^copy/i.test(nameOf(element) ?? '') && textOf(element).length < 5)
+    )
+      return true;
+  } else if (name === 'a' && size === 0 && element.children.length <= 1) {
+    const text = (element.children[0] as string | undefined) ?? '';
+    if (text.length < 10 && attributes.href?.includes('#') && PERMALINK_SIGN.test(text.trim())) return true;
+    if (text[0] === '[' && CONTROL_TEXT.test(text)) return true;
+    if (attributes.class !== undefined && /^(src|srclink)\b/.test(attributes.class) && /^(source|src)$/i.test(text))
+      return true;
+  }
+  return (looks & UNREAD) !== 0 || isHidden(element);
+}
+
+/** A wrapper that is named after the copy button in it also holds the listing. */
+function isBrief(element: Element): boolean {
+  return !/copy|clipboard/i.test(element.attributes.class ?? '') || textOf(element).length < 20;
+}
+
+const isText = (node: Node): boolean => typeof node === 'string' && node.trim() !== '';
+const nameOf = ({ attributes }: Element): string | undefined =>
+  attributes.other('aria-label') ?? attributes.other('title');
+
+/** Whether a node shows a picture or a sign, and no words. */
+function isIcon(node: Node | undefined): boolean {
+  if (typeof node !== 'object' || node.last - node.index > 2) return false;
+  return (
+    node.name === 'svg' || node.name === 'img' || (/^(i|span)$/.test(node.name) && !/[\p{L}\p{N}]/u.test(textOf(node)))
+  );
+}
+
+function neighbour(siblings: readonly Node[], at: number, step: 1 | -1): Node | undefined {
+  const node = siblings[at + step];
+  return typeof node === 'string' && !isText(node) ? siblings[at + 2 * step] : node;
+}
+
+/**
+ * What a screen reader says for the icon at `at`: its own name, or the text that is written for that purpose beside it or
+ * in its place in a cell.
+ */
+export function iconName(siblings: readonly Node[], at: number, looks: number, owner: Element): string | null {
+  const element = siblings[at] as Element;
+  const { name, attributes } = element;
+  if (element.last - element.index > 2 || owner.traits & HEADING) return null;
+  const isInCell = owner.name === 'td' || owner.name === 'th';
+  let text: string | undefined;
+  if (looks & UNREAD) {
+    const isAlone = isInCell && owner.last - owner.index <= 8 && textOf(owner) === textOf(element);
+    if (isAlone || isIcon(neighbour(siblings, at, -1)) || isIcon(neighbour(siblings, at, 1))) text = textOf(element);
+  } else if (name === 'svg' || name === 'i' || name === 'span') {
+    const isNamed = name !== 'span' || attributes.role === 'img' || isInCell;
+    text = isNamed && attributes.other('aria-hidden') !== 'true' ? nameOf(element) : undefined;
+    // An emoji speaks for itself. The text in an icon font is the name of a glyph.
+    if (text && textOf(element) !== '' && !(looks & CONTROL)) return null;
+    const beside = neighbour(siblings, at, 1);
+    if (text && typeof beside === 'object' && looksOf(beside) & UNREAD) return null;
+  }
+  return text && text.length <= MAX_ICON_NAME && !isHidden(element) ? text.trim() : null;
+}
