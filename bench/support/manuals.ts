@@ -1,0 +1,96 @@
+/** A manual that a Debian package installs, and how its generator marks the content. */
+export interface Manual {
+  generator: string;
+  debianPackage: string;
+  /** Under `/usr/share/doc`. */
+  folder: string;
+  /** A selector for the content element. */
+  content: string;
+  /** What the generator puts into that element that is no content: navigation, controls and hidden text. */
+  furniture?: string;
+  /** Listings other than `pre`. */
+  listings?: string;
+  /** Files that are not the manual's text, such as its indexes and its views of source files. */
+  skip?: RegExp;
+}
+
+const handbook = (locale: string): Manual => ({
+  generator: `Publican, ${locale}`,
+  debianPackage: 'debian-handbook',
+  folder: `debian-handbook/html/${locale}`,
+  content: 'body > div:not(#banner)',
+});
+
+export const MANUALS: Manual[] = [
+  handbook('en-US'),
+  handbook('ja-JP'),
+  {
+    generator: "SQLite's own",
+    debianPackage: 'sqlite3-doc',
+    folder: 'sqlite3',
+    content: 'body',
+    furniture: 'body > .nosearch:first-of-type, .fancy_toc, p:has(#mtimelink)',
+    skip: /index|crossref|sitemap|doclist/,
+  },
+  {
+    generator: "Apache's XSLT",
+    debianPackage: 'apache2-doc',
+    folder: 'apache2-doc/manual/en',
+    content: '#page-content',
+    furniture: '#quickview, .toplang, .permalink',
+    skip: /index|sitemap/,
+  },
+  {
+    generator: 'Javadoc',
+    debianPackage: 'libcommons-lang3-java-doc',
+    folder: 'libcommons-lang3-java/api',
+    content: 'main',
+    furniture: '.table-tabs',
+    skip: /index|-tree|class-use|-use|src-html/,
+  },
+  {
+    generator: 'Doxygen',
+    debianPackage: 'libeigen3-doc',
+    folder: 'libeigen3-dev/html',
+    content: '#doc-content > .header, #doc-content > .contents',
+    furniture: '.ttc, .summary, .permalink, .lineno, .toc',
+    listings: '.fragment',
+    skip: /_source|-members|^(unsupported\/)?(search|functions|namespacemembers|globals|dir_|classes|annotated|hierarchy|files)/,
+  },
+  {
+    generator: 'Texinfo',
+    debianPackage: 'r-doc-html',
+    folder: 'r-doc-html/manual',
+    content: 'body',
+    furniture: 'div.header, .copiable-anchor',
+  },
+  {
+    generator: 'rustdoc',
+    debianPackage: 'rust-doc',
+    folder: 'rust-doc/html/std',
+    content: '#main-content',
+    furniture: 'button, .srclink, .hideme, #toggle-all-docs, .test-arrow, .anchor, .tooltip, .notable-traits',
+  },
+  {
+    generator: 'Sphinx',
+    debianPackage: 'python3.11-doc',
+    folder: 'python3.11/html',
+    content: '[role=main]',
+    furniture: '.headerlink',
+    skip: /genindex|modindex|search\.|contents/,
+  },
+  {
+    generator: 'DocBook XSL',
+    debianPackage: 'postgresql-doc-15',
+    folder: 'postgresql-doc-15/html',
+    content: 'body > div:not(.navheader, .navfooter)',
+    skip: /bookindex/,
+  },
+  {
+    generator: 'AsciiDoc',
+    debianPackage: 'git-doc',
+    folder: 'git-doc',
+    content: '#header, #content',
+    furniture: '#toc',
+  },
+];
