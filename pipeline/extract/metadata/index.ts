@@ -5,7 +5,7 @@ import { stringIn } from './json-ld.ts';
 import { findLicense } from './license.ts';
 import { findPublished } from './published.ts';
 import { type Sources, sourcesOf } from './sources.ts';
-import { findTitle } from './title.ts';
+import { findTitle } from './title/index.ts';
 
 export interface Metadata {
   title: string | null;
