@@ -32,7 +32,7 @@ if (missing.length > 0 || manuals.length === 0) {
   process.exit(2);
 }
 
-/** Pages at even steps through the manual, without those that only redirect. */
+/** Pages at even steps through the manual, without those that are only links. */
 function sampleOf(manual: Manual): Map<string, Reference> {
   const paths = readdirSync(join(DOCS, manual.folder), { recursive: true, encoding: 'utf8' })
     .filter((path) => path.endsWith('.html') && !manual.skip?.test(path) && existsSync(join(DOCS, manual.folder, path)))
@@ -40,7 +40,7 @@ function sampleOf(manual: Manual): Map<string, Reference> {
     .filter((_, at, { length }) => at % Math.ceil(length / MAX_PAGES) === 0);
   const read = (path: string) =>
     referenceOf(decodeText(readFileSync(join(DOCS, manual.folder, path)), undefined), manual);
-  return new Map(paths.map((path) => [path, read(path)] as const).filter(([, { content }]) => content.trim() !== ''));
+  return new Map(paths.map((path) => [path, read(path)] as const).filter(([, { isText }]) => isText));
 }
 
 /** The text of each path. */

@@ -32,5 +32,9 @@ export function fitTitles(samples: readonly TitleSample[]): Features {
       weights[name] = (weights[name] ?? 0) - (RATE * step) / Math.sqrt(squares[name]);
     }
   }
-  return Object.fromEntries(Object.keys(weights).sort().map((name) => [name, Number(weights[name].toFixed(2))]));
+  return Object.fromEntries(
+    Object.keys(weights)
+      .sort()
+      .map((name) => [name, Number(weights[name].toFixed(2))]),
+  );
 }

@@ -4,6 +4,8 @@ import type { Manual } from './manuals.ts';
 
 /** What a page says. */
 export interface Reference {
+  /** False for an index, a table of contents and a page without a content element. */
+  isText: boolean;
   content: string;
   listings: string[];
   /** The text of the whole page, content or not. */
@@ -27,6 +29,7 @@ const INLINE =
 /** A character of a script without spaces is a word of its own. */
 const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー])[\p{L}\p{N}])+/gu;
+const MAX_LINK_SHARE = 0.8;
 const NUMBER = /\d+(?:[.,]\d+)*/g;
 
 /** The text with a space at the edges of every block, and of raised and lowered text. */
@@ -58,11 +61,17 @@ export function referenceOf(html: string, { content, furniture, listings }: Manu
   const all = (selector: string | undefined, root: ParentNode = window.document) =>
     selector ? [...root.querySelectorAll(selector)] : [];
   for (const element of all('script, style, svg')) element.remove();
-  const page = spacedText(window.document.body);
+  const page = [spacedText(window.document.body), ...all('img').map((image) => image.getAttribute('alt'))].join(' ');
   for (const element of all(furniture)) element.remove();
   const elements = all(content);
   const shown = elements.flatMap((element) => [...all('pre', element), ...all(listings, element)]);
+  const lengthOf = (parts: Element[]) =>
+    parts
+      .map((part) => part.textContent)
+      .join('')
+      .replace(/\s/g, '').length;
   const reference = {
+    isText: lengthOf(elements.flatMap((element) => all('a[href]', element))) < MAX_LINK_SHARE * lengthOf(elements),
     page: page.normalize(),
     content: elements.map(spacedText).join(' ').normalize(),
     listings: shown.map((listing) => tidyLines(linesIn(listing))).filter(Boolean),

@@ -29,8 +29,7 @@ export const MANUALS: Manual[] = [
     debianPackage: 'sqlite3-doc',
     folder: 'sqlite3',
     content: 'body',
-    furniture: 'body > .nosearch:first-of-type, .fancy_toc, p:has(#mtimelink)',
-    skip: /index|crossref|sitemap|doclist/,
+    furniture: 'body > .nosearch:first-of-type, .fancy_toc, p:has(#mtimelink), .mobileonly',
   },
   {
     generator: "Apache's XSLT",
@@ -38,7 +37,6 @@ export const MANUALS: Manual[] = [
     folder: 'apache2-doc/manual/en',
     content: '#page-content',
     furniture: '#quickview, .toplang, .permalink',
-    skip: /index|sitemap/,
   },
   {
     generator: 'Javadoc',
@@ -77,14 +75,12 @@ export const MANUALS: Manual[] = [
     folder: 'python3.11/html',
     content: '[role=main]',
     furniture: '.headerlink',
-    skip: /genindex|modindex|search\.|contents/,
   },
   {
     generator: 'DocBook XSL',
     debianPackage: 'postgresql-doc-15',
     folder: 'postgresql-doc-15/html',
     content: 'body > div:not(.navheader, .navfooter)',
-    skip: /bookindex/,
   },
   {
     generator: 'AsciiDoc',

@@ -92,6 +92,7 @@ function isLeftOut(element: Element): boolean {
   return (
     (element.traits & UNSEEN) !== 0 ||
     element.name === 'button' ||
+    element.name === 'summary' ||
     isGutter(element) ||
     isOrnament(element, looksOf(element))
   );

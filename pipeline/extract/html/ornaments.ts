@@ -6,6 +6,8 @@ import { type Element, isHidden, type Node, textOf } from './tree.ts';
 
 const PERMALINK_SIGN = /^(|[#¶§ⓘ\u200b\ue000-\uf8ff]|🔗)$/u;
 const CONTROL_TEXT = /^(cop(y|ied)( [\w ]{1,25})?!?|\[(edit|source|src|docs)\])$/i;
+const TOGGLE_TEXT = /^(expand|collapse)( description| all)?$/i;
+const LISTING_ACTION = /^\s*(run|try( it)?|copy( code)?|edit|view raw)\s*$/i;
 /** In elements. What is larger is a wrapper with an unlucky name. */
 const MAX_CONTROL = 30;
 const MAX_ICON_NAME = 60;
@@ -16,6 +18,8 @@ export function isOrnament(element: Element, looks: number): boolean {
   const size = element.last - element.index;
   if (attributes.role === 'tooltip' || (looks & CONTROL && size <= MAX_CONTROL && name !== 'pre' && isBrief(element)))
     return true;
+  if (element.children[0] === 'ⓘ' && attributes.class?.includes('tooltip')) return true;
+  if (name === 'summary') return size <= 3 && TOGGLE_TEXT.test(textOf(element));
   if (traits & BLOCK || size > 3 || part) return false;
   if (name === 'button') {
     const isBesideHeading = parent !== null && parent.traits & HEADING && parent.children.some(isText);
@@ -28,6 +32,7 @@ export function isOrnament(element: Element, looks: number): boolean {
   } else if (name === 'a' && size === 0 && element.children.length <= 1) {
     const text = (element.children[0] as string | undefined) ?? '';
     if (text.length < 10 && attributes.href?.includes('#') && PERMALINK_SIGN.test(text.trim())) return true;
+    if (text.length < 20 && LISTING_ACTION.test(text) && parent?.name === 'div' && isBesideListing(parent)) return true;
     if (text[0] === '[' && CONTROL_TEXT.test(text)) return true;
     if (attributes.class !== undefined && /^(src|srclink)\b/.test(attributes.class) && /^(source|src)$/i.test(text))
       return true;
@@ -38,6 +43,14 @@ export function isOrnament(element: Element, looks: number): boolean {
 /** A wrapper that is named after the copy button in it also holds the listing. */
 function isBrief(element: Element): boolean {
   return !/copy|clipboard/i.test(element.attributes.class ?? '') || textOf(element).length < 20;
+}
+
+function isBesideListing({ children }: Element): boolean {
+  return (
+    children.length <= 7 &&
+    !children.some(isText) &&
+    children.some((child) => typeof child !== 'string' && child.name === 'pre')
+  );
 }
 
 const isText = (node: Node): boolean => typeof node === 'string' && node.trim() !== '';

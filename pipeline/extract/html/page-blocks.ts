@@ -14,7 +14,8 @@ export interface PageBlocks {
 const FURNITURE_ROLE = /^(navigation|contentinfo|menu|menubar|search)$/;
 const FURNITURE_NAME = new RegExp(
   String.raw`(?:^|\s)(?:(?:site|page|main|global|top|doc)[_-]?)?` +
-    '(?:nav|navbar|navigation|navheader|navfooter|footer|breadcrumbs?|cookie[_-]?(?:banner|notice|consent|bar))' +
+    '(?:nav|navbar|navigation|navheader|navfooter|footer|breadcrumbs?|cookie[_-]?(?:banner|notice|consent|bar)|' +
+    'printfooter|catlinks|(?:mw-)?(?:jump|skip)-link|siteSub|docInfo)' +
     String.raw`(?:\s|$)`,
   'i',
 );
@@ -39,6 +40,17 @@ function holdsContent(element: Element): boolean {
   return findIn(element, isContent) !== null;
 }
 
+const PAGER_LINK = /^(next|prev|previous|up)$/;
+const MAX_PAGER_TEXT = 50;
+
+/** A line such as "Next: …, Previous: …, Up: …", whose links say that they turn the page. */
+export function isPager({ text, linkLength, pieces, owner }: Block): boolean {
+  if (linkLength === 0 || text.length - linkLength > MAX_PAGER_TEXT || owner.traits & HEADING) return false;
+  return pieces.some(
+    ({ style: { link } }) => link?.attributes.rel !== undefined && PAGER_LINK.test(link.attributes.rel),
+  );
+}
+
 export function pageBlocks(tree: Tree): PageBlocks {
   const { elements } = tree;
   // For each element: 1 inside boilerplate, 2 inside `noscript`, otherwise 0.
@@ -55,7 +67,7 @@ export function pageBlocks(tree: Tree): PageBlocks {
   const asksForScripts = ({ text }: Block) => text.length < MAX_NOTICE && /javascript/i.test(text);
   const furniture = blocks.filter((block) => {
     const mark = marked[block.holder.index];
-    return mark === 1 || (mark === 2 && asksForScripts(block));
+    return mark === 1 || isPager(block) || (mark === 2 && asksForScripts(block));
   });
   return { tree, blocks, furniture: new Set(furniture) };
 }

@@ -86,7 +86,9 @@ export function labelTabs(edits: Edits, list: Element): void {
   const tabs = tabsIn(list);
   const named = tabs.map((tab) => targetOf(edits, tab));
   const panels = named.some(Boolean) || tabs.length === 0 ? named : panelsInOrder(edits.tree, list, tabs.length);
-  for (const [at, panel] of panels.entries()) if (panel) moveLabel(edits, tabs[at], panel, list);
+  // Tabs that all name one panel only filter what it shows.
+  if (panels.length > 1 && panels.every((panel) => panel && panel === panels[0])) edits.remove(list);
+  else for (const [at, panel] of panels.entries()) if (panel) moveLabel(edits, tabs[at], panel, list);
 }
 
 /** Notes what an element unfolds, if it is a label that already stands before its content. */

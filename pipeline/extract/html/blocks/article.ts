@@ -20,6 +20,8 @@ function isReadMoreLink({ text, linkLength, owner }: Block): boolean {
   return colon > 0 && rest > 25 && linkLength >= rest - 4 && owner.name !== 'li' && !/https?:|www\.|@/.test(text);
 }
 
+const isCredit = ({ text }: Block): boolean => text.length < MAX_CREDIT && CREDIT.test(text);
+
 function isCaption({ description: { regions, outline } }: Scored, at: number): boolean {
   return (regions[outline.nodeOf[at]] & CAPTION) !== 0;
 }
@@ -37,8 +39,7 @@ export function trimArticle(scored: Scored, kept: Uint8Array): void {
   for (let at = 0; at < count; at++) {
     if (!kept[at] || blocks[at].code) continue;
     const isDoubtful = (at > end || isCaption(scored, at)) && chances[at] < 0.8;
-    if (isDoubtful || isReadMoreLink(blocks[at]) || (size[at] < MAX_CREDIT && CREDIT.test(blocks[at].text)))
-      kept[at] = 0;
+    if (isDoubtful || isReadMoreLink(blocks[at]) || isCredit(blocks[at])) kept[at] = 0;
   }
 }
 
@@ -53,6 +54,34 @@ export function keepLead(scored: Scored, kept: Uint8Array): void {
   const step = size.subarray(headline + 1, headline + 1 + MAX_LEAD_DISTANCE).findIndex((own) => own >= MIN_LEAD);
   const at = headline + 1 + step;
   if (step >= 0 && chances[at] > 0.05 && blocks[at].linkLength < 0.3 * size[at] && !isCaption(scored, at)) kept[at] = 1;
+}
+
+const MIN_PARAGRAPH = 100;
+
+/**
+ * Keeps the paragraphs of the body together. If the prose with one path of tags and classes is likely content as a
+ * whole, then all of it is kept from its first likely paragraph to its last.
+ */
+export function keepLookAlikes(scored: Scored, kept: Uint8Array, threshold: number): void {
+  const { page, blocks, chances, description } = scored;
+  const { family, size, count } = description;
+  const families = new Map<number, number[]>();
+  for (let at = 0; at < count; at++) {
+    const block = blocks[at];
+    const isProse = size[at] >= MIN_PARAGRAPH && block.linkLength < 0.5 * block.text.length;
+    if (!isProse || page.furniture.has(block) || isCaption(scored, at) || isCredit(block)) continue;
+    if (!families.get(family[at])?.push(at)) families.set(family[at], [at]);
+  }
+  const contentIn = (members: Iterable<number>) =>
+    [...members].reduce((total, at) => total + size[at] * chances[at], 0);
+  const allContent = contentIn(chances.keys());
+  for (const members of families.values()) {
+    const content = contentIn(members);
+    const mean = content / members.reduce((total, at) => total + size[at], 0);
+    if (members.length < 3 || mean <= threshold || content < 0.2 * allContent) continue;
+    const isLikely = (at: number) => chances[at] > threshold;
+    for (const at of members.slice(members.findIndex(isLikely), members.findLastIndex(isLikely) + 1)) kept[at] = 1;
+  }
 }
 
 function articleOf(element: Element | null): Element | null {

@@ -13,8 +13,8 @@ export function pageKindOf({ hints: { kinds } }: Scored): (typeof KINDS)[number]
 
 /** A page built for search engines and social media has dozens of `meta` and `link` elements. */
 const MAX_PLAIN_HEAD = 12;
-/** `link` elements with these relations connect the pages of a manual, and do not count towards that limit. */
-const MANUAL_LINK = /^(next|prev|up|home|contents|index|search|copyright|author)$/;
+/** `link` elements with these relations connect or style the pages of a manual, and do not count towards that limit. */
+const MANUAL_LINK = /^(next|prev|up|home|contents|index|search|copyright|author|preload|(alternate )?stylesheet)$/;
 
 /** Whether the page lacks the metadata that publishing systems add for search engines and social media. */
 export function isPlain(tree: Tree): boolean {
@@ -117,14 +117,14 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
     if (kept[at] || page.furniture.has(blocks[at]) || regions[node] & ~regions[body] & apart) continue;
     if (blocks[at].pieces[0]?.style.control) continue;
     if (hasClass(blocks[at].owner, /footnote/, 1)) completed[at] = 1;
-    if (hints.markup[body] - hints.markup[node] > 3 && chances[at] < (isManual && isInside ? UNLIKELY : 0.1)) continue;
+    if (hints.markup[body] - hints.markup[node] > 3 && chances[at] < (isInside ? UNLIKELY : 0.1)) continue;
     if (!isInside && chances[at] < UNLIKELY) continue;
     if (isMenuLike(blocks[at])) {
       if (isInside || chances[at] >= 0.1) completed[at] = 1;
       else links.push(at);
     } else {
       completed[at] = 1;
-      if (!blocks[at].code) missingSize += size[at];
+      if (!blocks[at].code && !(isInside && (isManual || chances[at] >= 0.1))) missingSize += size[at];
     }
   }
   // After the last kept block, a block of links is navigation, unless the next block is kept or it comes directly after

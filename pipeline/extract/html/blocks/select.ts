@@ -1,8 +1,8 @@
 import type { Block } from '../block.ts';
-import type { PageBlocks } from '../page-blocks.ts';
+import { isPager, type PageBlocks } from '../page-blocks.ts';
 import { gridOf } from '../table.ts';
 import type { Element } from '../tree.ts';
-import { dropOtherArticles, keepLead, trimArticle } from './article.ts';
+import { dropOtherArticles, keepLead, keepLookAlikes, trimArticle } from './article.ts';
 import type { Description } from './describe.ts';
 import { headingLevel } from './landmarks.ts';
 import type { Prediction } from './model.ts';
@@ -121,13 +121,14 @@ export function select(scored: Scored): Uint8Array {
   const pooled = poolListsAndTables(scored);
   const threshold = thresholdOf(pooled, description.size) * LENIENCE;
   const kept = new Uint8Array(blocks.length).map((_, at) =>
-    Number(pooled[at] > threshold && (pooled[at] > 0.7 || !page.furniture.has(blocks[at]))),
+    Number(pooled[at] > threshold && (!page.furniture.has(blocks[at]) || (pooled[at] > 0.7 && !isPager(blocks[at])))),
   );
   if (isPublished) {
     trimArticle(scored, kept);
     keepLead(scored, kept);
-    dropOtherArticles(scored, kept);
   }
+  keepLookAlikes(scored, kept, threshold);
+  if (isPublished) dropOtherArticles(scored, kept);
   keepCodeAndQuotes(scored, kept);
   dropRepeats(scored, kept);
   followSections(scored, kept);

@@ -47,7 +47,10 @@ function withoutSite(title: string, { isSiteName, resemblesSite }: Sources): str
   const pieces = title.slice(0, MAX_LENGTH).split(SEPARATOR);
   const site = pieces.findIndex((piece, at) => at > 0 && at % 2 === 0 && resemblesSite(piece) && piece.length < 50);
   const start = site < 0 && pieces.length > 1 && isSiteName(pieces[0]) ? 2 : 0;
-  return pieces.slice(start, site > 0 ? site - 1 : undefined).join('').trim();
+  return pieces
+    .slice(start, site > 0 ? site - 1 : undefined)
+    .join('')
+    .trim();
 }
 
 /** Sites often make their logo the `h1`. */

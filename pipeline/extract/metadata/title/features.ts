@@ -12,7 +12,8 @@ const POST_TITLE = /(entry|post|article|page|product|topic|thread)[-_]*(title|na
 /** As in "1. Overview". */
 const SECTION_NUMBER = /^\d+(\.\d+)*\.? /;
 
-const wordsOf = (text: string | null | undefined): Set<string> => new Set(text?.slice(0, 300).toLowerCase().match(WORD));
+const wordsOf = (text: string | null | undefined): Set<string> =>
+  new Set(text?.slice(0, 300).toLowerCase().match(WORD));
 
 /** The share of the words of `a` that `b` has too. */
 function shareIn(a: Set<string>, b: Set<string>): number {
@@ -23,7 +24,8 @@ function shareIn(a: Set<string>, b: Set<string>): number {
 
 function regionOf({ parent }: Element): string {
   for (let outer = parent; outer; outer = outer.parent) {
-    if (/^(nav|aside|footer|dialog|noscript)$/.test(outer.name) || outer.attributes.role === 'dialog') return 'in furniture';
+    if (/^(nav|aside|footer|dialog|noscript)$/.test(outer.name) || outer.attributes.role === 'dialog')
+      return 'in furniture';
     if (outer.name === 'article' || outer.name === 'main') return `in ${outer.name}`;
   }
   return 'in no region';
@@ -95,5 +97,8 @@ export function featuresOf(candidates: Candidate[], sources: Sources): Features[
 /** Whether a heading is that of a numbered section, and not the one that the stated title names. */
 export function isSection({ title, heading }: Candidate, { tree }: Sources): boolean {
   if (!heading || !tree.title || !SECTION_NUMBER.test(title) || !/^\d+\./.test(title)) return false;
-  return shareIn(wordsOf(title), wordsOf(tree.title)) < 1 && shareIn(wordsOf(tree.title.split(SEPARATOR)[0]), wordsOf(title)) < 1;
+  return (
+    shareIn(wordsOf(title), wordsOf(tree.title)) < 1 &&
+    shareIn(wordsOf(tree.title.split(SEPARATOR)[0]), wordsOf(title)) < 1
+  );
 }
