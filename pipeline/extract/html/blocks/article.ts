@@ -38,7 +38,7 @@ export function trimArticle(scored: Scored, kept: Uint8Array): void {
   const end = outline.last[smallestWith(outline, confidentSize, 0.85)];
   for (let at = 0; at < count; at++) {
     if (!kept[at] || blocks[at].code) continue;
-    const isDoubtful = (at > end || isCaption(scored, at)) && chances[at] < 0.8;
+    const isDoubtful = isCaption(scored, at) ? chances[at] < 0.95 : at > end && chances[at] < 0.8;
     if (isDoubtful || isReadMoreLink(blocks[at]) || isCredit(blocks[at])) kept[at] = 0;
   }
 }
@@ -57,12 +57,13 @@ export function keepLead(scored: Scored, kept: Uint8Array): void {
 }
 
 const MIN_PARAGRAPH = 100;
+const LIKELY = 0.5;
 
 /**
  * Keeps the paragraphs of the body together. If the prose with one path of tags and classes is likely content as a
  * whole, then all of it is kept from its first likely paragraph to its last.
  */
-export function keepLookAlikes(scored: Scored, kept: Uint8Array, threshold: number): void {
+export function keepLookAlikes(scored: Scored, kept: Uint8Array): void {
   const { page, blocks, chances, description } = scored;
   const { family, size, count } = description;
   const families = new Map<number, number[]>();
@@ -78,8 +79,8 @@ export function keepLookAlikes(scored: Scored, kept: Uint8Array, threshold: numb
   for (const members of families.values()) {
     const content = contentIn(members);
     const mean = content / members.reduce((total, at) => total + size[at], 0);
-    if (members.length < 3 || mean <= threshold || content < 0.2 * allContent) continue;
-    const isLikely = (at: number) => chances[at] > threshold;
+    if (members.length < 3 || mean <= LIKELY || content < 0.3 * allContent) continue;
+    const isLikely = (at: number) => chances[at] > LIKELY;
     for (const at of members.slice(members.findIndex(isLikely), members.findLastIndex(isLikely) + 1)) kept[at] = 1;
   }
 }

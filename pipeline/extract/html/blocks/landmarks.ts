@@ -21,7 +21,9 @@ const REGIONS = [
 const BITS = new Map(REGIONS.flatMap((names, bit) => names.split(' ').map((name) => [name, 1 << bit] as const)));
 export const MAIN = 1 << REGIONS.indexOf('main');
 export const ASIDE = 1 << REGIONS.indexOf('aside complementary');
-const HIDDEN = 1 << REGIONS.length;
+export const TABLE = 1 << REGIONS.indexOf('table');
+export const DIALOG = 1 << REGIONS.indexOf('dialog alertdialog');
+export const HIDDEN = 1 << REGIONS.length;
 export const COMMENTS = HIDDEN << 1;
 export const CAPTION = HIDDEN << 2;
 /** The bits of the regions that do not belong to the text around them. */
@@ -42,7 +44,7 @@ export function regionsOf(element: Element): number {
     (role === undefined ? 0 : (BITS.get(role) ?? 0)) |
     (isHidden(element) || (element.attributes.other('aria-hidden') === 'true' && !element.part) ? HIDDEN : 0) |
     (isComments ? COMMENTS : 0) |
-    (element.name === 'figcaption' || names?.includes('caption') ? CAPTION : 0)
+    (element.name === 'figcaption' || (names !== undefined && /caption|legend/.test(names)) ? CAPTION : 0)
   );
 }
 

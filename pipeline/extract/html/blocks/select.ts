@@ -4,7 +4,8 @@ import { gridOf } from '../table.ts';
 import type { Element } from '../tree.ts';
 import { dropOtherArticles, keepLead, keepLookAlikes, trimArticle } from './article.ts';
 import type { Description } from './describe.ts';
-import { headingLevel } from './landmarks.ts';
+import { settleDoubts } from './doubts.ts';
+import { headingLevel, TABLE } from './landmarks.ts';
 import type { Prediction } from './model.ts';
 import { completeDocument, completeThread, dropComments, dropSignatures, isPlain, pageKindOf } from './page-kinds.ts';
 import { keepParts } from './parts.ts';
@@ -74,10 +75,15 @@ function poolListsAndTables({ blocks, description: { size }, chances }: Scored):
 }
 
 /** Drops repeated paragraphs. Responsive pages often contain one copy for each screen width. */
-function dropRepeats({ blocks, description: { original, size } }: Scored, kept: Uint8Array): void {
+function dropRepeats(scored: Scored, kept: Uint8Array): void {
+  const { blocks, description } = scored;
+  const { original, size, regions, outline } = description;
   const firstParents = new Map<number, Element | null>();
+  // Shops and forums repeat whole lines, such as the terms of delivery under each product.
+  const shortest = /article|documentation/.test(pageKindOf(scored)) ? 60 : 25;
   for (let at = 0; at < blocks.length; at++) {
-    if (!kept[at] || size[at] < 60 || blocks[at].code) continue;
+    if (!kept[at] || size[at] < shortest || blocks[at].code) continue;
+    if (size[at] < 60 && regions[outline.nodeOf[at]] & TABLE) continue;
     const parent = blocks[at].owner.parent;
     if (!firstParents.has(original[at])) firstParents.set(original[at], parent);
     // A repeat under the same parent element is deliberate, and stays.
@@ -127,7 +133,7 @@ export function select(scored: Scored): Uint8Array {
     trimArticle(scored, kept);
     keepLead(scored, kept);
   }
-  keepLookAlikes(scored, kept, threshold);
+  keepLookAlikes(scored, kept);
   if (isPublished) dropOtherArticles(scored, kept);
   keepCodeAndQuotes(scored, kept);
   dropRepeats(scored, kept);
@@ -138,6 +144,7 @@ export function select(scored: Scored): Uint8Array {
     completeDocument(scored, kept);
   }
   dropSignatures(scored, kept);
+  settleDoubts(scored, kept);
   keepParts(scored, kept);
   // A published article's headline is its `title`, and no part of its body.
   if (description.headline >= 0 && !isPublished && !page.furniture.has(blocks[description.headline]))
