@@ -97,16 +97,23 @@ export function dropOtherArticles({ blocks, description: { size, headline } }: S
   const own = headline < 0 ? null : articleOf(blocks[headline].holder);
   if (!own) return;
   let ownSize = 0;
+  const others = new Map<Element, number[]>();
   let other: Element | null = null;
   for (let at = headline; at < blocks.length; at++) {
     const { holder } = blocks[at];
     const level = headingLevel(blocks[at]);
     if (contains(own, holder)) ownSize += kept[at] * size[at];
-    else if (other && contains(other, holder)) kept[at] = 0;
+    else if (other && contains(other, holder)) others.get(other)?.push(at);
     else if (ownSize > MIN_ARTICLE && level >= 1 && level <= 3) {
       const article = articleOf(holder);
       other = article && article.index > own.last ? article : null;
-      if (other) kept[at] = 0;
+      if (other) others.set(other, [at]);
     }
+  }
+  for (const [article, members] of others) {
+    // One that is far longer and of another class is the body, and the first was only its introduction.
+    const isAlike = article.attributes.class?.split(' ', 1)[0] === own.attributes.class?.split(' ', 1)[0];
+    const isBody = !isAlike && members.reduce((total, at) => total + kept[at] * size[at], 0) > 3 * ownSize;
+    if (!isBody) for (const at of members) kept[at] = 0;
   }
 }

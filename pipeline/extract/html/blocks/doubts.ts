@@ -28,12 +28,13 @@ export function settleDoubts(scored: Scored, kept: Uint8Array): void {
     }
     return false;
   };
+  const wrapper = Math.max(0, isWide.lastIndexOf(1));
   const rules = kind === 'product' ? [...NO_CONTENT, REVIEW] : NO_CONTENT;
   for (let at = 0; at < blocks.length; at++) {
     const chance = chances[at];
     if (!kept[at]) kept[at] = Number(kind === 'article' && chance > 0.03 && isNamed(at, RECIPE, 5));
     else if (at !== headline && chance < 0.8) {
-      const region = regions[outline.nodeOf[at]];
+      const region = regions[outline.nodeOf[at]] & ~regions[wrapper];
       const isUnseen = region & DIALOG || (region & HIDDEN && chance < 0.6);
       if (isUnseen || rules.some(({ name, levels, unless }) => chance < unless && isNamed(at, name, levels)))
         kept[at] = 0;

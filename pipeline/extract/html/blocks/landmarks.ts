@@ -33,18 +33,22 @@ export const APART = ['aside', 'form', 'dialog'].reduce(
 );
 export const REGION_COUNT = REGIONS.length + 3;
 
+/** In elements. A whole article may be in an element with a class such as `has-captions`. */
+const MAX_CAPTION = 20;
+
 /** The bits of the regions that this element itself starts. */
 export function regionsOf(element: Element): number {
   const { role, id, class: names } = element.attributes;
   // Sphinx writes footnotes and an abstract as asides, though they are part of the text.
   if (element.name === 'aside' && /note|topic/.test(`${role} ${names}`)) return 0;
+  const isCaption = element.name === 'figcaption' || (names !== undefined && /caption|legend/.test(names));
   const isComments = element.name !== 'body' && (names?.includes('comment') || id?.includes('comment'));
   return (
     (BITS.get(element.name) ?? 0) |
     (role === undefined ? 0 : (BITS.get(role) ?? 0)) |
     (isHidden(element) || (element.attributes.other('aria-hidden') === 'true' && !element.part) ? HIDDEN : 0) |
     (isComments ? COMMENTS : 0) |
-    (element.name === 'figcaption' || (names !== undefined && /caption|legend/.test(names)) ? CAPTION : 0)
+    (isCaption && element.last - element.index <= MAX_CAPTION ? CAPTION : 0)
   );
 }
 
