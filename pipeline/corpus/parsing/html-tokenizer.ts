@@ -6,6 +6,10 @@ interface Cursor {
   index: number;
 }
 
+/** Whatever ends a name has a lower code than this. */
+const GREATER_THAN = 0x3e;
+const HYPHEN = 0x2d;
+
 class SingleWriteTokenizer extends Tokenizer {}
 
 // Most of a page is text and attribute values, which the library crosses in a loop and `indexOf` crosses natively.
@@ -16,6 +20,19 @@ Object.assign(SingleWriteTokenizer.prototype, {
     return found >= 0;
   },
 });
+
+// The library goes through its whole state machine for each letter of a name. This crosses the letters first.
+for (const name of ['stateInTagName', 'stateInClosingTagName', 'stateInAttributeName']) {
+  const step: (this: Cursor, code: number) => void = Reflect.get(Tokenizer.prototype, name);
+  Reflect.set(SingleWriteTokenizer.prototype, name, function (this: Cursor, first: number): void {
+    const { buffer } = this;
+    let { index } = this;
+    let code = first;
+    while ((code > GREATER_THAN || code === HYPHEN) && index + 1 < buffer.length) code = buffer.charCodeAt(++index);
+    this.index = index;
+    step.call(this, code);
+  });
+}
 
 /** A tokenizer that takes one `write` after each `reset`, and leaves entities as they are. */
 export function createTokenizer(callbacks: TokenizerCallbacks, { recognizeSelfClosing = false } = {}): Tokenizer {

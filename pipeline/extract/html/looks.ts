@@ -58,31 +58,52 @@ const BY_STYLE: [number, RegExp][] = [
   [LISTING, /monospace|courier|consolas/i],
 ];
 
-/** Pages repeat a few hundred classes, and many patterns are tried on each. */
-function cached(rules: [number, RegExp][]) {
+const SLOTS = 1 << 14;
+
+/**
+ * The looks of a list of classes or declarations. The web repeats a few thousand of them, so each one's looks are
+ * remembered. They are known by two hashes, because a slice of a page would keep the whole page in memory.
+ */
+function remembered(rules: [number, RegExp][], isSeparator: (code: number) => boolean): (list: string) => number {
   const any = new RegExp(rules.map(([, { source }]) => source).join('|'), 'i');
-  const known = new Map<string, number>();
-  const looksOf = (text: string | undefined): number => {
-    if (text === undefined) return 0;
-    let looks = known.get(text);
-    if (looks === undefined) {
-      looks = any.test(text) ? rules.reduce((bits, [bit, pattern]) => (pattern.test(text) ? bits | bit : bits), 0) : 0;
-      known.set(text, looks);
+  const looksIn = (item: string) =>
+    any.test(item) ? rules.reduce((bits, [bit, pattern]) => (pattern.test(item) ? bits | bit : bits), 0) : 0;
+  const known = new Int32Array(3 * SLOTS);
+  return (list) => {
+    let looks = 0;
+    for (let start = 0, at = 0, one = 1, two = 1; at <= list.length; at++) {
+      const code = at < list.length ? list.charCodeAt(at) : -1;
+      if (code >= 0 && !isSeparator(code)) {
+        one = Math.imul(one ^ code, 0x01000193);
+        two = Math.imul(two + code, 0x5bd1e995) ^ (two >>> 15);
+        continue;
+      }
+      const slot = 3 * (one >>> 18);
+      if (known[slot] !== one || known[slot + 1] !== two) known.set([one, two, looksIn(list.slice(start, at))], slot);
+      looks |= known[slot + 2];
+      start = at + 1;
+      one = two = 1;
     }
     return looks;
   };
-  return { looksOf, known };
 }
 
-const byClass = cached(BY_CLASS);
-const byStyle = cached(BY_STYLE);
+const byClass = remembered(BY_CLASS, (code) => code <= 0x20);
+const byStyle = remembered(BY_STYLE, (code) => code === 0x3b);
 
-export function looksOf({ attributes }: Element): number {
-  return byClass.looksOf(attributes.class) | byStyle.looksOf(attributes.style);
+/** The class attributes of the page at hand, which repeats most of them many times. */
+const seen = new Map<string, number>();
+
+export function looksOf({ attributes: { class: names, style } }: Element): number {
+  let looks = names === undefined ? 0 : seen.get(names);
+  if (looks === undefined) {
+    looks = byClass(names as string);
+    seen.set(names as string, looks);
+  }
+  return style === undefined ? looks : looks | byStyle(style);
 }
 
-/** A class is a slice of its page's source, and keeps all of that in memory. */
+/** Lets go of the last page's source. */
 export function forgetLooks(): void {
-  byClass.known.clear();
-  byStyle.known.clear();
+  seen.clear();
 }

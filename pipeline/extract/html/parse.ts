@@ -4,6 +4,7 @@ import { createTokenizer, nameAt } from '../../corpus/parsing/html-tokenizer.ts'
 import { assemble } from './assemble/index.ts';
 import { PENDING } from './assemble/streams.ts';
 import { Attributes, NO_ATTRIBUTES } from './attributes.ts';
+import { forgetLooks } from './looks.ts';
 import { OpenElements } from './open-elements.ts';
 import { BLOCK, UNSEEN } from './tags.ts';
 import type { Element, Tree } from './tree.ts';
@@ -39,7 +40,17 @@ class TreeBuilder implements TokenizerCallbacks {
   constructor(html: string) {
     this.html = html;
     const { root, elements } = this.open;
-    this.tree = { root, elements, metas: [], links: [], jsonLd: [], title: null, baseHref: null, hasScripts: false };
+    this.tree = {
+      root,
+      elements,
+      metas: [],
+      links: [],
+      templates: [],
+      jsonLd: [],
+      title: null,
+      baseHref: null,
+      hasScripts: false,
+    };
   }
 
   build(): Tree {
@@ -121,6 +132,7 @@ class TreeBuilder implements TokenizerCallbacks {
     const element = this.open.start(name, attributes);
     if (name === 'meta') tree.metas.push(element);
     else if (name === 'link') tree.links.push(element);
+    else if (name === 'template') tree.templates.push(element);
     else if (name === 'base') tree.baseHref ??= attributes.href ?? null;
     else if (name === 'script') tree.hasScripts ||= RUNNABLE.test(attributes.other('type') ?? '');
     return element;
@@ -179,6 +191,7 @@ class TreeBuilder implements TokenizerCallbacks {
  * 512 become siblings, so recursion over a tree is safe.
  */
 export function parseHtml(html: string): Tree {
+  forgetLooks();
   const tree = new TreeBuilder(html).build();
   assemble(tree, html);
   return tree;

@@ -1,6 +1,6 @@
 import { type Block, type Piece, PLAIN, plainText, type Style } from './block.ts';
 import { codeIn } from './code.ts';
-import { forgetLooks, looksOf, MATH, OVERLINED, STRUCK } from './looks.ts';
+import { looksOf, MATH, OVERLINED, STRUCK } from './looks.ts';
 import { formulaIn } from './math.ts';
 import { iconName, isOrnament } from './ornaments.ts';
 import { fractionAt, type ScriptSign, scriptMarks, scriptSignOf, textAfter } from './scripts.ts';
@@ -211,7 +211,6 @@ export function segment({ root }: Tree): Block[] {
   const segmenter = new Segmenter();
   segmenter.visit(root, root, PLAIN);
   segmenter.flush(root);
-  forgetLooks();
   return segmenter.blocks;
 }
 

@@ -37,6 +37,7 @@ export interface Tree {
   metas: Element[];
   /** The `link` elements. */
   links: Element[];
+  templates: Element[];
   /** The source of each JSON-LD script, unparsed. */
   jsonLd: string[];
   /** The first `title`, with whitespace collapsed. */

@@ -26,12 +26,14 @@ const FORMULA = new RegExp(
     String.raw`^<\/?\w+[^<>]*>|['"\])\d],$|[[(]$|\*\/$`,
   'g',
 );
+/** A quick test that rules out most lines of prose. */
+const MAY_BE_FORMULA = /[=≈(\\]|\d [-+*/×÷]|^[a-z#<]|[,[/]$/;
 /** A line is technical if it has a formula for every so many characters. A paragraph may well mention one. */
 const FORMULA_SPACING = 120;
 const MIN_TECHNICAL_LINES = 0.2;
 
 function isFormulaic(line: string): boolean {
-  return (line.match(FORMULA)?.length ?? 0) * FORMULA_SPACING >= line.length;
+  return MAY_BE_FORMULA.test(line) && (line.match(FORMULA)?.length ?? 0) * FORMULA_SPACING >= line.length;
 }
 
 function fencedLines(source: string): Set<string> {

@@ -10,7 +10,7 @@ import { labelSection, labelTabs, mayBeTabList } from './widgets.ts';
 
 export function assemble(tree: Tree, html: string): void {
   const edits = new Edits(tree);
-  const templates = tree.elements.filter(({ name }) => name === 'template');
+  const { templates } = tree;
   if (templates.length > 0) {
     placeStreamedSections(edits, templates, html);
     fillSlots(edits, templates);
@@ -18,9 +18,8 @@ export function assemble(tree: Tree, html: string): void {
   }
   const marks: Element[] = [];
   const tabLists: Element[] = [];
-  const hasMasks = html.includes('/email-protection') || html.includes('data-cfemail');
   for (const element of tree.elements) {
-    if (hasMasks) unmaskAddress(element);
+    if (element.name === 'a' || element.attributes.class === '__cf_email__') unmaskAddress(element);
     if (element.name === 'a' && mayBeNoteMark(element)) marks.push(element);
     else if (mayBeTabList(element)) tabLists.push(element);
     else labelSection(edits, element);

@@ -13,6 +13,7 @@ function unmasked(hex: string | undefined): string | null {
 
 export function unmaskAddress(element: Element): void {
   const { attributes } = element;
+  if (attributes.class !== '__cf_email__' && !attributes.href?.includes('/cdn-cgi/')) return;
   const text = unmasked(attributes.other('data-cfemail'));
   if (text !== null && element.last === element.index) element.children = [text];
   if (!attributes.href?.includes('/cdn-cgi/l/email-protection')) return;

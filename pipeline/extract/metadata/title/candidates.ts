@@ -20,6 +20,7 @@ export const SEPARATOR = /(\s[-–—·•»«/~]\s|\s::\s|\s?[|｜]\s?)/;
 const MAX_LENGTH = 300;
 const MAX_HEADINGS = 12;
 const MAX_DESCENDANTS = 60;
+const POST_TITLE = /(entry|post|article|page|product|topic|thread)[-_]*(title|name|head)|headline/i;
 const BADGE = /headerlink|\b(label|badge|prefix)\b/i;
 
 /** A heading's text without its permalink, buttons and badges. */
@@ -51,6 +52,10 @@ function withoutSite(title: string, { isSiteName, resemblesSite }: Sources): str
     .slice(start, site > 0 ? site - 1 : undefined)
     .join('')
     .trim();
+}
+
+export function isNamedTitle({ attributes: { class: names, id, itemprop }, parent }: Element): boolean {
+  return POST_TITLE.test(`${names} ${id} ${itemprop} ${parent?.attributes.class}`);
 }
 
 /** Sites often make their logo the `h1`. */
@@ -89,6 +94,7 @@ export function candidatesOf(sources: Sources): Candidate[] {
     add(pieces.slice(0, -2).join(''), `${place} but last part`);
     add(pieces.slice(2).join(''), `${place} but first part`);
   };
+  const stated = `${tree.title} ${meta('og:title')}`.toLowerCase();
   const counts = { h1: 0, lower: 0 };
   for (const heading of tree.elements) {
     const { name, index, last } = heading;
@@ -96,7 +102,9 @@ export function candidatesOf(sources: Sources): Candidate[] {
     if (counts[name === 'h1' ? 'h1' : 'lower']++ >= MAX_HEADINGS) continue;
     const title = headingText(heading) || textOf(heading);
     if (title.length > MAX_LENGTH || !/\p{L}/u.test(title) || title.includes('{{')) continue;
-    if (isSiteName(title) || isLogo(heading, sources)) continue;
+    const isTelling =
+      name === 'h1' || counts.lower === 1 || isNamedTitle(heading) || stated.includes(title.toLowerCase());
+    if (!isTelling || isSiteName(title) || isLogo(heading, sources)) continue;
     if (name === 'h1') addWithParts(title, 'h1', heading);
     else add(title, 'lower heading', heading);
   }

@@ -2,15 +2,20 @@
 
 import type { Element } from '../../html/tree.ts';
 import type { Sources } from '../sources.ts';
-import { type Candidate, SEPARATOR } from './candidates.ts';
+import { type Candidate, isNamedTitle, SEPARATOR } from './candidates.ts';
 
-export type Features = Record<string, number>;
+export interface Features {
+  /** Each kind of candidate has weights of its own. */
+  kind: 'h1' | 'lower heading' | 'stated';
+  values: Record<string, number | boolean>;
+  /** Further features, whose value is 1. */
+  tags: string[];
+}
 
 /** In scripts without spaces, each character stands for a word. */
 const WORD = /[\u0E00-\u0EFF\u3040-\u9FFF]|[\p{L}\p{N}]+/gu;
-const POST_TITLE = /(entry|post|article|page|product|topic|thread)[-_]*(title|name|head)|headline/i;
 /** As in "1. Overview". */
-const SECTION_NUMBER = /^\d+(\.\d+)*\.? /;
+const SECTION_NUMBER = /^\d+(\.\d+)*\.\d* /;
 
 const wordsOf = (text: string | null | undefined): Set<string> =>
   new Set(text?.slice(0, 300).toLowerCase().match(WORD));
@@ -32,71 +37,67 @@ function regionOf({ parent }: Element): string {
 }
 
 export function featuresOf(candidates: Candidate[], sources: Sources): Features[] {
-  const { tree, url, meta, jsonLd, isSiteName, resemblesSite } = sources;
+  const { url, meta, jsonLd, isSiteName, resemblesSite } = sources;
   const from = (place: string) => candidates.filter(({ places }) => places.has(place));
   const headlines = from('h1');
   const path = url.replace(/^\w+:\/\/[^/]*|\.\w+$|[?#].*/g, '');
-  const others = {
-    title: wordsOf(from('title')[0]?.title),
-    og: wordsOf(from('og')[0]?.title),
-    h1: wordsOf(headlines[0]?.title),
-    address: wordsOf(path.split('/').findLast((part) => /\p{L}/u.test(part))),
-  };
+  const inTitle = wordsOf(from('title')[0]?.title);
+  const inOg = wordsOf(from('og')[0]?.title);
+  const inH1 = wordsOf(headlines[0]?.title);
+  const inAddress = wordsOf(path.split('/').findLast((part) => /\p{L}/u.test(part)));
   const isArticle = meta('og:type') === 'article' || Boolean(jsonLd.works[0]?.headline);
   const page = path.length <= 1 ? 'home page' : isArticle ? 'article' : 'other page';
-  const stated = wordsOf(`${tree.title} ${meta('og:title')}`);
-  return candidates.map((candidate) => {
+  const isTitleTheSite = resemblesSite(from('title')[0]?.title ?? '');
+  return candidates.map((candidate): Features => {
     const { title, heading, places } = candidate;
     const words = wordsOf(title);
-    const features: Features = { words: Math.log(words.size + 1), 'one word': Number(words.size === 1) };
-    for (const place of places) features[place] = 1;
     const kind = !heading ? 'stated' : places.has('lower heading') && !places.has('h1') ? 'lower heading' : 'h1';
-    for (const [name, other] of Object.entries(others)) {
-      features[`${kind}: is in ${name}`] = shareIn(words, other);
-      features[`${kind}: has ${name}`] = shareIn(other, words);
-    }
-    const shared = shareIn(words, others.title);
-    const covered = shareIn(others.title, words);
-    const likeness = Math.floor((8 * shared * covered) / (shared + covered || 1)) / 4;
-    const traits: Record<string, boolean> = {
-      [page]: true,
-      [`${likeness} like title`]: true,
-      [`${likeness} like title, ${page}`]: true,
+    const shared = shareIn(words, inTitle);
+    const covered = shareIn(inTitle, words);
+    const likeness = `${Math.floor((8 * shared * covered) / (shared + covered || 1)) / 4} like title`;
+    const values = {
+      words: Math.log(words.size + 1),
+      'one word': words.size === 1,
+      short: words.size <= 3,
+      long: words.size > 12,
+      'is in title': shared,
+      'has title': covered,
       'within title': shared === 1 && covered < 1,
       'around title': covered === 1 && shared < 1,
+      'is in og': shareIn(words, inOg),
+      'has og': shareIn(inOg, words),
+      'is in h1': shareIn(words, inH1),
+      'has h1': shareIn(inH1, words),
+      'is in address': shareIn(words, inAddress),
+      'has address': shareIn(inAddress, words),
       'has a number': /\d/.test(title),
       'has a colon': title.includes(':'),
+      'has a bar': /[|｜]/.test(title),
+      'has a separator': SEPARATOR.test(title),
       'ends as a sentence': /[.!]$/.test(title),
       asks: title.endsWith('?'),
       speaks: words.has('you') || words.has('your') || words.has('we') || words.has('our'),
-      'lower case': (title.match(/ \p{Ll}\S{3}/gu)?.length ?? 0) > 1,
-      short: words.size <= 3,
-      long: words.size > 12,
-      'has a bar': /[|｜]/.test(title),
-      'has a separator': SEPARATOR.test(title),
+      'lower case': (title.match(/ [a-z]\S{3}/g)?.length ?? 0) > 1,
       'resembles the site': resemblesSite(title),
       'is the site': isSiteName(title),
+      'title is the site': isTitleTheSite,
+      'no h1': headlines.length === 0,
       'many h1': headlines.length > 2,
+      'first h1': candidate === headlines[0],
+      'named so': heading !== null && isNamedTitle(heading),
+      'not stated': shared + shareIn(words, inOg) === 0 && inTitle.size > 0,
     };
-    if (heading) {
-      const { class: names, id, itemprop } = heading.attributes;
-      Object.assign(traits, {
-        [regionOf(heading)]: true,
-        first: candidate === (kind === 'h1' ? headlines[0] : from('lower heading')[0]),
-        'named so': POST_TITLE.test(`${names} ${id} ${itemprop} ${heading.parent?.attributes.class}`),
-        'not stated': shareIn(words, stated) === 0 && stated.size > 0,
-        'title is the site': resemblesSite(from('title')[0]?.title ?? ''),
-        'no h1': headlines.length === 0,
-      });
-    }
-    for (const [trait, holds] of Object.entries(traits)) if (holds) features[`${kind}: ${trait}`] = 1;
-    return features;
+    return {
+      kind,
+      values,
+      tags: [...places, page, likeness, `${likeness}, ${page}`, ...(heading ? [regionOf(heading)] : [])],
+    };
   });
 }
 
 /** Whether a heading is that of a numbered section, and not the one that the stated title names. */
 export function isSection({ title, heading }: Candidate, { tree }: Sources): boolean {
-  if (!heading || !tree.title || !SECTION_NUMBER.test(title) || !/^\d+\./.test(title)) return false;
+  if (!heading || !tree.title || !SECTION_NUMBER.test(title)) return false;
   return (
     shareIn(wordsOf(title), wordsOf(tree.title)) < 1 &&
     shareIn(wordsOf(tree.title.split(SEPARATOR)[0]), wordsOf(title)) < 1

@@ -15,13 +15,18 @@ export function titleChoices(sources: Sources): { candidates: Candidate[]; featu
   return { candidates, features: featuresOf(candidates, sources) };
 }
 
-export function scoreOf(features: Features, weights: Features): number {
+/** By kind of candidate, and then by feature. */
+export type Weights = Record<Features['kind'], Record<string, number | undefined>>;
+
+export function scoreOf({ kind, values, tags }: Features, weights: Weights): number {
+  const own = weights[kind];
   let score = 0;
-  for (const name in features) score += features[name] * (weights[name] ?? 0);
+  for (const name in values) score += Number(values[name]) * (own[name] ?? 0);
+  for (const tag of tags) score += own[tag] ?? 0;
   return score;
 }
 
-/** The candidate that a linear model, fitted by `train/titles.ts`, scores highest. */
+/** The candidate that a linear model, fitted by `train/metadata.ts`, scores highest. */
 export function findTitle(sources: Sources): Headline {
   const { candidates, features } = titleChoices(sources);
   const ranked = candidates
