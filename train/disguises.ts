@@ -47,7 +47,6 @@ function lengthened({ html, text }: Labelled): Labelled {
 }
 
 export const DISGUISES: Record<string, (page: Labelled) => Labelled> = {
-  'as they are': (page) => page,
   'in another script': inAnotherScript,
   'utility classes': withUtilityClasses,
   lengthened,

@@ -6,9 +6,9 @@ import { storeModel } from '../pipeline/extract/html/blocks/weights.ts';
 import { fitModel } from './fit.ts';
 import { sampleOf } from './samples.ts';
 import { readSets } from './sets.ts';
-import { crossValidate, type Prediction, scoreTable } from './validate.ts';
+import { collapseTable, crossValidate, type Prediction, scoreTable } from './validate.ts';
 
-const USAGE = 'usage: npm run train -- [FOLDER] [--folds N] [--predictions FOLDER] [--out FILE]';
+const USAGE = 'usage: npm run train -- [FOLDER] [--folds N] [--disguises] [--predictions FOLDER] [--out FILE]';
 const inProject = (path: string) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 
 function refuse(message: string): never {
@@ -22,6 +22,7 @@ function readArguments() {
       allowPositionals: true,
       options: {
         folds: { type: 'string', default: '5' },
+        disguises: { type: 'boolean', default: false },
         predictions: { type: 'string' },
         out: { type: 'string', default: inProject('pipeline/extract/html/blocks/weights.json') },
       },
@@ -45,11 +46,11 @@ writeFileSync(values.out, `${JSON.stringify(storeModel(fitModel(samples)), null,
 console.error(`Wrote ${values.out}`);
 
 const predictions: Prediction[] = [];
-for await (const fold of crossValidate(pages, samples, folds)) {
+for await (const fold of crossValidate(pages, samples, folds, values.disguises)) {
   predictions.push(...fold);
   console.error(`Cross-validated ${predictions.length} of ${pages.length} pages`);
 }
-if (folds > 0) console.log(scoreTable(predictions));
+if (folds > 0) console.log(`${scoreTable(predictions)}\n${collapseTable(predictions)}`);
 if (values.predictions !== undefined) {
   mkdirSync(values.predictions, { recursive: true });
   for (const field of ['text', 'strippedText'] as const) {

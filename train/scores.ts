@@ -52,3 +52,8 @@ export function f1Of(overlaps: Overlap[], metric: Truth['metric']): number {
       : mean(overlaps.map((overlap) => overlap.hits)) / mean(overlaps.map((overlap) => overlap[of]));
   return harmonic(ratio('got'), ratio('wanted'));
 }
+
+export function recallOf(text: string, wantedText: string): number {
+  const { hits, wanted } = overlapOf(text, { url: '', type: 'article', metric: 'words', text: wantedText });
+  return hits / wanted;
+}

@@ -5,9 +5,10 @@ import type { Extractor } from '../pipeline/extract/html/extractors/extractor.ts
 import { EXTRACTORS } from '../pipeline/extract/html/extractors/index.ts';
 import { pageBlocks } from '../pipeline/extract/html/page-blocks.ts';
 import { parseHtml } from '../pipeline/extract/html/parse.ts';
+import { DISGUISES } from './disguises.ts';
 import { fitModel } from './fit.ts';
 import { foldOf, type Sample } from './samples.ts';
-import { f1Of, overlapOf } from './scores.ts';
+import { f1Of, overlapOf, recallOf } from './scores.ts';
 import type { LabelledPage } from './sets.ts';
 
 const MIN_LENGTH = 200;
@@ -18,12 +19,15 @@ export interface Prediction {
   text: string;
   /** From the page without its scripts and styles, as archives often store it. */
   strippedText: string;
+  /** For an article with labelled text, the share of that which was found, under each disguise that was tried. */
+  recalls: Record<string, number>;
 }
 
 export async function* crossValidate(
   pages: LabelledPage[],
   samples: Sample[],
   folds: number,
+  disguised: boolean,
 ): AsyncGenerator<Prediction[]> {
   for (let fold = 0; fold < folds; fold++) {
     const isHeldOut = ({ site }: { site: string }) => foldOf(site, folds, 'score') === fold;
@@ -39,7 +43,16 @@ export async function* crossValidate(
         (await runChain(pageBlocks(parseHtml(html)), page.truth.url, chain, MIN_LENGTH)).text;
       const html = page.html();
       const stripped = html.replace(/<(script|style)\b.*?<\/\1\s*>/gis, '');
-      predictions.push({ page, text: await extract(html), strippedText: await extract(stripped) });
+      const [text, strippedText] = [await extract(html), await extract(stripped)];
+      const recalls: Prediction['recalls'] = {};
+      if (page.truth.type === 'article' && page.truth.text) {
+        recalls['as they are'] = recallOf(text, page.truth.text);
+        for (const [name, disguise] of disguised ? Object.entries(DISGUISES) : []) {
+          const changed = disguise({ html: stripped, text: page.truth.text });
+          recalls[name] = recallOf(await extract(changed.html), changed.text);
+        }
+      }
+      predictions.push({ page, text, strippedText, recalls });
     }
     yield predictions;
   }
@@ -69,4 +82,14 @@ export function scoreTable(predictions: Prediction[]): string {
       );
   }
   return lines.join('\n');
+}
+
+/** How many articles lose more than half of their text. A mean hides these. */
+export function collapseTable(predictions: Prediction[]): string {
+  const articles = predictions.map(({ recalls }) => recalls).filter((recalls) => Object.keys(recalls).length > 0);
+  const lines = Object.keys(articles[0] ?? {}).map((name) => {
+    const count = articles.filter((recalls) => recalls[name] < 0.5).length;
+    return `  ${name.padEnd(18)}${String(count).padStart(6)}`;
+  });
+  return [`Of ${articles.length} articles, those with recall under 0.5:`, ...lines].join('\n');
 }

@@ -1,4 +1,4 @@
-import { LISTING, looksOf, PREFORMATTED } from './looks.ts';
+import { LINE, LISTING, looksOf, PREFORMATTED, UNSELECTABLE } from './looks.ts';
 import { isOrnament } from './ornaments.ts';
 import { scriptMarks, scriptSignOf, textAfter } from './scripts.ts';
 import { BLOCK, UNSEEN } from './tags.ts';
@@ -20,7 +20,8 @@ const LINE_CLASS = /(^|\s)(line|code-?line|token-line|cm-line|view-line|ec-line|
  */
 function isGutter(element: Element): boolean {
   const { class: names } = element.attributes;
-  return names !== undefined && GUTTER_CLASS.test(names) && holdsOnlyNumbers(element);
+  const isMarked = (names !== undefined && GUTTER_CLASS.test(names)) || (looksOf(element) & UNSELECTABLE) !== 0;
+  return isMarked && holdsOnlyNumbers(element);
 }
 
 function holdsOnlyNumbers(element: Element): boolean {
@@ -35,7 +36,9 @@ function gutterOf(table: Element): Element | null {
   if (!cell?.parent || childElements(cell.parent).length !== 2) return null;
   const numbers = cell.attributes.other('data-line-number') ?? textOf(cell);
   if (!/^\d/.test(numbers) || !holdsOnlyNumbers(cell)) return null;
-  return isGutter(cell) || findIn(cell, ({ name }) => name === 'pre', 3) ? cell : null;
+  const isOneRow = table.last === cell.parent.last;
+  const holdsPre = (own: Element) => findIn(own, ({ name }) => name === 'pre', 3);
+  return isGutter(cell) || (isOneRow && childElements(cell.parent).every(holdsPre)) ? cell : null;
 }
 
 function sourceOf(root: Element, gutter: Element | null): string {
@@ -47,12 +50,13 @@ function sourceOf(root: Element, gutter: Element | null): string {
       if (typeof child === 'string') {
         // Between the rows of a table, whitespace is only the indentation of the HTML.
         const isLayout = (!preformatted || afterLine) && child.includes('\n') && child.trim() === '';
-        if (!isLayout)
-          parts.push(isFlowing ? child.replace(/[ \t]*\r?\n[ \t\r\n]*/g, parts.at(-1) === '\n' ? '' : ' ') : child);
+        const flowed = (space: string) => (!space.includes('\n') ? space : parts.at(-1) === '\n' ? '' : ' ');
+        if (!isLayout) parts.push(isFlowing ? child.replace(/[ \t\r\n]+/g, flowed) : child);
       } else if (child.name === 'br') parts.push('\n');
       else if (child.part?.is === 'note-mark') parts.push(`[${child.part.label}]`);
       else if (child !== gutter && !isLeftOut(child)) {
-        if (child.traits & BLOCK || isLineElement(child)) endLine();
+        const isLine = isLineElement(child);
+        if (child.traits & BLOCK || isLine) endLine();
         const before = parts.length;
         visit(child, preformatted || child.name === 'pre');
         const sign = scriptSignOf(child, 0);
@@ -61,16 +65,18 @@ function sourceOf(root: Element, gutter: Element | null): string {
           const marks = scriptMarks(sign, script, parts.at(-1)?.slice(-12) ?? '', textAfter(element.children, at));
           parts.push(marks.join(script));
         }
+        if (isStruck(child) && parts.length === before + 1) parts[before] = parts[before].replace(/^[^\n]+$/, '~~$&~~');
         if (child.traits & BLOCK) endLine();
-        const isEmptyLine = parts.length === before && child.traits & BLOCK;
-        if (isEmptyLine && (child.name === 'tr' || isLineElement(child))) parts.push('\n');
+        const isEmptyLine =
+          parts.length === before && (child.traits & BLOCK || typeof element.children[at + 1] === 'object');
+        if (isEmptyLine && (child.name === 'tr' || isLine)) parts.push('\n');
       }
       afterLine = typeof child !== 'string' && (child.traits & BLOCK) !== 0;
     }
   };
   // Outside `pre`, where `br` ends the lines, a line end in the source is none.
   const isFlowing =
-    /^(div|p)$/.test(root.name) &&
+    /^(div|p|code)$/.test(root.name) &&
     !(looksOf(root) & PREFORMATTED) &&
     findIn(root, ({ name }) => name === 'br') !== null;
   visit(root, /^(pre|xmp|listing)$/.test(root.name) || !findIn(root, (inner) => (inner.traits & BLOCK) !== 0));
@@ -85,8 +91,12 @@ function sourceOf(root: Element, gutter: Element | null): string {
 }
 
 function isLineElement(element: Element): boolean {
-  return LINE_CLASS.test(element.attributes.class ?? '');
+  const { name, attributes } = element;
+  if (LINE_CLASS.test(attributes.class ?? '')) return true;
+  return name === 'span' && ((looksOf(element) & LINE) !== 0 || attributes.other('data-line') !== undefined);
 }
+
+const isStruck = ({ name }: Element): boolean => name === 'del' || name === 's';
 
 function isLeftOut(element: Element): boolean {
   return (
@@ -118,10 +128,18 @@ const holdsLines = ({ children }: Element): boolean =>
     typeof child === 'string' ? child.trim().includes('\n') : child.name === 'br' || isLineElement(child),
   );
 
-/** Whether an element other than `pre` shows code line by line. */
+/** Whether a `code` element with line breaks is all that its cell or item holds. */
+export function isLoneListing(code: Element): boolean {
+  const { name, children } = code.parent as Element;
+  if (!/^(td|li|dd)$/.test(name) || children.length > 3 || !children.every((child) => child === code || isBlank(child)))
+    return false;
+  return childElements(code).some((child) => child.name === 'br');
+}
+
+/** Whether a block other than `pre` shows code line by line. */
 function isListing(element: Element, looks: number): boolean {
   const { name, children } = element;
-  if (name !== 'div' && name !== 'p') return false;
+  if (name !== 'div' && name !== 'p') return name === 'code';
   const only = children.length <= 3 && element.last > element.index && children.filter((child) => !isBlank(child));
   if (only && only.length === 1 && typeof only[0] !== 'string' && only[0].name === 'code') {
     // Elsewhere, a line end in the source of a `code` element is only a space.

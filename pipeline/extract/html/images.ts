@@ -1,9 +1,9 @@
 import type { Element } from './tree.ts';
 
 /** Where scripts that load images late keep the address, while `src` has a grey square. */
-const LAZY = ['data-src', 'data-lazy-src', 'data-original', 'data-lazy', 'data-orig-src', 'data-echo', 'data-url'];
+const LAZY = ['data-src', 'data-lazy-src', 'data-original', 'data-lazy', 'data-orig-src', 'data-echo'];
 const PLACEHOLDER =
-  /^data:|^about:|(?:blank|spacer|gr[ae]y|pixel|transparent|placeholder|lazy|loading)[\w-]*\.(?:gif|png|svg)\b/i;
+  /^data:|^about:|(?:^|\/)(?:blank|spacer|gr[ae]y|pixel|transparent|placeholder|lazy|loading)[\w-]*\.(?:gif|png|svg)\b/i;
 
 /** The last candidate of a `srcset`, which is mostly the largest. */
 function lastOf(srcset: string | undefined): string | undefined {
@@ -17,9 +17,10 @@ function lastOf(srcset: string | undefined): string | undefined {
 /** The address of the picture that a browser ends up showing. */
 export function imageSource({ attributes, parent }: Element): string | undefined {
   const src = attributes.other('src');
+  const late = LAZY.map((name) => attributes.other(name)).find((address) => address && !address.startsWith('data:'));
+  if (late) return late;
   const source = parent?.name === 'picture' ? parent.children.find((child) => typeof child !== 'string') : undefined;
   const choices = [
-    ...LAZY.map((name) => attributes.other(name)),
     lastOf(attributes.other('data-srcset') ?? attributes.other('data-lazy-srcset')),
     src,
     lastOf(attributes.other('srcset')),

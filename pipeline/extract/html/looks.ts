@@ -4,7 +4,7 @@ import type { Element } from './tree.ts';
 
 /** Only a screen reader gets it. */
 export const UNREAD = 1;
-/** A control or a decoration within the content: an edit link, a copy button, a tooltip, the name of an icon's glyph. */
+/** A control or a decoration within the content: an edit link, a copy button, the name of an icon's glyph. */
 export const CONTROL = 2;
 export const STRUCK = 4;
 export const RAISED = 8;
@@ -21,20 +21,36 @@ export const MATH = 1024;
 export const LISTING = 2048;
 export const PREFORMATTED = 4096;
 
-const whole = (names: string): RegExp => new RegExp(String.raw`(?:^|\s)(?:${names})(?:\s|$)`, 'i');
+export const TOOLTIP = 8192;
+/** It is on a line of its own. */
+export const LINE = 16384;
+/** It cannot be selected, like the numbers of a listing's lines. */
+export const UNSELECTABLE = 32768;
+/** A note that stands in the margin. */
+export const SIDE_NOTE = 65536;
+/** Its first child is raised and its second lowered, as in a chemical formula. */
+export const STACKED = 131072;
+/** It is hidden from sight on small screens only. */
+const SHOWN = 262144;
 
+const whole = (names: string): RegExp => new RegExp(`^(?:${names})$`, 'i');
+
+/** Publishing systems make classes of an article's tags, and those say nothing about its looks. */
+const SUBJECT = /^(?:tag|category|topic|no)-/;
+
+/** Each pattern is tried on each class by itself. */
 const BY_CLASS: [number, RegExp][] = [
-  [UNREAD, /(?<!not-)sr-only|visually-?hidden|screen-?reader-(?:text|only)/i],
-  [
-    CONTROL,
-    /material-(?:icons|symbols)|editsection|editbutton|edit-?this-?page|twoslash-popup|viewcode-(?:link|back)/i,
-  ],
-  [
-    CONTROL,
-    /(?:^|[\s_-])(?:(?:copy|clipboard)[_-]?(?:btn|button|to-clipboard|icon)|tooltip[_-]*(?:text|content|inner|popup))(?:\s|$)/i,
-  ],
-  [CONTROL, whole('ttc|secedit|edit-?link|srclink|code-?copy|copy-?code')],
-  [STRUCK, whole(String.raw`(?:[\w-]+-)?(?:line-through|strike(?:-?through)?)|strikeout`)],
+  [UNREAD, /(?<!not-)sr-only|visually-?hidden|screen-?reader-(?:text|only)|^(?:a-)?offscreen$/i],
+  [SHOWN, /^(?:sm|md|lg):not-sr-only$/],
+  [CONTROL, /^material-(?:icons|symbols)|editsection|editbutton|edit-?this-?page|viewcode-(?:link|back)/i],
+  [CONTROL, /(?:^|[_-])(?:copy|clipboard)[_-]?(?:btn|button|to-clipboard|icon)$/i],
+  [CONTROL, whole('secedit|edit-?link|srclink|code-?copy|copy-?code')],
+  [TOOLTIP, /(?:^|[_-])tooltip[_-]*(?:text|content|inner|popup)$|twoslash-popup|^tt(?:name|deci|doc|def)$/i],
+  [STRUCK, whole('(?:(?:text-decoration|a-text|text|price|has|is|tw)-+)?(?:line-through|strike(?:-?through|out)?)')],
+  [LINE, whole('(?:d-)?block|flex')],
+  [UNSELECTABLE, whole('select-none')],
+  [SIDE_NOTE, whole('sidenote|marginnote')],
+  [STACKED, /chem2-su$/],
   [RAISED, whole('sup|superscript|align-super')],
   [LOWERED, whole('subscript|align-sub')],
   [OVERLINED, whole('overline|overbar')],
@@ -49,8 +65,10 @@ const BY_CLASS: [number, RegExp][] = [
 
 const BY_STYLE: [number, RegExp][] = [
   [STRUCK, /text-decoration[^;]{0,40}line-through/i],
-  [RAISED, /vertical-align\s*:\s*super/i],
-  [LOWERED, /vertical-align\s*:\s*sub/i],
+  [RAISED, /vertical-align\s*:\s*super|mso-text-raise\s*:\s*[1-9]/i],
+  [LOWERED, /vertical-align\s*:\s*sub|mso-text-raise\s*:\s*-/i],
+  [LINE, /display\s*:\s*(?:block|flex)/i],
+  [UNSELECTABLE, /user-select\s*:\s*none/i],
   [OVERLINED, /text-decoration[^;]{0,40}overline/i],
   [APART, /display\s*:\s*(?:block|flex|grid)|float\s*:\s*[lr]|margin-(?:left|right)\s*:\s*[1-9]/i],
   [SPREAD, /display\s*:\s*(?:inline-)?(?:flex|grid)/i],
@@ -67,7 +85,9 @@ const SLOTS = 1 << 14;
 function remembered(rules: [number, RegExp][], isSeparator: (code: number) => boolean): (list: string) => number {
   const any = new RegExp(rules.map(([, { source }]) => source).join('|'), 'i');
   const looksIn = (item: string) =>
-    any.test(item) ? rules.reduce((bits, [bit, pattern]) => (pattern.test(item) ? bits | bit : bits), 0) : 0;
+    any.test(item) && !SUBJECT.test(item)
+      ? rules.reduce((bits, [bit, pattern]) => (pattern.test(item) ? bits | bit : bits), 0)
+      : 0;
   const known = new Int32Array(3 * SLOTS);
   return (list) => {
     let looks = 0;
@@ -98,6 +118,7 @@ export function looksOf({ attributes: { class: names, style } }: Element): numbe
   let looks = names === undefined ? 0 : seen.get(names);
   if (looks === undefined) {
     looks = byClass(names as string);
+    if (looks & SHOWN) looks &= ~UNREAD;
     seen.set(names as string, looks);
   }
   return style === undefined ? looks : looks | byStyle(style);

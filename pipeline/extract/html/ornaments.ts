@@ -1,8 +1,8 @@
 // What stands within the content and is no part of it, and the icons that are.
 
-import { CONTROL, looksOf, UNREAD } from './looks.ts';
+import { CONTROL, looksOf, TOOLTIP, UNREAD } from './looks.ts';
 import { BLOCK, HEADING } from './tags.ts';
-import { type Element, isHidden, type Node, textOf } from './tree.ts';
+import { type Element, findIn, isHidden, type Node, textOf } from './tree.ts';
 
 const PERMALINK_SIGN = /^(|[#¶§ⓘ\u200b\ue000-\uf8ff]|🔗)$/u;
 const CONTROL_TEXT = /^(cop(y|ied)( [\w ]{1,25})?!?|\[(edit|source|src|docs)\])$/i;
@@ -10,47 +10,55 @@ const TOGGLE_TEXT = /^(expand|collapse)( description| all)?$/i;
 const LISTING_ACTION = /^\s*(run|try( it)?|copy( code)?|edit|view raw)\s*$/i;
 /** In elements. What is larger is a wrapper with an unlucky name. */
 const MAX_CONTROL = 30;
+const MAX_CONTROL_TEXT = 60;
 const MAX_ICON_NAME = 60;
 
 /** Whether an element is a tooltip, a permalink, an edit link, a copy button or hidden text within a line. */
 export function isOrnament(element: Element, looks: number): boolean {
-  const { name, attributes, traits, parent, part } = element;
+  const { name, attributes, traits, part } = element;
   const size = element.last - element.index;
-  if (attributes.role === 'tooltip' || (looks & CONTROL && size <= MAX_CONTROL && name !== 'pre' && isBrief(element)))
+  if (attributes.role === 'tooltip' || (looks & TOOLTIP && size <= MAX_CONTROL)) return true;
+  // A wrapper that is named after the copy button in it also holds the listing.
+  if (
+    looks & CONTROL &&
+    size <= MAX_CONTROL &&
+    name !== 'pre' &&
+    textOf(element).length <= MAX_CONTROL_TEXT &&
+    !findIn(element, isPre)
+  )
     return true;
   if (element.children[0] === 'ⓘ' && attributes.class?.includes('tooltip')) return true;
   if (name === 'summary') return size <= 3 && TOGGLE_TEXT.test(textOf(element));
   if (traits & BLOCK || size > 3 || part) return false;
-  if (name === 'button') {
-    const isBesideHeading = parent !== null && parent.traits & HEADING && parent.children.some(isText);
-    if (
-      isBesideHeading ||
-      CONTROL_TEXT.test(textOf(element)) ||
-      (/^copy/i.test(nameOf(element) ?? '') && textOf(element).length < 5)
-    )
-      return true;
-  } else if (name === 'a' && size === 0 && element.children.length <= 1) {
-    const text = (element.children[0] as string | undefined) ?? '';
-    if (text.length < 10 && attributes.href?.includes('#') && PERMALINK_SIGN.test(text.trim())) return true;
-    if (text.length < 20 && LISTING_ACTION.test(text) && parent?.name === 'div' && isBesideListing(parent)) return true;
-    if (text[0] === '[' && CONTROL_TEXT.test(text)) return true;
-    if (attributes.class !== undefined && /^(src|srclink)\b/.test(attributes.class) && /^(source|src)$/i.test(text))
-      return true;
-  }
+  if (name === 'button' ? isControlButton(element) : name === 'a' && size === 0 && isControlLink(element)) return true;
   return (looks & UNREAD) !== 0 || isHidden(element);
 }
 
-/** A wrapper that is named after the copy button in it also holds the listing. */
-function isBrief(element: Element): boolean {
-  return !/copy|clipboard/i.test(element.attributes.class ?? '') || textOf(element).length < 20;
+const isPre = (node: Node): boolean => typeof node !== 'string' && node.name === 'pre';
+const isAmidText = ({ parent }: Element): boolean => parent?.children.slice(0, 10).some(isText) === true;
+const isInSentence = (element: Element): boolean =>
+  /^(p|li|td|dd)$/.test(element.parent?.name ?? '') && isAmidText(element);
+
+function isControlButton(button: Element): boolean {
+  if ((button.parent as Element).traits & HEADING && isAmidText(button)) return true;
+  const text = textOf(button);
+  return (CONTROL_TEXT.test(text) && !isInSentence(button)) || (text.length < 5 && /^copy/i.test(nameOf(button) ?? ''));
+}
+
+function isControlLink(link: Element): boolean {
+  const { attributes, parent, children } = link;
+  const text = (children[0] as string | undefined) ?? '';
+  if (children.length > 1 || text.length >= 20) return false;
+  if (attributes.href?.includes('#') && PERMALINK_SIGN.test(text.trim()))
+    return !/[#§]/.test(text) || /link|anchor/.test(attributes.class ?? '') || !isInSentence(link);
+  if (LISTING_ACTION.test(text)) return parent?.name === 'div' && isBesideListing(parent);
+  return text[0] === '['
+    ? CONTROL_TEXT.test(text)
+    : /^(source|src)$/i.test(text) && /^src(link)?\b/.test(attributes.class ?? '');
 }
 
 function isBesideListing({ children }: Element): boolean {
-  return (
-    children.length <= 7 &&
-    !children.some(isText) &&
-    children.some((child) => typeof child !== 'string' && child.name === 'pre')
-  );
+  return children.length <= 7 && !children.some(isText) && children.some(isPre);
 }
 
 const isText = (node: Node): boolean => typeof node === 'string' && node.trim() !== '';

@@ -1,34 +1,37 @@
 // Raised and lowered text, and fractions, written on the line so that no number changes.
 
-import { DENOMINATOR, LOWERED, looksOf, NUMERATOR, RAISED, UNREAD } from './looks.ts';
+import { DENOMINATOR, LOWERED, looksOf, NUMERATOR, RAISED, STACKED, UNREAD } from './looks.ts';
 import { type Element, type Node, textOf } from './tree.ts';
 
 export type ScriptSign = '^' | '_';
 
-/** Endings of ordinal numbers and of abbreviations, as in 1st, XIXe, Mme and no. */
-const ORDINAL = /^(?:st|nd|rd|th|e|ers?|[eè]?res?|[eè]mes?|[aoºª]s?)$/i;
-const ABBREVIATED = /(?:^|\P{L})(?:M|Mg|D|S|[Nn]\.?|[IVX]+)$/u;
-const ABBREVIATION = /^(?:e|er|mes?|lles?|r|re|te?|os?)$/;
-const PRICE = /[$€£]\s?(?!10$)[\d,.]+$/;
-const SIMPLE = /^(?:[-−+]?(?:\d+(?:\.\d+)?|\p{L}+)|\d*[-−+])$/u;
-/** What is longer is small print. */
+/** Endings of ordinal numbers, as in 1st and 2e, and abbreviations, as in XIXe, Mme and no. */
+const ORDINAL = /^(?:st|nd|rd|th|e|ers?|[eè]?res?|[eè]mes?|[ºª]s?)$/i;
+const ABBREVIATION = /(?:^|\P{L})(?:M\^(?:mes?|lles?)|Mg\^r|D\^r|[Nn]\.?\^os?|(?:I|[IVX]{2,})\^(?:e|er|re))$/u;
+/** The whole units of a price, before its raised cents. */
+const PRICE = /[$€£]\s?(?!10$)\d+(?:[,.]\d{3})*[,.]?$/;
+/** These join nothing, nor does a mark in brackets. */
+const SIGNS = /^(?:[®™©℠†‡*§¶°′″,.;\s\u200b]+|\[.*\])$/;
+const SIMPLE = /^(?:[-−+]?(?:\d+(?:\.\d+)?|\p{L}+|∞)|\d*[-−+])$/u;
+/** What is longer, and follows a space, is small print. */
 const MAX_SCRIPT = 30;
 
-export function scriptSignOf({ name }: Element, looks: number): ScriptSign | null {
+export function scriptSignOf(element: Element, looks: number): ScriptSign | null {
+  const { name, parent } = element;
   if (name === 'sup' || looks & RAISED) return '^';
-  return name === 'sub' || looks & LOWERED ? '_' : null;
+  if (name === 'sub' || looks & LOWERED) return '_';
+  const isStacked = parent?.children.length === 2 && name === 'span' && looksOf(parent) & STACKED;
+  return isStacked ? (parent.children[0] === element ? '^' : '_') : null;
 }
 
 /** What to write before and after raised or lowered text, given the text around it. */
 export function scriptMarks(sign: ScriptSign, text: string, before: string, after: string): [string, string] {
-  // Signs such as ® and † join nothing, nor does a mark in brackets.
-  if (!/[\p{L}\p{N}]|^[-−+]$/u.test(text) || /^\[.*\]$/.test(text)) return ['', ''];
-  if (text.length > MAX_SCRIPT) return [/\S$/.test(before) ? ' ' : '', ''];
+  if (text === '' || SIGNS.test(text) || (text.length > MAX_SCRIPT && !/\S$/.test(before))) return ['', ''];
   if (sign === '^') {
-    if (/\d\.?$/.test(before) ? ORDINAL.test(text) : ABBREVIATION.test(text) && ABBREVIATED.test(before))
-      return ['', ''];
-    if (/^\d\d$/.test(text) && PRICE.test(before)) return [/\d$/.test(before) ? '.' : '', ''];
-    if (/^[.,]\d\d$/.test(text)) return ['', ''];
+    if (/\d\.?$/.test(before) ? ORDINAL.test(text) : ABBREVIATION.test(`${before}^${text}`)) return ['', ''];
+    if (/^[.,]?\d\d$/.test(text) && PRICE.test(before)) return [/\d$/.test(before) && text.length === 2 ? '.' : '', ''];
+    // The sign of a currency is often raised before its amount.
+    if (/^\p{Sc}$/u.test(text)) return ['', ''];
   }
   const runsOn = /\d$/.test(text) ? /^\d/.test(after) : /\p{L}$/u.test(text) && /^[\p{L}\d]/u.test(after);
   return (SIMPLE.test(text) && !runsOn) || /^\([^()]*\)$/.test(text) ? [sign, ''] : [`${sign}(`, ')'];
@@ -42,14 +45,14 @@ export function textAfter(siblings: readonly Node[], at: number): string {
 }
 
 const isSmall = ({ index, last }: Element): boolean => last - index <= 6;
-const grouped = (text: string): string => (/^[\p{L}\d.,]+$/u.test(text) ? text : `(${text})`);
+export const grouped = (text: string): string => (/^[\p{L}\d.,]+$/u.test(text) ? text : `(${text})`);
 
 /** The fraction whose numerator is the node at `at`, and how many more nodes it takes up. */
 export function fractionAt(
   siblings: readonly Node[],
   at: number,
   looks: number,
-): { text: string; more: number } | null {
+): { top: Element; bottom: Element; more: number } | null {
   const top = siblings[at] as Element;
   const isNamed = (looks & NUMERATOR) !== 0;
   if (!(isNamed || top.name === 'sup') || !isSmall(top)) return null;
@@ -59,9 +62,22 @@ export function fractionAt(
     if (typeof node !== 'string' && !isSmall(node)) return null;
     if (typeof node !== 'string' && (isNamed ? looksOf(node) & DENOMINATOR : node.name === 'sub')) {
       const isFraction = /^\s*[/⁄∕]\s*$/.test(between) || (isNamed && between.trim() === '');
-      return isFraction ? { text: `${grouped(textOf(top))}/${grouped(textOf(node))}`, more } : null;
+      return isFraction ? { top, bottom: node, more } : null;
     }
     between += typeof node === 'string' ? node : looksOf(node) & UNREAD ? '' : textOf(node);
   }
   return null;
+}
+
+/** Whether a node goes on with the raised or lowered text of the element before it. */
+export function isMoreOf({ name }: Element, next: Node | undefined): next is Element {
+  return (
+    typeof next === 'object' && next.name === name && (name === 'sup' || name === 'sub') && next.last === next.index
+  );
+}
+
+/** A line break that puts an exponent above an index ends no line. */
+export function isBetweenScripts(siblings: readonly Node[], at: number): boolean {
+  const [before, after] = [siblings[at - 1], siblings[at + 1]];
+  return typeof before === 'object' && typeof after === 'object' && before.name === 'sup' && after.name === 'sub';
 }

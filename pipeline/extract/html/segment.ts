@@ -1,9 +1,18 @@
 import { type Block, type Piece, PLAIN, plainText, type Style } from './block.ts';
-import { codeIn } from './code.ts';
-import { looksOf, MATH, OVERLINED, STRUCK } from './looks.ts';
+import { codeIn, isLoneListing } from './code.ts';
+import { looksOf, MATH, OVERLINED, SIDE_NOTE, STRUCK } from './looks.ts';
 import { formulaIn } from './math.ts';
 import { iconName, isOrnament } from './ornaments.ts';
-import { fractionAt, type ScriptSign, scriptMarks, scriptSignOf, textAfter } from './scripts.ts';
+import {
+  fractionAt,
+  grouped,
+  isBetweenScripts,
+  isMoreOf,
+  type ScriptSign,
+  scriptMarks,
+  scriptSignOf,
+  textAfter,
+} from './scripts.ts';
 import { needsSpace } from './spacing.ts';
 import { BLOCK, UNSEEN } from './tags.ts';
 import { contains, type Element, type Node, type Tree } from './tree.ts';
@@ -68,27 +77,41 @@ class Segmenter {
     // In a link or a button, an icon tells what a click does.
     const icon = style.link || style.control ? null : iconName(siblings, at, looks, owner);
     if (icon) this.addIcon(icon, element, style, owner);
-    else if (name === 'br') this.addBreak(element, owner);
+    else if (name === 'br') {
+      if (!isBetweenScripts(siblings, at)) this.addBreak(element, owner);
+    } else if (name === 'code' && isLoneListing(element)) this.visitBlock(element, owner, style);
     else if (name === 'input') this.addCheckbox(element, owner);
     else if (element.traits & UNSEEN || isOrnament(element, looks)) return 0;
     else if (name === 'img') this.addImage(element, style, owner);
     else if (part?.is === 'note-mark') this.add('note-mark', `[${part.label}]`, { ...PLAIN, link: element }, element);
-    else {
-      const fraction = fractionAt(siblings, at, looks);
-      if (fraction) {
-        this.addText((/\d\u200b?$/.test(this.textBefore()) ? ' ' : '') + fraction.text, element, style, owner);
-        return fraction.more;
-      }
-      const [pieces, start] = [this.pieces, this.pieces.length];
-      const before = this.textBefore();
-      if (name === 'q') this.addText('“', element, style, owner);
-      this.visit(element, owner, styleOf(element, looks, style));
-      if (name === 'q') this.addText('”', element, style, owner);
-      const sign = scriptSignOf(element, looks);
-      if (sign && pieces === this.pieces) markScript(sign, pieces.slice(start), before, textAfter(siblings, at));
-      if (looks & OVERLINED && element.last - element.index < 3) overline(pieces.slice(start));
-    }
+    else return this.visitText(siblings, at, looks, owner, style);
     return 0;
+  }
+
+  /** Like `visitInline`, for an element that holds text. */
+  private visitText(siblings: readonly Node[], at: number, looks: number, owner: Element, style: Style): number {
+    const element = siblings[at] as Element;
+    const before = this.textBefore();
+    const fraction = fractionAt(siblings, at, looks);
+    if (fraction) {
+      const text = `${grouped(lineOf(fraction.top))}/${grouped(lineOf(fraction.bottom))}`;
+      this.addText(/[\p{L}\d]\u200b?$/u.test(before.slice(-2)) ? ` ${text}` : text, element, style, owner);
+      return fraction.more;
+    }
+    const [pieces, start] = [this.pieces, this.pieces.length];
+    const around = element.name === 'q' ? '“”' : looks & SIDE_NOTE ? [' (', ')'] : null;
+    if (around) this.addText(around[0], element, style, owner);
+    this.visit(element, owner, styleOf(element, looks, style));
+    if (around) this.addText(around[1], element, style, owner);
+    if (looks & OVERLINED && element.last - element.index < 3) overline(pieces.slice(start));
+    const sign = scriptSignOf(element, looks);
+    if (!sign) return 0;
+    // Editors cut one exponent into several elements.
+    let last = at;
+    for (let next = siblings[at + 1]; isMoreOf(element, next); next = siblings[++last + 1])
+      this.visit(next, owner, style);
+    if (pieces === this.pieces) markScript(sign, pieces.slice(start), before, textAfter(siblings, last));
+    return last - at;
   }
 
   private textBefore(): string {
@@ -184,7 +207,12 @@ class Segmenter {
 
 function markScript(sign: ScriptSign, pieces: Piece[], before: string, after: string): void {
   const written = pieces.filter(({ kind, text }) => kind === 'text' && text.trim() !== '');
-  if (written.length === 0 || pieces.length > 30 || pieces.some(({ kind }) => kind !== 'text')) return;
+  if (written.length === 0 || pieces.length > 60) return;
+  if (pieces.some(({ kind }) => kind !== 'text')) {
+    // As in a list of citations, of which only some are links.
+    if (pieces[0].kind === 'text' && /^[\p{L}\d]/u.test(pieces[0].text)) pieces[0].text = sign + pieces[0].text;
+    return;
+  }
   const text = pieces.map((piece) => piece.text).join('');
   const [open, close] = scriptMarks(sign, text.trim(), before.slice(-12), text.endsWith(' ') ? ' ' : after);
   const last = written[written.length - 1];
@@ -212,6 +240,18 @@ export function segment({ root }: Tree): Block[] {
   segmenter.visit(root, root, PLAIN);
   segmenter.flush(root);
   return segmenter.blocks;
+}
+
+/** What an element says, on one line. */
+export function lineOf(element: Element): string {
+  const segmenter = new Segmenter();
+  segmenter.visit(element, element, { ...PLAIN, control: true });
+  segmenter.flush(element);
+  return segmenter.blocks
+    .map(({ text }) => text)
+    .join(' ')
+    .replace(/\s+/g, ' ')
+    .trim();
 }
 
 /** The blocks of the given elements only. An inline element becomes a block without the rest of its paragraph. */

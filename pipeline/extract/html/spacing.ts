@@ -19,9 +19,11 @@ function beside(element: Element, other: Element): Element {
  * own class or style may say so. Else only a row of labels, with no text of its own, is taken to have gaps.
  */
 export function needsSpace(before: Piece, text: string, style: Style, element: Element, owner: Element): boolean {
-  if (before.kind !== 'text' || style.code || before.element.last >= element.index || text[0] === ' ') return false;
+  if (before.kind !== 'text' || style.code || before.element === element || text[0] === ' ') return false;
   if (/^[,.:;!?)%\]]/.test(text) || /[([$€£]$/.test(before.text)) return false;
   const [left, right] = [beside(before.element, element), beside(element, before.element)];
+  if (contains(before.element, element)) return (looksOf(right) & APART) !== 0;
+  if (contains(element, before.element)) return (looksOf(left) & APART) !== 0;
   const parent = right.parent as Element;
   if ((looksOf(left) | looksOf(right)) & APART || looksOf(parent) & SPREAD) return true;
   if ((before.style.control && style.control) || before.style.struck !== style.struck) return true;
@@ -33,6 +35,9 @@ export function needsSpace(before: Piece, text: string, style: Style, element: E
       /^[\p{L}\p{N}#]/u.test(text)
     );
   if (FORMATTING.test(left.name) && FORMATTING.test(right.name)) return false;
+  // Word processors cut text into runs of one style anywhere.
+  if (left.name === 'span' && right.name === 'span' && !left.attributes.class && !right.attributes.class)
+    return /^[$€£]/.test(text) || before.text.endsWith(':');
   // A full stop may be inside a name, as in `attrs.Attribute`, unless it ends several words.
   const endsWord = /[\p{Ll}\d:!?]$/u.test(before.text) || (before.text.endsWith('.') && before.text.includes(' '));
   return (

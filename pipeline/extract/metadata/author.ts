@@ -17,9 +17,9 @@ const BY_WITHIN = new RegExp(
 /** What follows a name in a byline. */
 const AFTER_NAME = new RegExp(
   String.raw`\s*[|•·/»(]|\s[-–—]\s|` +
-    String.raw`,? (?:on|in|am|at|for|updated|published|posted|last|reviewed|edited|follow|stand)\b|` +
+    String.raw`,? (?:on|in|am|at|for|updated|published|posted|last|reviewed|edited|follow|stand)(?!\p{L})|` +
     String.raw`,? (?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.? \d|,? \d`,
-  'i',
+  'iu',
 );
 const NOT_A_NAME = new RegExp(
   '^(?:by|von|authors?|admin(?:istrator)?|unknown|anonymous|null|undefined|guest|members?|profile|home|follow|share|' +
@@ -65,6 +65,7 @@ function fromMarkup({ tree }: Sources, clues: readonly Clue[]): string | null {
     // The innermost element that is marked as a name has no job title or date in it.
     const inner = tree.elements.slice(element.index, element.last + 1).filter(({ name, attributes }) => {
       const own = `${attributes.class} ${attributes.itemprop} ${attributes.rel}`;
+      if (/(first|given|sur|last|family)[-_]?name/i.test(own)) return false;
       return (
         /name|\bfn\b/i.test(own) || (name === 'a' && /author|autor|user|member|profile/i.test(own + attributes.href))
       );
@@ -84,8 +85,8 @@ function fromLines({ lines }: Clues): string | null {
     const by = BY_WITHIN.exec(line);
     const alone = /^(written |posted )?by:?$|^author:?$/i.test(line);
     const name = nameIn(alone ? all[at + 1] : by ? line.slice(by.index + by[0].length) : undefined);
-    // A first word in "-ing" shows a sentence, such as "By Focusing On…", rather than a byline.
-    if (name && looksLikeName(name) && !/^\w{4,}ing\b/.test(name)) return name;
+    // A first word in "-ing" shows a sentence, such as "By Focusing On Tides", rather than a byline.
+    if (name && looksLikeName(name) && !/^\w{4,}ing(?:$| \S+ )/.test(name)) return name;
   }
   return null;
 }

@@ -19,7 +19,7 @@ export interface Clues {
 }
 
 const AUTHOR = new RegExp(
-  'author(?!it|iz)|byline|by-line|autor(?![a-z])|auteur|(?<!type)writer|creator|' +
+  'author(?!it|i[sz]|ing)|byline|by-line|autor(?![a-z])|auteur|(?<!type|re)writer(?![a-z])|creator|' +
     String.raw`user-?name(?!s)|poster\b|posted-?by|contributor`,
   'i',
 );
@@ -45,10 +45,10 @@ const MAX_LINE = 160;
 /** The most text that a byline or date may have before its whitespace is collapsed. */
 const MAX_RAW_TEXT = 20 * MAX_LINE;
 
-function labelOf({ attributes, traits }: Element): string {
+function labelOf({ attributes, traits, name, parent }: Element): string {
   let label = attributes.class ?? '';
-  // A heading's id is made from its words.
-  if (attributes.id && !(traits & HEADING)) label += ` ${attributes.id}`;
+  // The id of a heading, or of an anchor in one, is made from its words.
+  if (attributes.id && !((traits | (name === 'a' ? (parent?.traits ?? 0) : 0)) & HEADING)) label += ` ${attributes.id}`;
   if (attributes.itemprop) label += ` ${attributes.itemprop}`;
   if (attributes.rel) label += ` ${attributes.rel}`;
   const testId = attributes.other('data-testid');
@@ -82,7 +82,9 @@ function linesAround(heading: Element): string[] {
       lines = after;
       return;
     }
-    const isAside = element.traits & UNSEEN || element.name === 'nav' || element.last < heading.index - 40;
+    // A section's heading, such as "By Train", is no byline.
+    const isAside =
+      element.traits & UNSEEN || element.name === 'h2' || element.name === 'nav' || element.last < heading.index - 40;
     if (isAside && !contains(element, heading)) return;
     const breaks = element.traits & BLOCK || element.name === 'br';
     if (breaks) endLine();

@@ -29,8 +29,10 @@ const SENTENCE_END = new RegExp(
     String.raw`[\p{sc=Thai}\p{sc=Lao}])(?:[\s)）\u200b-\u200f]|\[\^?\w{1,4}\])*$`,
   'u',
 );
+/** What windows-1252 makes of the second or third byte of a character in UTF-8. */
+const TRAIL = String.raw`[\u0080-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]`;
 /** The replacement character, and UTF-8 that was read as windows-1252. */
-const DAMAGE = /\ufffd|Ã[\u00a1-\u00aa\u00ac-\u00ba\u00bc-\u00bf]|â€/g;
+const DAMAGE = new RegExp(String.raw`\ufffd|Ã[¡-ª¬-º¼-¿]|â€|(?:[ÎÏÐÑ×ØÙ]${TRAIL}){2}|(?:[à-í]${TRAIL}{2}){2}`, 'g');
 const GARBLED = { count: 3, share: 0.0005 };
 
 function occurrences(text: string, part: string): number {

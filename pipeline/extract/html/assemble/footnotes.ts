@@ -6,7 +6,7 @@ import { contains, createElement, type Element, type Node, nextElement, textOf }
 import type { Edits } from './edits.ts';
 
 const MARK_NAME = /footnote|noteref|fn[-_]?(?:ref|top)/i;
-const NOTE_ID = /#(?:_?(?:fn|ftn|edn)(?![a-z])|(?:foot|end|cite[-_])note)/i;
+const NOTE_ID = /#(?:_?(?:fn|ftn|edn)(?:[-_]?\d|:)|(?:foot|end|cite[-_])note)/i;
 const LABEL = /^[[(]?([\p{L}\d*†‡§¶][\p{L}\d*†‡§¶ .-]{0,11}?)[\]).:]?$/u;
 const BACK_LINK_CLASS = /back-?(?:link|ref)|fn-back|footnote-return|reversefootnote/i;
 const BACK_LINK_TEXT = /^(?:[\^↩↑⤴\d ]|\p{Variation_Selector})+$/u;
@@ -21,7 +21,7 @@ export function mayBeNoteMark(link: Element): boolean {
   if (attributes.href === undefined || last - index > 4) return false;
   const isRaised =
     parent?.name === 'sup' || children.some((child) => typeof child !== 'string' && child.name === 'sup');
-  return isRaised || (attributes.href.includes('#') && isNamedMark(link));
+  return attributes.href.includes('#') && (isRaised || isNamedMark(link));
 }
 
 const labelIn = (element: Element): string | undefined => LABEL.exec(textOf(element))?.[1];
@@ -33,10 +33,12 @@ function labelOfMark(link: Element): string | undefined {
   return isMark ? label : undefined;
 }
 
-function targetOf(edits: Edits, { attributes: { href = '' } }: Element): Element | undefined {
-  const [page, id = ''] = href.split('#', 2);
-  // An address may name this very page, but a bare number is as likely to be another page's anchor.
-  return page === '' || /\D/.test(id) ? (edits.byId(id) ?? edits.byId(percentDecode(id))) : undefined;
+function targetOf(edits: Edits, link: Element): Element | undefined {
+  const [page, id = ''] = (link.attributes.href ?? '').split('#', 2);
+  // An address may name this very page, but its anchor may as well be one that another page has too.
+  return page === '' || /note|fn|ftn|ref|cite/i.test(id)
+    ? (edits.byId(id) ?? edits.byId(percentDecode(id)))
+    : undefined;
 }
 
 /** The element that holds the whole note, given the one that a mark leads to. */
@@ -61,21 +63,25 @@ function noteAt(edits: Edits, target: Element, label: string): Element | null {
 }
 
 /** Removes the number at a note's start, and its links back to the text. */
-function strip(edits: Edits, note: Element, label: string): void {
+function strip(edits: Edits, note: Element, mark: Element, label: string): void {
   let isAtStart = true;
+  // In a numbered list, the list shows the number, and one in the text is part of the text.
+  const isNumbered = note.parent?.name === 'ol';
   const visit = (element: Element): void => {
     for (const [at, child] of element.children.entries()) {
       if (typeof child === 'string') {
-        const first = isAtStart && /^\s*(?:\[(\w+)\]|(\w+)[.)](?=\s)|[.:](?=\s))/.exec(child);
+        const first = isAtStart && !isNumbered && /^\s*(?:\[(\w+)\]|(\w+)[.)](?=\s)|[.:](?=\s))/.exec(child);
         if (first && (first[1] ?? first[2] ?? label) === label) element.children[at] = child.slice(first[0].length);
         isAtStart &&= child.trim() === '';
         continue;
       }
       const { class: names = '', role, href } = child.attributes;
       const isSmall = child.last - child.index <= 6;
-      const leadsBack = href?.includes('#') && (targetOf(edits, child)?.index ?? Infinity) < note.index;
+      const target = href?.includes('#') ? targetOf(edits, child) : undefined;
+      const leadsBack =
+        target && target.index < note.index && (!/\d/.test(textOf(child)) || Math.abs(target.index - mark.index) <= 2);
       const isBackLink = BACK_LINK_CLASS.test(`${names} ${role}`) || (leadsBack && BACK_LINK_TEXT.test(textOf(child)));
-      if (isBackLink || (isAtStart && isSmall && labelIn(child) === label)) edits.remove(child);
+      if (isBackLink || (isAtStart && isSmall && !isNumbered && labelIn(child) === label)) edits.remove(child);
       else visit(child);
     }
   };
@@ -98,7 +104,7 @@ export function linkFootnotes(edits: Edits, marks: Element[]): void {
         const key = /^[a-z\d]+$/.test(label) && !keys.has(label) ? label : `note-${keys.size + 1}`;
         keys.add(key);
         note.part = { is: 'note', label, key };
-        strip(edits, note, label);
+        strip(edits, note, mark, label);
       }
     }
     mark.part = { is: 'note-mark', label, note: (target && notes.get(target)) ?? null };

@@ -1,5 +1,6 @@
 // Tabs and sections that unfold: which label belongs to which content.
 
+import { lineOf } from '../segment.ts';
 import { BLOCK, HEADING } from '../tags.ts';
 import { childElements, createElement, type Element, findIn, nextElement, type Tree, textOf } from '../tree.ts';
 import type { Edits } from './edits.ts';
@@ -48,6 +49,7 @@ function panelsInOrder(tree: Tree, list: Element, count: number): Element[] {
     following.push(next);
   const isPanel = ({ attributes }: Element) => attributes.role === 'tabpanel';
   const choices = [following.filter(isPanel)];
+  if (choices[0].length === 1) return new Array(count).fill(choices[0][0]);
   for (let wrapper = following[0], depth = 0; wrapper && depth < 2; depth++) {
     const children = childElements(wrapper);
     choices.push(children.filter(isPanel), children);
@@ -70,7 +72,7 @@ function repeatsLabel(panel: Element, label: string): boolean {
 }
 
 function moveLabel(edits: Edits, tab: Element, panel: Element, set: Element): void {
-  const text = textOf(tab);
+  const text = lineOf(tab);
   if (text.length > MAX_LABEL || panel.part) return;
   edits.remove(tab);
   panel.part = { is: 'panel', set };
@@ -86,9 +88,13 @@ export function labelTabs(edits: Edits, list: Element): void {
   const tabs = tabsIn(list);
   const named = tabs.map((tab) => targetOf(edits, tab));
   const panels = named.some(Boolean) || tabs.length === 0 ? named : panelsInOrder(edits.tree, list, tabs.length);
-  // Tabs that all name one panel only filter what it shows.
-  if (panels.length > 1 && panels.every((panel) => panel && panel === panels[0])) edits.remove(list);
-  else for (const [at, panel] of panels.entries()) if (panel) moveLabel(edits, tabs[at], panel, list);
+  // Of tabs that share one panel, it shows what the selected one says.
+  const isShared = panels.length > 1 && panels.every((panel) => panel && panel === panels[0]);
+  const selected = tabs.find(({ attributes }) => attributes.other('aria-selected') === 'true');
+  for (const [at, panel] of panels.entries()) {
+    if (isShared && tabs[at] !== selected) edits.remove(tabs[at]);
+    else if (panel) moveLabel(edits, tabs[at], panel, list);
+  }
 }
 
 /** Notes what an element unfolds, if it is a label that already stands before its content. */

@@ -21,17 +21,21 @@ const MAX_LENGTH = 300;
 const MAX_HEADINGS = 12;
 const MAX_DESCENDANTS = 60;
 const POST_TITLE = /(entry|post|article|page|product|topic|thread)[-_]*(title|name|head)|headline/i;
+/** As in "1. Overview". */
+const SECTION_NUMBER = /^\d+(\.\d+)*\.\d*\s/;
+const NOTICE = /dialog|(?:cookie|consent)[-_]*(?:banner|notice|consent|bar|modal|dialog|popup)/i;
 const BADGE = /headerlink|\b(label|badge|prefix)\b/i;
 
 /** A heading's text without its permalink, buttons and badges. */
-function headingText(heading: Element): string {
+function headingText(heading: Element, stated: string): string {
   const read = ({ children }: Element): string =>
     children.reduce<string>((before, child, at) => {
       if (typeof child === 'string') return before + child;
       const { name, traits, attributes, part } = child;
-      if (traits & UNSEEN || /^(button|time)$/.test(name) || isHidden(child) || part?.is === 'note-mark') return before;
+      if (traits & UNSEEN || name === 'button' || isHidden(child) || part?.is === 'note-mark') return before;
       if (BADGE.test(attributes.class ?? '') || isOrnament(child, looksOf(child))) return before;
       const text = read(child);
+      if (name === 'time' && !stated.includes(text.trim().toLowerCase())) return before;
       const sign = scriptSignOf(child, looksOf(child));
       if (sign) return before + scriptMarks(sign, text, before.slice(-12), textAfter(children, at)).join(text);
       return before + (traits & BLOCK || name === 'br' ? ` ${text} ` : text);
@@ -56,6 +60,23 @@ function withoutSite(title: string, { isSiteName, resemblesSite }: Sources): str
 
 export function isNamedTitle({ attributes: { class: names, id, itemprop }, parent }: Element): boolean {
   return POST_TITLE.test(`${names} ${id} ${itemprop} ${parent?.attributes.class}`);
+}
+
+function isInNotice({ parent }: Element): boolean {
+  for (let outer = parent, left = 5; outer && left > 0; outer = outer.parent, left--) {
+    const { class: names, id, role } = outer.attributes;
+    if (outer.last - outer.index < MAX_DESCENDANTS && NOTICE.test(`${outer.name} ${names} ${id} ${role}`)) return true;
+  }
+  return false;
+}
+
+/** Whether a heading is one of several of its rank that are numbered. */
+function isSection(title: string, heading: Element, { tree }: Sources): boolean {
+  if (!tree.title || !SECTION_NUMBER.test(title)) return false;
+  const peers = tree.elements.filter(({ name }) => name === heading.name).slice(0, MAX_HEADINGS);
+  return peers.some(
+    (peer) => peer !== heading && peer.last - peer.index < MAX_DESCENDANTS && SECTION_NUMBER.test(textOf(peer)),
+  );
 }
 
 /** Sites often make their logo the `h1`. */
@@ -100,11 +121,13 @@ export function candidatesOf(sources: Sources): Candidate[] {
     const { name, index, last } = heading;
     if ((name !== 'h1' && name !== 'h2' && name !== 'h3') || last - index >= MAX_DESCENDANTS) continue;
     if (counts[name === 'h1' ? 'h1' : 'lower']++ >= MAX_HEADINGS) continue;
-    const title = headingText(heading) || textOf(heading);
-    if (title.length > MAX_LENGTH || !/\p{L}/u.test(title) || title.includes('{{')) continue;
+    const title = headingText(heading, stated) || textOf(heading);
+    if (title.length > MAX_LENGTH || (name !== 'h1' && !/\p{L}/u.test(title)) || title.includes('{{')) continue;
     const isTelling =
       name === 'h1' || counts.lower === 1 || isNamedTitle(heading) || stated.includes(title.toLowerCase());
-    if (!isTelling || isSiteName(title) || isLogo(heading, sources)) continue;
+    if (!isTelling || isSiteName(title) || isLogo(heading, sources) || isInNotice(heading)) continue;
+    if (isSection(title, heading, sources) && !stated.includes(title.replace(SECTION_NUMBER, '').toLowerCase()))
+      continue;
     if (name === 'h1') addWithParts(title, 'h1', heading);
     else add(title, 'lower heading', heading);
   }

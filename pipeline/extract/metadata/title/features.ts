@@ -14,8 +14,6 @@ export interface Features {
 
 /** In scripts without spaces, each character stands for a word. */
 const WORD = /[\u0E00-\u0EFF\u3040-\u9FFF]|[\p{L}\p{N}]+/gu;
-/** As in "1. Overview". */
-const SECTION_NUMBER = /^\d+(\.\d+)*\.\d* /;
 
 const wordsOf = (text: string | null | undefined): Set<string> =>
   new Set(text?.slice(0, 300).toLowerCase().match(WORD));
@@ -93,13 +91,4 @@ export function featuresOf(candidates: Candidate[], sources: Sources): Features[
       tags: [...places, page, likeness, `${likeness}, ${page}`, ...(heading ? [regionOf(heading)] : [])],
     };
   });
-}
-
-/** Whether a heading is that of a numbered section, and not the one that the stated title names. */
-export function isSection({ title, heading }: Candidate, { tree }: Sources): boolean {
-  if (!heading || !tree.title || !SECTION_NUMBER.test(title)) return false;
-  return (
-    shareIn(wordsOf(title), wordsOf(tree.title)) < 1 &&
-    shareIn(wordsOf(tree.title.split(SEPARATOR)[0]), wordsOf(title)) < 1
-  );
 }

@@ -1,7 +1,7 @@
 import type { Element } from '../../html/tree.ts';
 import type { Sources } from '../sources.ts';
 import { type Candidate, candidatesOf } from './candidates.ts';
-import { type Features, featuresOf, isSection } from './features.ts';
+import { type Features, featuresOf } from './features.ts';
 import shipped from './weights.json' with { type: 'json' };
 
 export interface Headline {
@@ -10,9 +10,24 @@ export interface Headline {
   heading: Element | null;
 }
 
+const FIRST_SECTION = /^1\.0? \S+( \S+)?$/;
+
 export function titleChoices(sources: Sources): { candidates: Candidate[]; features: Features[] } {
-  const candidates = candidatesOf(sources).filter((candidate) => !isSection(candidate, sources));
-  return { candidates, features: featuresOf(candidates, sources) };
+  const candidates = candidatesOf(sources);
+  const features = featuresOf(candidates, sources);
+  const { title, elements } = sources.tree;
+  let h1Count: number | undefined;
+  /** Where each section has an `h1`, only one that is like the stated title is the page's own. */
+  const isSection = (at: number): boolean => {
+    const { kind, values } = features[at];
+    if (!title || kind !== 'h1' || values['title is the site']) return false;
+    if (Number(values['is in title']) >= 0.5 || Number(values['is in og']) >= 0.5 || Number(values['has title']) === 1)
+      return false;
+    h1Count ??= elements.filter(({ name }) => name === 'h1').length;
+    return FIRST_SECTION.test(candidates[at].title) || (!values['named so'] && h1Count > 1);
+  };
+  const wanted = [...candidates.keys()].filter((at) => !isSection(at));
+  return { candidates: wanted.map((at) => candidates[at]), features: wanted.map((at) => features[at]) };
 }
 
 /** By kind of candidate, and then by feature. */
