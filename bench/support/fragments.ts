@@ -8,5 +8,13 @@ const PARTS = [
 
 const mixes = fc.sample(fc.array(fc.constantFrom(...PARTS), { minLength: 2, maxLength: 3 }), { seed: 3, numRuns: 8 });
 
+// biome-ignore format: one list
+const WIDGETS = [
+  '<sup>1</sup>', '<sup><a href=#n>1</a></sup><p id=n>a', '<span class=num>1</span>', '<span>a</span>', '<button>Copy</button>',
+  '<div role=tablist><a role=tab href=#t>a</a></div><div id=t>b</div>', '<template shadowrootmode=open><slot>a',
+  '<!--$?--><template id=B:0></template>a<!--/$--><div hidden id=S:0>b</div>', '<details><summary>a', '<i aria-label=a></i>',
+  '<div class=copy-button>a', '<tr><th>a<td><pre>a\nb</pre>',
+];
+
 /** Pieces of markup that, repeated to fill a page, could make an extractor's work grow faster than the page. */
-export const FRAGMENTS = [...PARTS, ...mixes.map((parts) => parts.join(''))];
+export const FRAGMENTS = [...PARTS, ...WIDGETS, ...mixes.map((parts) => parts.join(''))];

@@ -16,6 +16,15 @@ describe('title', () => {
     ['og:title', '<title>Harbour Notes</title><meta property="og:title" content="Reading tide tables">'],
     ['a headline that says it differently', '<title>Tide tables: reading tips</title><h1>Reading tide tables</h1>'],
     ['a logo as h1', '<title>Reading tide tables</title><h1><a href="/">Tide tables</a></h1>'],
+    ['numbered sections as h1', '<title>Reading tide tables</title><h1>1. Tables</h1><h1>2. Reading tide curves</h1>'],
+    ['a first section as h1', '<title>Reading tide tables</title><h1>1. Overview</h1>'],
+    ['sections as h1', '<title>Reading tide tables</title><h1>Where tables go wrong</h1><h1>Appendix</h1>'],
+    ['a numbered h2', '<title>Reading tide tables</title><h2>2.1. Reading old tide tables</h2>'],
+    ['a cookie notice', '<title>Reading tide tables</title><div id="cookie-banner"><h1>Cookie tables</h1></div>'],
+    [
+      'a button in the headline',
+      '<title>Reading tide tables</title><h1>Reading tide tables<button>Copy item path</button></h1>',
+    ],
     ['a slogan as h1', '<title>Reading tide tables</title><h1>Always know when to sail</h1>'],
     ['a permalink in the h1', '<h1>Reading tide tables<a class="headerlink" href="#t">¶</a></h1>'],
     ['JSON-LD alone', jsonLd({ '@type': 'Article', headline: 'Reading tide&#32;tables' })],
@@ -27,6 +36,9 @@ describe('title', () => {
     ['<title>Tides - a primer - Harbour Notes</title><h1>Tides - a primer</h1>', 'Tides - a primer'],
     ['<title>潮汐表的读法_港口笔记</title><h1>潮汐表的读法</h1>', '潮汐表的读法'],
     ['<title>Harbour Notes</title>', 'Harbour Notes'],
+    ['<title>Harbour Notes</title><h1>3.5 million boats</h1>', '3.5 million boats'],
+    ['<title>Harbour Notes</title><h1>10<sup>6</sup> litres</h1>', '10^6 litres'],
+    ['<title>Minutes of 3 May</title><h1>Minutes of <time>3 May</time></h1>', 'Minutes of 3 May'],
     ['<p>Text</p>', null],
   ])('of %s', (html, title) => {
     expect(read(html).title).toBe(title);
@@ -47,6 +59,10 @@ describe('author', () => {
     ],
     ['microdata', `${H1}<p itemprop="author"><span itemprop="name">Example Author</span>, editor</p>`],
     ['a byline', `${H1}<p class="byline">By Example Author on March 4, 2021</p>`],
+    [
+      'a name in parts',
+      `${H1}<p class="author"><span class="firstname">Example</span> <span class="surname">Author</span></p>`,
+    ],
     ['plain text under the headline', `${H1}<p>4 March 2021 | by Example Author</p>`],
     [
       'a byline, when the meta tag names the site',
@@ -54,6 +70,10 @@ describe('author', () => {
     ],
   ])('from %s', (_, html) => {
     expect(read(html).author).toBe('Example Author');
+  });
+
+  test('a name is not cut where it starts like a word', () => {
+    expect(read(`${H1}<p>By Example Inácio</p>`).author).toBe('Example Inácio');
   });
 
   test('several are joined', () => {
@@ -64,6 +84,10 @@ describe('author', () => {
   test.each([
     ['a profile address', '<meta property="article:author" content="https://social.example/someone">'],
     ['a commenter', `${H1}<p class="comment-author">Some Reader</p>`],
+    ['a directive', `${H1}<p><span id="rewriterule">RewriteRule</span></p>`],
+    ['a part of a heading', `${H1}<h2><span id="formusername">FormUsername</span> Directive</h2>`],
+    ['a link to a page named "profile"', `${H1}<p><a href="../api/profile.html">trace</a></p>`],
+    ['a section', `${H1}<h2>By Train</h2>`],
     ['a sentence', `${H1}<p>By noon the tide had turned</p>`],
   ])('is not %s', (_, html) => {
     expect(read(html).author).toBeNull();

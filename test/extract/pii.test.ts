@@ -48,3 +48,10 @@ test('an address is masked wherever it stands, and JSON stays JSON', () => {
   });
   fc.assert(property, { seed: 1 });
 });
+
+test('a section number is no address', async () => {
+  const html = '<h3>6.2.1.3. Removing a package</h3><p>See section 10.4.2.1 on the host 93.184.216.34.';
+  const { text } = (await extract('html', html, { maskPii: true })).document;
+  expect(text).toMatch(/^6\.2\.1\.3\. Removing.*section 10\.4\.2\.1 on/s);
+  expect(text).not.toContain('93.184');
+});

@@ -6,7 +6,7 @@ import { proseOf } from '../../pipeline/extract/quality/prose.ts';
 import { scanWords } from '../../pipeline/extract/quality/words.ts';
 import { ENGLISH, extract } from './pages.ts';
 
-const flagsOf = (text, language = 'en') => qualityFlags(proseOf(text, text), language);
+const flagsOf = (text, language = 'en') => qualityFlags(proseOf(text, text), language, text);
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 /** Different words of five letters, so that no rule fires but the one under test. */
 const word = (n) => `w${n.toString(36).padStart(4, '0')}`;
@@ -73,7 +73,7 @@ test('repeated phrases are counted as a plain count of every n-gram counts them'
 test("rules for English, or for a script's habits, leave other languages alone", () => {
   const long = `${times(60, (n) => `Donaudampfer${n}`).join(' ')}.`;
   expect([flagsOf(long, 'en'), flagsOf(long, 'de')]).toEqual([['word-length', 'no-stop-words'], []]);
-  expect([flagsOf(words(60), 'de'), flagsOf(words(60), 'th')]).toEqual([['unpunctuated-lines'], []]);
+  expect([flagsOf(words(60), 'de'), flagsOf(`${words(60)} น้ำขึ้น`, 'th')]).toEqual([['unpunctuated-lines'], []]);
   const chinese = times(20, (line) => `${times(12, (n) => String.fromCharCode(0x4e00 + line * 12 + n)).join('')}。`);
   expect(flagsOf(chinese.join('\n'), 'zh')).toEqual([]);
 });
@@ -85,4 +85,42 @@ test('code and tables are not noise, though the same lines as paragraphs are', a
   expect(await flagsOfPage(`<pre><code>${'# 1 2\n'.repeat(20)}</code></pre>`)).toEqual([]);
   expect(await flagsOfPage(`<table><tr><th>a</th><th>b</th><th>c</th></tr>${rows}</table>`)).toEqual([]);
   expect(flagsOf(`${ENGLISH}\n${'# 1 2\n'.repeat(20)}`)).toEqual(expect.arrayContaining(['symbols', 'repeated-lines']));
+});
+
+const misread = (text) => new TextDecoder('windows-1252').decode(Buffer.from(text));
+
+test.each([
+  ['replacement characters', 'Die F\ufffdhre f\ufffdhrt t\ufffdglich.'],
+  ['German that was misread', misread('Die Fähre fährt täglich.')],
+  ['Russian that was misread', misread('Паром ходит каждый день.')],
+  ['Japanese that was misread', misread('フェリーは毎日運航しています。')],
+])('%s make a text garbled', (_, text) => {
+  expect(flagsOf(`${ENGLISH} ${text}`)).toContain('garbled');
+});
+
+test('one replacement character, or sound Portuguese, is not garbled', () => {
+  expect(flagsOf(`${ENGLISH} The sign \ufffd stands for a lost byte.`)).not.toContain('garbled');
+  expect(flagsOf('SÃO JOÃO NÃO É CAPITÃO. À manhã, a maré sobe.', 'pt')).not.toContain('garbled');
+});
+
+test('a page in windows-1252 that does not say so is garbled, unless it is read rightly', async () => {
+  const body = Buffer.from(`<p>${'Größere Schiffe müssen früh über die Barre fahren. '.repeat(6)}`, 'latin1');
+  const flagsWith = async (type) =>
+    (await extract('html', body, { headers: { 'content-type': type } })).document.quality_flags;
+  expect(await flagsWith('text/html')).toContain('garbled');
+  expect(await flagsWith('text/html; charset=windows-1252')).not.toContain('garbled');
+});
+
+test.each([
+  [
+    'source code',
+    'en',
+    (n) => `def level_${n}(rows):\n    # Feet\n    total = sum(rows[${n}:])\n    return total / ${n}\n`,
+  ],
+  ['arithmetic', 'en', (n) => `${n} + ${n * 7} = ${n * 8}\nSo ${n * 8} in all`],
+  ['Hindi', 'hi', (n) => `${words(10, n * 10)} ज्वार आता है।`],
+  ['Amharic', 'am', (n) => `${words(10, n * 10)} ማዕበል ይመጣል።`],
+  ['Urdu', 'ur', (n) => `${words(10, n * 10)} لہر آتی ہے۔`],
+])('prose flags leave %s alone', (_, language, line) => {
+  expect(flagsOf(times(40, line).join('\n'), language)).toEqual([]);
 });

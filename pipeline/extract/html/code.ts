@@ -56,7 +56,9 @@ function sourceOf(root: Element, gutter: Element | null): string {
       else if (child.part?.is === 'note-mark') parts.push(`[${child.part.label}]`);
       else if (child !== gutter && !isLeftOut(child)) {
         const isLine = isLineElement(child);
-        if (child.traits & BLOCK || isLine) endLine();
+        // A `details` folds some lines away, and ends none.
+        const isBlock = child.traits & BLOCK && child.name !== 'details';
+        if (isBlock || isLine) endLine();
         const before = parts.length;
         visit(child, preformatted || child.name === 'pre');
         const sign = scriptSignOf(child, 0);
@@ -66,7 +68,7 @@ function sourceOf(root: Element, gutter: Element | null): string {
           parts.push(marks.join(script));
         }
         if (isStruck(child) && parts.length === before + 1) parts[before] = parts[before].replace(/^[^\n]+$/, '~~$&~~');
-        if (child.traits & BLOCK) endLine();
+        if (isBlock) endLine();
         const isEmptyLine =
           parts.length === before && (child.traits & BLOCK || typeof element.children[at + 1] === 'object');
         if (isEmptyLine && (child.name === 'tr' || isLine)) parts.push('\n');

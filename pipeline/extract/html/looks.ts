@@ -45,7 +45,7 @@ const BY_CLASS: [number, RegExp][] = [
   [CONTROL, /^material-(?:icons|symbols)|editsection|editbutton|edit-?this-?page|viewcode-(?:link|back)/i],
   [CONTROL, /(?:^|[_-])(?:copy|clipboard)[_-]?(?:btn|button|to-clipboard|icon)$/i],
   [CONTROL, whole('secedit|edit-?link|srclink|code-?copy|copy-?code')],
-  [TOOLTIP, /(?:^|[_-])tooltip[_-]*(?:text|content|inner|popup)$|twoslash-popup|^tt(?:name|deci|doc|def)$/i],
+  [TOOLTIP, /(?:^|[_-])tooltip[_-]*(?:text|content|inner|popup)$|twoslash-popup/i],
   [STRUCK, whole('(?:(?:text-decoration|a-text|text|price|has|is|tw)-+)?(?:line-through|strike(?:-?through|out)?)')],
   [LINE, whole('(?:d-)?block|flex')],
   [UNSELECTABLE, whole('select-none')],

@@ -27,6 +27,8 @@ export function isOrnament(element: Element, looks: number): boolean {
     !findIn(element, isPre)
   )
     return true;
+  // Doxygen's tooltips. In a shop, `ttc` is a price with tax.
+  if (attributes.class === 'ttc' && findIn(element, (inner) => inner.attributes.class === 'ttname', 1)) return true;
   if (element.children[0] === 'ⓘ' && attributes.class?.includes('tooltip')) return true;
   if (name === 'summary') return size <= 3 && TOGGLE_TEXT.test(textOf(element));
   if (traits & BLOCK || size > 3 || part) return false;

@@ -23,6 +23,8 @@ const countMalayWords = wordCounter('kerana bahawa iaitu sahaja boleh wang berbe
 const SURE = 0.9;
 /** fastText and franc have one vote each, which they spread over their guesses. CLD3 has less. */
 const CLD3_VOTE = 0.7;
+/** franc counts groups of three letters, and has less of a vote on a shorter text than this. */
+const FRANC_LENGTH = 100;
 const ALL_VOTES = 2 + CLD3_VOTE;
 /** With less, no detector is sure and no two agree. That is how a language looks that none of them knows. */
 const MIN_VOTES = 0.85;
@@ -49,7 +51,7 @@ async function poll(sample: string, first: Guesses): Promise<Guesses> {
   };
   count(first, 1);
   count(await askCld3(sample), CLD3_VOTE);
-  count(await askFranc(sample), 1);
+  count(await askFranc(sample), Math.min(1, sample.length / FRANC_LENGTH));
   return [...votes].sort((a, b) => b[1] - a[1]);
 }
 

@@ -27,7 +27,7 @@ const DATE = /(?<!vali|candi|up)date|datum|publish|posted|time|created|meta\b|by
 /** A cheap test that rules out most labels before `AUTHOR` and `DATE` are tried. */
 const MAYBE_AUTHOR_OR_DATE = /aut[he]|autor|line|writer|creat|name|post|contrib|dat[eu]|publish|time|meta/i;
 const PROFILE_LINK =
-  /\/(?:authors?|autor(?:en)?|auteur|writers?|contributors?|members?|users?|u|profile|staff)[/.][^/]/i;
+  /\/(?:authors?|autor(?:en)?|auteur|writers?|contributors?|members?|users?|u|profile|staff)[/.](?!html?\b)[^/]/i;
 /** Parts of a page that are about other pages or by other people. */
 const ELSEWHERE = new RegExp(
   String.raw`(?:^|\s)(?:comments?(?:[-_]?(?:list|area|section|body|wrap\w*))?|related[\w-]*|sidebar|` +
@@ -45,10 +45,10 @@ const MAX_LINE = 160;
 /** The most text that a byline or date may have before its whitespace is collapsed. */
 const MAX_RAW_TEXT = 20 * MAX_LINE;
 
-function labelOf({ attributes, traits, name, parent }: Element): string {
+function labelOf({ attributes, traits, parent }: Element): string {
   let label = attributes.class ?? '';
-  // The id of a heading, or of an anchor in one, is made from its words.
-  if (attributes.id && !((traits | (name === 'a' ? (parent?.traits ?? 0) : 0)) & HEADING)) label += ` ${attributes.id}`;
+  // The id of a heading, or of a part of one, is made from its words.
+  if (attributes.id && !((traits | (parent?.traits ?? 0)) & HEADING)) label += ` ${attributes.id}`;
   if (attributes.itemprop) label += ` ${attributes.itemprop}`;
   if (attributes.rel) label += ` ${attributes.rel}`;
   const testId = attributes.other('data-testid');
@@ -83,8 +83,8 @@ function linesAround(heading: Element): string[] {
       return;
     }
     // A section's heading, such as "By Train", is no byline.
-    const isAside =
-      element.traits & UNSEEN || element.name === 'h2' || element.name === 'nav' || element.last < heading.index - 40;
+    if (/^h[23]$/.test(element.name) && /^By \p{L}+$/u.test(shortText(element))) return;
+    const isAside = element.traits & UNSEEN || element.name === 'nav' || element.last < heading.index - 40;
     if (isAside && !contains(element, heading)) return;
     const breaks = element.traits & BLOCK || element.name === 'br';
     if (breaks) endLine();

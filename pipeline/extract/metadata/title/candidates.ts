@@ -70,9 +70,12 @@ function isInNotice({ parent }: Element): boolean {
   return false;
 }
 
-/** Whether a heading is one of several of its rank that are numbered. */
+/** Whether a heading is numbered, and either of a lower rank or one of several, and `title` does not name it. */
 function isSection(title: string, heading: Element, { tree }: Sources): boolean {
   if (!tree.title || !SECTION_NUMBER.test(title)) return false;
+  const parts = tree.title.slice(0, MAX_LENGTH).split(SEPARATOR).map(squashed);
+  if (parts.includes(squashed(title)) || parts.includes(squashed(title.replace(SECTION_NUMBER, '')))) return false;
+  if (heading.name !== 'h1') return true;
   const peers = tree.elements.filter(({ name }) => name === heading.name).slice(0, MAX_HEADINGS);
   return peers.some(
     (peer) => peer !== heading && peer.last - peer.index < MAX_DESCENDANTS && SECTION_NUMBER.test(textOf(peer)),
@@ -126,8 +129,7 @@ export function candidatesOf(sources: Sources): Candidate[] {
     const isTelling =
       name === 'h1' || counts.lower === 1 || isNamedTitle(heading) || stated.includes(title.toLowerCase());
     if (!isTelling || isSiteName(title) || isLogo(heading, sources) || isInNotice(heading)) continue;
-    if (isSection(title, heading, sources) && !stated.includes(title.replace(SECTION_NUMBER, '').toLowerCase()))
-      continue;
+    if (isSection(title, heading, sources)) continue;
     if (name === 'h1') addWithParts(title, 'h1', heading);
     else add(title, 'lower heading', heading);
   }

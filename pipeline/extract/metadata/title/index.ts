@@ -17,16 +17,18 @@ export function titleChoices(sources: Sources): { candidates: Candidate[]; featu
   const features = featuresOf(candidates, sources);
   const { title, elements } = sources.tree;
   let h1Count: number | undefined;
-  /** Where each section has an `h1`, only one that is like the stated title is the page's own. */
-  const isSection = (at: number): boolean => {
+  /** The site's name, a slogan, and a section's heading on a page that gives each section an `h1`. */
+  const isRuledOut = (at: number): boolean => {
     const { kind, values } = features[at];
+    if (values['is the site']) return features.some((other) => other.kind === 'stated' && !other.values['is the site']);
     if (!title || kind !== 'h1' || values['title is the site']) return false;
     if (Number(values['is in title']) >= 0.5 || Number(values['is in og']) >= 0.5 || Number(values['has title']) === 1)
       return false;
+    if (values['not stated'] && !values['named so']) return true;
     h1Count ??= elements.filter(({ name }) => name === 'h1').length;
     return FIRST_SECTION.test(candidates[at].title) || (!values['named so'] && h1Count > 1);
   };
-  const wanted = [...candidates.keys()].filter((at) => !isSection(at));
+  const wanted = [...candidates.keys()].filter((at) => !isRuledOut(at));
   return { candidates: wanted.map((at) => candidates[at]), features: wanted.map((at) => features[at]) };
 }
 

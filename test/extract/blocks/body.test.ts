@@ -1,0 +1,93 @@
+import { expect, test } from 'vitest';
+import { prose } from '../../../bench/support/generate.ts';
+import { extractHtml } from '../../../pipeline/extract/html/chain.ts';
+import { ENGLISH } from '../pages.ts';
+
+const textOf = async (html) =>
+  (await extractHtml(html, 'https://site.example/page', { extractors: ['blocks'], minLength: 200 })).text;
+const MENU = '<nav><a href="/">Home</a> <a href="/news">News</a> <a href="/about">About</a></nav>';
+const PUBLISHED =
+  '<title>A year of tides</title><meta property="og:title" content="A year of tides"><meta property="og:type" content="article">';
+const paragraphs = (
+  count,
+  make = (n) =>
+    `${prose(n)
+      .replace(/\s+/g, ' ')
+      .slice(0, 120 + ((n * 53) % 400))}.`,
+) => Array.from({ length: count }, (_, n) => make(n));
+const tagged = (texts, start = '<p>') => texts.map((text) => `${start}${text}</p>`).join('');
+const missing = (text, wanted) => wanted.filter((part) => !text.includes(part));
+
+const hindi = (n) => `${'समुद्र में दिन में दो बार ज्वार आता है, क्योंकि चंद्रमा पानी को खींचता है। '.repeat(2 + (n % 4))}${n}।`;
+
+test.each([
+  ['utility classes', 'mx-auto flex w-full', paragraphs(300)],
+  ['a wrapper named after captions', 'story has-captions', paragraphs(300)],
+  ['another script', 'mx-auto', paragraphs(200, hindi)],
+])('a long article with %s is whole', async (_, names, texts) => {
+  const body = `<div class="${names}">${tagged(texts, '<p class="mb-4 leading-7">')}</div>`;
+  expect(missing(await textOf(`${PUBLISHED}${MENU}<h1>A year of tides</h1>${body}`), texts)).toEqual([]);
+});
+
+test('a body in a second article is no other article', async () => {
+  const texts = paragraphs(30);
+  const intro = `<article class="intro"><h1>A year of tides</h1><p>${ENGLISH}<p>Then: ${ENGLISH}</article>`;
+  const html = `${PUBLISHED}${MENU}${intro}<article class="steps"><h2>Month by month</h2>${tagged(texts)}</article>`;
+  expect(missing(await textOf(html), texts)).toEqual([]);
+});
+
+test("a Japanese book's sidebars stay", async () => {
+  const sentence = '月が近くの海水を引き寄せるので、潮は一日に二回満ちてきます。船乗りは潮汐表をよく読みます。';
+  const notes = paragraphs(
+    6,
+    (n) => `補足 ${n}: 風が強い日には、潮位が表の数字より高くなることがあります。出港の前に確かめてください。`,
+  );
+  const sections = notes.map(
+    (note, n) =>
+      `<div class="para">${sentence.repeat(3)}${n}</div><div class="sidebar"><p class="title"><b>基本 ${n}</b></p><div class="para">${note}</div></div>`,
+  );
+  const html = `<title>潮汐</title>${MENU}<div class="section"><h2>潮汐</h2>${sections.join('')}<div class="para">${sentence.repeat(4)}</div></div>`;
+  expect(missing(await textOf(html), notes)).toEqual([]);
+});
+
+test("a class's signature and summary stay", async () => {
+  const methods = paragraphs(
+    8,
+    (n) =>
+      `<div class="col-first"><code>static void</code></div><div class="col-second"><code><a href="#m${n}">check${n}</a>(int level)</code></div><div class="col-last">Checks that level ${n} is within the table.</div>`,
+  );
+  const html = `<title>Gauge (Tides API)</title>${MENU}<main><h1>Class Gauge</h1><div class="type-signature">public class Gauge extends Object</div>
+    <div class="block">${ENGLISH}</div><section class="summary"><h2>Method Summary</h2><div class="summary-table">${methods.join('')}</div></section>
+    <section class="details"><h2>Method Details</h2>${tagged(paragraphs(8))}</section></main>`;
+  expect(
+    missing(await textOf(html), ['public class Gauge extends Object', 'Method Summary', 'check7(int level)']),
+  ).toEqual([]);
+});
+
+test("a manual's lines that turn the page go", async () => {
+  const texts = paragraphs(6);
+  const pager =
+    '<div class="header"><p>Next: <a href="#b" rel="next">Neap tides</a>, Up: <a href="#top" rel="up">Tides</a></p></div>';
+  const text = await textOf(
+    `<title>Tides</title><h1>Tides</h1>${texts.map((own, n) => `${pager}<h2>Part ${n}</h2><p>${own}</p>`).join('')}`,
+  );
+  expect(missing(text, texts)).toEqual([]);
+  expect(text).not.toContain('Next:');
+});
+
+test("a wiki's lines around the article go", async () => {
+  const html = `<title>Tides - Boatwiki</title><div id="content"><h1>Tides</h1><div id="bodyContent"><div id="siteSub">From Boatwiki</div>
+    <a class="mw-jump-link" href="#nav">Jump to navigation</a><div class="mw-parser-output"><p>${ENGLISH}</p>${tagged(paragraphs(3))}</div>
+    <div class="printfooter">Retrieved from "<a href="/Tides">https://site.example/Tides</a>"</div></div></div>`;
+  const text = await textOf(html);
+  expect(text).toContain(ENGLISH);
+  expect(text).not.toMatch(/From Boatwiki|Jump to|Retrieved/);
+});
+
+test('a tab that is not shown stays with the others, under its label', async () => {
+  const tabs =
+    '<div role="tablist"><button role="tab" aria-controls="a">Sail</button><button role="tab" aria-controls="b">Motor</button></div>';
+  const panels = `<div id="a"><p>${ENGLISH}</div><div id="b" hidden><p>Start it.</div>`;
+  const text = await textOf(`${PUBLISHED}${MENU}<article>${tagged(paragraphs(3))}${tabs}${panels}</article>`);
+  expect(text).toContain(`Sail\n\n${ENGLISH}\n\nMotor\n\nStart it.`);
+});
