@@ -40,12 +40,13 @@ const SUBJECT = /^(?:tag|category|topic|no)-/;
 
 /** Each pattern is tried on each class by itself. */
 const BY_CLASS: [number, RegExp][] = [
-  [UNREAD, /(?<!not-)sr-only|visually-?hidden|screen-?reader-(?:text|only)|^(?:a-)?offscreen$/i],
-  [SHOWN, /^(?:sm|md|lg):not-sr-only$/],
+  [UNREAD, /sr-only(?<!not-sr-only)|visually-?hidden|screen-?reader-(?:text|only)/i],
+  [UNREAD, whole('(?:a-)?offscreen')],
+  [SHOWN, whole('(?:sm|md|lg):not-sr-only')],
   [CONTROL, /^material-(?:icons|symbols)|editsection|editbutton|edit-?this-?page|viewcode-(?:link|back)/i],
-  [CONTROL, /(?:^|[_-])(?:copy|clipboard)[_-]?(?:btn|button|to-clipboard|icon)$/i],
+  [CONTROL, /(?:copy|clipboard)[_-]?(?:btn|button|to-clipboard|icon)$/i],
   [CONTROL, whole('secedit|edit-?link|srclink|code-?copy|copy-?code')],
-  [TOOLTIP, /(?:^|[_-])tooltip[_-]*(?:text|content|inner|popup)$|twoslash-popup/i],
+  [TOOLTIP, /tooltip[_-]*(?:text|content|inner|popup)$|twoslash-popup/i],
   [STRUCK, whole('(?:(?:text-decoration|a-text|text|price|has|is|tw)-+)?(?:line-through|strike(?:-?through|out)?)')],
   [LINE, whole('(?:d-)?block|flex')],
   [UNSELECTABLE, whole('select-none')],
@@ -76,30 +77,39 @@ const BY_STYLE: [number, RegExp][] = [
   [LISTING, /monospace|courier|consolas/i],
 ];
 
-const SLOTS = 1 << 14;
+const SLOTS = 1 << 16;
 
 /**
  * The looks of a list of classes or declarations. The web repeats a few thousand of them, so each one's looks are
  * remembered. They are known by two hashes, because a slice of a page would keep the whole page in memory.
  */
-function remembered(rules: [number, RegExp][], isSeparator: (code: number) => boolean): (list: string) => number {
-  const any = new RegExp(rules.map(([, { source }]) => source).join('|'), 'i');
-  const looksIn = (item: string) =>
-    any.test(item) && !SUBJECT.test(item)
-      ? rules.reduce((bits, [bit, pattern]) => (pattern.test(item) ? bits | bit : bits), 0)
-      : 0;
+function remembered(rules: [number, RegExp][], separator: string): (list: string) => number {
+  // Nearly all fit no rule. Patterns for a whole name are joined apart from the others, to be tried at its start only.
+  const sources = rules.map(([, { source }]) => source);
+  const wholes = sources.filter((source) => source.startsWith('^(?:'));
+  const anyWhole = new RegExp(`^(?:${wholes.join('|')})$`, 'i');
+  const anyOther = new RegExp(sources.filter((source) => !wholes.includes(source)).join('|'), 'i');
+  const looksIn = (item: string): number => {
+    if (!(anyWhole.test(item) || anyOther.test(item)) || SUBJECT.test(item)) return 0;
+    return rules.reduce((bits, [bit, pattern]) => (pattern.test(item) ? bits | bit : bits), 0);
+  };
+  const end = separator.charCodeAt(0);
   const known = new Int32Array(3 * SLOTS);
   return (list) => {
     let looks = 0;
     for (let start = 0, at = 0, one = 1, two = 1; at <= list.length; at++) {
-      const code = at < list.length ? list.charCodeAt(at) : -1;
-      if (code >= 0 && !isSeparator(code)) {
+      const code = at < list.length ? list.charCodeAt(at) : end;
+      if (code !== end && code >= 0x20) {
         one = Math.imul(one ^ code, 0x01000193);
         two = Math.imul(two + code, 0x5bd1e995) ^ (two >>> 15);
         continue;
       }
-      const slot = 3 * (one >>> 18);
-      if (known[slot] !== one || known[slot + 1] !== two) known.set([one, two, looksIn(list.slice(start, at))], slot);
+      const slot = 3 * (one >>> 16);
+      if (known[slot] !== one || known[slot + 1] !== two) {
+        known[slot] = one;
+        known[slot + 1] = two;
+        known[slot + 2] = looksIn(list.slice(start, at));
+      }
       looks |= known[slot + 2];
       start = at + 1;
       one = two = 1;
@@ -108,8 +118,8 @@ function remembered(rules: [number, RegExp][], isSeparator: (code: number) => bo
   };
 }
 
-const byClass = remembered(BY_CLASS, (code) => code <= 0x20);
-const byStyle = remembered(BY_STYLE, (code) => code === 0x3b);
+const byClass = remembered(BY_CLASS, ' ');
+const byStyle = remembered(BY_STYLE, ';');
 
 /** The class attributes of the page at hand, which repeats most of them many times. */
 const seen = new Map<string, number>();

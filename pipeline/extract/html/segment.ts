@@ -34,7 +34,8 @@ const EMOJI = /^\p{Extended_Pictographic}[^\p{L}]{0,10}$/u;
 function styleOf(element: Element, looks: number, outer: Style): Style {
   const { name, attributes } = element;
   const own = name === 'a' && attributes.href !== undefined ? { link: element } : STYLE_BY_TAG.get(name);
-  return own || looks & STRUCK ? { ...outer, ...own, ...(looks & STRUCK && { struck: true }) } : outer;
+  const style = own ? { ...outer, ...own } : outer;
+  return looks & STRUCK ? { ...style, struck: true } : style;
 }
 
 class Segmenter {
@@ -73,6 +74,11 @@ class Segmenter {
     const element = siblings[at] as Element;
     const { name, part } = element;
     const looks = looksOf(element);
+    // Most inline elements are links with nothing to them but their text.
+    if (name === 'a' && looks === 0 && !part) {
+      if (!isOrnament(element, looks)) this.visit(element, owner, styleOf(element, looks, style));
+      return 0;
+    }
     if (this.addFormula(element, looks, style)) return 0;
     // In a link or a button, an icon tells what a click does.
     const icon = style.link || style.control ? null : iconName(siblings, at, looks, owner);
@@ -98,7 +104,8 @@ class Segmenter {
       this.addText(/[\p{L}\d]\u200b?$/u.test(before.slice(-2)) ? ` ${text}` : text, element, style, owner);
       return fraction.more;
     }
-    const [pieces, start] = [this.pieces, this.pieces.length];
+    const { pieces } = this;
+    const start = pieces.length;
     const around = element.name === 'q' ? '“”' : looks & SIDE_NOTE ? [' (', ')'] : null;
     if (around) this.addText(around[0], element, style, owner);
     this.visit(element, owner, styleOf(element, looks, style));

@@ -21,6 +21,8 @@ const countMalayWords = wordCounter('kerana bahawa iaitu sahaja boleh wang berbe
 
 /** Where fastText is this sure, no other detector is asked. */
 const SURE = 0.9;
+/** Where it is this sure, and CLD3 is sure of the same, franc is not asked. */
+const FAIRLY_SURE = 0.6;
 /** fastText and franc have one vote each, which they spread over their guesses. CLD3 has less. */
 const CLD3_VOTE = 0.7;
 /** franc counts groups of three letters, and has less of a vote on a shorter text than this. */
@@ -44,13 +46,13 @@ function isPlainEnglish(words: Words): boolean {
 }
 
 /** The votes of each language, the most first. */
-async function poll(sample: string, first: Guesses): Promise<Guesses> {
+async function poll(sample: string, first: Guesses, second: Guesses): Promise<Guesses> {
   const votes = new Map<string, number>();
   const count = (guesses: Guesses, weight: number): void => {
     for (const [code, probability] of guesses) votes.set(code, (votes.get(code) ?? 0) + weight * probability);
   };
   count(first, 1);
-  count(await askCld3(sample), CLD3_VOTE);
+  count(second, CLD3_VOTE);
   count(await askFranc(sample), Math.min(1, sample.length / FRANC_LENGTH));
   return [...votes].sort((a, b) => b[1] - a[1]);
 }
@@ -79,7 +81,10 @@ export async function detectLanguage(
   const first = await askFastText(sample);
   if (first[0]?.[1] >= SURE) return found(...first[0]);
 
-  const votes = await poll(sample, first);
+  const second = await askCld3(sample);
+  if (first[0]?.[1] >= FAIRLY_SURE && second[0]?.[0] === first[0][0] && second[0][1] >= SURE) return found(...first[0]);
+
+  const votes = await poll(sample, first, second);
   if (votes.length === 0) return null;
   const [best, most] = votes[0];
   const own = votes.find(([code]) => code === stated);
