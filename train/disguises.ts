@@ -18,7 +18,9 @@ function inAnotherScript({ html, text }: Labelled): Labelled {
   const converted = (own: string) => escapeUTF8(transliterated(decodeHTML(own)));
   const inTag = (tag: string) => tag.replace(/(?<=(?:title|description)" content=")[^"]+/, converted);
   return {
-    html: html.replace(/<(?:="[^"]*"|[^>])*>|[^<]+/g, (part) => (part[0] === '<' ? inTag(part) : converted(part))),
+    html: html.replace(/<!--.*?-->|<(?:="[^"]*"|[^>])*>|[^<]+/gs, (part) =>
+      part[0] === '<' ? inTag(part) : converted(part),
+    ),
     text: transliterated(text),
   };
 }

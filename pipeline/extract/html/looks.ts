@@ -45,7 +45,7 @@ const BY_CLASS: [number, RegExp][] = [
   [SHOWN, whole('(?:sm|md|lg):not-sr-only')],
   [CONTROL, /^material-(?:icons|symbols)|editsection|editbutton|edit-?this-?page|viewcode-(?:link|back)/i],
   [CONTROL, /(?:copy|clipboard)[_-]?(?:btn|button|to-clipboard|icon)$/i],
-  [CONTROL, whole('secedit|edit-?link|srclink|code-?copy|copy-?code')],
+  [CONTROL, whole('secedit|(?:mw-jump|skip|edit)-?link|srclink|code-?copy|copy-?code')],
   [TOOLTIP, /tooltip[_-]*(?:text|content|inner|popup)$|twoslash-popup/i],
   [STRUCK, whole('(?:(?:text-decoration|a-text|text|price|has|is|tw)-+)?(?:line-through|strike(?:-?through|out)?)')],
   [LINE, whole('(?:d-)?block|flex')],

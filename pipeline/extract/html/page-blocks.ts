@@ -15,7 +15,7 @@ const FURNITURE_ROLE = /^(navigation|contentinfo|menu|menubar|search)$/;
 const FURNITURE_NAME = new RegExp(
   String.raw`(?:^|\s)(?:(?:site|page|main|global|top|doc)[_-]?)?` +
     '(?:nav|navbar|navigation|navheader|navfooter|footer|breadcrumbs?|cookie[_-]?(?:banner|notice|consent|bar)|' +
-    'printfooter|catlinks|(?:mw-)?(?:jump|skip)-link|siteSub|docInfo)' +
+    'printfooter|catlinks|siteSub|docInfo)' +
     String.raw`(?:\s|$)`,
   'i',
 );

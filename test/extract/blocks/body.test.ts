@@ -77,7 +77,7 @@ test("a manual's lines that turn the page go", async () => {
 
 test("a wiki's lines around the article go", async () => {
   const html = `<title>Tides - Boatwiki</title><div id="content"><h1>Tides</h1><div id="bodyContent"><div id="siteSub">From Boatwiki</div>
-    <a class="mw-jump-link" href="#nav">Jump to navigation</a><div class="mw-parser-output"><p>${ENGLISH}</p>${tagged(paragraphs(3))}</div>
+    <a class="mw-jump-link" href="#nav">Jump to navigation</a> <a class="mw-jump-link" href="#find">Jump to search</a><div class="mw-parser-output"><p>${ENGLISH}</p>${tagged(paragraphs(3))}</div>
     <div class="printfooter">Retrieved from "<a href="/Tides">https://site.example/Tides</a>"</div></div></div>`;
   const text = await textOf(html);
   expect(text).toContain(ENGLISH);

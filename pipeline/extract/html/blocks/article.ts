@@ -26,8 +26,17 @@ function isCaption({ description: { regions, outline } }: Scored, at: number): b
   return (regions[outline.nodeOf[at]] & CAPTION) !== 0;
 }
 
+const APPEAL = /newsletter|subscrib|abonn|suscr[ií]b|sign up|affiliate|follow us|download (?:the|our) app/i;
+
+/** Whether a block is a date line or an appeal to the reader, and the model is not sure of it. */
+function isAboutPage({ blocks, chances }: Scored, at: number): boolean {
+  const { text, owner } = blocks[at];
+  if (chances[at] >= 0.9 || headingLevel(blocks[at]) > 0 || !/^(p|div)$/.test(owner.name)) return false;
+  return (text.length < 50 && chances[at] < 0.8 && /\b20\d\d\b/.test(text)) || (text.length < 400 && APPEAL.test(text));
+}
+
 /**
- * Drops picture credits and "read more" links. Captions and the blocks after the article's body, which are mostly
+ * Drops date lines, appeals, picture credits and "read more" links. Captions and the blocks after the article's body, which are mostly
  * teasers, stay only if the model gives them a high probability.
  */
 export function trimArticle(scored: Scored, kept: Uint8Array): void {
@@ -39,7 +48,7 @@ export function trimArticle(scored: Scored, kept: Uint8Array): void {
   for (let at = 0; at < count; at++) {
     if (!kept[at] || blocks[at].code) continue;
     const isDoubtful = isCaption(scored, at) ? chances[at] < 0.95 : at > end && chances[at] < 0.8;
-    if (isDoubtful || isReadMoreLink(blocks[at]) || isCredit(blocks[at])) kept[at] = 0;
+    if (isDoubtful || isAboutPage(scored, at) || isReadMoreLink(blocks[at]) || isCredit(blocks[at])) kept[at] = 0;
   }
 }
 
