@@ -89,4 +89,18 @@ export const MANUALS: Manual[] = [
     content: '#header, #content',
     furniture: '#toc',
   },
+  // These two are held out: no rule was written or changed while reading their pages.
+  {
+    generator: 'mdBook',
+    debianPackage: 'rust-doc',
+    folder: 'rust-doc/html/reference',
+    content: 'main',
+    skip: /^print/,
+  },
+  {
+    generator: 'GTK-Doc',
+    debianPackage: 'libglib2.0-doc',
+    folder: 'libglib2.0-doc/glib',
+    content: 'body > div:not(.footer)',
+  },
 ];

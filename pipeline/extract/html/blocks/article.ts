@@ -36,8 +36,8 @@ function isAboutPage({ blocks, chances }: Scored, at: number): boolean {
 }
 
 /**
- * Drops date lines, appeals, picture credits and "read more" links. Captions and the blocks after the article's body, which are mostly
- * teasers, stay only if the model gives them a high probability.
+ * Drops date lines, appeals, picture credits and "read more" links. Captions and the blocks after the article's body,
+ * which are mostly teasers, stay only if the model gives them a high probability.
  */
 export function trimArticle(scored: Scored, kept: Uint8Array): void {
   const { blocks, description, chances } = scored;
