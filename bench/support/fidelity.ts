@@ -1,4 +1,5 @@
-// Compares an extracted text with its page's content element. The page is read with jsdom, so that the two share no code.
+// Compares an extracted text with its page's content element. The page is read with jsdom, so that the two share no
+// code.
 import { JSDOM, VirtualConsole } from 'jsdom';
 import type { Manual } from './manuals.ts';
 

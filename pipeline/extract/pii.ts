@@ -26,7 +26,9 @@ const NUMBERING = /(?:\b(?:version|release|build|section|chapter|clause|figure|t
 const ANCHOR = /#[a-z_-]{1,12}$/i;
 /** Sections count from 1, and not far. */
 const SMALL_PARTS = /^[1-9]\d?(?:\.[1-3]?\d){3}$/;
-/** What makes such a number a section's: a word of reference, or a title after it, at the start of a line or in quotes. */
+/**
+ * What makes such a number a section's: a word of reference, or a title after it, at the start of a line or in quotes.
+ */
 const REFERENCE =
   /(?:\b(?:see|cf|sec|sect|sections|subsection|paragraph|article|item|abschnitt|kapitel|secci[oó]n?|sezione|se[cç]+ão)|第)[.:]? ?\[?$/i;
 const LINE_START = /(?:^|\n)[\s#>*[|-]*$/;

@@ -24,7 +24,9 @@ export function withoutNuls(text: string): string {
   return text.replace(NUL, '');
 }
 
-/** The same text whatever system saved it. This comes before escaping: a NUL could hide a mark, and NFC can make one. */
+/**
+ * The same text whatever system saved it. This comes before escaping: a NUL could hide a mark, and NFC can make one.
+ */
 export function normalizeText(text: string): string {
   const clean = withoutNuls(text).normalize('NFC').replace(/\r\n?/g, '\n').trimEnd();
   const firstLine = clean.lastIndexOf('\n', clean.length - clean.trimStart().length) + 1;

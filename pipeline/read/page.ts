@@ -8,7 +8,7 @@ export interface PageMetadata {
   /** ISO 8601 in UTC. Null from `extract`. */
   fetched_at: string | null;
   description: string | null;
-  /** ISO 639-1. */
+  /** ISO 639-1, or 639-3 where there is no such code. */
   language: string | null;
   author: string | null;
   /** YYYY-MM-DD. */

@@ -81,8 +81,8 @@ function neighbour(siblings: readonly Node[], at: number, step: 1 | -1): Node | 
 }
 
 /**
- * What a screen reader says for the icon at `at`: its own name, or the text that is written for that purpose beside it or
- * in its place in a cell.
+ * What a screen reader says for the icon at `at`: its own name, or the text that is written for that purpose beside it
+ * or in its place in a cell.
  */
 export function iconName(siblings: readonly Node[], at: number, looks: number, owner: Element): string | null {
   const element = siblings[at] as Element;

@@ -118,7 +118,9 @@ class TreeBuilder implements TokenizerCallbacks {
     this.open.end(nameAt(this.source, start, end));
   }
 
-  /** React puts what stands in for a section between `<!--$?-->` and `<!--/$-->`, and other sections after `<!--$-->`. */
+  /**
+   * React puts what stands in for a section between `<!--$?-->` and `<!--/$-->`, and other sections after `<!--$-->`.
+   */
   oncomment(start: number, end: number, endOffset: number): void {
     if (end - endOffset - start > 2) return;
     const comment = this.source.slice(start, end - endOffset);

@@ -144,7 +144,9 @@ class Writer {
   }
 }
 
-/** A footnote that Markdown cannot define, because no kept mark leads to it or it is in a cell, starts with its label. */
+/**
+ * A footnote that Markdown cannot define, because no kept mark leads to it or it is in a cell, starts with its label.
+ */
 function withNoteLabels(blocks: readonly Block[], positions: Position[], { notes }: Targets): Block[] {
   return blocks.map((block, at) => {
     const { note, cell } = positions[at];

@@ -1,9 +1,10 @@
 // Raised and lowered text, and fractions, written on the line so that no number changes.
 
+import type { Piece } from './block.ts';
 import { DENOMINATOR, LOWERED, looksOf, NUMERATOR, RAISED, STACKED, UNREAD } from './looks.ts';
 import { type Element, type Node, textOf } from './tree.ts';
 
-export type ScriptSign = '^' | '_';
+type ScriptSign = '^' | '_';
 
 /** Endings of ordinal numbers, as in 1st and 2e, and abbreviations, as in XIXe, Mme and no. */
 const ORDINAL = /^(?:st|nd|rd|th|e|ers?|[eè]?res?|[eè]mes?|[ºª]s?)$/i;
@@ -80,4 +81,26 @@ export function isMoreOf({ name }: Element, next: Node | undefined): next is Ele
 export function isBetweenScripts(siblings: readonly Node[], at: number): boolean {
   const [before, after] = [siblings[at - 1], siblings[at + 1]];
   return typeof before === 'object' && typeof after === 'object' && before.name === 'sup' && after.name === 'sub';
+}
+
+/** Writes the sign, and brackets where needed, into the pieces of one raised or lowered text. */
+export function markScript(sign: ScriptSign, pieces: Piece[], before: string, after: string): void {
+  const written = pieces.filter(({ kind, text }) => kind === 'text' && text.trim() !== '');
+  if (written.length === 0 || pieces.length > 60) return;
+  if (pieces.some(({ kind }) => kind !== 'text')) {
+    // As in a list of citations, of which only some are links.
+    if (pieces[0].kind === 'text' && /^[\p{L}\d]/u.test(pieces[0].text)) pieces[0].text = sign + pieces[0].text;
+    return;
+  }
+  const text = pieces.map((piece) => piece.text).join('');
+  const [open, close] = scriptMarks(sign, text.trim(), before.slice(-12), text.endsWith(' ') ? ' ' : after);
+  const last = written[written.length - 1];
+  written[0].text = written[0].text.replace(/^ ?/, (space) => space + open);
+  last.text = last.text.replace(/ ?$/, (space) => close + space);
+}
+
+/** A line above a digit repeats it, and one above a signal's name negates it. */
+export function overline(pieces: Piece[]): void {
+  if (pieces.reduce((length, { text }) => length + text.length, 0) > 12) return;
+  for (const piece of pieces) if (piece.kind === 'text') piece.text = piece.text.replace(/[\p{L}\p{N}]/gu, '$&\u0305');
 }

@@ -8,8 +8,8 @@ import {
   grouped,
   isBetweenScripts,
   isMoreOf,
-  type ScriptSign,
-  scriptMarks,
+  markScript,
+  overline,
   scriptSignOf,
   textAfter,
 } from './scripts.ts';
@@ -210,27 +210,6 @@ class Segmenter {
     if (isStruck) text = text.replace(/~~( ?)~~/g, '$1');
     this.blocks.push({ owner, holder: holder ?? owner, pieces, code: null, text: text.trim(), linkLength });
   }
-}
-
-function markScript(sign: ScriptSign, pieces: Piece[], before: string, after: string): void {
-  const written = pieces.filter(({ kind, text }) => kind === 'text' && text.trim() !== '');
-  if (written.length === 0 || pieces.length > 60) return;
-  if (pieces.some(({ kind }) => kind !== 'text')) {
-    // As in a list of citations, of which only some are links.
-    if (pieces[0].kind === 'text' && /^[\p{L}\d]/u.test(pieces[0].text)) pieces[0].text = sign + pieces[0].text;
-    return;
-  }
-  const text = pieces.map((piece) => piece.text).join('');
-  const [open, close] = scriptMarks(sign, text.trim(), before.slice(-12), text.endsWith(' ') ? ' ' : after);
-  const last = written[written.length - 1];
-  written[0].text = written[0].text.replace(/^ ?/, (space) => space + open);
-  last.text = last.text.replace(/ ?$/, (space) => close + space);
-}
-
-/** A line above a digit repeats it, and one above a signal's name negates it. */
-function overline(pieces: Piece[]): void {
-  if (pieces.reduce((length, { text }) => length + text.length, 0) > 12) return;
-  for (const piece of pieces) if (piece.kind === 'text') piece.text = piece.text.replace(/[\p{L}\p{N}]/gu, '$&\u0305');
 }
 
 function tidy(text: string): string {

@@ -15,8 +15,8 @@ function beside(element: Element, other: Element): Element {
 }
 
 /**
- * Whether a browser shows a gap between two elements that touch in the source: `<span>Price</span><span>$5</span>`. Their
- * own class or style may say so. Else only a row of labels, with no text of its own, is taken to have gaps.
+ * Whether a browser shows a gap between two elements that touch in the source: `<span>Price</span><span>$5</span>`.
+ * Their own class or style may say so. Else only a row of labels, with no text of its own, is taken to have gaps.
  */
 export function needsSpace(before: Piece, text: string, style: Style, element: Element, owner: Element): boolean {
   if (before.kind !== 'text' || style.code || before.element === element || text[0] === ' ') return false;

@@ -90,8 +90,8 @@ function isHeader(row: Grid[number], content: Map<Element, Block[]>): boolean {
 const MAX_LABEL = 100;
 
 /**
- * A table's blocks row by row, each cell after the heading of its column. It is for tables with listings, whose lines no
- * cell of a Markdown table can hold.
+ * A table's blocks row by row, each cell after the heading of its column. It is for tables with listings, whose lines
+ * no cell of a Markdown table can hold.
  */
 export function unrolled(grid: Grid, content: Map<Element, Block[]>): Block[] {
   const blocksOf = (cell: Element | undefined) => (cell && content.get(cell)) ?? [];

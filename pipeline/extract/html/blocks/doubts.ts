@@ -5,7 +5,9 @@ import { DIALOG, HIDDEN } from './landmarks.ts';
 import { pageKindOf } from './page-kinds.ts';
 import type { Scored } from './select.ts';
 
-/** A block is dropped if an element at most `levels` above it has such a name, and its probability is below `unless`. */
+/**
+ * A block is dropped if an element at most `levels` above it has such a name, and its probability is below `unless`.
+ */
 const NO_CONTENT = [
   { name: /modal|popup|consent|cookie|gdpr|drawer/i, levels: 8, unless: 0.8 },
   { name: /related|recommend|read-?next|more-?stor/i, levels: 4, unless: 0.8 },
