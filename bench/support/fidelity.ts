@@ -40,8 +40,10 @@ function spacedText(node: Node): string {
   let text = '';
   let number = name === 'ol' ? (node as HTMLOListElement).start : Number.NaN;
   for (let child = node.firstChild; child; child = child.nextSibling) {
-    if (child.nodeName === 'LI' && number >= 0) text += ` ${(child as HTMLLIElement).value || number} `;
-    if (child.nodeName === 'LI') number = ((child as HTMLLIElement).value || number) + 1;
+    if (child.nodeName === 'LI' && name === 'ol') {
+      if ((child as HTMLLIElement).hasAttribute('value')) number = (child as HTMLLIElement).value;
+      text += ` ${number++} `;
+    }
     text += spacedText(child);
   }
   return INLINE.test(name) ? text : ` ${text} `;

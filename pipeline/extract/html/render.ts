@@ -58,7 +58,8 @@ function isRowOf(row: Element | null, table: Element | null): boolean {
 function numberItems(list: Element, numbers: Map<Element, number>): void {
   const items = childElements(list).filter(({ name }) => name === 'li');
   const step = list.attributes.other('reversed') === undefined ? 1 : -1;
-  const written = (value: string | undefined) => (value && /^\d{1,8}$/.test(value) ? Number(value) : undefined);
+  // As in a browser, whatever follows the digits is ignored.
+  const written = (value = '') => (/^\s*\+?\d{1,8}(?!\d)/.test(value) ? Number.parseInt(value, 10) : undefined);
   let number = written(list.attributes.other('start')) ?? (step === 1 ? 1 : items.length);
   for (const item of items) {
     number = written(item.attributes.other('value')) ?? number;

@@ -36,17 +36,16 @@ test('a body in a second article is no other article', async () => {
   expect(missing(await textOf(html), texts)).toEqual([]);
 });
 
-test("a Japanese book's sidebars stay", async () => {
+test.each(['between', 'after'])("a Japanese book's sidebars stay %s its paragraphs", async (place) => {
   const sentence = '月が近くの海水を引き寄せるので、潮は一日に二回満ちてきます。船乗りは潮汐表をよく読みます。';
-  const notes = paragraphs(
-    6,
-    (n) => `補足 ${n}: 風が強い日には、潮位が表の数字より高くなることがあります。出港の前に確かめてください。`,
+  const warning = '風が強い日には、潮位が表の数字より高くなることがあります。出港の前に確かめてください。';
+  const notes = paragraphs(6, (n) => `補足 ${n}: ${warning.repeat(4)}`);
+  const texts = paragraphs(6, (n) => `<div class="para">${sentence.repeat(3)}${n}</div>`);
+  const sidebars = notes.map(
+    (note, n) => `<div class="sidebar"><p class="title"><b>基本 ${n}</b></p><div class="para">${note}</div></div>`,
   );
-  const sections = notes.map(
-    (note, n) =>
-      `<div class="para">${sentence.repeat(3)}${n}</div><div class="sidebar"><p class="title"><b>基本 ${n}</b></p><div class="para">${note}</div></div>`,
-  );
-  const html = `<title>潮汐</title>${MENU}<div class="section"><h2>潮汐</h2>${sections.join('')}<div class="para">${sentence.repeat(4)}</div></div>`;
+  const parts = place === 'after' ? [...texts, ...sidebars] : sidebars.flatMap((sidebar, n) => [sidebar, texts[n]]);
+  const html = `<title>潮汐</title>${MENU}<div class="section"><h2>潮汐</h2>${parts.join('')}</div>`;
   expect(missing(await textOf(html), notes)).toEqual([]);
 });
 

@@ -161,3 +161,8 @@ check('what only looks like a control stays', [
   ['<article class="tag-material-icons"><p>On icons</article>', 'On icons'],
   ['<p><span class="sr-only sm:not-sr-only">Wide screens</span>', 'Wide screens'],
 ]);
+
+check('a list has the numbers that a browser shows', [
+  ['<ol><li value="0">None<li>Read</ol>', '0. None\n1. Read'],
+  ['<ol start=" 7"><li>Neap<li value="8\'">Spring</ol>', '7. Neap\n8. Spring'],
+]);

@@ -104,6 +104,7 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
   const hasComments = blocks.some((block, at) => regions[outline.nodeOf[at]] & COMMENTS && isComment(block));
   const completed = kept.slice();
   const links: number[] = [];
+  const proseClasses = new Set(blocks.filter((_, at) => chances[at] > 0.8).map(({ owner }) => owner.attributes.class));
   let missingSize = 0;
   let keptSize = 0;
   const start = headline >= outline.first[body] && headline < kept.indexOf(1) ? headline : kept.indexOf(1);
@@ -124,7 +125,9 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
       else links.push(at);
     } else {
       completed[at] = 1;
-      if (!blocks[at].code && !(isInside && (isManual || chances[at] >= 0.1))) missingSize += size[at];
+      const { class: name } = blocks[at].owner.attributes;
+      const belongs = (isInside && isManual) || (chances[at] >= 0.1 && (isInside || (name && proseClasses.has(name))));
+      if (!blocks[at].code && !belongs) missingSize += size[at];
     }
   }
   // After the last kept block, a block of links is navigation, unless the next block is kept or it comes directly after
