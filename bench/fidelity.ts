@@ -32,6 +32,8 @@ if (missing.length > 0 || manuals.length === 0) {
   process.exit(2);
 }
 
+const cwd = scratch();
+
 /** Pages at even steps through the manual, without those that are only links. */
 function sampleOf(manual: Manual): Map<string, Reference> {
   const paths = readdirSync(join(DOCS, manual.folder), { recursive: true, encoding: 'utf8' })
@@ -51,12 +53,12 @@ async function crawl({ folder }: Manual, paths: string[]): Promise<string[]> {
     else response.writeHead(200, { 'content-type': 'text/html' }).end(readFileSync(join(DOCS, folder, path)));
   });
   const urls = paths.map((path) => new URL(path, origin).href);
-  const cwd = scratch();
+  const corpus = encodeURIComponent(folder);
   await corpusmill(
-    ['crawl', ...urls, '--corpus', 'corpus', '--depth', '0', '--rate', '1000', '--until', 'extract', ...LOOPBACK],
+    ['crawl', ...urls, '--corpus', corpus, '--depth', '0', '--rate', '1000', '--until', 'extract', ...LOOPBACK],
     cwd,
   );
-  const { extracted } = layoutOf(join(cwd, 'corpus'));
+  const { extracted } = layoutOf(join(cwd, corpus));
   const texts = new Map<string, string>();
   for (const name of readdirSync(extracted).filter((name) => name.endsWith('.jsonl.gz')))
     for await (const documents of readJsonLines<Document>(join(extracted, name)))
