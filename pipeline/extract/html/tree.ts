@@ -12,7 +12,7 @@ export type Part =
   | { is: 'note-mark'; label: string; note: Element | null }
   /** What a reader clicks to see a tab or to unfold a section. */
   | { is: 'label'; of: Element }
-  /** What a label shows. It counts as visible. The tabs of one set have the same `set`. */
+  /** What a label shows. It counts as visible. The panels of one set of tabs, or one accordion, have the same `set`. */
   | { is: 'panel'; set: Element };
 
 export interface Element {

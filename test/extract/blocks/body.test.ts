@@ -3,8 +3,8 @@ import { prose } from '../../../bench/support/generate.ts';
 import { extractHtml } from '../../../pipeline/extract/html/chain.ts';
 import { ENGLISH } from '../pages.ts';
 
-const textOf = async (html) =>
-  (await extractHtml(html, 'https://site.example/page', { extractors: ['blocks'], minLength: 200 })).text;
+const extracted = (html) => extractHtml(html, 'https://site.example/page', { extractors: ['blocks'], minLength: 200 });
+const textOf = async (html) => (await extracted(html)).text;
 const MENU = '<nav><a href="/">Home</a> <a href="/news">News</a> <a href="/about">About</a></nav>';
 const PUBLISHED =
   '<title>A year of tides</title><meta property="og:title" content="A year of tides"><meta property="og:type" content="article">';
@@ -89,4 +89,13 @@ test('a tab that is not shown stays with the others, under its label', async () 
   const panels = `<div id="a"><p>${ENGLISH}</div><div id="b" hidden><p>Start it.</div>`;
   const text = await textOf(`${PUBLISHED}${MENU}<article>${tagged(paragraphs(3))}${tabs}${panels}</article>`);
   expect(text).toContain(`Sail\n\n${ENGLISH}\n\nMotor\n\nStart it.`);
+});
+
+test('the folded sections of an accordion stay with the open one, under their headings', async () => {
+  const section = (id, label, style, text) =>
+    `<div><div><a role="button" id="to-${id}" aria-controls="${id}"><span role="heading" aria-level="3">${label}</span></a></div>` +
+    `<div id="${id}" role="region" aria-labelledby="to-${id}" style="${style}"><p>${text}</div></div>`;
+  const sections = section('a', 'Sail', '', ENGLISH) + section('b', 'Motor', 'display:none', 'Start it.');
+  const html = `${PUBLISHED}${MENU}<article>${tagged(paragraphs(3))}<div>${sections}</div></article>`;
+  expect((await extracted(html)).markdown).toContain(`### Sail\n\n${ENGLISH}\n\n### Motor\n\nStart it.`);
 });

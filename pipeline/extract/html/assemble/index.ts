@@ -1,5 +1,6 @@
 // What a browser puts together without asking the server, and what a reader sees to belong together.
 
+import { traitsOf } from '../tags.ts';
 import type { Element, Tree } from '../tree.ts';
 import { Edits } from './edits.ts';
 import { linkFootnotes, mayBeNoteMark } from './footnotes.ts';
@@ -7,6 +8,13 @@ import { unmaskAddress } from './masked-addresses.ts';
 import { fillSlots } from './slots.ts';
 import { placeStreamedSections } from './streams.ts';
 import { labelSection, labelTabs, mayBeTabList } from './widgets.ts';
+
+/** What a screen reader announces as a section's heading is one. Sites give level 1 to dialogs and teasers too. */
+function makeHeading(element: Element): void {
+  const name = `h${element.attributes.other('aria-level') ?? 2}`;
+  if (/^h[2-6]$/.test(name) && /^(div|p|span)$/.test(element.name))
+    Object.assign(element, { name, traits: traitsOf(name) });
+}
 
 export function assemble(tree: Tree, html: string): void {
   const edits = new Edits(tree);
@@ -20,6 +28,7 @@ export function assemble(tree: Tree, html: string): void {
   const tabLists: Element[] = [];
   for (const element of tree.elements) {
     if (element.name === 'a' || element.attributes.class === '__cf_email__') unmaskAddress(element);
+    if (element.attributes.role === 'heading') makeHeading(element);
     if (element.name === 'a' && mayBeNoteMark(element)) marks.push(element);
     else if (mayBeTabList(element)) tabLists.push(element);
     else labelSection(edits, element);

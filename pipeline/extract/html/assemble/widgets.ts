@@ -97,6 +97,12 @@ export function labelTabs(edits: Edits, list: Element): void {
   }
 }
 
+/** Some frameworks leave out `aria-expanded` while it is false. The section is then known by taking its name. */
+function unfolds({ attributes }: Element, panel: Element): boolean {
+  if (attributes.other('aria-expanded') !== undefined) return true;
+  return panel.attributes.role === 'region' && panel.attributes.other('aria-labelledby') === (attributes.id ?? null);
+}
+
 /** Notes what an element unfolds, if it is a label that already stands before its content. */
 export function labelSection(edits: Edits, element: Element): void {
   const { name, attributes, parent, index } = element;
@@ -106,10 +112,12 @@ export function labelSection(edits: Edits, element: Element): void {
     const [before, panel] = [edits.tree.elements[index - 1], nextElement(edits.tree, element)];
     const isTab = before.name === 'input' && /tab/i.test(panel?.attributes.class ?? '');
     if (panel && isTab && panel.traits & BLOCK) moveLabel(edits, element, panel, parent as Element);
-  } else if ((name === 'button' || attributes.role === 'button') && attributes.other('aria-expanded') !== undefined) {
-    const panel = targetOf(edits, element);
-    if (!panel || panel.index - element.last > MAX_GAP || panel.name === 'nav' || panel.name === 'ul') return;
+  } else if ((name === 'button' || attributes.role === 'button') && attributes.role !== 'tab') {
+    const panel = (attributes.other('aria-expanded') ?? attributes.other('aria-controls')) && targetOf(edits, element);
+    if (!panel || !unfolds(element, panel)) return;
+    if (panel.index - element.last > MAX_GAP || panel.name === 'nav' || panel.name === 'ul') return;
     element.part = { is: 'label', of: panel };
-    panel.part = { is: 'panel', set: panel };
+    // The sections of an accordion are siblings, each around its label and its panel.
+    panel.part = { is: 'panel', set: panel.parent?.parent ?? panel };
   }
 }

@@ -9,7 +9,7 @@ import type { Scored } from './select.ts';
  * A block is dropped if an element at most `levels` above it has such a name, and its probability is below `unless`.
  */
 const NO_CONTENT = [
-  { name: /modal|popup|consent|cookie|gdpr|drawer/i, levels: 8, unless: 0.8 },
+  { name: /modal|popup|consent|cookie|gdpr/i, levels: 8, unless: 0.8 },
   { name: /related|recommend|read-?next|more-?stor/i, levels: 4, unless: 0.8 },
   { name: /footer|disclaimer|legal/i, levels: 4, unless: 0.7 },
 ];
