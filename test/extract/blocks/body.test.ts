@@ -1,6 +1,11 @@
 import { expect, test } from 'vitest';
 import { prose } from '../../../bench/support/generate.ts';
+import { scoreBlocks } from '../../../pipeline/extract/html/blocks/index.ts';
+import { KINDS } from '../../../pipeline/extract/html/blocks/lexicon.ts';
+import { select } from '../../../pipeline/extract/html/blocks/select.ts';
 import { extractHtml } from '../../../pipeline/extract/html/chain.ts';
+import { pageBlocks } from '../../../pipeline/extract/html/page-blocks.ts';
+import { parseHtml } from '../../../pipeline/extract/html/parse.ts';
 import { ENGLISH } from '../pages.ts';
 
 const extracted = (html) => extractHtml(html, 'https://site.example/page', { extractors: ['blocks'], minLength: 200 });
@@ -98,4 +103,37 @@ test('the folded sections of an accordion stay with the open one, under their he
   const sections = section('a', 'Sail', '', ENGLISH) + section('b', 'Motor', 'display:none', 'Start it.');
   const html = `${PUBLISHED}${MENU}<article>${tagged(paragraphs(3))}<div>${sections}</div></article>`;
   expect((await extracted(html)).markdown).toContain(`### Sail\n\n${ENGLISH}\n\n### Motor\n\nStart it.`);
+});
+
+/** What is kept of a page of this kind, if the model gives each block the chance in its `data-chance`, or else none. */
+function keptOf(kind, html) {
+  const scored = scoreBlocks(pageBlocks(parseHtml(html)));
+  scored.hints.kinds[KINDS.indexOf(kind)] = Number.POSITIVE_INFINITY;
+  scored.chances.set(scored.blocks.map(({ owner }) => Number(owner.attributes.other('data-chance') ?? 0)));
+  const kept = select(scored);
+  return scored.blocks.filter((_, at) => kept[at]).map(({ text }) => text);
+}
+const sure = (texts) => tagged(texts, '<p data-chance="0.95">');
+
+test('short lines that are much of an article stay, though one such line between its paragraphs goes', () => {
+  const [first, last] = paragraphs(2);
+  const prices = paragraphs(20, (n) => `Mooring for ${n + 5} metres, £${n + 20}`);
+  const article = (lines) =>
+    `${PUBLISHED}${sure([first])}${tagged(lines, '<p class="price" data-chance="0.2">')}${sure([last])}`;
+  expect(keptOf('article', article(prices))).toEqual([first, ...prices, last]);
+  expect(keptOf('article', article(prices.slice(0, 1)))).toEqual([first, last]);
+});
+
+test("a manual's body takes in a doubtful last section", () => {
+  const body = paragraphs(2);
+  const last = 'Give the draught in metres, or leave it out to be asked at the lock.';
+  const html = `<div><div>${sure(body)}</div><div><p data-chance="0.3">${last}</p></div></div><div>Copyright</div>`;
+  expect(keptOf('documentation', html)).toEqual([...body, last]);
+});
+
+test("a chapter's headline and introduction stay, however long the contents after them", () => {
+  const contents = paragraphs(20, (n) => `<dt><a href="s${n}.html">Section ${n}</a></dt>`).join('');
+  const opening = `<h1>Locks</h1><p data-chance="0.1">${ENGLISH}</p><dl>${contents}</dl>`;
+  const html = `<title>Locks</title><div>${opening}<div>${sure(paragraphs(3))}</div></div>`;
+  expect(keptOf('documentation', html).slice(0, 2)).toEqual(['Locks', ENGLISH]);
 });

@@ -1,7 +1,7 @@
 import type { Block } from '../block.ts';
 import type { Element } from '../tree.ts';
 import { contains } from '../tree.ts';
-import { CAPTION, headingLevel } from './landmarks.ts';
+import { APART, CAPTION, headingLevel } from './landmarks.ts';
 import { runningTotals, smallestWith } from './outline.ts';
 import type { Scored } from './select.ts';
 
@@ -92,6 +92,28 @@ export function keepLookAlikes(scored: Scored, kept: Uint8Array): void {
     const isLikely = (at: number) => chances[at] > LIKELY;
     for (const at of members.slice(members.findIndex(isLikely), members.findLastIndex(isLikely) + 1)) kept[at] = 1;
   }
+}
+
+const POSSIBLE = 0.1;
+
+/**
+ * Keeps the middle of an article that is mostly short lines, such as a price list. Boilerplate between an article's
+ * paragraphs is a small part of it, or it has links.
+ */
+export function keepMiddle(scored: Scored, kept: Uint8Array): void {
+  const { page, blocks, chances, description } = scored;
+  const { size, regions, outline } = description;
+  const left: number[] = [];
+  let [keptSize, leftSize] = [0, 0];
+  for (let at = kept.indexOf(1), end = kept.lastIndexOf(1); at >= 0 && at <= end; at++) {
+    const isApart = regions[outline.nodeOf[at]] & (APART | CAPTION) || page.furniture.has(blocks[at]);
+    if (kept[at]) keptSize += size[at];
+    else if (chances[at] > POSSIBLE && blocks[at].linkLength === 0 && !isApart) {
+      left.push(at);
+      leftSize += size[at];
+    }
+  }
+  if (leftSize > 0.5 * keptSize) for (const at of left) kept[at] = 1;
 }
 
 function articleOf(element: Element | null): Element | null {

@@ -77,15 +77,27 @@ export function dropComments({ blocks, description: { outline, regions, size } }
 
 const UNLIKELY = 0.03;
 
+const DOUBTFUL = 0.25;
+/** In blocks. A table of contents between a headline and its body does not count. */
+const MAX_HEADLINE_DISTANCE = 12;
+
 /**
- * The node that is the document's body: the smallest with nearly all of the kept text, widened to the enclosing `main`
- * and to a headline shortly before it.
+ * The node that is the document's body: the smallest with nearly all of the kept text, and with most of the doubtful
+ * prose if there is much of it. It is widened to the enclosing `main` and to a headline shortly before it.
  */
-function bodyOf({ description: { outline, size, count, headline, regions } }: Scored, kept: Uint8Array): number {
+function bodyOf({ blocks, chances, description }: Scored, kept: Uint8Array): number {
+  const { outline, size, count, headline, regions } = description;
+  const mayBeProse = (at: number) =>
+    chances[at] > DOUBTFUL && blocks[at].linkLength === 0 && !(regions[outline.nodeOf[at]] & APART);
   const keptTotals = runningTotals(count, (at) => kept[at] * size[at]);
-  let body = smallestWith(outline, keptTotals, 0.995);
+  const possibleTotals = runningTotals(count, (at) => (kept[at] || mayBeProse(at) ? size[at] : 0));
+  let body = Math.min(smallestWith(outline, keptTotals, 0.995), smallestWith(outline, possibleTotals, 0.9));
   while (regions[outline.parent[body]] & MAIN) body = outline.parent[body];
-  if (headline >= 0 && outline.first[body] - headline <= 12)
+  const between = blocks.slice(headline, outline.first[body]);
+  if (
+    headline >= 0 &&
+    between.filter((block) => block.linkLength < 0.8 * block.text.length).length <= MAX_HEADLINE_DISTANCE
+  )
     while (outline.first[body] > headline) body = outline.parent[body];
   return body;
 }

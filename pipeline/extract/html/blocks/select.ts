@@ -2,7 +2,7 @@ import type { Block } from '../block.ts';
 import { isPager, type PageBlocks } from '../page-blocks.ts';
 import { gridOf } from '../table.ts';
 import type { Element } from '../tree.ts';
-import { dropOtherArticles, keepLead, keepLookAlikes, trimArticle } from './article.ts';
+import { dropOtherArticles, keepLead, keepLookAlikes, keepMiddle, trimArticle } from './article.ts';
 import type { Description } from './describe.ts';
 import { settleDoubts } from './doubts.ts';
 import { headingLevel, TABLE } from './landmarks.ts';
@@ -134,6 +134,7 @@ export function select(scored: Scored): Uint8Array {
     keepLead(scored, kept);
   }
   keepLookAlikes(scored, kept);
+  if (isPublished) keepMiddle(scored, kept);
   if (isPublished) dropOtherArticles(scored, kept);
   keepCodeAndQuotes(scored, kept);
   dropRepeats(scored, kept);
