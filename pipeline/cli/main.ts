@@ -1,5 +1,10 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from 'node:v8';
 import { runCli } from './run-cli.ts';
+
+// One large page can convince V8 that the objects of a page live long. It then allocates every later page's where only
+// a full collection frees them, and extraction costs a quarter more. The library leaves its host's flags alone.
+setFlagsFromString('--no-allocation-site-pretenuring');
 
 const stop = new AbortController();
 // npm passes on the Ctrl-C that the terminal has already sent, so a second signal cannot mean "at once".

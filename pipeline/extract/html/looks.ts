@@ -122,7 +122,7 @@ const byClass = remembered(BY_CLASS, ' ');
 const byStyle = remembered(BY_STYLE, ';');
 
 /** The class attributes of the page at hand, which repeats most of them many times. */
-const seen = new Map<string, number>();
+let seen = new Map<string, number>();
 
 export function looksOf({ attributes: { class: names, style } }: Element): number {
   let looks = names === undefined ? 0 : seen.get(names);
@@ -134,7 +134,7 @@ export function looksOf({ attributes: { class: names, style } }: Element): numbe
   return style === undefined ? looks : looks | byStyle(style);
 }
 
-/** Lets go of the last page's source. */
+/** Lets go of the last page's source. In V8 a cleared Map would keep it until the next full collection. */
 export function forgetLooks(): void {
-  seen.clear();
+  seen = new Map();
 }
