@@ -68,12 +68,10 @@ function emptyDocument(page: RawPage, format: Format | null): Document {
 
 function canonicalUrl({ url, headers, body }: RawPage, { canonicalLinks = [], baseHref }: Content): string | null {
   if (canonicalLinks.length === 0 && !headers.link) return null;
-  return canonicalOf(
-    url,
-    headers.link,
-    canonicalLinks,
-    linkContext(url, baseHref, encodingOf(body, headers['content-type'])),
-  );
+  // Finding the encoding takes a pass over the page, and it changes no link that is all ASCII.
+  const isAscii = !/[^ -~]/.test([headers.link, ...canonicalLinks].join(''));
+  const encoding = isAscii ? 'utf-8' : encodingOf(body, headers['content-type']);
+  return canonicalOf(url, headers.link, canonicalLinks, linkContext(url, baseHref, encoding));
 }
 
 function pluginCallOf(format: Format | null, failed: boolean): Pick<Extraction, 'pluginCall'> {

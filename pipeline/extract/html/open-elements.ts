@@ -1,6 +1,6 @@
 import { type Attributes, NO_ATTRIBUTES } from './attributes.ts';
 import { BLOCK, HEAD_CONTENT, HEADING, SCOPE, TABLE_PART, traitsOf, VOID } from './tags.ts';
-import { createElement, type Element } from './tree.ts';
+import { Element } from './tree.ts';
 
 export const MAX_DEPTH = 512;
 
@@ -15,7 +15,7 @@ interface Tag {
 
 /** The stack of open elements, with the HTML standard's main rules for end tags that are left out or stray. */
 export class OpenElements {
-  readonly root: Element = { ...createElement('#document'), traits: BLOCK };
+  readonly root = new Element('#document', NO_ATTRIBUTES, BLOCK, null, 0);
   readonly elements: Element[] = [this.root];
   current: Element = this.root;
   private readonly tags = new Map<string, Tag>();
@@ -34,18 +34,8 @@ export class OpenElements {
     const tag = this.tag(name);
     this.closeImplied(tag);
     if (this.stack.length >= MAX_DEPTH && !(tag.traits & VOID)) this.pop();
-    const index = this.elements.length;
     const parent = this.current;
-    const element: Element = {
-      name: tag.name,
-      attributes,
-      parent,
-      children: [],
-      traits: tag.traits,
-      index,
-      last: index,
-      part: null,
-    };
+    const element = new Element(tag.name, attributes, tag.traits, parent, this.elements.length);
     this.elements.push(element);
     parent.children.push(element);
     if (tag.traits & VOID) return element;

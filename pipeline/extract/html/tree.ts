@@ -15,19 +15,34 @@ export type Part =
   /** What a label shows. It counts as visible. The panels of one set of tabs, or one accordion, have the same `set`. */
   | { is: 'panel'; set: Element };
 
-export interface Element {
+/**
+ * Every field is declared and then assigned. V8 takes a field that was only ever written once for a constant, and at the
+ * first edit of a tree it would throw away all the code that it had compiled.
+ */
+export class Element {
   /** Lower case. The root is `#document`; `html`, `head` and `body` exist only where the page writes them. */
   name: string;
   attributes: Attributes;
   parent: Element | null;
   children: Node[];
   /** The tag's trait bits, such as `BLOCK`, from `tags.ts`. */
-  traits: number;
+  traits = 0;
   /** The index in `Tree.elements`. */
-  index: number;
+  index = 0;
   /** The index of the last descendant, or `index` if there is none. */
-  last: number;
+  last = 0;
   part: Part | null;
+
+  constructor(name: string, attributes: Attributes, traits: number, parent: Element | null, index: number) {
+    this.name = name;
+    this.attributes = attributes;
+    this.parent = parent;
+    this.children = [];
+    this.traits = traits;
+    this.index = index;
+    this.last = index;
+    this.part = null;
+  }
 }
 
 export interface Tree {
@@ -76,7 +91,7 @@ export function findIn(element: Element, test: (element: Element) => boolean, li
 }
 
 export function createElement(name: string, attributes = NO_ATTRIBUTES, children: Node[] = []): Element {
-  return { name, attributes, parent: null, children, traits: traitsOf(name), index: 0, last: 0, part: null };
+  return Object.assign(new Element(name, attributes, traitsOf(name), null, 0), { children });
 }
 
 export function contains(outer: Element, inner: Element): boolean {
