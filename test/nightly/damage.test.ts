@@ -1,7 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sha256 } from '../../pipeline/corpus/records/document.ts';
 import { serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 import {
@@ -159,11 +158,9 @@ test.each([
 
 test('verify passes a sound corpus and its backup, changes nothing, and prints each damaged file with its remedy', async () => {
   const { space, at } = await crawled();
-  // Any reader of the database makes an index and an empty log beside it, unless the crawl's are still there.
-  const ofReader = { 'state.db-shm': expect.any(String), 'state.db-wal': sha256('') };
   const before = checksums(space.corpus);
   expect(await verified(space)).toEqual([]);
-  expect(checksums(space.corpus)).toEqual({ ...before, ...ofReader });
+  expect(checksums(space.corpus)).toEqual(before);
   expect(await verified(copyOf(space, ['corpus.json', 'state.db', 'raw', 'changes']))).toEqual([]);
   DAMAGE.overwritten(at('export/documents-00000.arrow'));
   const { status, stdout, stderr } = await space.cli(['verify']);

@@ -123,7 +123,10 @@ export function filesWith(folder, text) {
 const checksum = (path) => createHash('sha256').update(readFileSync(path)).digest('hex');
 
 export function checksums(folder) {
-  return Object.fromEntries(filesIn(folder).map((name) => [name, checksum(join(folder, name))]));
+  // SQLite's index and its empty log hold nothing, and go whenever a closed database's statements are collected.
+  const isEmptyLog = (name) => name.endsWith('-wal') && !statSync(join(folder, name), { throwIfNoEntry: false })?.size;
+  const names = filesIn(folder).filter((name) => !name.endsWith('-shm') && !isEmptyLog(name));
+  return Object.fromEntries(names.map((name) => [name, checksum(join(folder, name))]));
 }
 
 function overwrite(path) {
