@@ -9,6 +9,7 @@ import { readChunks } from '../corpus/files/lines.ts';
 import { readManifest } from '../corpus/records/manifest.ts';
 import { FORMAT_VERSION } from '../corpus/version.ts';
 import { type ShardSummary, shardPath, shardsFolder } from '../export/shard-unit.ts';
+import { ocrFolder } from '../extract/ocr/cache.ts';
 import { type Damage, type Inspection, isReadable, isTouched, REBUILD } from './damage.ts';
 
 const MISMATCH = 'does not match its checksum';
@@ -68,7 +69,14 @@ export async function* workingDamage(inspection: Inspection): AsyncGenerator<Dam
   // An older release's have no checksums, and are never used.
   if (format < FORMAT_VERSION) return;
   const rewritten = new Set(rewrittenFiles(layout));
-  const folders = [layout.extracted, layout.filtered, layout.dedup, layout.cache, shardsFolder(layout)];
+  const folders = [
+    layout.extracted,
+    layout.filtered,
+    layout.dedup,
+    layout.cache,
+    shardsFolder(layout),
+    ocrFolder(layout),
+  ];
   for (const path of folders.flatMap(filesIn)) {
     if (rewritten.has(path) || !isTouched(inspection, path)) continue;
     if (!(await isReadable(() => isWholeInCache(layout, path)))) yield rebuilt(path);

@@ -14,6 +14,7 @@ import { FORMAT_VERSION } from '../corpus/version.ts';
 import type { CrawlRun } from '../crawl/context.ts';
 import { distrustFiles, mendDamage, trustFiles } from '../damage/index.ts';
 import { settleSwap } from '../export/swap.ts';
+import { requireTesseract } from '../extract/ocr/tesseract.ts';
 import { retryOverruns } from '../extract/overruns.ts';
 import { optionNamed, parseOptions } from '../options/resolve.ts';
 import { resolveSettings, type Settings } from '../options/settings.ts';
@@ -83,6 +84,8 @@ export async function withCorpus<T extends object>(
     const options = resolved.settings;
     let config = plan.configure?.(layout, resolved.config, options, warn) ?? resolved.config;
     if (plan.command !== 'check') requirePlugins(config, options.plugins, warn);
+    // In a cluster, it is the workers that need Tesseract.
+    if (plan.command !== 'check' && options.database === null) await requireTesseract(options.ocr);
     if (plan.command !== 'replay') requireDatabase(layout, config, options.database);
 
     engine = oneMachine(layout, options.pluginFiles, signal, request.executor);

@@ -1,4 +1,11 @@
+import type { QualityFlag } from '../corpus/records/quality-flags.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
+
+/** The blocks from this line of the Markdown on, counted from 0, start on this page of the file, counted from 1. */
+export interface PageStart {
+  line: number;
+  page: number;
+}
 
 /** A document's text in both forms, and what it says of itself. `page.ts` makes a Document of it. */
 export interface Content {
@@ -22,6 +29,9 @@ export interface Content {
   /** The page's meta tags, with lower-case names. */
   metas?: { name: string; content: string }[];
   needsJavaScript?: boolean;
+  pages?: PageStart[];
+  /** Those that come from how the file was read, and not from its text. */
+  flags?: QualityFlag[];
   /** Why the page must not be exported, though it could be read. */
   rejection?: Failure | null;
 }

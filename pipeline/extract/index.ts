@@ -5,6 +5,7 @@ import type { Layout } from '../corpus/files/layout.ts';
 import { extractedFiles, extractionSettings, type Part, partsOf, predecessors } from '../corpus/records/parts.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { runWithinLimits } from '../corpus/run/units.ts';
+import { sweepOcrCache } from './ocr/cache.ts';
 import { noticeOverruns, overrunsPath } from './overruns.ts';
 import type { ExtractInput } from './unit.ts';
 
@@ -56,6 +57,12 @@ export async function extract(run: Run, begun: Begun = new Map()): Promise<void>
   await eachUnit(run, 'extract', due, (part) => begun.get(part.name) ?? extractPart(run, part, parts));
   // A seed's redirect may have changed the settings since these began. They must not write after the sweep.
   await Promise.allSettled(begun.values());
+  // Records leave `raw/` only as segments are rewritten, which leaves the files of their old parts behind.
+  if (
+    namesIn(layout.extracted).filter((name) => name.endsWith('.facts')).length > parts.length ||
+    due.length === parts.length
+  )
+    sweepOcrCache(layout, parts);
   keepOnly(
     layout.extracted,
     parts.flatMap(({ name }) => [...extractedFiles(layout, name), overrunsPath(layout, name)]),

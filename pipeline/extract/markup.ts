@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import type { Content } from './content.ts';
+import type { Content, PageStart } from './content.ts';
 import { resolverFor } from './html/addresses.ts';
 import { parseHtml } from './html/parse.ts';
 import { render } from './html/render.ts';
@@ -30,7 +30,12 @@ function headlineOf({ elements }: Tree): string | undefined {
 /** HTML that a format has made of a document. Unlike a web page it has no menus, so all of it is content. */
 export function convertedHtmlContent(html: string, url: string): Content {
   const tree = parseHtml(withoutNuls(html));
-  return { ...render(segment(tree), resolverFor(url, tree.baseHref)), title: tree.title ?? headlineOf(tree) };
+  const pages: PageStart[] = [];
+  const rendering = render(segment(tree), resolverFor(url, tree.baseHref), (line, { attributes }) => {
+    const page = Number(attributes.other('data-page'));
+    if (page > 0 && page !== pages.at(-1)?.page) pages.push({ line, page });
+  });
+  return { ...rendering, pages, title: tree.title ?? headlineOf(tree) };
 }
 
 /** The file is its own Markdown. Its text is that of the page it renders to, so both read like any other page's. */

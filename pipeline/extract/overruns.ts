@@ -1,4 +1,4 @@
-// A page may run past the time limit only because the machine was busy. So that result is not final.
+// A page may run past the time limit, or its converter be killed, only because the machine was busy. So that result is not final.
 
 import { existsSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
@@ -42,7 +42,7 @@ export function noticeOverruns(run: Run): void {
   const urls = partsToRetry(run).flatMap((part) => readCached<string[]>(overrunsPath(run.layout, part)));
   if (urls.length === 0) return;
   const message =
-    `${counted(urls.length, 'page')} took over ${DOCUMENT_LIMITS.seconds} s to extract, such as ${urls[0]}. ` +
+    `${counted(urls.length, 'page')} took over ${DOCUMENT_LIMITS.seconds} s to extract or stopped the converter, such as ${urls[0]}. ` +
     'Those that were exported keep their last good text, and the next run tries again.';
   run.emit({ type: 'notice', message });
 }

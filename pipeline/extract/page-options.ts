@@ -25,8 +25,8 @@ export function selectorsAt(sites: Sites<'select' | 'remove'>, url: string): Sel
 export async function pageOptions(
   { plugins, ...settings }: ExtractionSettings,
   files: PluginFiles,
-): Promise<(url: string) => PageOptions> {
-  const { extractors, maskPii, agent } = settings;
+): Promise<(url: string) => Omit<PageOptions, 'convert'>> {
+  const { extractors, maskPii, agent, ocr } = settings;
   const formats = [...(await loadPlugins(plugins, files)).flatMap((plugin) => plugin.formats), ...FORMATS];
   const sites = new Sites<'select' | 'remove' | 'minLength'>(settings);
   return (url) => ({
@@ -34,6 +34,7 @@ export async function pageOptions(
     maskPii,
     agent,
     formats,
+    ocr: ocr.length > 0 ? { languages: ocr } : undefined,
     minLength: sites.optionsAt(url).minLength,
     ...selectorsAt(sites, url),
   });

@@ -5,14 +5,14 @@ import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
 import { isoCode } from '../corpus/records/language-codes.ts';
 import { pageOptOuts } from '../corpus/records/opt-outs.ts';
+import { QUALITY_FLAGS } from '../corpus/records/quality-flags.ts';
 import { encodingOf, type RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import { linkContext } from '../corpus/urls/resolve.ts';
 import type { Format } from '../formats/format.ts';
 import { FORMATS } from '../formats/index.ts';
 import { hookName, type PluginCall } from '../plugins/record.ts';
-import type { Content } from './content.ts';
-import type { ChainOptions } from './html/chain.ts';
+import type { Content, PageStart } from './content.ts';
 import { languageInUrl } from './language/address.ts';
 import { detectLanguage } from './language/index.ts';
 import { maskPii, maskPiiInJson } from './pii.ts';
@@ -20,9 +20,9 @@ import { withoutNuls } from './plain.ts';
 import { qualityFlags } from './quality/index.ts';
 import { proseOf } from './quality/prose.ts';
 import { scanWords } from './quality/words.ts';
-import { formatOf, readContent } from './read-content.ts';
+import { formatOf, type ReadOptions, readContent } from './read-content.ts';
 
-export interface PageOptions extends ChainOptions {
+export interface PageOptions extends ReadOptions {
   maskPii: boolean;
   /** Our name in robots meta tags, beside `corpusmill`. */
   agent?: string;
@@ -41,6 +41,8 @@ export interface Extraction {
   misdeclaresLanguage?: boolean;
   /** The page's `og:*` tags and its description. */
   meta: Record<string, string>;
+  /** Where the pages of a PDF or a scan start in the Markdown. */
+  pages?: PageStart[];
   /** Set if a plug-in's format was given the page. */
   pluginCall?: PluginCall;
 }
@@ -130,7 +132,10 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     extractor: content.extractor ?? format.name,
     content_hash: sha256(text),
     opt_outs: pageOptOuts(page.headers, metas, directives),
-    quality_flags: qualityFlags(prose, language, text),
+    quality_flags: [
+      ...qualityFlags(prose, language, text),
+      ...QUALITY_FLAGS.filter((flag) => content.flags?.includes(flag)),
+    ],
     extra: extra && wellFormed(options.maskPii ? maskPiiInJson(extra) : extra),
     canonical_url: canonicalUrl(page, content),
     language_score: detected?.score ?? null,
@@ -150,6 +155,7 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     isNoindex: noindex !== null,
     misdeclaresLanguage: [isoCode(declared), languageInUrl(page.url)].some((code) => code && code !== language),
     meta,
+    pages: content.pages,
     ...pluginCallOf(format, false),
   };
 }

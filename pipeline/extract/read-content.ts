@@ -3,7 +3,9 @@ import type { RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import { detectFormat } from '../formats/detect.ts';
 import type { Format } from '../formats/format.ts';
+import { imageFormat } from '../formats/image.ts';
 import type { Content, Converted } from './content.ts';
+import type { Convert, OcrSettings } from './converter.ts';
 import type { ChainOptions } from './html/chain.ts';
 import { rowContent, textContent } from './plain.ts';
 
@@ -17,6 +19,7 @@ const ROW: Format = {
 
 /** Detected anew, since the formats may not be those that the page was stored under. */
 export function formatOf({ url, kind, headers, body }: RawPage, formats: readonly Format[]): Format | Failure {
+  if (kind === 'image') return imageFormat(body);
   return kind === 'row' ? ROW : detectFormat(url, headers['content-type'], body, formats);
 }
 
@@ -31,12 +34,18 @@ async function complete(converted: Converted, url: string): Promise<Content> {
   return { ...content, ...Object.fromEntries(Object.entries(stated).filter(([, value]) => value)) };
 }
 
-export async function readContent(page: RawPage, format: Format, options: ChainOptions): Promise<Content | Failure> {
+export interface ReadOptions extends ChainOptions {
+  convert: Convert;
+  ocr?: OcrSettings;
+}
+
+export async function readContent(page: RawPage, format: Format, options: ReadOptions): Promise<Content | Failure> {
   try {
     const converted = await format.read(page.body, {
       url: page.url,
       contentType: page.headers['content-type'],
       options,
+      convert: (converter) => options.convert({ converter, bytes: page.body, ocr: options.ocr }),
     });
     return 'reason' in converted ? converted : await complete(converted, page.url);
   } catch (error) {

@@ -17,6 +17,8 @@ import { type RawPage, STAND_IN } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Unit } from '../corpus/run/units.ts';
 import { readSegment } from '../corpus/warc/segments.ts';
+import { ocrCacheOf } from './ocr/cache.ts';
+import { requireTesseract } from './ocr/tesseract.ts';
 import { isToBeRetried, overrunsPath } from './overruns.ts';
 import { type Extraction, extractPage, failedExtraction, type PageOptions } from './page.ts';
 import { pageOptions } from './page-options.ts';
@@ -56,8 +58,7 @@ function readExtracted(layout: Layout, parts: string[]): Map<string, Extracted> 
 }
 
 /** A busy machine is no fault of the page, so its last good text stays. */
-async function overrun(layout: Layout, page: RawPage, failure: Failure, options: PageOptions): Promise<Extraction> {
-  const failed = failedExtraction(page, failure, options);
+async function overrun(layout: Layout, page: RawPage, failed: Extraction, options: PageOptions): Promise<Extraction> {
   const exported = (await lastExported(layout, new Set([page.url]))).get(page.url);
   if (!exported) return failed;
   const optOuts = [...new Set([...exported.opt_outs, ...failed.document.opt_outs])].sort();
@@ -65,29 +66,28 @@ async function overrun(layout: Layout, page: RawPage, failure: Failure, options:
 }
 
 /** Turns one raw segment into Documents. */
-export const extractSegment: Unit<ExtractInput> = async (input, { layout, step, pluginFiles }) => {
+export const extractSegment: Unit<ExtractInput> = async (input, { layout, step, pluginFiles, convert }) => {
   const { part, settings, overLimit, earlier } = input;
+  await requireTesseract(settings.ocr);
   const optionsAt = await pageOptions(settings, pluginFiles);
   const done = readExtracted(layout, earlier);
   const table = new Table(0);
   const toRetry: string[] = [];
 
   const extractOne = async (page: RawPage, position: number): Promise<Extracted> => {
-    const options = optionsAt(page.url);
+    const { ocr, ...own } = optionsAt(page.url);
+    const options = { ...own, convert, ocr: ocr && { ...ocr, cache: ocrCacheOf(layout, page.recordId) } };
     if (page.kind === STAND_IN) return extractedOf(standIn(page, JSON.parse(page.body.toString()), options));
     const before = done.get(page.recordId);
     if (before && !isToBeRetried(before.facts)) return before;
     const failure = overLimit[position];
-    if (failure?.reason === 'timeout') {
-      const { line, facts } = extractedOf(await overrun(layout, page, failure, options));
-      return { line, facts: { ...facts, overruns: (before?.facts.overruns ?? 0) + 1 } };
-    }
     step(position);
-    const extracted = extractedOf(
-      failure ? failedExtraction(page, failure, options) : await extractPage(page, options),
-    );
+    const extraction = failure ? failedExtraction(page, failure, options) : await extractPage(page, options);
     step(null);
-    return extracted;
+    const { rejection } = extraction;
+    if (!rejection || !(rejection.reason === 'timeout' || 'mayPass' in rejection)) return extractedOf(extraction);
+    const { line, facts } = extractedOf(await overrun(layout, page, extraction, options));
+    return { line, facts: { ...facts, overruns: (before?.facts.overruns ?? 0) + 1 } };
   };
   await writeDocuments(layout, part.name, async (addLine) => {
     for await (const page of readSegment(layout, part.segment)) {

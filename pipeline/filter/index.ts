@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { counted } from '../corpus/counted.ts';
 import { keepOnly, namesIn } from '../corpus/files/atomic.ts';
 import { hexKey } from '../corpus/files/keys.ts';
 import { Table } from '../corpus/files/table.ts';
@@ -11,6 +12,7 @@ import { partsOf, predecessors } from '../corpus/records/parts.ts';
 import type { Failure, ReasonCounts } from '../corpus/records/reasons.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { runWithinLimits } from '../corpus/run/units.ts';
+import { UNREAD_IMAGE } from '../formats/image.ts';
 import { filterSettings, JUDGED, judgementPaths, type Remarks } from './judgements.ts';
 import { PluginFailures } from './plugin-failures.ts';
 import { Precedence } from './precedence.ts';
@@ -82,12 +84,13 @@ export async function filter(run: Run): Promise<FilterResult> {
   const plugins = new PluginFailures(run);
   const candidates = new Table(CANDIDATE.columns, versions.count);
   const precedence = new Precedence();
-  const counts = { urls: 0, fetched: 0, needJavaScript: 0 };
+  const counts = { urls: 0, fetched: 0, needJavaScript: 0, unread: 0, images: 0 };
   /** Forgotten pages come first in the list, so their texts are known before any copy is met. */
   const erased = new Set<string>();
 
   const decide = (page: PageEntry): Failure | undefined => {
     if (page.erased) erased.add(String(hexKey(page.erased)));
+    if (page.detail === UNREAD_IMAGE.detail) counts.images++;
     if (!isCurrent(page)) return page as Failure;
     counts.fetched++;
     const current = versions.find(page.record);
@@ -99,6 +102,7 @@ export async function filter(run: Run): Promise<FilterResult> {
     const { failure, optOuts = [], needsJavaScript } = remarks;
     plugins.count(page, remarks);
     if (needsJavaScript) counts.needJavaScript++;
+    if (remarks.hasUnreadPages) counts.unread++;
     if (failure) return failure;
     const overlay = overlayOf(page, remarks);
     // This is no filter of the list, as a site's opt-outs change without any change to its stored pages.
@@ -127,5 +131,14 @@ export async function filter(run: Run): Promise<FilterResult> {
       message: `${counts.needJavaScript} pages look as if they need JavaScript. --render GLOB loads them in a browser.`,
     });
   }
+  const unread = [
+    ...(counts.unread > 0 ? [`${counted(counts.unread, 'document')} with unread-pages`] : []),
+    ...(counts.images > 0 ? [counted(counts.images, 'image file')] : []),
+  ].join(' and ');
+  const advice =
+    options.ocr.length > 0 && counts.images === 0
+      ? 'OCR failed there, or ran past a limit.'
+      : `${counts.images > 0 ? 'ingest with ' : ''}--ocr LIST reads it, as in --ocr eng.`;
+  if (unread) run.emit({ type: 'notice', message: `Text may be missing from ${unread}: ${advice}` });
   return { urls: counts.urls, fetched: counts.fetched, dropped };
 }

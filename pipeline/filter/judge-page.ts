@@ -105,6 +105,7 @@ export async function judgePage(
     if (remarks.failure) break;
   }
   if (remarks.failure?.reason === 'too-short' && needsJavaScript) remarks.needsJavaScript = true;
+  if (quality_flags.includes('unread-pages') && remarks.failure?.reason !== 'excluded') remarks.hasUnreadPages = true;
   // With --exclude, a user can set aside the files that a plug-in cannot read.
   if (calls.length > 0 && remarks.failure?.reason !== 'excluded') remarks.pluginCalls = calls;
   return remarks;

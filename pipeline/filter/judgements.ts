@@ -18,6 +18,7 @@ export interface Remarks {
   failure?: Failure;
   optOuts?: string[];
   needsJavaScript?: boolean;
+  hasUnreadPages?: boolean;
   /** The URL that it names as canonical, or true for its own. */
   canonical?: string | true;
   misdeclaresLanguage?: boolean;

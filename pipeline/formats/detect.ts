@@ -2,9 +2,11 @@ import type { Failure } from '../corpus/records/reasons.ts';
 import type { FormatTraits } from './format.ts';
 import { html } from './html.ts';
 import { FORMATS } from './index.ts';
+import { mayBeOffice } from './office.ts';
 
-/** Types that say nothing about a body. */
-const VAGUE = /^$|\/(x-)?(octet-stream|download|force-download|unknown|binary)$|^\*\/\*$/;
+/** Types that say nothing about a body, or only what it is packed in. */
+const VAGUE =
+  /^$|\/(x-)?(octet-stream|download|force-download|unknown|binary|zip(-compressed)?|ole-storage|cdfv2|vnd\.ms-office)$|^\*\/\*$/;
 /** Types that say only that a body is text. */
 const GENERIC_TEXT = /^text\/plain$|^(application|text)\/xml$/;
 const FEED_TYPE = /^(application|text)\/(xml|(x-)?(rss|atom|rdf)(\+xml)?|feed\+json)$/;
@@ -58,6 +60,24 @@ function formatByName<F extends FormatTraits>(
   return formats.find((format) => goesByName(format) && hasExtension(url, format.extensions));
 }
 
+/** The format that a body's bytes show. If they show only an archive, as when it is cut off, its type or name decides. */
+function formatByBytes<F extends FormatTraits>(
+  url: string,
+  type: string,
+  body: Buffer,
+  start: string,
+  formats: readonly F[],
+): F | undefined {
+  const signed = formats.filter(({ signature }) => signature?.test(start));
+  const proven = signed.filter(({ holds }) => holds?.(body) ?? true);
+  const likely = proven.length > 0 ? proven : signed;
+  return (
+    likely.find(({ mediaTypes }) => mediaTypes.includes(type)) ??
+    likely.find(({ extensions }) => hasExtension(url, extensions)) ??
+    proven[0]
+  );
+}
+
 /** The format of a body: by its first bytes, else by its URL's extension, else by its Content-Type. */
 export function detectFormat<F extends FormatTraits>(
   url: string,
@@ -67,8 +87,8 @@ export function detectFormat<F extends FormatTraits>(
 ): F | Failure {
   const start = body.toString('latin1', 0, 1024).replace(/^\xef\xbb\xbf/, '');
   if (FEED_ROOT.test(start)) return FEED;
-  const proven = formats.find(({ signature }) => signature?.test(start));
   const stated = essence(contentType);
+  const proven = formatByBytes(url, stated, body, start, formats);
   const type = proven?.mediaTypes[0] ?? (XML_TYPE.test(stated) && isHtmlRoot(start) ? html.mediaTypes[0] : stated);
   const format = formatByName(url, type, start, formats) ?? formats.find(({ mediaTypes }) => mediaTypes.includes(type));
   const lacksSignature = format?.signature !== undefined && !proven;
@@ -106,7 +126,7 @@ export function refuseEarly(
   if (formats.some(({ mediaTypes }) => mediaTypes.includes(type))) return null;
   if (mayBeListing && (FEED_TYPE.test(type) || PACKED_LISTING.test(type))) return null;
   if (!VAGUE.test(type) && !XML_TYPE.test(type)) return formatByName(url, type, '', formats) ? null : refusalOf(type);
-  if (start === null) return null;
+  if (start === null || mayBeOffice(start)) return null;
   const format = detectFormat(url, contentType, start, formats);
   if (!('reason' in format)) return null;
   const isGzip = start[0] === 0x1f && start[1] === 0x8b;

@@ -1,5 +1,6 @@
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Converted } from '../extract/content.ts';
+import type { Job } from '../extract/converter.ts';
 import type { ChainOptions } from '../extract/html/chain.ts';
 
 /** How a body is known to be in a format. This is all that the crawl needs of one. */
@@ -15,6 +16,8 @@ export interface FormatTraits {
    * for nothing. But a body of a specific type that no format lists is refused before its bytes are seen.
    */
   signature?: RegExp;
+  /** For a signature that several formats share, such as a zip archive's: whether this whole body is in this one. */
+  holds?(body: Buffer): boolean;
   /** First bytes that suggest the format. They count where the Content-Type is vague and the extension unknown. */
   opening?: RegExp;
   /**
@@ -29,6 +32,8 @@ export interface ReadContext {
   /** The header as it was sent, with its charset. */
   contentType: string | undefined;
   options: ChainOptions;
+  /** Has the body read in a process of its own, as anything must be that runs native code. */
+  convert(converter: Job['converter']): Promise<Converted | Failure>;
 }
 
 /** A kind of document. Every command loads the list of formats, so one imports what is heavy in `read`. */

@@ -1,8 +1,9 @@
 import type { Format } from './format.ts';
 import { html } from './html.ts';
 import { markdown } from './markdown.ts';
+import { OFFICE } from './office.ts';
 import { pdf } from './pdf.ts';
 import { text } from './text.ts';
 
 /** The kinds of document that are read, from the web and from disk alike. */
-export const FORMATS: readonly Format[] = [html, pdf, text, markdown];
+export const FORMATS: readonly Format[] = [html, pdf, text, markdown, ...OFFICE];

@@ -5,5 +5,5 @@ export const pdf: Format = {
   mediaTypes: ['application/pdf', 'application/x-pdf'],
   extensions: ['.pdf'],
   signature: /^\s*%PDF-/,
-  read: async (bytes) => (await import('../extract/pdf/index.ts')).pdfContent(bytes),
+  read: (_, { convert }) => convert('pdf'),
 };

@@ -48,7 +48,7 @@ export interface RunResult {
 }
 
 type ChainOptions = Partial<
-  Pick<Options, 'extractors' | 'select' | 'remove' | 'minLength' | 'maskPii' | 'maxBytes' | 'plugin' | 'config'>
+  Pick<Options, 'extractors' | 'select' | 'remove' | 'minLength' | 'maskPii' | 'ocr' | 'maxBytes' | 'plugin' | 'config'>
 >;
 type PaceName = 'rate' | 'concurrency' | 'fast' | 'timeout' | 'retries';
 type WebOptions = Partial<

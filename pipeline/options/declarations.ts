@@ -41,6 +41,16 @@ const host = text('a hostname such as example.com', (value) => URL.canParse(asUr
 const hostname = { ...host, schema: host.schema.transform((value) => new URL(asUrl(value)).hostname) };
 const seconds = number('a number of seconds above 0, a day at most', z.number().positive().max(86_400));
 
+const ocrList = list(
+  text("one of Tesseract's languages, such as eng", (value) => /^(?:script\/)?[a-z]\w*$/i.test(value)),
+);
+/** Tesseract's own spelling is eng+deu. Only the names of scripts have capitals. */
+const asOcrNames = (value: unknown): unknown =>
+  typeof value === 'string'
+    ? value.replaceAll('+', ',').replace(/(?<![\w/])\w+/g, (name) => name.toLowerCase())
+    : value;
+const ocrLanguages = { ...ocrList, schema: z.preprocess((value) => [value].flat().map(asOcrNames), ocrList.schema) };
+
 const port = number('a whole number from 0 to 65535', z.number().int().min(0).max(65_535));
 const extractorNames = EXTRACTORS.map(({ name }) => name);
 const writerNames = WRITERS.map(({ name }) => name);
@@ -193,6 +203,10 @@ export const OPTIONS = {
   remove: option('extract', 'stored', selectors, [], {
     placeholder: "'[HOST=]CSS'",
     help: 'Leave out the elements that match, on one host or on all',
+  }),
+  ocr: option('extract', 'stored', ocrLanguages, [], {
+    placeholder: 'LIST',
+    help: 'Read scanned pages and image files with Tesseract, in these languages, such as eng,deu',
   }),
   maskPii: option('extract', 'stored', toggle, false, { help: 'Mask e-mail addresses and public IP addresses' }),
 

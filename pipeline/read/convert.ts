@@ -28,7 +28,8 @@ export async function convert(fetched: Fetched, options: Settings, signal?: Abor
   const { document, rejection, meta, needsJavaScript, isNoindex = false } = extraction;
   // A wall stands in place of the page that was asked for. One that the caller brought is what was asked for.
   const isWalled = rejection?.reason === 'blocked-page' && status !== null;
-  if (rejection?.reason === 'unreadable' || isWalled) throw pageError(url, rejection, status);
+  if (rejection && (['unreadable', 'too-large', 'timeout'].includes(rejection.reason) || isWalled))
+    throw pageError(url, rejection, status);
   const { title, markdown, content_type, description, language, author, published, license } = document;
   const facts = { status, content_type, fetched_at: fetchedAt, description, language, author, published, license };
   const metadata = {
@@ -37,6 +38,7 @@ export async function convert(fetched: Fetched, options: Settings, signal?: Abor
     needs_javascript: needsJavaScript,
     opt_outs: document.opt_outs,
     noindex: isNoindex,
+    unread_pages: document.quality_flags.includes('unread-pages'),
   };
   return { url, requested_url: url, title, markdown, metadata, cached: false };
 }

@@ -20,6 +20,8 @@ export interface PageMetadata {
   opt_outs: string[];
   /** A robots meta tag or X-Robots-Tag header asks that the page not be indexed. */
   noindex: boolean;
+  /** Some pages of a PDF are scans, and their text is missing. */
+  unread_pages: boolean;
   [tag: `og:${string}`]: string | undefined;
 }
 

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { emptyConfig, requireConfig } from '../corpus/config.ts';
 import { layoutOf } from '../corpus/files/layout.ts';
+import { requireTesseract } from '../extract/ocr/tesseract.ts';
 import { optionNamed, parseOptions } from '../options/resolve.ts';
 import { resolveSettings, type Settings } from '../options/settings.ts';
 
@@ -25,5 +26,7 @@ export async function readerSettings({
   const stored = corpus !== undefined && existsSync(layout.config) ? requireConfig(layout) : emptyConfig();
   const warn = (message: string): void => notice?.(message);
   const request = { given: parseOptions(options), unset: unset.map(optionNamed), crawls: true, signal, warn };
-  return (await resolveSettings(layout, stored, request)).settings;
+  const { settings } = await resolveSettings(layout, stored, request);
+  await requireTesseract(settings.ocr);
+  return settings;
 }

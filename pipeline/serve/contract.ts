@@ -71,6 +71,7 @@ const page = z.object({
       needs_javascript: z.boolean(),
       opt_outs: z.array(z.string()).describe('The AI opt-outs of the page and of its site'),
       noindex: z.boolean().describe('Whether the page asks not to be indexed'),
+      unread_pages: z.boolean().describe('Whether the text of scanned pages is missing'),
     })
     .catchall(z.string().describe('An og:* tag')),
   cached: z.boolean().describe('Whether it came from the archive'),

@@ -6,6 +6,8 @@ import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { onTestFinished } from 'vitest';
 import { runCli } from '../../pipeline/cli/run-cli.ts';
+import { Converters } from '../../pipeline/engine/converters/index.ts';
+import { Link } from '../../pipeline/engine/converters/link.ts';
 import runUnit from '../../pipeline/engine/threads/thread.ts';
 import { runPipeline } from '../../pipeline/run.ts';
 
@@ -14,11 +16,16 @@ export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 /** Options for a quick crawl of a test's own servers. */
 export const LOCAL = { allowNet: ['127.0.0.0/8'], fast: true, retries: 0 };
 
+const converters = new Converters();
+
 /** Runs the stages' units in the test's own process, which spares each run the start of its threads. */
 export const inProcess = (root, pluginFiles) => ({
   width: 2,
-  run: (name, input) =>
-    runUnit({ name, root, pluginFiles, input: JSON.parse(JSON.stringify(input)), position: new Int32Array(2) }),
+  run(name, input) {
+    const link = new Link(converters);
+    const task = { name, root, pluginFiles, input: JSON.parse(JSON.stringify(input)), position: new Int32Array(2) };
+    return runUnit({ ...task, port: link.port }).finally(() => link.close());
+  },
   close: async () => {},
 });
 

@@ -2,8 +2,8 @@ import type { Command } from '../command.ts';
 
 export const read: Command = {
   name: 'read',
-  summary: 'Print one page as Markdown',
-  operands: { name: 'URL', least: 1, most: 1 },
+  summary: 'Print one page or file as Markdown',
+  operands: { name: 'URL|FILE', least: 1, most: 1 },
   groups: ['read', 'config', 'network', 'render', 'size', 'extract', 'plugins'],
   own: { corpus: { help: "Use this corpus's archive and stored options; without it nothing is kept", default: null } },
   example: 'corpusmill read https://example.com/docs/install > install.md',
@@ -19,6 +19,7 @@ export const read: Command = {
     if ('error' in result) return { result, lines: [], problems: [`${result.error.message} [${result.error.reason}]`] };
     if (result.metadata.needs_javascript)
       notice("The page looks as if it needs JavaScript. --render '**' loads it in a browser.");
+    if (result.metadata.unread_pages) notice('The text of its scanned pages is missing. --ocr LIST reads it.');
     const optOuts = [...result.metadata.opt_outs, ...(result.metadata.noindex ? ['noindex'] : [])];
     if (optOuts.length > 0) notice(`The page opts out: ${optOuts.join(', ')}.`);
     // Right-to-left pages are full of these invisible marks, which would be printed as U+FFFD.

@@ -11,7 +11,7 @@ import { listSegments } from '../warc/segments.ts';
 import { type Document, sha256 } from './document.ts';
 import type { Failure } from './reasons.ts';
 
-export type ExtractionSettings = Pick<Settings, 'extractors' | 'maskPii' | 'plugins'> &
+export type ExtractionSettings = Pick<Settings, 'extractors' | 'maskPii' | 'ocr' | 'plugins'> &
   SiteTable<'select' | 'remove' | 'minLength'> & { agent: string };
 
 /** The Documents of one raw segment, extracted under certain settings. The later stages name their files after it. */
@@ -34,16 +34,16 @@ export interface Facts
   needsJavaScript: boolean;
   misdeclaresLanguage?: boolean;
   pluginCall?: PluginCall;
-  /** In how many runs its extraction has run past the time limit. */
+  /** In how many runs its extraction has run past the time limit, or lost its converter. */
   overruns?: number;
 }
 
 /** All that extraction depends on, and nothing else: a change to any of it extracts the corpus again. */
 export function extractionSettings(settings: Settings): ExtractionSettings {
-  const { extractors, maskPii } = settings;
+  const { extractors, maskPii, ocr } = settings;
   const plugins = settings.plugins.filter(({ formats }) => formats.length > 0);
   const agent = productToken(settings.userAgent);
-  return { extractors, maskPii, plugins, agent, ...siteTable(settings, ['select', 'remove', 'minLength']) };
+  return { extractors, maskPii, ocr, plugins, agent, ...siteTable(settings, ['select', 'remove', 'minLength']) };
 }
 
 /** Oldest first. */

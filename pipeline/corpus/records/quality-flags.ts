@@ -14,6 +14,8 @@ export const QUALITY_FLAGS = [
   'repeated-phrases',
   'placeholder',
   'garbled',
+  'unread-pages',
+  'ocr',
 ] as const;
 
 export type QualityFlag = (typeof QUALITY_FLAGS)[number];

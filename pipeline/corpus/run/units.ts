@@ -1,3 +1,4 @@
+import type { Convert } from '../../extract/converter.ts';
 import type { PluginFiles } from '../../plugins/load.ts';
 import type { Layout } from '../files/layout.ts';
 import { sha256 } from '../records/document.ts';
@@ -11,6 +12,7 @@ export interface UnitContext {
   /** Says which document the unit is at, or with null that it is at none. The limits on one document count from here. */
   step(index: number | null): void;
   pluginFiles: PluginFiles;
+  convert: Convert;
 }
 
 /** A piece of a stage's work. It takes JSON, writes its files atomically, and is harmless to run twice. */

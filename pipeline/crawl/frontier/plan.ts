@@ -88,7 +88,9 @@ export async function applyConfig(run: CrawlRun, state: State, pass: CrawlPass):
   await whenChanged(state, 'scope', [scopes, hosts], () =>
     state.updatePages((eb) => eb('offsite', '>', 0), { links_stale: 1 }),
   );
-  await whenChanged(state, 'formats of files', formatsOf(run), () => rereadRefusedFiles(state));
+  await whenChanged(state, 'formats of files', [formatsOf(run), run.options.ocr.length > 0], () =>
+    rereadRefusedFiles(state),
+  );
 }
 
 /** All that decides whether a body is refused for its type. */

@@ -35,7 +35,7 @@ interface PathIngest {
 }
 
 function rulesOf({ options }: CrawlRun): IngestRules {
-  return { maxBytes: options.maxBytes, formats: formatsWith(options.plugins) };
+  return { maxBytes: options.maxBytes, formats: formatsWith(options.plugins), readsImages: options.ocr.length > 0 };
 }
 
 /** Counts the files of a folder that cannot be listed as seen. Says whether it had any. */

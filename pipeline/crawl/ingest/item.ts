@@ -18,6 +18,7 @@ export interface SourceFile {
 export interface IngestRules {
   maxBytes: number;
   formats: readonly FormatTraits[];
+  readsImages: boolean;
 }
 
 /** A bad record is an item with a failure that names its position. The records after it are still read. */

@@ -1,13 +1,14 @@
 import { open, readFile } from 'node:fs/promises';
 import { detectFormat, hasExtension, storedKind } from '../../formats/detect.ts';
 import type { FormatTraits } from '../../formats/format.ts';
+import { IMAGES, imageFormat, UNREAD_IMAGE } from '../../formats/image.ts';
 import { tooLarge } from '../../web/client/content-encoding.ts';
 import { CONTAINERS, readableFiles } from './containers.ts';
 import { isGarbled, NOT_UTF8 } from './encoding.ts';
 import type { IngestRules, Item, SourceFile } from './item.ts';
 
 /** The type under which a file is stored. A built-in format's comes first, as it holds without any plug-in. */
-function typeByName(url: string, formats: readonly FormatTraits[]): string | undefined {
+export function typeByName(url: string, formats: readonly FormatTraits[]): string | undefined {
   const format = formats.findLast(({ extensions }) => hasExtension(url, extensions));
   return format && (format.mediaTypes[0] ?? 'application/octet-stream');
 }
@@ -21,11 +22,20 @@ export function shadowsContainer(url: string, formats: readonly FormatTraits[]):
   return containerOf(url) !== undefined && typeByName(url, formats) !== undefined;
 }
 
-async function readDocument({ path, url, size }: SourceFile, type: string, rules: IngestRules): Promise<Item> {
-  if (size > rules.maxBytes) return { url, failure: tooLarge(rules.maxBytes) };
-  const body = await readFile(path);
+/** The document that a file is, given the type that its name stands for. */
+export function documentIn(
+  url: string,
+  body: Buffer,
+  type: string,
+  rules: IngestRules,
+): Exclude<Item, { target: string }> {
   const kind = storedKind(url, type, body, rules.formats);
-  if (typeof kind !== 'string') return { url, failure: kind };
+  if (typeof kind !== 'string') {
+    const image = imageFormat(body);
+    if ('reason' in image) return { url, failure: type.startsWith('image/') ? image : kind };
+    if (!rules.readsImages) return { url, failure: UNREAD_IMAGE };
+    return { url, kind: image.name, headers: { 'content-type': image.mediaTypes[0] }, body, status: null };
+  }
   const { isText } = detectFormat(url, type, body, rules.formats) as FormatTraits;
   if (isText && isGarbled(body, type)) return { url, failure: { reason: 'unreadable', detail: NOT_UTF8 } };
   return { url, kind, headers: { 'content-type': type }, body, status: null };
@@ -41,9 +51,11 @@ async function isGzip({ path }: SourceFile): Promise<boolean> {
 /** The pages in a file. Its name says how to read it. */
 export async function* readItems(file: SourceFile, rules: IngestRules): AsyncGenerator<Item> {
   const { url } = file;
-  const type = typeByName(url, rules.formats);
+  const type = typeByName(url, rules.readsImages ? [...IMAGES, ...rules.formats] : rules.formats);
   const container = containerOf(url);
-  if (type) yield await readDocument(file, type, rules);
+  if (type && file.size > rules.maxBytes) yield { url, failure: tooLarge(rules.maxBytes) };
+  else if (type) yield documentIn(url, await readFile(file.path), type, rules);
+  else if (typeByName(url, IMAGES)) yield { url, failure: UNREAD_IMAGE };
   else if (container) yield* (await container.load())(file, await isGzip(file), rules);
   else yield { url, failure: { reason: 'unsupported-type', detail: `not ${readableFiles(rules.formats)}` } };
 }

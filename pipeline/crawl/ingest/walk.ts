@@ -1,8 +1,11 @@
 import { readdir, realpath, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { causeOf } from '../../corpus/errors.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { isInside } from '../seeds/sources.ts';
+
+/** Word, Excel and PowerPoint keep a file whose name starts like this beside each one that is open. */
+const LOCK_FILE = '~$';
 
 export type DirectoryEntry = { path: string } & ({ size: number; stamp: string } | { failure: Failure });
 
@@ -13,7 +16,7 @@ export interface WalkRules {
   confined: boolean;
 }
 
-/** The files under a path, by name. Hidden files and folders, such as `.git`, are passed over. */
+/** The files under a path, by name. Hidden files and folders, such as `.git`, are passed over, and so are lock files. */
 export async function* walk(root: string, rules: WalkRules): AsyncGenerator<DirectoryEntry> {
   const [realRoot, skip] = await Promise.all([realpath(root), realpath(rules.skip)]);
 
@@ -26,12 +29,16 @@ export async function* walk(root: string, rules: WalkRules): AsyncGenerator<Dire
           path,
           failure: { reason: 'out-of-scope', detail: 'a link that leads out of the folder that the seeds file names' },
         };
+      } else if (basename(path).startsWith(LOCK_FILE)) {
+        yield { path, failure: { reason: 'unsupported-type', detail: 'the lock file of an office program' } };
       } else if (info.isFile()) {
         yield { path, size: info.size, stamp: `${info.size} ${info.mtimeMs} ${info.ctimeMs}` };
       } else if (!info.isDirectory()) {
         yield { path, failure: { reason: 'unsupported-type', detail: 'not a regular file' } };
       } else if (real !== null && real !== skip && !ancestors.includes(real)) {
-        const entries = (await readdir(path, { withFileTypes: true })).filter((entry) => !entry.name.startsWith('.'));
+        const entries = (await readdir(path, { withFileTypes: true })).filter(
+          (entry) => !entry.name.startsWith('.') && !entry.name.startsWith(LOCK_FILE),
+        );
         for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
           yield* enter(join(path, entry.name), entry.isSymbolicLink(), [...ancestors, real]);
         }

@@ -4,6 +4,8 @@ import { Piscina } from 'piscina';
 import { messageOf } from '../../corpus/errors.ts';
 import { DOCUMENT_LIMITS, type Executor, type LimitExceeded, type UnitName } from '../../corpus/run/units.ts';
 import type { PluginFiles } from '../../plugins/load.ts';
+import { Converters } from '../converters/index.ts';
+import { Link } from '../converters/link.ts';
 import type { Task } from './thread.ts';
 
 const WATCH_EVERY_MS = 250;
@@ -15,6 +17,7 @@ export class ThreadExecutor implements Executor {
   readonly #pluginFiles: PluginFiles;
   readonly #signal: AbortSignal;
   readonly #limits: typeof DOCUMENT_LIMITS;
+  readonly #converters: Converters;
   #pool: Piscina<Task, void> | undefined;
 
   constructor(root: string, pluginFiles: PluginFiles, signal: AbortSignal, limits = DOCUMENT_LIMITS) {
@@ -22,6 +25,7 @@ export class ThreadExecutor implements Executor {
     this.#pluginFiles = pluginFiles;
     this.#signal = signal;
     this.#limits = limits;
+    this.#converters = new Converters(limits);
   }
 
   async run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined> {
@@ -37,6 +41,7 @@ export class ThreadExecutor implements Executor {
       recordTiming: false,
     });
     const position = new Int32Array(new SharedArrayBuffer(8)).fill(-1);
+    const link = new Link(this.#converters);
     const stop = new AbortController();
     const abort = (): void => stop.abort();
     let overdue: LimitExceeded | undefined;
@@ -45,7 +50,7 @@ export class ThreadExecutor implements Executor {
     let ticks = 0;
     const watch = setInterval(() => {
       const step = Atomics.load(position, 0);
-      ticks = step === watched && step >= 0 ? ticks + 1 : 0;
+      ticks = step === watched && step >= 0 && !link.isBusy ? ticks + 1 : 0;
       watched = step;
       if (ticks * WATCH_EVERY_MS < this.#limits.seconds * 1000) return;
       overdue = { step, limit: 'time' };
@@ -54,8 +59,8 @@ export class ThreadExecutor implements Executor {
     this.#signal.addEventListener('abort', abort);
     try {
       await this.#pool.run(
-        { name, root: this.#root, pluginFiles: this.#pluginFiles, input, position },
-        { signal: stop.signal },
+        { name, root: this.#root, pluginFiles: this.#pluginFiles, input, position, port: link.port },
+        { signal: stop.signal, transferList: [link.port] },
       );
     } catch (error) {
       this.#signal.throwIfAborted();
@@ -71,11 +76,12 @@ export class ThreadExecutor implements Executor {
       });
     } finally {
       clearInterval(watch);
+      link.close();
       this.#signal.removeEventListener('abort', abort);
     }
   }
 
   async close(): Promise<void> {
-    await this.#pool?.destroy();
+    await Promise.all([this.#pool?.destroy(), this.#converters.close()]);
   }
 }

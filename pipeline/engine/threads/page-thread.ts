@@ -1,8 +1,10 @@
+import type { MessagePort } from 'node:worker_threads';
 import type { ExtractionSettings } from '../../corpus/records/parts.ts';
 import type { RawPage } from '../../corpus/records/raw-page.ts';
 import { type Extraction, extractPage } from '../../extract/page.ts';
 import { pageOptions } from '../../extract/page-options.ts';
 import type { PluginFiles } from '../../plugins/load.ts';
+import { convertThrough } from '../converters/link.ts';
 
 export interface PageTask {
   page: RawPage;
@@ -11,8 +13,16 @@ export interface PageTask {
 }
 
 /** The entry point of a thread that extracts single pages. A Buffer arrives as a plain Uint8Array. */
-export default async function extractOne({ page, settings, pluginFiles }: PageTask): Promise<Extraction> {
+export default async function extractOne({
+  page,
+  settings,
+  pluginFiles,
+  port,
+}: PageTask & { port: MessagePort }): Promise<Extraction> {
   const { buffer, byteOffset, byteLength } = page.body;
   const optionsAt = await pageOptions(settings, pluginFiles);
-  return extractPage({ ...page, body: Buffer.from(buffer, byteOffset, byteLength) }, optionsAt(page.url));
+  return extractPage(
+    { ...page, body: Buffer.from(buffer, byteOffset, byteLength) },
+    { ...optionsAt(page.url), convert: convertThrough(port) },
+  );
 }

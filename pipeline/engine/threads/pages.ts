@@ -1,11 +1,14 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
+import type { MessagePort } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import { Piscina } from 'piscina';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { DOCUMENT_LIMITS, overLimit } from '../../corpus/run/units.ts';
 import type { Extraction } from '../../extract/page.ts';
+import { Converters } from '../converters/index.ts';
+import { Link } from '../converters/link.ts';
 import type { PageTask } from './page-thread.ts';
 
 /** Two at least, so that one slow page does not hold up all others. */
@@ -16,10 +19,12 @@ export class PageExtractor {
   /** Pages wait here and not in the pool, so that the time limit counts their own time alone. */
   readonly #turns = new PQueue({ concurrency: THREADS });
   readonly #limits: typeof DOCUMENT_LIMITS;
-  readonly #pool: Piscina<PageTask, Extraction>;
+  readonly #converters: Converters;
+  readonly #pool: Piscina<PageTask & { port: MessagePort }, Extraction>;
 
   constructor(limits = DOCUMENT_LIMITS) {
     this.#limits = limits;
+    this.#converters = new Converters(limits);
     this.#pool = new Piscina({
       filename: join(dirname(createRequire(import.meta.url).resolve('#thread')), 'page-thread.js'),
       minThreads: 0,
@@ -38,10 +43,11 @@ export class PageExtractor {
   async #run(task: PageTask, signal?: AbortSignal): Promise<Extraction | Failure> {
     const stop = new AbortController();
     const abort = (): void => stop.abort();
-    const timer = setTimeout(abort, this.#limits.seconds * 1000);
+    const link = new Link(this.#converters, () => timer.refresh());
+    const timer = setTimeout(() => link.isBusy || abort(), this.#limits.seconds * 1000);
     signal?.addEventListener('abort', abort);
     try {
-      return await this.#pool.run(task, { signal: stop.signal });
+      return await this.#pool.run({ ...task, port: link.port }, { signal: stop.signal, transferList: [link.port] });
     } catch (error) {
       signal?.throwIfAborted();
       if (stop.signal.aborted) return overLimit('time', 'extraction', this.#limits);
@@ -49,6 +55,7 @@ export class PageExtractor {
       return overLimit('heap', 'extraction', this.#limits);
     } finally {
       clearTimeout(timer);
+      link.close();
       signal?.removeEventListener('abort', abort);
     }
   }

@@ -1,6 +1,8 @@
+import type { MessagePort } from 'node:worker_threads';
 import { layoutOf } from '../../corpus/files/layout.ts';
 import type { Unit, UnitName } from '../../corpus/run/units.ts';
 import type { PluginFiles } from '../../plugins/load.ts';
+import { convertThrough } from '../converters/link.ts';
 
 export interface Task {
   name: UnitName;
@@ -9,6 +11,8 @@ export interface Task {
   input: unknown;
   /** Shared with the main thread: the document that the unit is at or -1, and then 1 once the unit itself has ended. */
   position: Int32Array;
+  /** Leads to the converters. */
+  port: MessagePort;
 }
 
 /** Loaded on demand: a night on which nothing is extracted need not load the extractors. */
@@ -21,12 +25,13 @@ const UNITS: Record<UnitName, () => Promise<Unit<never>>> = {
 };
 
 /** The entry point of a worker thread. */
-export default async function runUnit({ name, root, pluginFiles, input, position }: Task): Promise<void> {
+export default async function runUnit({ name, root, pluginFiles, input, position, port }: Task): Promise<void> {
   const unit = await UNITS[name]();
   try {
     await unit(input as never, {
       layout: layoutOf(root),
       pluginFiles,
+      convert: convertThrough(port),
       step: (index) => Atomics.store(position, 0, index ?? -1),
     });
   } finally {

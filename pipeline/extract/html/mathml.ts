@@ -21,6 +21,9 @@ function symbols(text: string): string {
   });
 }
 
+/** TeX for a name, a number or an operator. */
+export const texOfText = (text: string): string => (FUNCTIONS.test(text) ? `\\${text} ` : symbols(text));
+
 function script(tex: string): string {
   return tex.length === 1 ? tex : `{${tex}}`;
 }
@@ -32,7 +35,7 @@ export function mathmlToTex(element: Element): string {
   if (children.length === 0) {
     const text = textOf(element);
     if (element.name === 'mtext') return `\\text{${symbols(text)}}`;
-    return FUNCTIONS.test(text) ? `\\${text} ` : symbols(text);
+    return texOfText(text);
   }
   const parts = children.map(mathmlToTex);
   const [first, second = '', third = ''] = parts.map((part) => part.trim());

@@ -156,8 +156,12 @@ function withNoteLabels(blocks: readonly Block[], positions: Position[], { notes
   });
 }
 
-/** Plain text and Markdown of the same blocks. */
-export function render(chosen: readonly Block[], resolve: Resolver): Rendering {
+/** Plain text and Markdown of the same blocks. `onStart` hears at which line of the Markdown each block or row starts. */
+export function render(
+  chosen: readonly Block[],
+  resolve: Resolver,
+  onStart?: (line: number, element: Element) => void,
+): Rendering {
   const known = new Map<Element, Position>();
   const marked = new Set(chosen.flatMap(notesOf));
   const positions = chosen.map((block) => positionOf(block.code ? block.owner.parent : block.owner, known, marked));
@@ -167,10 +171,15 @@ export function render(chosen: readonly Block[], resolve: Resolver): Rendering {
   const targets = { resolve, notes };
   const blocks = withNoteLabels(chosen, positions, targets);
   const writer = new Writer(notes);
+  const write = (block: Block, heading: number, containers: Element[]): void => {
+    const lines = blockMarkdown(block, heading, targets);
+    writer.write(lines, block.text, containers);
+    if (lines.length > 0) onStart?.(writer.markdown.length - lines.length, block.owner);
+  };
   for (let at = 0; at < blocks.length; at++) {
     const { containers, heading, cell, grid } = positions[at];
     if (!cell || !grid) {
-      writer.write(blockMarkdown(blocks[at], heading, targets), blocks[at].text, containers);
+      write(blocks[at], heading, containers);
       continue;
     }
     const content = new Map<Element, Block[]>();
@@ -182,11 +191,12 @@ export function render(chosen: readonly Block[], resolve: Resolver): Rendering {
     }
     at--;
     if (hasLines) {
-      for (const block of unrolled(grid, content))
-        writer.write(blockMarkdown(block, 0, targets), block.text, containers);
+      for (const block of unrolled(grid, content)) write(block, 0, containers);
     } else {
-      const { markdown, text } = renderTable(grid, content, targets);
+      const { markdown, text, rows } = renderTable(grid, content, targets);
       writer.write(markdown, text, containers);
+      for (const [n, row] of rows.entries())
+        onStart?.(writer.markdown.length - (n === 0 ? markdown.length : rows.length - n), row);
     }
   }
   return { text: writer.text, markdown: writer.markdown.join('\n') };

@@ -126,6 +126,7 @@ export function renderTable(grid: Grid, content: Map<Element, Block[]>, targets:
     rows[0].map(() => '---'),
   );
   return {
+    rows: rows.map((row) => row.find(Boolean)?.parent as Element),
     markdown: lines.map((cells) => `| ${cells.join(' | ')} |`),
     text: blocks
       .map((row) => row.map(cellText).join('\t').trimEnd())

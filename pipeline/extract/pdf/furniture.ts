@@ -1,4 +1,4 @@
-import type { Line } from './read.ts';
+import type { Line } from './lines.ts';
 
 const PAGE_NUMBER = new RegExp(
   String.raw`^[-–—[( ]*(?:(?:page|seite|página|pagina|p\.) ?)?(?:\d{1,4}|x{0,3}(?:ix|iv|v?i{0,3}))` +
@@ -34,7 +34,7 @@ export function withoutFurniture(pages: readonly Line[][], bodySize: number): Li
     const sorted = page.toSorted((a, b) => a.y - b.y);
     const edges = new Set([...edgeLines(sorted), ...edgeLines(sorted.toReversed())]);
     return [...edges]
-      .filter((line) => line.size <= MAX_SIZE * bodySize)
+      .filter((line) => line.size <= MAX_SIZE * bodySize && (line.table?.rows.length ?? 0) <= MAX_LINES)
       .map((line) => {
         // Two lines match if they are equal, or differ only in a number that rises by one with each page.
         const text = line.text.replace(/\s+/g, ' ');
@@ -55,7 +55,7 @@ export function withoutFurniture(pages: readonly Line[][], bodySize: number): Li
   const places = countEach(running.map(placeOf));
   const dropped = new Set(running);
   for (const { line } of candidates) {
-    if ((places.get(placeOf(line)) ?? 0) >= Math.max(3, pages.length / 3)) dropped.add(line);
+    if (!line.table && (places.get(placeOf(line)) ?? 0) >= Math.max(3, pages.length / 3)) dropped.add(line);
   }
   return pages.map((page) => page.filter((line) => !dropped.has(line)));
 }

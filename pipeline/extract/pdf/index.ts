@@ -1,64 +1,93 @@
-import type { Failure } from '../../corpus/records/reasons.ts';
-import type { Content } from '../content.ts';
-import { plainToMarkdown } from '../plain.ts';
-import { withoutFurniture } from './furniture.ts';
-import { inReadingOrder } from './order.ts';
-import { type Paragraph, paragraphsOf } from './paragraphs.ts';
-import { type Line, type PdfFile, readPdf } from './read.ts';
+import type { QualityFlag } from '../../corpus/records/quality-flags.ts';
+import type { Converted } from '../content.ts';
+import type { Converter, Job } from '../converter.ts';
+import { stated } from '../metadata/placeholders.ts';
+import { documentOf } from './document.ts';
+import { markBookmarked } from './headings.ts';
+import type { Line } from './lines.ts';
+import { layOut } from './page.ts';
+import { type Bookmark, PdfFile } from './readers/pdfjs.ts';
+import type { Sheet } from './sheet.ts';
+import { withFields } from './words.ts';
 import { tdmReservations } from './xmp.ts';
 
-/** What programs write when the author gave nothing. */
-const PLACEHOLDER =
-  /^(untitled|unknown|unbenannt|anonymous|admin(istrator)?|user|owner|(document|slide) ?\d*|powerpoint presentation)$|^microsoft \w+ - |\.(docx?|pdf|dvi|tex|indd|odt|rtf|pptx?|xlsx?|qxd)$/i;
-const HEADING_SIZE = 1.15;
-const MAX_HEADING_LENGTH = 200;
+const MAX_PAGES = 20_000;
+/** The time limit on a document holds for each this many pages. */
+const PAGES_A_STEP = 250;
 
-const unreadable = (detail: string): Failure => ({ reason: 'unreadable', detail });
-
-function stated(value: unknown): string | null {
-  const text = typeof value === 'string' ? value.trim() : '';
-  return text && !PLACEHOLDER.test(text) ? text : null;
+/** A link of the chain. */
+interface Reader {
+  sheets(bytes: Buffer, file: PdfFile, isTagged: boolean): AsyncIterable<Sheet>;
+  draw(bytes: Buffer, page: number, dpi: number): Promise<Uint8Array>;
 }
 
-function commonestSize(lines: readonly Line[]): number {
-  const characters = new Map<number, number>();
-  for (const { size, text } of lines) {
-    const rounded = Math.round(size * 2) / 2;
-    characters.set(rounded, (characters.get(rounded) ?? 0) + text.length);
-  }
-  return [...characters].reduce((best, entry) => (entry[1] > best[1] ? entry : best))[0];
-}
-
-export async function pdfContent(body: Buffer): Promise<Content | Failure> {
-  let file: PdfFile;
-  try {
-    file = await readPdf(body);
-  } catch (error) {
-    const { name, message } = error as Error;
-    return unreadable(name === 'PasswordException' ? 'encrypted PDF: it needs a password' : `broken PDF: ${message}`);
-  }
-  const lines = file.pages.flat();
-  if (lines.length === 0) return unreadable('scanned or empty PDF: it has no text layer, and needs OCR');
-  const bodySize = commonestSize(lines);
-  const pages = withoutFurniture(file.pages, bodySize).map(inReadingOrder);
-  const paragraphs = paragraphsOf(pages);
-
-  const isHeading = ({ size, text }: Paragraph) =>
-    size >= HEADING_SIZE * bodySize && text.length <= MAX_HEADING_LENGTH && /\p{L}{2}/u.test(text);
-  const largest = paragraphsOf(pages.slice(0, 1))
-    .filter(isHeading)
-    .sort((a, b) => b.size - a.size)[0];
-  const toMarkdown = (paragraph: Paragraph) =>
-    isHeading(paragraph)
-      ? `## ${plainToMarkdown(paragraph.text.replace(/\s+/g, ' '))}`
-      : plainToMarkdown(paragraph.text);
+function pdfJsReader(file: PdfFile): Reader {
   return {
-    text: paragraphs.map(({ text }) => text).join('\n\n'),
-    markdown: paragraphs.map(toMarkdown).join('\n\n'),
-    title: stated(file.info.Title) ?? largest?.text ?? null,
-    author: stated(file.info.Author),
-    description: stated(file.info.Subject),
-    declaredLanguage: stated(file.info.Language),
-    metas: tdmReservations(file.xmp).map((content) => ({ name: 'tdm-reservation', content })),
+    async *sheets() {
+      for (let number = 1; number <= file.pages; number++) yield await file.sheet(number);
+    },
+    draw: (_, page, dpi) => file.draw(page, dpi),
   };
 }
+
+async function readWith(reader: Reader, file: PdfFile, { bytes, ocr }: Job, progress: () => void): Promise<Converted> {
+  const { info, xmp, isTagged } = await file.metadata();
+  const bookmarks = new Map<number, Bookmark[]>();
+  for (const bookmark of await file.bookmarks().catch(() => []))
+    if (!bookmarks.get(bookmark.page)?.push(bookmark)) bookmarks.set(bookmark.page, [bookmark]);
+
+  const flags = new Set<QualityFlag>();
+  const recognized = async (sheet: Sheet): Promise<Sheet> => {
+    const draw = (dpi: number) => reader.draw(bytes, sheet.number, dpi);
+    const read = ocr && (await (await import('../ocr/index.ts')).recognize(sheet, ocr, draw, progress));
+    if (!read) flags.add('unread-pages');
+    if (!read || read.words.length === 0) return sheet;
+    flags.add('ocr');
+    return read;
+  };
+  const pages: Line[][] = [];
+  for await (const sheet of reader.sheets(bytes, file, isTagged)) {
+    const fields = info.IsAcroFormPresent ? await file.fields(sheet.number) : [];
+    const lines = layOut(withFields(sheet.needsOcr ? await recognized(sheet) : sheet, fields));
+    if (bookmarks.has(sheet.number)) markBookmarked(lines, bookmarks.get(sheet.number) as Bookmark[]);
+    if (pages.push(lines) % PAGES_A_STEP === 0) progress();
+  }
+
+  const document = documentOf(pages);
+  const detail =
+    flags.has('unread-pages') && !ocr
+      ? 'scanned PDF: it has no text layer, and needs --ocr'
+      : 'scanned or empty PDF: no text was found in it';
+  return {
+    ...(document ?? { text: '', markdown: '', rejection: { reason: 'unreadable', detail } }),
+    title: stated(info.Title) ?? document?.title,
+    author: stated(info.Author),
+    description: stated(info.Subject),
+    declaredLanguage: stated(info.Language),
+    metas: tdmReservations(xmp).map((content) => ({ name: 'tdm-reservation', content })),
+    flags: [...flags],
+  };
+}
+
+export const convert: Converter = async (job, progress) => {
+  let file: PdfFile | undefined;
+  try {
+    file = await PdfFile.open(job.bytes);
+    if (file.pages > MAX_PAGES)
+      return { reason: 'too-large', detail: `the PDF has ${file.pages} pages, over the limit of ${MAX_PAGES}` };
+    try {
+      return await readWith(await import('./readers/liteparse.ts'), file, job, progress);
+    } catch {
+      // LiteParse has no binary for this platform, or cannot read this file.
+      return await readWith(pdfJsReader(file), file, job, progress);
+    }
+  } catch (error) {
+    const { name, message } = error as Error;
+    return {
+      reason: 'unreadable',
+      detail: name === 'PasswordException' ? 'encrypted PDF: it needs a password' : `broken PDF: ${message}`,
+    };
+  } finally {
+    await file?.close();
+  }
+};

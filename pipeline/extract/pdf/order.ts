@@ -1,47 +1,107 @@
-import type { Line } from './read.ts';
+// Reading order, from the white space of a page. A file may draw its text in any order.
 
-/** Lines drawn one below another: a column, or part of one. */
-interface Run {
-  lines: Line[];
-  left: number;
-  right: number;
-}
+import { isRightToLeft, type Piece } from './lines.ts';
+import { inRows, middleOf } from './sheet.ts';
 
-/** A run moves back past at most this many others. That keeps the time linear on a page of scattered labels. */
-const MAX_MOVES = 50;
-/** A vertical gap of more than this many font sizes starts a new run. */
-const MAX_STEP = 5;
+/** In font sizes: the least width of a column of prose, and the least space across all columns that ends them. */
+const MIN_COLUMN = 9;
+const SECTION_GAP = 3;
+/** Ragged lines make columns only if there are this many, as in an index. */
+const MIN_RAGGED = 12;
+const MAX_GUTTERS = 12;
+const MAX_DEPTH = 12;
 
-function runsOf(page: readonly Line[]): Run[] {
-  const runs: Run[] = [];
-  for (const [n, line] of page.entries()) {
-    const step = n === 0 ? -1 : line.y - page[n - 1].y;
-    if (step < 0 || step > MAX_STEP * line.size) runs.push({ lines: [], left: line.left, right: line.right });
-    const run = runs[runs.length - 1];
-    run.lines.push(line);
-    run.left = Math.min(run.left, line.left);
-    run.right = Math.max(run.right, line.right);
+const widthOf = ({ left, right }: Piece): number => right - left;
+const hasLetters = ({ words }: Piece): boolean => words.some(({ text }) => /\p{L}/u.test(text));
+const byTop = (a: Piece, b: Piece): number => a.top - b.top;
+
+/** Just left of the places where most pieces start or just right of where they end. */
+function possibleGutters(pieces: readonly Piece[]): number[] {
+  const start = pieces.reduce((least, { left }) => Math.min(least, left), Number.POSITIVE_INFINITY);
+  const counts = new Map<number, number>();
+  for (const piece of pieces) {
+    const edge = isRightToLeft(piece.words) ? Math.ceil(piece.right) + 3 : Math.floor(piece.left) - 3;
+    if (edge > start + 4 * piece.size) counts.set(edge, (counts.get(edge) ?? 0) + 1);
   }
-  return runs;
+  return [...counts]
+    .sort((a, b) => b[1] - a[1])
+    .slice(0, MAX_GUTTERS)
+    .map(([x]) => x);
 }
 
-function isAbove(run: Run, other: Run): boolean {
-  const overlap = Math.min(run.right, other.right) - Math.max(run.left, other.left);
-  const narrower = Math.min(run.right - run.left, other.right - other.left);
-  return run.lines[run.lines.length - 1].y < other.lines[0].y && overlap > narrower / 2;
-}
-
-/**
- * Puts a page's lines in reading order. Most PDFs already draw them in that order, even across columns. The exceptions,
- * such as footnotes and text boxes, appear as a run that lies entirely above the one drawn before it, and such a run is
- * moved ahead.
- */
-export function inReadingOrder(page: readonly Line[]): Line[] {
-  const ordered: Run[] = [];
-  for (const run of runsOf(page)) {
-    let at = ordered.length;
-    while (at > 0 && ordered.length - at < MAX_MOVES && isAbove(run, ordered[at - 1])) at--;
-    ordered.splice(at, 0, run);
+/** The stretches of a page, from the top down, through which a gutter runs unbroken. */
+function stretchesAt(x: number, sorted: readonly Piece[]): Piece[][] {
+  const crossing = sorted.filter(({ left, right }) => left < x && right > x);
+  const stretches: Piece[][] = [];
+  let [next, bottom] = [0, Number.NEGATIVE_INFINITY];
+  for (const piece of sorted) {
+    if (piece.left < x && piece.right > x) continue;
+    const middle = middleOf(piece);
+    const before = next;
+    while (next < crossing.length && crossing[next].bottom < middle) next++;
+    if (crossing[next]?.top < middle) continue;
+    if (next > before || piece.top - bottom > SECTION_GAP * piece.size) stretches.push([]);
+    stretches[stretches.length - 1].push(piece);
+    bottom = Math.max(bottom, piece.bottom);
   }
-  return ordered.flatMap(({ lines }) => lines);
+  return stretches;
+}
+
+/** How many lines of one side speak for a column. Labels, values and page numbers do not, as they belong to their rows. */
+function columnLines(side: Piece[]): { prose: number; stacked: number } {
+  const rows = inRows(side.filter((piece) => piece.words.length > 0 && hasLetters(piece) && !piece.words[0].monospace));
+  const widths = rows.map((row) => row[row.length - 1].right - row[0].left);
+  const widest = Math.max(...rows.flat().map(widthOf));
+  const isLabel = (row: Piece[]): boolean => row.at(-1)?.words.at(-1)?.text.endsWith(':') === true;
+  const isStacked = (row: Piece[], at: number): boolean =>
+    at + 1 < rows.length && rows[at + 1][0].top - row[0].top < 2.5 * row[0].size && !isLabel(row);
+  const isFull = (row: Piece[], at: number): boolean =>
+    widths[at] > Math.max(0.75 * widest, MIN_COLUMN * row[0].size) && row[0].words.length > 1;
+  return {
+    prose: rows.filter((row, at) => isStacked(row, at) && isFull(row, at)).length,
+    stacked: rows.filter(isStacked).length,
+  };
+}
+
+/** How sure it is that these are two columns, the first of which is read first. 0 if they are not. */
+function evidence(first: Piece[], second: Piece[]): number {
+  if (first.length === 0 || second.length === 0) return 0;
+  const [a, b] = [first, second].map(columnLines);
+  const hasTable = [first, second].some((side) => side.some(({ words }) => words.length === 0));
+  const isWide = second.some((piece) => hasLetters(piece) && widthOf(piece) > 5 * piece.size);
+  const areColumns =
+    (a.prose >= 2 && (b.prose >= 1 || (isWide && a.prose >= 4))) ||
+    (hasTable && a.stacked + b.stacked >= 2) ||
+    Math.min(a.stacked, b.stacked) >= MIN_RAGGED ||
+    (b.prose >= 4 && a.stacked >= Math.max(4, 0.6 * inRows(first).length));
+  return areColumns ? 1 + a.stacked + b.stacked : 0;
+}
+
+/** Pieces as lines, in reading order. A piece without words is a table, and is a line by itself. */
+export function inReadingOrder(pieces: readonly Piece[], depth = 0): Piece[][] {
+  const sorted = pieces.toSorted(byTop);
+  const fromTheRight = isRightToLeft(pieces.flatMap(({ words }) => words));
+  let best: { score: number; columns: Piece[][] } | undefined;
+  for (const x of depth < MAX_DEPTH ? possibleGutters(sorted) : []) {
+    for (const stretch of stretchesAt(x, sorted)) {
+      if (stretch.length <= (best?.score ?? 2)) continue;
+      const columns = [stretch.filter(({ left }) => left < x), stretch.filter(({ left }) => left >= x)];
+      if (fromTheRight) columns.reverse();
+      const score = evidence(columns[0], columns[1]);
+      if (score > (best?.score ?? 0)) best = { score, columns };
+    }
+  }
+  if (!best) {
+    const isApart = ({ words }: Piece): boolean => words[0]?.angle !== 0;
+    const lines = [
+      ...inRows(sorted.filter((piece) => !isApart(piece))),
+      ...sorted.filter(isApart).map((piece) => [piece]),
+    ];
+    return lines.sort(([a], [b]) => a.top - b.top);
+  }
+  const taken = new Set(best.columns.flat());
+  const top = Math.min(...best.columns.map(([piece]) => middleOf(piece)));
+  const rest = sorted.filter((piece) => !taken.has(piece));
+  const parts = [rest.filter((piece) => piece.top < top), ...best.columns, rest.filter((piece) => piece.top >= top)];
+  return parts.flatMap((part) => inReadingOrder(part, depth + 1));
 }

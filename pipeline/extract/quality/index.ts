@@ -72,7 +72,7 @@ export function qualityFlags(
   const english = isMostlyProse && language === 'en';
   const meanLength = words.ends[words.count] / words.count;
   const symbols = Math.max(occurrences(text, '#'), occurrences(text, '...') + occurrences(text, '…'));
-  const raised: Record<QualityFlag, boolean> = {
+  const raised: Partial<Record<QualityFlag, boolean>> = {
     'few-words': wordCount < MIN_WORDS,
     'many-words': wordCount > MAX_WORDS,
     'word-length': english && (meanLength < MEAN_WORD_LENGTH.min || meanLength > MEAN_WORD_LENGTH.max),

@@ -1,0 +1,130 @@
+import { type ChildProcess, fork } from 'node:child_process';
+import { createRequire } from 'node:module';
+import type { Socket } from 'node:net';
+import { dirname, join } from 'node:path';
+import type { Failure } from '../../corpus/records/reasons.ts';
+import { DOCUMENT_LIMITS, overLimit } from '../../corpus/run/units.ts';
+import type { Converted } from '../../extract/content.ts';
+import type { Job, Mishap } from '../../extract/converter.ts';
+import { HAS_GROUPS, killGroup, OUT_OF_MEMORY } from './kill.ts';
+import type { Message } from './process.ts';
+
+const WATCH_EVERY_MS = 250;
+const IDLE_MS = 30_000;
+
+/** One process, which does one job at a time. While it has none, it lets ours end. */
+class ConverterProcess {
+  /** Gives what ended it. */
+  readonly ended: Promise<Failure | Mishap>;
+  isReusable = true;
+  readonly #child: ChildProcess;
+  readonly #limits: typeof DOCUMENT_LIMITS;
+
+  constructor(limits: typeof DOCUMENT_LIMITS) {
+    this.#limits = limits;
+    const threads = dirname(createRequire(import.meta.url).resolve('#thread'));
+    const child = fork(join(threads, '../converters/process.js'), [String(limits.heapMiB)], {
+      // With a lower limit than the process has, V8 collects its garbage in time.
+      execArgv: [`--max-old-space-size=${Math.round(0.6 * limits.heapMiB)}`],
+      serialization: 'advanced',
+      stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
+      detached: HAS_GROUPS,
+    });
+    this.#child = child;
+    let [said, isFull] = ['', false];
+    child.stderr?.on('data', (chunk) => {
+      said = (said + chunk).slice(-10_000);
+      isFull ||= said.includes(OUT_OF_MEMORY);
+    });
+    this.ended = new Promise((resolve) => {
+      const end = (cause: string): void => {
+        this.isReusable = false;
+        resolve(
+          isFull
+            ? overLimit('heap', 'extraction', limits)
+            : { reason: 'unreadable', detail: `its converter ${cause}`, mayPass: true },
+        );
+      };
+      child.on('close', (code, signal) => end(`ended with ${signal ?? `status ${code}`}`));
+      child.on('error', (error) => end(`failed: ${error.message}`));
+    });
+  }
+
+  async convert(job: Job, signal: AbortSignal): Promise<Converted | Failure> {
+    const child = this.#child;
+    const stop = (): void => void this.close();
+    // Ticks, not the time of day: a laptop that slept has not spent that time on the document.
+    let ticks = 0;
+    const isOverdue = (): boolean => ticks * WATCH_EVERY_MS >= this.#limits.seconds * 1000;
+    const watch = setInterval(() => ++ticks && isOverdue() && stop(), WATCH_EVERY_MS);
+    const answered = new Promise<Converted | Failure>((resolve) => {
+      child.on('message', (message: Message) => {
+        ticks = 0;
+        if (message === 'progress') return;
+        // What one document leaves in memory must not count against the next.
+        this.isReusable &&= message.rss < this.#limits.heapMiB * 2 ** 19;
+        resolve(message.result);
+      });
+    });
+    signal.addEventListener('abort', stop);
+    // A job that cannot be sent shows as the end of the process.
+    child.send?.(job, () => {});
+    try {
+      return await Promise.race([
+        answered,
+        this.ended.then((end) => (isOverdue() ? overLimit('time', 'extraction', this.#limits) : end)),
+      ]);
+    } finally {
+      clearInterval(watch);
+      signal.removeEventListener('abort', stop);
+      child.removeAllListeners('message');
+      for (const handle of this.#handles()) handle?.unref();
+    }
+  }
+
+  async close(): Promise<void> {
+    const { pid, exitCode, signalCode } = this.#child;
+    this.isReusable = false;
+    for (const handle of this.#handles()) handle?.ref();
+    if (pid !== undefined && exitCode === null && signalCode === null) killGroup(pid);
+    await this.ended;
+  }
+
+  #handles(): (Pick<Socket | ChildProcess, 'ref' | 'unref'> | null | undefined)[] {
+    return [this.#child, this.#child.channel, this.#child.stderr as Socket | null];
+  }
+}
+
+/**
+ * Runs converters in processes of their own, each document within the limits on time and memory. It belongs on the main
+ * thread: a worker thread may be ended at any time, and would leave its processes behind.
+ */
+export class Converters {
+  readonly #limits: typeof DOCUMENT_LIMITS;
+  readonly #idle = new Map<ConverterProcess, NodeJS.Timeout>();
+
+  constructor(limits = DOCUMENT_LIMITS) {
+    this.#limits = limits;
+  }
+
+  async convert(job: Job, signal: AbortSignal): Promise<Converted | Failure> {
+    const converter =
+      [...this.#idle.keys()].findLast(({ isReusable }) => isReusable) ?? new ConverterProcess(this.#limits);
+    this.#wake(converter);
+    const result = await converter.convert(job, signal);
+    if (converter.isReusable)
+      this.#idle.set(converter, setTimeout(() => this.#wake(converter).close(), IDLE_MS).unref());
+    else await converter.close();
+    return result;
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#idle.keys()].map((converter) => this.#wake(converter).close()));
+  }
+
+  #wake(converter: ConverterProcess): ConverterProcess {
+    clearTimeout(this.#idle.get(converter));
+    this.#idle.delete(converter);
+    return converter;
+  }
+}

@@ -1,0 +1,30 @@
+// The entry point of a converter process. Native code runs here, so that its crash or its runaway ends nothing else.
+
+import { Worker } from 'node:worker_threads';
+import { messageOf } from '../../corpus/errors.ts';
+import type { Failure } from '../../corpus/records/reasons.ts';
+import type { Converted } from '../../extract/content.ts';
+import type { Converter, Job } from '../../extract/converter.ts';
+
+export type Message = 'progress' | { result: Converted | Failure; rss: number };
+
+const CONVERTERS: Record<Job['converter'], () => Promise<{ convert: Converter }>> = {
+  pdf: () => import('../../extract/pdf/index.ts'),
+  office: () => import('../../extract/office/index.ts'),
+  image: () => import('../../extract/ocr/index.ts'),
+};
+
+const send = (message: Message): void => void process.send?.(message);
+
+new Worker(new URL('./watchdog.js', import.meta.url), {
+  workerData: { mebibytes: Number(process.argv[2]), parent: process.ppid },
+}).unref();
+
+process.on('message', async (job: Job) => {
+  const result = await CONVERTERS[job.converter]()
+    .then(({ convert }) => convert(job, () => send('progress')))
+    .catch(
+      (error): Failure => ({ reason: 'unreadable', detail: `its converter failed: ${messageOf(error).slice(0, 500)}` }),
+    );
+  send({ result, rss: process.memoryUsage.rss() });
+});

@@ -1,0 +1,19 @@
+// A thread of each converter process. It stays awake while native code holds the others, and no heap limit counts that
+// code's memory.
+
+import { writeSync } from 'node:fs';
+import { workerData } from 'node:worker_threads';
+import { killGroup, OUT_OF_MEMORY } from './kill.ts';
+
+const WATCH_EVERY_MS = 25;
+const { mebibytes, parent } = workerData as { mebibytes: number; parent: number };
+
+setInterval(() => {
+  try {
+    // This sends nothing, but throws if the run has been killed.
+    process.kill(parent, 0);
+    if (process.memoryUsage.rss() <= mebibytes * 2 ** 20) return;
+    writeSync(2, OUT_OF_MEMORY);
+  } catch {}
+  killGroup(process.pid);
+}, WATCH_EVERY_MS);

@@ -1,0 +1,48 @@
+import { existsSync } from 'node:fs';
+import { readCached, writeCached } from '../../corpus/files/cache.ts';
+import type { Converter, OcrSettings } from '../converter.ts';
+import { documentOf } from '../pdf/document.ts';
+import { layOut } from '../pdf/page.ts';
+import type { Sheet } from '../pdf/sheet.ts';
+import { sheetsOf } from './hocr.ts';
+import { runTesseract } from './tesseract.ts';
+
+const DPI = 300;
+/** A poster is drawn coarser, so that its longer side has this many pixels. */
+const MAX_PIXELS = 6000;
+/** An image is taken for a page of A4, whose longer side has this many points. */
+const A4 = 842;
+
+async function once(
+  { languages, cache }: OcrSettings,
+  page: number,
+  read: () => Promise<string | null>,
+): Promise<string | null> {
+  const path = cache && `${cache}-${encodeURIComponent(languages.join(' '))}-${page}`;
+  if (path && existsSync(path)) return readCached<string>(path);
+  const hocr = await read();
+  if (path && hocr !== null) await writeCached(path, hocr);
+  return hocr;
+}
+
+/** A page of a PDF as OCR reads it, or nothing if it cannot. */
+export async function recognize(
+  { number, longerSide }: Sheet,
+  ocr: OcrSettings,
+  draw: (dpi: number) => Promise<Uint8Array>,
+  progress: () => void,
+): Promise<Sheet | undefined> {
+  const dpi = Math.min(DPI, (MAX_PIXELS * 72) / longerSide);
+  const hocr = await once(ocr, number, async () => runTesseract(await draw(dpi), ocr.languages, progress, dpi));
+  return sheetsOf(hocr ?? '', number, longerSide)[0];
+}
+
+/** Reads an image file. */
+export const convert: Converter = async ({ bytes, ocr }, progress) => {
+  const unread = (detail: string) => ({ text: '', markdown: '', rejection: { reason: 'unreadable' as const, detail } });
+  if (!ocr) return { ...unread('an image, whose text needs --ocr'), flags: ['unread-pages'] };
+  const sheets = sheetsOf((await once(ocr, 1, () => runTesseract(bytes, ocr.languages, progress))) ?? '', 1, A4);
+  if (sheets.length === 0)
+    return { ...unread('an image that is broken, or too large for OCR'), flags: ['unread-pages'] };
+  return { ...(documentOf(sheets.map(layOut)) ?? unread('an image in which OCR finds no text')), flags: ['ocr'] };
+};

@@ -1,0 +1,107 @@
+// anydoc reads text documents and presentations into a tree, which is written here as HTML.
+
+import type { Block, Document, Format, Inline, List, Table } from '@firecrawl/anydoc';
+import { escapeAttribute, escapeText } from 'entities/escape';
+import { commentsHtml, unmarked } from './marks.ts';
+import { ENCRYPTED, Refusal } from './package.ts';
+
+const STYLES = [
+  ['bold', 'b'],
+  ['italic', 'i'],
+  ['strike', 's'],
+  ['code', 'code'],
+] as const;
+const ROMAN = { m: 1000, cm: 900, d: 500, cd: 400, c: 100, xc: 90, l: 50, xl: 40, x: 10, ix: 9, v: 5, iv: 4, i: 1 };
+
+/** Markdown counts only in digits, but a text may refer to its item (b) or IV. */
+function labelOf(marker: string, number: number): string {
+  let [label, rest] = ['', Math.min(Math.max(number, 1), 4999)];
+  if (marker.endsWith('Alpha')) label = String.fromCharCode(97 + ((rest - 1) % 26)).repeat(Math.ceil(rest / 26));
+  else for (const [letters, value] of Object.entries(ROMAN)) for (; rest >= value; rest -= value) label += letters;
+  return `${marker.startsWith('upper') ? label.toUpperCase() : label}.`;
+}
+
+class Writer {
+  /** The number of each note, in the order of their marks. */
+  readonly #numbers = new Map<string | undefined, number>();
+  readonly #comments: string[] = [];
+
+  document({ blocks, notes }: Document): string {
+    const body = blocks.map((block) => this.#block(block) + commentsHtml(this.#comments.splice(0)));
+    const ends = notes.map(
+      ({ id, blocks: own }) => `<div id="footnote-${this.#numberOf(id)}">${this.#blocks(own)}</div>`,
+    );
+    return [...body, ...ends].join('');
+  }
+
+  #numberOf(note: string | undefined): number {
+    if (!this.#numbers.has(note)) this.#numbers.set(note, this.#numbers.size + 1);
+    return this.#numbers.get(note) as number;
+  }
+
+  #blocks(blocks: Block[] = []): string {
+    return blocks.map((block) => this.#block(block)).join('');
+  }
+
+  #block({ kind, level = 1, content, list, table, blocks, text = '' }: Block, label = ''): string {
+    if (list) return label + this.#list(list);
+    if (table) return label + this.#table(table);
+    if (kind === 'blockQuote') return `${label}<blockquote>${this.#blocks(blocks)}</blockquote>`;
+    if (kind === 'codeBlock') return `${label}<pre>\n${unmarked(text, this.#comments)}</pre>`;
+    const name = kind === 'heading' ? `h${Math.min(level, 6)}` : 'p';
+    return `<${name}>${label}${this.#inlines(content)}</${name}>`;
+  }
+
+  #inlines(inlines: Inline[] = []): string {
+    return inlines.map((inline) => this.#inline(inline)).join('');
+  }
+
+  #inline({ kind, text, style, content, target, noteId }: Inline): string {
+    if (kind === 'lineBreak') return '<br>';
+    if (kind === 'noteRef') return `<a href="#footnote-${this.#numberOf(noteId)}">${this.#numberOf(noteId)}</a>`;
+    if (target?.kind === 'external') return `<a href="${escapeAttribute(target.value)}">${this.#inlines(content)}</a>`;
+    if (text === undefined) return this.#inlines(content);
+    // Two numbers that a tab sets apart must not come to look like one.
+    const html = unmarked(text.replace(/(?<=\d)\t+(?=\d)/g, ' | '), this.#comments);
+    return STYLES.reduce((inner, [trait, name]) => (style?.[trait] ? `<${name}>${inner}</${name}>` : inner), html);
+  }
+
+  #list({ marker, start, items }: List): string {
+    const isCounted = marker === 'decimal' && items.every(({ markerLabel }) => !markerLabel);
+    const html = items.map(({ blocks: [first, ...rest], markerLabel, checked }, at) => {
+      const counted = marker === 'decimal' ? `${start + at}.` : labelOf(marker, start + at);
+      const label = isCounted || marker === 'bullet' ? '' : `${escapeText(markerLabel ?? counted)} `;
+      const box = checked === undefined ? '' : `<input type="checkbox"${checked ? ' checked' : ''}>`;
+      return `<li>${first ? this.#block(first, box + label) : label}${this.#blocks(rest)}</li>`;
+    });
+    return isCounted ? `<ol start="${start}">${html.join('')}</ol>` : `<ul>${html.join('')}</ul>`;
+  }
+
+  #table({ grid, headerRows, kind }: Table): string {
+    if (kind === 'layout')
+      return grid
+        .flat()
+        .map(({ cell }) => this.#blocks(cell?.blocks))
+        .join('');
+    const rows = grid.map((slots, row) => {
+      const name = row < headerRows ? 'th' : 'td';
+      return `<tr>${slots.map(({ cell }) => `<${name}>${this.#blocks(cell?.blocks)}</${name}>`).join('')}</tr>`;
+    });
+    // A header cell, though empty, tells the renderer that this is a table of data.
+    return `<table><tr><th></th></tr>${rows.join('')}</table>`;
+  }
+}
+
+export async function anydocHtml(bytes: Buffer, format: string): Promise<string> {
+  const { toDocument } = await import('@firecrawl/anydoc').catch(() => {
+    throw new Refusal(
+      'unreadable',
+      `${format} files need @firecrawl/anydoc, whose binary for ${process.platform}-${process.arch} is missing`,
+    );
+  });
+  const document = await toDocument(bytes, format as Format).catch((error) => {
+    if (error.code === 'encrypted') throw new Refusal('unreadable', ENCRYPTED);
+    throw error.code === 'resourceLimit' ? new Refusal('too-large', error.message) : error;
+  });
+  return new Writer().document(document);
+}

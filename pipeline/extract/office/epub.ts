@@ -1,0 +1,57 @@
+// An EPUB is XHTML already, so its chapters go to the renderer as they are, with their formulas, code and footnotes.
+
+import { DomUtils, parseDocument } from 'htmlparser2';
+import type { Converted } from '../content.ts';
+import { elementsIn, parseXml, textIn } from '../xml.ts';
+import { type Package, Refusal, resolvePart } from './package.ts';
+import { dublinCore } from './properties.ts';
+
+const SELF_CLOSED = /<(?!(?:br|hr|img|meta|link|col|input|wbr)[\s/])([\w:-]+)(\s[^<>]*)?\/>/g;
+
+/** A chapter's body. Each id gets the chapter's number, and only the links to notes and to the web stay links. */
+function chapterHtml(xhtml: string, path: string, numbers: ReadonlyMap<string, number>): string {
+  const root = parseDocument(xhtml.replace(SELF_CLOSED, '<$1$2></$1>'), { recognizeCDATA: true });
+  for (const { attribs, name, parent, children } of DomUtils.findAll(() => true, root.children)) {
+    if (attribs.id) attribs.id = `${numbers.get(path)}-${attribs.id}`;
+    if (name === 'img' && !/^https?:/.test(attribs.src)) attribs.src = '';
+    if (name !== 'a' || attribs.href === undefined || /^(?:https?|mailto):/.test(attribs.href)) continue;
+    const [target, id] = attribs.href.split('#');
+    const kind = `${attribs['epub:type']} ${attribs.role} ${attribs.class}`;
+    const isRaised = [parent, ...children].some((node) => node && 'name' in node && node.name === 'sup');
+    const isMark = /noteref|footnote|fnanchor/.test(kind) || isRaised;
+    if (isMark) attribs.role = 'doc-noteref';
+    else if (/backlink/.test(kind)) attribs.role = 'doc-backlink';
+    if (id && attribs.role) attribs.href = `#${numbers.get(target ? resolvePart(path, target) : path)}-${id}`;
+    else delete attribs.href;
+  }
+  const [body] = elementsIn(root, 'body');
+  return `<div>${DomUtils.getInnerHTML(body ?? root, { encodeEntities: 'utf8' })}</div>`;
+}
+
+export function readEpub(file: Package): Converted {
+  const path = elementsIn(parseXml(file.required('META-INF/container.xml')), 'rootfile')[0]?.attribs['full-path'] ?? '';
+  const source = file.required(path);
+  const opf = parseXml(source);
+  const items = new Map(elementsIn(opf, 'item').map(({ attribs }) => [attribs.id, attribs]));
+  const chapters = elementsIn(opf, 'itemref').flatMap(({ attribs }) => {
+    const item = items.get(attribs.idref);
+    return item?.['media-type']?.includes('html') && !/\bnav\b/.test(item.properties ?? '')
+      ? resolvePart(path, item.href)
+      : [];
+  });
+  const numbers = new Map(chapters.map((chapter, at) => [chapter, at]));
+  // Fonts are often encrypted in a book whose text is not.
+  const locked = elementsIn(parseXml(file.text('META-INF/encryption.xml')), 'CipherReference');
+  if (locked.some(({ attribs }) => numbers.has(resolvePart('', attribs.URI ?? ''))))
+    throw new Refusal('unreadable', 'encrypted file: the book has DRM');
+
+  const reservations = elementsIn(opf, 'meta').filter(
+    ({ attribs }) => (attribs.property ?? attribs.name) === 'tdm:reservation',
+  );
+  return {
+    ...dublinCore(source),
+    license: textIn(elementsIn(opf, 'rights')[0]).slice(0, 300),
+    metas: reservations.map((meta) => ({ name: 'tdm-reservation', content: meta.attribs.content ?? textIn(meta) })),
+    html: [...numbers.keys()].map((chapter) => chapterHtml(file.required(chapter), chapter, numbers)).join(''),
+  };
+}

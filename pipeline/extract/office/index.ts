@@ -1,0 +1,70 @@
+import CFB from 'cfb';
+import { messageOf } from '../../corpus/errors.ts';
+import type { Converted } from '../content.ts';
+import type { Converter } from '../converter.ts';
+import { childrenOf, localName, parseXml } from '../xml.ts';
+import { anydocHtml } from './anydoc.ts';
+import { readEpub } from './epub.ts';
+import { mendDocx, mendOpenDocument, mendPptx, mendRtf } from './mend.ts';
+import { ENCRYPTED, Package, Refusal } from './package.ts';
+import { dublinCore, type Properties, rtfInfo, summaryInformation } from './properties.ts';
+import { workbookHtml } from './sheets/html.ts';
+import { readOds } from './sheets/ods.ts';
+import { readXls } from './sheets/xls.ts';
+import { readXlsx } from './sheets/xlsx.ts';
+
+async function readOpenXml(file: Package): Promise<Converted> {
+  const main = file.find('', 'officeDocument');
+  const root = localName(childrenOf(parseXml(file.required(main).slice(0, 10_000)))[0]?.name ?? '');
+  const properties = dublinCore(file.text(file.find('', 'core-properties')));
+  if (root === 'workbook') return { ...properties, html: workbookHtml(readXlsx(file, main)) };
+  (root === 'presentation' ? mendPptx : mendDocx)(file, main);
+  return { ...properties, html: await anydocHtml(await file.zipped(), root === 'presentation' ? 'pptx' : 'docx') };
+}
+
+async function readOpenDocument(file: Package): Promise<Converted> {
+  if (file.text('META-INF/manifest.xml').includes('encryption-data')) throw new Refusal('unreadable', ENCRYPTED);
+  const [, body] = /<office:body>\s*<office:(\w+)/.exec(file.required('content.xml')) ?? [];
+  const properties = dublinCore(file.text('meta.xml'), true);
+  mendOpenDocument(file);
+  if (body === 'spreadsheet') return { ...properties, html: workbookHtml(readOds(file.text('content.xml'))) };
+  return { ...properties, html: await anydocHtml(await file.zipped(), body === 'presentation' ? 'odp' : 'odt') };
+}
+
+/** Microsoft's files before 2007, and its encrypted ones since, are small file systems. */
+async function readCompoundFile(bytes: Buffer): Promise<Converted> {
+  const compound = CFB.parse(bytes);
+  const stream = (name: string): Buffer | undefined => {
+    const entry = CFB.find(compound, `/${name}`);
+    return entry ? Buffer.from(entry.content) : undefined;
+  };
+  if (stream('EncryptedPackage')) throw new Refusal('unreadable', ENCRYPTED);
+  let properties: Properties = {};
+  try {
+    properties = summaryInformation(stream('\u0005SummaryInformation') as Buffer);
+  } catch {
+    // The text is of use without them.
+  }
+  const workbook = stream('Workbook');
+  if (workbook) return { ...properties, html: workbookHtml(readXls(workbook)) };
+  const format = stream('Book') ? 'xlsx' : stream('PowerPoint Document') ? 'ppt' : 'doc';
+  return { ...properties, html: await anydocHtml(bytes, format) };
+}
+
+async function read(bytes: Buffer): Promise<Converted> {
+  const start = bytes.toString('latin1', 0, 16);
+  if (start.includes('{\\rtf')) return { html: await anydocHtml(mendRtf(bytes), 'rtf'), ...(await rtfInfo(bytes)) };
+  if (start.startsWith('\xd0\xcf\x11\xe0')) return readCompoundFile(bytes);
+  if (!start.startsWith('PK')) throw new Error(bytes.length === 0 ? 'it is empty' : 'it does not start as one does');
+  const file = await Package.open(bytes);
+  if (file.parts.has('META-INF/container.xml')) return readEpub(file);
+  return file.parts.has('[Content_Types].xml') ? readOpenXml(file) : readOpenDocument(file);
+}
+
+/** The bytes decide how a file is read, whatever it is called. */
+export const convert: Converter = ({ bytes }) =>
+  read(bytes).catch((error) =>
+    error instanceof Refusal
+      ? error.failure
+      : { reason: 'unreadable', detail: `broken office file: ${messageOf(error).slice(0, 500)}` },
+  );

@@ -1,0 +1,88 @@
+import { attributeOf, childrenOf, elementsIn, parseXml, scanXml } from '../../xml.ts';
+import { commentsOn, runText } from '../comments.ts';
+import { type Mark, marked } from '../marks.ts';
+import type { Package } from '../package.ts';
+import { NumberFormats } from './numbers.ts';
+import { emptySheet, setCell, type Worksheet } from './worksheet.ts';
+
+const POSITIONS: Record<string, Mark> = { superscript: 'raised', subscript: 'lowered' };
+
+/** Calls `take` at the end of each element of a name, with the text in it. That leaves out formulas and phonetic guides. */
+function scanTexts(
+  xml: string,
+  unit: string,
+  take: (text: string) => void,
+  open?: Parameters<typeof scanXml>[1]['open'],
+): void {
+  let [text, isText, isGuide] = ['', false, false];
+  let mark: Mark | undefined;
+  scanXml(xml, {
+    open(name, attributes) {
+      if (name === unit) text = '';
+      else if (name === 'rPh') isGuide = true;
+      else if (name === 'vertAlign') mark = POSITIONS[attributes.val ?? ''];
+      isText = !isGuide && (name === 't' || name === 'v');
+      open?.(name, attributes);
+    },
+    text(part) {
+      if (isText) text += mark ? marked(mark, part) : part;
+    },
+    close(name) {
+      isText = false;
+      if (name === 'rPh') isGuide = false;
+      else if (name === 'r') mark = undefined;
+      else if (name === unit)
+        take(text.replace(/_x([\dA-F]{4})_/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16))));
+    },
+  });
+}
+
+function readCells(xml: string, sheet: Worksheet, strings: readonly string[], formats: NumberFormats): void {
+  if (!/(?:<\/[\w:]*sheet>|\/>)\s*$/.test(xml.slice(-200))) throw new Error(`the sheet ${sheet.name} breaks off`);
+  let [row, column, type, style] = [-1, -1, 'n', 0];
+  const shown = (value: string): string => {
+    if (value === '') return '';
+    if (type === 's') return strings[Number(value)] ?? '';
+    if (type === 'b') return value === '1' || value === 'true' ? 'TRUE' : 'FALSE';
+    return type === 'n' && Number.isFinite(Number(value)) ? formats.show(Number(value), style) : value;
+  };
+  scanTexts(
+    xml,
+    'c',
+    (value) => setCell(sheet, row, column, shown(value)),
+    (name, { r, t, s }) => {
+      if (name === 'row') [row, column] = [r ? Number(r) - 1 : row + 1, -1];
+      if (name !== 'c') return;
+      column = r
+        ? [...r.replace(/\d/g, '')].reduce((sum, letter) => 26 * sum + Number.parseInt(letter, 36) - 9, 0) - 1
+        : column + 1;
+      [type, style] = [t ?? 'n', Number(s ?? 0)];
+    },
+  );
+}
+
+/** The sheets that are not hidden. */
+export function readXlsx(file: Package, main: string): Worksheet[] {
+  const workbook = parseXml(file.text(main));
+  const styles = parseXml(file.text(file.find(main, 'styles')));
+  const formats = new NumberFormats();
+  formats.isFrom1904 = /^(?:1|true)$/.test(elementsIn(workbook, 'workbookPr')[0]?.attribs.date1904 ?? '');
+  for (const { attribs } of elementsIn(styles, 'numFmts').flatMap(childrenOf))
+    formats.patterns.set(Number(attribs.numFmtId), attribs.formatCode);
+  for (const { attribs } of elementsIn(styles, 'cellXfs').flatMap(childrenOf))
+    formats.ofStyles.push(Number(attribs.numFmtId ?? 0));
+  const strings: string[] = [];
+  const shared = file.find(main, 'sharedStrings');
+  if (shared) scanTexts(file.required(shared), 'si', (text) => strings.push(text));
+
+  const paths = new Map(file.related(main).map(({ id, path }) => [id, path]));
+  const shown = elementsIn(workbook, 'sheet').filter(({ attribs }) => (attribs.state ?? 'visible') === 'visible');
+  return shown.map(({ attribs }) => {
+    const path = paths.get(attributeOf(attribs, 'id') ?? '') ?? '';
+    const sheet = emptySheet(attribs.name);
+    readCells(file.required(path), sheet, strings, formats);
+    const boxes = elementsIn(parseXml(file.text(file.find(path, 'drawing'))), 'txBody').map(runText);
+    sheet.notes = [...boxes.filter(Boolean), ...commentsOn(file, path, main).map(({ text }) => text)];
+    return sheet;
+  });
+}

@@ -1,0 +1,54 @@
+import { boxAround, middleOf, overlapOf, type Word } from './sheet.ts';
+
+const MIN_NUMBERS = 4;
+
+/** Whether these numbers, one below another, count lines, and not the items of a list or the rows of a table. */
+function countsLines(numbers: Word[], words: readonly Word[]): boolean {
+  const values = numbers.map(({ text }) => Number(text));
+  const step = values[1] - values[0];
+  const even = values.filter((value, at) => at > 0 && value - values[at - 1] === step).length;
+  if (![1, 5, 10].includes(step) || even < 0.9 * (numbers.length - 1)) return false;
+  const margin = boxAround(numbers);
+  const own = new Set(numbers);
+  const beside = words.filter((word) => !own.has(word) && word.bottom > margin.top && word.top < margin.bottom);
+  if (beside.some((word) => overlapOf(word, margin) > 0)) return false;
+
+  const isAtRight = beside.every(({ right }) => right <= margin.left);
+  const lines = numbers.map((number) =>
+    beside
+      .filter((word) => Math.abs(middleOf(word) - middleOf(number)) < 0.6 * word.size)
+      .filter((word) => isAtRight || word.left > margin.left)
+      .sort((a, b) => a.left - b.left),
+  );
+  // Line numbers also stand beside empty lines, and beside lines that go on with a sentence.
+  const runsOn = (line: Word[]): boolean => line.length === 0 || (line.length > 4 && /^\p{Ll}/u.test(line[0].text));
+  const isProse = (line: Word[]): boolean =>
+    line.slice(1, 5).every((word, at) => word.left - line[at].right < 1.5 * word.size);
+  const wordy = lines.filter((line) => line.length > 4 && isProse(line)).length;
+  return (
+    wordy >= Math.min(3, lines.length / 2) &&
+    lines.filter((line) => runsOn(line) && isProse(line)).length >= lines.length / 4
+  );
+}
+
+/** Drops the line numbers that manuscripts, bills and court papers have in their margin. */
+export function withoutMarginNumbers(words: Word[]): Word[] {
+  const columns: Word[][] = [];
+  for (const word of words.filter(({ text }) => /^\d{1,5}$/.test(text)).sort((a, b) => a.left - b.left)) {
+    const column = columns.at(-1);
+    if (column && word.left < column[0].right + word.size / 2) column.push(word);
+    else columns.push([word]);
+  }
+  const dropped = new Set(
+    columns
+      .filter((column) => column.length >= MIN_NUMBERS)
+      .filter((column) =>
+        countsLines(
+          column.sort((a, b) => a.top - b.top),
+          words,
+        ),
+      )
+      .flat(),
+  );
+  return dropped.size === 0 ? words : words.filter((word) => !dropped.has(word));
+}

@@ -1,0 +1,43 @@
+import { type Line, lineOf, type Piece, piecesOf } from './lines.ts';
+import { withoutMarginNumbers } from './margin-numbers.ts';
+import { inReadingOrder } from './order.ts';
+import type { Sheet } from './sheet.ts';
+import { findTables, type Table } from './tables/index.ts';
+import { tidied } from './words.ts';
+
+function tableLine(table: Table, page: number): Line {
+  const { left, top, right, bottom, rows, size } = table;
+  const text = rows.map((cells) => cells.join('\t')).join('\n');
+  return {
+    text,
+    page,
+    left,
+    top,
+    right,
+    bottom,
+    y: top,
+    size,
+    advance: 0,
+    monospace: false,
+    rightToLeft: false,
+    bold: false,
+    heading: 0,
+    table,
+  };
+}
+
+/** A page's lines and tables, in reading order. */
+export function layOut(sheet: Sheet): Line[] {
+  const tidy = tidied(sheet);
+  const { tables, rest } = findTables({ ...tidy, words: withoutMarginNumbers(tidy.words) });
+  const standIns = new Map(
+    tables.map((table): [Piece, Table] => [
+      { left: table.left, top: table.top, right: table.right, bottom: table.bottom, size: table.size, words: [] },
+      table,
+    ]),
+  );
+  return inReadingOrder([...piecesOf(rest), ...standIns.keys()]).map((pieces) => {
+    const table = standIns.get(pieces[0]);
+    return table ? tableLine(table, sheet.number) : lineOf(pieces, sheet.number);
+  });
+}

@@ -1,0 +1,128 @@
+// What a reader finds on one page. Lengths are in points, from the top left corner of the page as it is shown.
+
+export interface Box {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+export interface Word extends Box {
+  text: string;
+  size: number;
+  /** Degrees counterclockwise: 0 for upright text. */
+  angle: number;
+  bold: boolean;
+  monospace: boolean;
+  /** The level of the heading that the file's tags put it in, or 0. */
+  heading: number;
+  /** The row of a table that the tags put it in. Rows and tables are told apart by identity. */
+  row: { table: object } | null;
+  /** A space is known to come before it, however narrow the gap. */
+  spaced: boolean;
+}
+
+/** A straight line: at a height from left to right, or at a distance from the left edge downwards. */
+export interface Rule {
+  at: number;
+  from: number;
+  to: number;
+}
+
+export interface Rules {
+  across: Rule[];
+  down: Rule[];
+}
+
+export interface Sheet {
+  /** From 1. */
+  number: number;
+  longerSide: number;
+  words: Word[];
+  rules: Rules;
+  /** The edges of shaded areas, which some tables have in place of rules. */
+  shading: Rules;
+  /** It shows text that its words do not hold: it is a scan, or its fonts do not say which letters they draw. */
+  needsOcr: boolean;
+}
+
+/** Characters that are drawn together on one baseline. */
+export interface Run {
+  text: string;
+  left: number;
+  right: number;
+  /** Of the line. For raised or lowered text, that of the text beside it. */
+  baseline: number;
+  size: number;
+  angle: number;
+  monospace: boolean;
+  font: string;
+}
+
+/** How far a word's box reaches below its baseline, in font sizes. */
+export const DESCENT = 0.2;
+
+export const middleOf = ({ top, bottom }: Box): number => (top + bottom) / 2;
+export const centreOf = ({ left, right }: Box): number => (left + right) / 2;
+
+export function holds(box: Box, inner: Box): boolean {
+  const y = middleOf(inner);
+  const x = centreOf(inner);
+  return y >= box.top && y <= box.bottom && x >= box.left && x <= box.right;
+}
+
+/** How far two boxes lie above one another. It is negative if there is a gap between them. */
+export function overlapOf(a: Pick<Box, 'left' | 'right'>, b: Pick<Box, 'left' | 'right'>): number {
+  return Math.min(a.right, b.right) - Math.max(a.left, b.left);
+}
+
+export function boxAround(boxes: readonly Box[]): Box {
+  let { left, top, right, bottom } = boxes[0];
+  for (const box of boxes) {
+    left = Math.min(left, box.left);
+    top = Math.min(top, box.top);
+    right = Math.max(right, box.right);
+    bottom = Math.max(bottom, box.bottom);
+  }
+  return { left, top, right, bottom };
+}
+
+export function median(values: readonly number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1];
+}
+
+export function wordAt(text: string, { left, top, right, bottom }: Box, size: number, angle = 0): Word {
+  return {
+    text,
+    left,
+    top,
+    right,
+    bottom,
+    size,
+    angle,
+    bold: false,
+    monospace: false,
+    heading: 0,
+    row: null,
+    spaced: false,
+  };
+}
+
+export function plainSheet(number: number, longerSide: number, words: Word[], needsOcr: boolean): Sheet {
+  return { number, longerSide, words, rules: { across: [], down: [] }, shading: { across: [], down: [] }, needsOcr };
+}
+
+/** Boxes that stand side by side, from the top of the page down, and each row from left to right. */
+export function inRows<T extends Box & { size: number }>(boxes: readonly T[]): T[][] {
+  const rows: T[][] = [];
+  let first: T | undefined;
+  for (const box of boxes.toSorted((a, b) => middleOf(a) - middleOf(b))) {
+    if (!first || middleOf(box) - middleOf(first) > 0.5 * Math.max(box.size, first.size)) rows.push([]);
+    const row = rows[rows.length - 1];
+    // A raised mark comes first, and must not set the height of its row.
+    if (!first || row.length === 0 || (first.size < 0.85 * box.size && box.size < 2 * first.size)) first = box;
+    row.push(box);
+  }
+  for (const row of rows) row.sort((a, b) => a.left - b.left);
+  return rows;
+}

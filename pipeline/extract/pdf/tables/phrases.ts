@@ -1,0 +1,64 @@
+import { BULLET, joinWords } from '../lines.ts';
+import { type Box, boxAround, centreOf, inRows, middleOf, type Rule, type Word } from '../sheet.ts';
+import { isTypedRule } from './rules.ts';
+
+/** Words of one line that stand too close together to be in different cells. */
+export interface Phrase extends Box {
+  words: Word[];
+  text: string;
+  size: number;
+  isNumber: boolean;
+  /** The first and the last column that it stands in. */
+  first: number;
+  last: number;
+}
+
+/** A number with its signs, unit or footnote mark, a range, or what tables put for none. */
+const NUMBER = /^[^\p{L}\d]{0,4}\d[^\p{L}]*\p{L}{0,2}[^\p{L}\d]{0,2}$|^(?:[-–—−.†‡*#]{1,3}|n\.?\/?a\.?)$/iu;
+const isNumber = (text: string): boolean => text.length < 30 && NUMBER.test(text);
+
+export function phraseOf(words: Word[]): Phrase {
+  const text = joinWords(words).replaceAll('\t', ' ');
+  const { left, top, right, bottom } = boxAround(words);
+  return { left, top, right, bottom, words, text, size: words[0].size, isNumber: isNumber(text), first: 0, last: 0 };
+}
+
+/** Takes out the dots that lead the eye from a label to its number. Up to three dots say that there is no number. */
+function withoutLeaders(row: Word[]): Word[] {
+  const isDot = (word?: Word): boolean => word?.text === '.';
+  return row.flatMap((word, at) => {
+    if (isDot(word) && (isDot(row[at - 1]) || isDot(row[at + 1]))) return [];
+    if (!word.text.endsWith('....') && !word.text.endsWith('……')) return word;
+    const text = word.text.replace(/(?<![.…])[.…]+$/, '');
+    // A dot is about half as wide as a letter.
+    const share = word.monospace
+      ? text.length / word.text.length
+      : (2 * text.length) / (text.length + word.text.length);
+    return text === '' ? [] : { ...word, text, right: word.left + share * (word.right - word.left) };
+  });
+}
+
+function isApart(before: Word, word: Word, down: readonly Rule[]): boolean {
+  const y = middleOf(word);
+  const [from, to] = [Math.max(centreOf(before), before.right - 2), Math.min(centreOf(word), word.left + 2)];
+  if (down.some((rule) => rule.at > from && rule.at < to && rule.from < y && rule.to > y)) return true;
+  const gap = (word.left - before.right) / Math.max(word.size, before.size);
+  if (before.text.length === 1 && (BULLET.test(before.text) || /\p{Sc}/u.test(before.text))) return false;
+  return gap > 0.9 || before.angle !== 0 || (gap > 0.45 && isNumber(before.text) && isNumber(word.text));
+}
+
+/** The lines of some words, each as its phrases. `down` are the upright rules among them. */
+export function phraseLines(words: readonly Word[], down: readonly Rule[]): Phrase[][] {
+  return inRows(words.filter((word) => !isTypedRule(word)))
+    .map((row) => {
+      const groups: Word[][] = [];
+      let before: Word | undefined;
+      for (const word of withoutLeaders(row)) {
+        if (before && !isApart(before, word, down)) groups[groups.length - 1].push(word);
+        else groups.push([word]);
+        before = word;
+      }
+      return groups.map(phraseOf);
+    })
+    .filter((line) => line.length > 0);
+}

@@ -1,0 +1,123 @@
+// Where a page may have a table that no grid encloses.
+
+import { type Box, boxAround, holds, middleOf, overlapOf, type Rule, type Rules, type Word } from '../sheet.ts';
+import { filledSpans } from './columns.ts';
+import { type Phrase, phraseLines } from './phrases.ts';
+import { bandsOf } from './rules.ts';
+
+/** A phrase of more words is a line of prose, unless a rule or a number shows it to be a cell. */
+export const MAX_CELL_WORDS = 6;
+
+const isDivided = (line: Phrase[]): boolean => line.length > 1;
+const isNumeric = (line: Phrase[]): boolean => line.length > 1 && line[line.length - 1].isNumber;
+
+/** The tables that the tags name, with a rule between each two rows. */
+export function taggedTables(words: readonly Word[]): { box: Box; across: Rule[] }[] {
+  const tables = new Map<object, Map<object, Box>>();
+  for (const word of words) {
+    if (!word.row) continue;
+    const rows = tables.get(word.row.table) ?? new Map<object, Box>();
+    tables.set(word.row.table, rows.set(word.row, boxAround([rows.get(word.row) ?? word, word])));
+  }
+  return [...tables.values()].map((own) => {
+    const rows = [...own.values()].sort((a, b) => a.top - b.top);
+    const box = boxAround(rows);
+    return { box, across: rows.map(({ top }) => ({ at: top, from: box.left, to: box.right })) };
+  });
+}
+
+/** Stretches between rules of one length, as long as each is divided into columns or holds a short label. */
+export function betweenRules(words: readonly Word[], rules: Rules): Box[] {
+  const places: (Box & { divided: number })[] = [];
+  for (const band of bandsOf(rules)) {
+    const lines = phraseLines(
+      words.filter((word) => holds(band, word)),
+      [],
+    );
+    const divided = lines.filter(isDivided).length;
+    const wide = lines.filter(([{ left, right }]) => right - left > 0.7 * (band.right - band.left)).length;
+    const isLabel = lines.length === 1 && wide === 0;
+    if (!isLabel && (divided < lines.length / 3 || divided === 0 || wide > 1)) continue;
+    const above = places.find(({ bottom, left }) => bottom === band.top && Math.abs(left - band.left) < 8);
+    if (above) Object.assign(above, { bottom: band.bottom, divided: above.divided + divided });
+    else if (!isLabel) places.push({ ...band, divided });
+  }
+  return places.filter(({ divided }) => divided >= 2);
+}
+
+/** Runs of lines that end in a number after a gap, or have three short phrases, with no prose between them. */
+export function alignedLines(words: readonly Word[]): Box[] {
+  const runs: Phrase[][][] = [[]];
+  for (const line of phraseLines(words, [])) {
+    const short = line.filter((phrase) => phrase.words.length <= MAX_CELL_WORDS);
+    const run = runs[runs.length - 1];
+    const last = run.at(-1);
+    if (last && middleOf(line[0]) - middleOf(last[0]) > 4 * line[0].size) runs.push([]);
+    if (isNumeric(line) || short.length >= 3) runs[runs.length - 1].push(line);
+    else if (run.length > 0 && short.length < line.length) runs.push([]);
+  }
+  return runs.filter((run) => run.length >= 3).map((run) => boxAround(run.flat()));
+}
+
+/** A place may lack a table's outer columns: short phrases that stand beside most of its lines. */
+function widened(box: Box, lines: readonly Phrase[][]): Box {
+  const own = lines.filter((line) => line.some((phrase) => holds(box, phrase)));
+  const isShort = (phrase?: Phrase): phrase is Phrase =>
+    phrase !== undefined && phrase.words.length < MAX_CELL_WORDS - 1;
+  const beside = [
+    own.map((line) => line.findLast(({ right }) => right < box.left)),
+    own.map((line) => line.find(({ left }) => left > box.right)),
+  ].flatMap((phrases) => (phrases.filter(isShort).length > 0.7 * own.length ? phrases.filter(isShort) : []));
+  return { ...boxAround([box, ...beside]), top: box.top, bottom: box.bottom };
+}
+
+/** The lines of each table at a place. Prose ends one, and lines around it that keep to its columns belong to it. */
+export function fittedLines(place: Box, words: readonly Word[]): Phrase[][][] {
+  const near = phraseLines(
+    words.filter(({ top }) => top > place.top - 150 && top < place.bottom + 400),
+    [],
+  );
+  const box = widened(place, near);
+  const lines = near
+    .map((line) => line.filter((phrase) => overlapOf(phrase, box) > 0))
+    .filter((line) => line.length > 0);
+  const inside = lines.flatMap((line, at) =>
+    isDivided(line) && middleOf(line[0]) > box.top && middleOf(line[0]) < box.bottom ? at : [],
+  );
+  if (inside.length < 2) return [];
+  const spans = filledSpans(inside.map((at) => lines[at]));
+  if (spans.length < 2) return [];
+  const spansOf = (phrase: Phrase): number => spans.filter((span) => overlapOf(phrase, span) > 0).length;
+  const isInside = ({ left, right, size }: Phrase): boolean =>
+    left > box.left - 3 * size && right < box.right + 3 * size;
+  const inStub = (phrase: Phrase): boolean => overlapOf(phrase, spans[0]) > 0 || phrase.right < spans[0].left;
+  const fits = (line: Phrase[], isAbove: boolean): boolean =>
+    line.every(
+      (phrase) =>
+        isInside(phrase) && (spansOf(phrase) <= 1 || (isAbove && !inStub(phrase) && phrase.words.length <= 10)),
+    );
+
+  const grown = (from: number, step: number): number => {
+    let end = from;
+    for (let at = from + step; lines[at] && Math.abs(at - end) <= 3; at += step) {
+      const [line, last] = [lines[at], lines[at - step]];
+      if (Math.abs(middleOf(line[0]) - middleOf(last[0])) > 2.6 * line[0].size || !fits(line, step < 0)) break;
+      const isWrapped = step > 0 && at === end + 1 && /^\p{Ll}/u.test(line[0].text);
+      const isRow = isDivided(line) && (step < 0 || isNumeric(line) || line.length >= spans.length);
+      if (isRow || isWrapped || (at === end + step && !inStub(line[0]) && line[0].words.length <= MAX_CELL_WORDS))
+        end = at;
+    }
+    return end;
+  };
+  const isProse = (line: Phrase[]): boolean =>
+    line.some((phrase) => inStub(phrase) && spansOf(phrase) > 1 && phrase.words.length > MAX_CELL_WORDS + 2);
+  const runs: number[][] = [];
+  for (const at of inside.filter((each) => fits(lines[each], true))) {
+    const run = runs.at(-1);
+    if (run && !lines.slice(run[run.length - 1], at).some(isProse)) run.push(at);
+    else runs.push([at]);
+  }
+  return runs
+    .filter(({ length }) => length > 1)
+    .map((run) => lines.slice(grown(run[0], -1), grown(run[run.length - 1], 1) + 1));
+}

@@ -1,0 +1,207 @@
+// Which of a table's lines make a row, and which phrases a cell.
+
+import { withJoiner } from '../hyphens.ts';
+import { type Box, centreOf, median, middleOf, type Rule, type Rules } from '../sheet.ts';
+import type { Phrase } from './phrases.ts';
+import { positionsOf, reaches } from './rules.ts';
+
+type PhraseLine = Phrase[];
+
+const heightOf = (line: PhraseLine): number => middleOf(line[0]);
+const goesOn = ({ text, isNumber }: Phrase): boolean => !isNumber && /^[\p{Ll}(&]/u.test(text);
+const isRecord = (line: PhraseLine): boolean => line.length > 1 && line.slice(1).some(({ isNumber }) => isNumber);
+
+function isRuledBetween(above: Phrase, below: Phrase, across: readonly Rule[]): boolean {
+  const [top, bottom] = [middleOf(above), middleOf(below)];
+  return across.some(
+    (rule) => rule.at > top && rule.at < bottom && reaches(rule, centreOf(below)) && reaches(rule, centreOf(above)),
+  );
+}
+
+/** The rows of lines that no rule divides. */
+function unruledRows(lines: PhraseLine[]): Phrase[][] {
+  const steps = lines.slice(1).map((line, at) => heightOf(line) - heightOf(lines[at]));
+  const usual = median(steps.filter((_, at) => isRecord(lines[at]) && isRecord(lines[at + 1])));
+  const hasNumbers = lines.filter(isRecord).length > lines.length / 3;
+  const rows: Phrase[][] = [];
+  const startsRow = (line: PhraseLine, at: number, row: Phrase[]): boolean => {
+    const [lead] = line;
+    const step = steps[at - 1];
+    const above = (phrase: Phrase): Phrase | undefined => row.findLast(({ first }) => first === phrase.first);
+    // A cell that is centred beside one of several lines.
+    if (step < 0.8 * lead.size && !line.some(above)) return false;
+    if (line.some((phrase) => phrase.isNumber && above(phrase)?.isNumber)) return true;
+    if (step > 1.8 * lead.size) return true;
+    const label = above(lead);
+    if (lead.first > 0 || !label) return lead.first === 0 && line.some(above);
+    if (
+      line.every((phrase) => goesOn(phrase) || !above(phrase)) &&
+      (row.length === 1 || line.length === 1 || !hasNumbers)
+    )
+      return (
+        !hasNumbers &&
+        line.length > 1 &&
+        steps.every((each) => each < 1.1 * step) &&
+        row.length === line.length &&
+        line.every(({ words }) => words.length < 4)
+      );
+    if (label.words[0].bold !== lead.words[0].bold || label.text.endsWith(':')) return true;
+    const isTight = step < 0.9 * (usual ?? Math.max(...steps));
+    const isBroken = /(?:[-,&/]|\b\p{Ll}{1,3})$/u.test(label.text) && label.words.length > 1;
+    return !(isTight || (isBroken && (row.length === 1 || line.length === 1)));
+  };
+  for (const [at, line] of lines.entries()) {
+    if (at === 0 || startsRow(line, at, rows[rows.length - 1])) rows.push([]);
+    rows[rows.length - 1].push(...line);
+  }
+  return rows;
+}
+
+/** The lines between two rules are one row, unless a new label and new cells start together after a blank line. */
+function atBlankLines(lines: PhraseLine[]): Phrase[][] {
+  const rows: Phrase[][] = [];
+  for (const [at, line] of lines.entries()) {
+    const [lead] = line;
+    const isAfterBlank = at > 0 && heightOf(line) - heightOf(lines[at - 1]) > 2 * lead.size;
+    const isFresh = lead.first === 0 && line.length > 1 && !line.some(goesOn);
+    if (at === 0 || (isAfterBlank && isFresh && rows[rows.length - 1].some(({ first }) => first === 0))) rows.push([]);
+    rows[rows.length - 1].push(...line);
+  }
+  return rows;
+}
+
+/** Whether the lines between two rules are several rows: each has a label and a number, or there are many of numbers. */
+function holdsRecords(lines: PhraseLine[]): boolean {
+  const records = lines.filter(isRecord);
+  const labelled = records.filter(([lead]) => !goesOn(lead) && !lead.text.startsWith('('));
+  return labelled.length >= 2 && (labelled.length >= 3 || labelled.length >= lines.length - 1);
+}
+
+/** Stacks the lines of each column's heading. A heading over several columns gets a row above theirs. */
+function headerRows(lines: PhraseLine[], across: readonly Rule[]): Phrase[][] {
+  const cells: { phrases: Phrase[]; first: number; last: number; level: number; isLowest: boolean }[] = [];
+  for (const [level, line] of lines.entries()) {
+    for (const phrase of line) {
+      const { first, last } = phrase;
+      const above = cells.filter((cell) => cell.first <= last && first <= cell.last);
+      const nearest = above.at(-1);
+      const end = nearest?.phrases.at(-1);
+      if (nearest && end && nearest.first === first && nearest.last === last && !isRuledBetween(end, phrase, across)) {
+        nearest.phrases.push(phrase);
+        nearest.level = level;
+        continue;
+      }
+      for (const cell of above) cell.isLowest = false;
+      cells.push({ phrases: [phrase], first, last, level, isLowest: true });
+    }
+  }
+  const rows: Phrase[][] = lines.map(() => []);
+  for (const { phrases, level, isLowest } of cells) rows[isLowest ? rows.length - 1 : level].push(...phrases);
+  return rows;
+}
+
+/** A short rule under a heading shows which columns it is over. */
+function widenToRules(lines: PhraseLine[], body: PhraseLine[], across: readonly Rule[], box: Box): void {
+  for (const [at, line] of lines.slice(0, -1).entries()) {
+    for (const phrase of line) {
+      const rule = across.find(
+        (each) => each.at > middleOf(phrase) && each.at < heightOf(lines[at + 1]) && reaches(each, centreOf(phrase)),
+      );
+      if (!rule || rule.to - rule.from > 0.95 * (box.right - box.left)) continue;
+      if (line.some((other) => other !== phrase && reaches(rule, centreOf(other)))) continue;
+      for (const under of body
+        .flat()
+        .filter((other) => other.left > rule.from - other.size && other.right < rule.to + other.size)) {
+        phrase.first = Math.min(phrase.first, under.first);
+        phrase.last = Math.max(phrase.last, under.first);
+      }
+    }
+  }
+}
+
+/** In a grid, a cell goes on downwards until a rule ends it. Its text belongs to its first row, but a value stays in its own. */
+function raiseTallCells(rows: Phrase[][], tops: number[], across: readonly Rule[], columns: number): void {
+  for (let column = 0; column < columns; column++) {
+    const own = rows.map((row) => row.filter(({ first }) => first === column));
+    const sample = own.flat().find(({ last }) => last === column);
+    if (!sample) continue;
+    const isOpen = (row: number): boolean =>
+      tops[row] !== tops[row - 1] &&
+      !across.some((rule) => Math.abs(rule.at - tops[row]) <= 3 && reaches(rule, centreOf(sample)));
+    for (let start = 0, end = 1; start < rows.length; start = end++) {
+      while (end < rows.length && isOpen(end)) end++;
+      const filled = own.slice(start, end).filter((phrases) => phrases.length > 0);
+      const separate = filled.filter(([phrase]) => !goesOn(phrase));
+      const isValue = (phrases: Phrase[], at: number): boolean =>
+        phrases.some(({ isNumber }) => isNumber) && (column === 0 ? filled.length > 1 : isRecord(rows[start + at]));
+      if (separate.length > 2 || own.slice(start, end).some(isValue)) continue;
+      for (let row = start + 1; row < end; row++) {
+        rows[start].push(...own[row]);
+        rows[row] = rows[row].filter(({ first }) => first !== column);
+      }
+    }
+  }
+}
+
+function textsOf(row: Phrase[], columns: number): string[] {
+  const texts: string[] = Array(columns).fill('');
+  for (const { first, text } of row)
+    texts[first] = texts[first] === '' ? text : withJoiner(texts[first], text, new Set()) + text;
+  return texts;
+}
+
+/** The text of each cell, by row and column. */
+export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across, down }: Rules): string[][] {
+  const isGrid = down.length > 0;
+  const long = across.filter(
+    ({ from, to }) => isGrid || Math.min(to, box.right) - Math.max(from, box.left) > 0.6 * (box.right - box.left),
+  );
+  // An underline is no border of a grid.
+  const borders = positionsOf(
+    long.filter((rule) => !isGrid || down.some((other) => reaches(rule, other.at) && reaches(other, rule.at))),
+  );
+  const bands = new Map<number, PhraseLine[]>();
+  for (const line of lines) {
+    const byTop = new Map<number, PhraseLine>();
+    for (const phrase of line) {
+      const top = borders.findLast((at) => at < middleOf(phrase)) ?? Number.NEGATIVE_INFINITY;
+      if (!byTop.get(top)?.push(phrase)) byTop.set(top, [phrase]);
+    }
+    for (const [top, part] of byTop) if (!bands.get(top)?.push(part)) bands.set(top, [part]);
+  }
+  const sorted = [...bands].sort(([a], [b]) => a - b);
+  const isRuledByRow =
+    sorted.length > (isGrid ? 2 : 3) && sorted.filter(([, band]) => holdsRecords(band)).length < sorted.length / 3;
+
+  let header: Phrase[][] = [];
+  if (!isRuledByRow || !isGrid) {
+    // The header ends at a rule across the whole table, or else above the first line with a label and a number.
+    const record = lines.findIndex((line) => line[0].first === 0 && isRecord(line));
+    const whole = across.filter(({ from, to }) => from < box.left + 10 && to > box.right - 10);
+    const ruled = lines.findIndex(
+      (line, at) =>
+        at > 0 &&
+        lines.slice(0, at).some(({ length }) => length > 1) &&
+        whole.some((rule) => rule.at > heightOf(lines[at - 1]) && rule.at < heightOf(line)),
+    );
+    let count = ruled > 0 && (record < 0 || ruled <= record + 2) && ruled <= 8 ? ruled : Math.max(record, 0);
+    while (count !== ruled && count > 0 && lines[count - 1].length === 1 && lines[count - 1][0].first === 0) count--;
+    if (count > 8) count = 0;
+    const taken = new Set(lines.slice(0, count).flat());
+    widenToRules(lines.slice(0, count), lines.slice(count, count + 10), across, box);
+    header = headerRows(lines.slice(0, count), across);
+    for (const entry of sorted) entry[1] = entry[1].filter((line) => !taken.has(line[0]));
+  }
+
+  const tops: number[] = [];
+  const rows = sorted.flatMap(([top, band], at) => {
+    if (band.length === 0) return [];
+    const isHeader = isRuledByRow && isGrid && at === 0 && band.length < 5;
+    const isOneRow = (isRuledByRow || (isGrid && band.length < 3)) && (isHeader || !holdsRecords(band));
+    const own = isOneRow ? atBlankLines(band) : unruledRows(band);
+    tops.push(...own.map(() => top));
+    return own;
+  });
+  if (isGrid && isRuledByRow) raiseTallCells(rows, tops, across, columns);
+  return [...header, ...rows].filter((row) => row.length > 0).map((row) => textsOf(row, columns));
+}
