@@ -53,7 +53,18 @@ class Writer {
   }
 
   #inlines(inlines: Inline[] = []): string {
-    return inlines.map((inline) => this.#inline(inline)).join('');
+    // anydoc may cut a text anywhere, also between a mark and what it marks.
+    const joined: Inline[] = [];
+    for (const inline of inlines) {
+      const last = joined.at(-1);
+      const isSame =
+        last?.kind === 'text' &&
+        inline.kind === 'text' &&
+        STYLES.every(([trait]) => last.style?.[trait] === inline.style?.[trait]);
+      if (isSame) last.text = `${last.text}${inline.text}`;
+      else joined.push(inline);
+    }
+    return joined.map((inline) => this.#inline(inline)).join('');
   }
 
   #inline({ kind, text, style, content, target, noteId }: Inline): string {
@@ -61,6 +72,8 @@ class Writer {
     if (kind === 'noteRef') return `<a href="#footnote-${this.#numberOf(noteId)}">${this.#numberOf(noteId)}</a>`;
     if (target?.kind === 'external') return `<a href="${escapeAttribute(target.value)}">${this.#inlines(content)}</a>`;
     if (text === undefined) return this.#inlines(content);
+    // A chart's values are stored with all the digits of a binary fraction.
+    if (/^-?\d+\.\d*(?:0{8}|9{8})\d{1,2}$/.test(text)) return String(Number(Number(text).toPrecision(15)));
     // Two numbers that a tab sets apart must not come to look like one.
     const html = unmarked(text.replace(/(?<=\d)\t+(?=\d)/g, ' | '), this.#comments);
     return STYLES.reduce((inner, [trait, name]) => (style?.[trait] ? `<${name}>${inner}</${name}>` : inner), html);

@@ -8,9 +8,34 @@ import { dublinCore } from './properties.ts';
 
 const SELF_CLOSED = /<(?!(?:br|hr|img|meta|link|col|input|wbr)[\s/])([\w:-]+)(\s[^<>]*)?\/>/g;
 
+/** The classes that raise or lower text, each with the element that does the same. */
+function scriptClasses(file: Package): Map<string, string> {
+  const rules = [...file.parts.keys()]
+    .filter((path) => path.endsWith('.css'))
+    .flatMap((path) => file.text(path).split('}'));
+  const classes = new Map<string, string>();
+  for (const [selector, declarations = ''] of rules.map((rule) => rule.split('{'))) {
+    const [, named, shift] = /vertical-align:\s*(sup|sub)|\stop:\s*(-?)0?\.[2-6]\d*em/.exec(declarations) ?? [];
+    const element = named ?? (shift !== undefined && declarations.includes('font-size') ? (shift ? 'sup' : 'sub') : '');
+    for (const [, name] of element ? selector.matchAll(/\.([\w-]+)\s*(?:,|$)/g) : []) classes.set(name, element);
+  }
+  return classes;
+}
+
 /** A chapter's body. Each id gets the chapter's number, and only the links to notes and to the web stay links. */
-function chapterHtml(xhtml: string, path: string, numbers: ReadonlyMap<string, number>): string {
+function chapterHtml(
+  xhtml: string,
+  path: string,
+  numbers: ReadonlyMap<string, number>,
+  scripts: ReadonlyMap<string, string>,
+): string {
   const root = parseDocument(xhtml.replace(SELF_CLOSED, '<$1$2></$1>'), { recognizeCDATA: true });
+  for (const span of elementsIn(root, 'span'))
+    span.name =
+      span.attribs.class
+        ?.split(' ')
+        .map((name) => scripts.get(name))
+        .find(Boolean) ?? span.name;
   for (const { attribs, name, parent, children } of DomUtils.findAll(() => true, root.children)) {
     if (attribs.id) attribs.id = `${numbers.get(path)}-${attribs.id}`;
     if (name === 'img' && !/^https?:/.test(attribs.src)) attribs.src = '';
@@ -45,6 +70,7 @@ export function readEpub(file: Package): Converted {
   if (locked.some(({ attribs }) => numbers.has(resolvePart('', attribs.URI ?? ''))))
     throw new Refusal('unreadable', 'encrypted file: the book has DRM');
 
+  const scripts = scriptClasses(file);
   const reservations = elementsIn(opf, 'meta').filter(
     ({ attribs }) => (attribs.property ?? attribs.name) === 'tdm:reservation',
   );
@@ -52,6 +78,6 @@ export function readEpub(file: Package): Converted {
     ...dublinCore(source),
     license: textIn(elementsIn(opf, 'rights')[0]).slice(0, 300),
     metas: reservations.map((meta) => ({ name: 'tdm-reservation', content: meta.attribs.content ?? textIn(meta) })),
-    html: [...numbers.keys()].map((chapter) => chapterHtml(file.required(chapter), chapter, numbers)).join(''),
+    html: [...numbers.keys()].map((chapter) => chapterHtml(file.required(chapter), chapter, numbers, scripts)).join(''),
   };
 }

@@ -5,7 +5,9 @@ import type { Converter } from '../converter.ts';
 import { childrenOf, localName, parseXml } from '../xml.ts';
 import { anydocHtml } from './anydoc.ts';
 import { readEpub } from './epub.ts';
-import { mendDocx, mendOpenDocument, mendPptx, mendRtf } from './mend.ts';
+import { mendDoc } from './mend/doc.ts';
+import { mendCommentsAndFormulas, mendDocx, mendPptx, mendScripts } from './mend/packages.ts';
+import { mendRtf } from './mend/rtf.ts';
 import { ENCRYPTED, Package, Refusal } from './package.ts';
 import { dublinCore, type Properties, rtfInfo, summaryInformation } from './properties.ts';
 import { workbookHtml } from './sheets/html.ts';
@@ -26,8 +28,9 @@ async function readOpenDocument(file: Package): Promise<Converted> {
   if (file.text('META-INF/manifest.xml').includes('encryption-data')) throw new Refusal('unreadable', ENCRYPTED);
   const [, body] = /<office:body>\s*<office:(\w+)/.exec(file.required('content.xml')) ?? [];
   const properties = dublinCore(file.text('meta.xml'), true);
-  mendOpenDocument(file);
+  mendScripts(file);
   if (body === 'spreadsheet') return { ...properties, html: workbookHtml(readOds(file.text('content.xml'))) };
+  mendCommentsAndFormulas(file);
   return { ...properties, html: await anydocHtml(await file.zipped(), body === 'presentation' ? 'odp' : 'odt') };
 }
 
@@ -47,8 +50,14 @@ async function readCompoundFile(bytes: Buffer): Promise<Converted> {
   }
   const workbook = stream('Workbook');
   if (workbook) return { ...properties, html: workbookHtml(readXls(workbook)) };
-  const format = stream('Book') ? 'xlsx' : stream('PowerPoint Document') ? 'ppt' : 'doc';
-  return { ...properties, html: await anydocHtml(bytes, format) };
+  const text = stream('WordDocument');
+  if (!text) return { ...properties, html: await anydocHtml(bytes, stream('Book') ? 'xlsx' : 'ppt') };
+  const restore = mendDoc(text, stream);
+  CFB.utils.cfb_add(compound, '/WordDocument', text);
+  const written: Buffer = CFB.write(compound, { type: 'buffer' });
+  // cfb marks every sector that its allocation table could list as used, and anydoc wants to find them all.
+  const mended = Buffer.concat([written], 512 * (1 + 128 * written.readUInt32LE(44)));
+  return { ...properties, html: restore(await anydocHtml(mended, 'doc')) };
 }
 
 async function read(bytes: Buffer): Promise<Converted> {

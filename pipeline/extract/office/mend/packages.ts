@@ -1,11 +1,13 @@
-// Writes what anydoc would lose into a file's own text, between marks.
+// Writes what anydoc would lose into the XML of an archive, as text between marks.
 
 import { escapeText } from 'entities/escape';
-import { attributeOf, childrenOf, elementsIn, parseXml } from '../xml.ts';
-import { commentsOn } from './comments.ts';
-import { type Mark, marked } from './marks.ts';
-import { ommlToTex } from './omml.ts';
-import type { Package } from './package.ts';
+import { formulaIn } from '../../html/math.ts';
+import { parseHtml } from '../../html/parse.ts';
+import { attributeOf, childrenOf, elementsIn, parseXml, textIn } from '../../xml.ts';
+import { commentsOn } from '../comments.ts';
+import { type Mark, marked } from '../marks.ts';
+import { ommlToTex } from '../omml.ts';
+import type { Package } from '../package.ts';
 
 const FORMULA = /<m:(oMathPara|oMath)[\s>].*?<\/m:\1>/gs;
 
@@ -24,6 +26,7 @@ export function mendDocx(file: Package, main: string): void {
       xml
         .replace(FORMULA, (omml, name) => `<w:r>${text(formula(omml, name))}</w:r>`)
         .replace(/<w:r[\s>](?:(?!<w:r[\s>]).)*?<\/w:r>/gs, (run) => {
+          if (/<w:vanish\s*\/>/.test(run)) return run.replace(/(<w:t(?: [^>]*)?>)[^<]+/g, '$1');
           const [, position] = /<w:vertAlign w:val="(super|sub)script"/.exec(run) ?? [];
           return position ? withMarkedText(run, position === 'super' ? 'raised' : 'lowered') : run;
         })
@@ -60,7 +63,34 @@ export function mendPptx(file: Package, main: string): void {
   }
 }
 
-export function mendOpenDocument(file: Package): void {
+/** In OpenDocument. */
+export function mendCommentsAndFormulas(file: Package): void {
+  const comment = (xml: string): string => {
+    const [author, ...paragraphs] = ['creator', 'p'].flatMap((name) => elementsIn(parseXml(xml), name)).map(textIn);
+    return escapeText(marked('comment', [author, paragraphs.join(' ')].filter(Boolean).join(': ')));
+  };
+  // A formula is a document of its own, in MathML.
+  const math = (frame: string, folder: string): string => {
+    const element = parseHtml(
+      file
+        .text(`${folder}/content.xml`)
+        .replace(/(<\/?)math:/g, '$1')
+        .slice(0, 100_000),
+    ).elements.find(({ name }) => name === 'math');
+    return element ? escapeText(marked('math', formulaIn(element)?.tex ?? '')) : frame;
+  };
+  file.rewrite('content.xml', (xml) =>
+    xml
+      .replace(/<office:annotation[\s>].*?<\/office:annotation>/gs, comment)
+      .replace(
+        /<draw:frame [^>]*anchor-type[^>]*>\s*<draw:object [^>]*href="(?:\.\/)?([^"]*)".*?<\/draw:frame>/gs,
+        math,
+      ),
+  );
+}
+
+/** Raised and lowered text in OpenDocument. */
+export function mendScripts(file: Package): void {
   const positions = new Map<string | undefined, Mark>();
   const styles = file.text('styles.xml') + file.text('content.xml').split('<office:body', 1)[0];
   for (const style of elementsIn(parseXml(styles), 'style')) {
@@ -75,19 +105,4 @@ export function mendOpenDocument(file: Package): void {
       positions.has(style) ? tag + marked(positions.get(style) as Mark, text) : all,
     ),
   );
-}
-
-export function mendRtf(bytes: Buffer): Buffer {
-  const escaped = (text: string): string =>
-    text.replace(/[\uFDD0-\uFDD5]/g, (mark) => `{\\uc0\\u${mark.charCodeAt(0) - 65_536} }`);
-  // The control word, those that follow it, and the text up to the next.
-  const script =
-    /(\\(super|sub)(?![a-z])(?:\s*\\(?!nosupersub|plain|chftn)[a-z]+-?\d*(?![a-z\d]))* ?[\r\n]*)([^\\{};\s][^\\{};]*(?=[\\}]))/g;
-  const mended = bytes
-    .toString('latin1')
-    .replace(
-      script,
-      (_, words, position, text) => words + escaped(marked(position === 'super' ? 'raised' : 'lowered', text)),
-    );
-  return Buffer.from(mended, 'latin1');
 }
