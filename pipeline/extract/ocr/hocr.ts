@@ -22,7 +22,11 @@ function sheetOf(page: Element, number: number, longerSide: number): Sheet {
   const lines = elementsIn(page, 'span').filter((span) => property(span, 'x_size').length > 0);
   const usual = median(lines.map((line) => property(line, 'x_size')[0] * scale));
   const words = lines.flatMap((line): Word[] => {
-    const own = elementsIn(line, 'span').filter((word) => textIn(word) !== '');
+    const all = elementsIn(line, 'span');
+    // The rules of a table are read as bars. So is the word "I", but that is followed by one in lower case.
+    const isRule = (word: Element, at: number): boolean =>
+      textIn(word) === '|' && !/^\p{Ll}/u.test(textIn(all[at + 1]));
+    const own = all.filter((word, at) => textIn(word) !== '' && !isRule(word, at));
     if (!(median(own.map((word) => property(word, 'x_wconf')[0])) >= MIN_CONFIDENCE)) return [];
     const measured = property(line, 'x_size')[0] * scale;
     const size = Math.abs(measured - usual) < SIZE_NOISE * usual ? usual : measured;

@@ -25,8 +25,9 @@ function continuation(first: Table, last: Line, line: Line): string[][] | null {
   if (!before || !table || line.page !== last.page + 1 || table.borders.length !== before.borders.length) return null;
   const repeated = table.rows.findIndex((cells, at) => cells.join('\t') !== first.rows[at]?.join('\t'));
   if (repeated > 0) return table.rows.slice(repeated);
-  const isAligned = table.borders.every(
-    (x, at) => Math.abs(x - table.left - (before.borders[at] - before.left)) < 3 * line.size,
+  // The margins of facing pages may differ.
+  const isAligned = [0, table.left - before.left].some((shift) =>
+    table.borders.every((x, at) => Math.abs(x - shift - before.borders[at]) < 3 * line.size),
   );
   // A new table starts with a header of its own: words where the rows under it have numbers.
   const [head, next] = table.rows.map((cells) => cells.map((text) => /^\W*\d/.test(text)));

@@ -77,8 +77,8 @@ function evidence(first: Piece[], second: Piece[]): number {
   return areColumns ? 1 + a.stacked + b.stacked : 0;
 }
 
-/** Pieces as lines, in reading order. A piece without words is a table, and is a line by itself. */
-export function inReadingOrder(pieces: readonly Piece[], depth = 0): Piece[][] {
+/** Cuts a page at its gutters, the surest first, into parts that have none. They are in reading order. */
+function zonesOf(pieces: readonly Piece[], weigh: typeof evidence, depth = 0): Piece[][] {
   const sorted = pieces.toSorted(byTop);
   const fromTheRight = isRightToLeft(pieces.flatMap(({ words }) => words));
   let best: { score: number; columns: Piece[][] } | undefined;
@@ -87,21 +87,31 @@ export function inReadingOrder(pieces: readonly Piece[], depth = 0): Piece[][] {
       if (stretch.length <= (best?.score ?? 2)) continue;
       const columns = [stretch.filter(({ left }) => left < x), stretch.filter(({ left }) => left >= x)];
       if (fromTheRight) columns.reverse();
-      const score = evidence(columns[0], columns[1]);
+      const score = weigh(columns[0], columns[1]);
       if (score > (best?.score ?? 0)) best = { score, columns };
     }
   }
-  if (!best) {
-    const isApart = ({ words }: Piece): boolean => words[0]?.angle !== 0;
-    const lines = [
-      ...inRows(sorted.filter((piece) => !isApart(piece))),
-      ...sorted.filter(isApart).map((piece) => [piece]),
-    ];
-    return lines.sort(([a], [b]) => a.top - b.top);
-  }
+  if (!best) return [sorted];
   const taken = new Set(best.columns.flat());
   const top = Math.min(...best.columns.map(([piece]) => middleOf(piece)));
   const rest = sorted.filter((piece) => !taken.has(piece));
   const parts = [rest.filter((piece) => piece.top < top), ...best.columns, rest.filter((piece) => piece.top >= top)];
-  return parts.flatMap((part) => inReadingOrder(part, depth + 1));
+  return parts.flatMap((part) => zonesOf(part, weigh, depth + 1));
+}
+
+/** The parts of a page between gutters that cannot be those of a table, as there is prose on both sides. */
+export function proseZones(pieces: readonly Piece[]): Piece[][] {
+  return zonesOf(pieces, (...sides) => {
+    const counts = sides.map((side) => columnLines(side.filter(({ words }) => words.length >= 5)).prose);
+    return Math.min(...counts) >= 2 && Math.max(...counts) >= 8 ? counts[0] + counts[1] : 0;
+  });
+}
+
+/** Pieces as lines, in reading order. A piece without words is a table, and is a line by itself. */
+export function inReadingOrder(pieces: readonly Piece[]): Piece[][] {
+  const isApart = ({ words }: Piece): boolean => words[0]?.angle !== 0;
+  return zonesOf(pieces, evidence).flatMap((zone) => {
+    const lines = [...inRows(zone.filter((piece) => !isApart(piece))), ...zone.filter(isApart).map((piece) => [piece])];
+    return lines.sort(([a], [b]) => a.top - b.top);
+  });
 }

@@ -115,8 +115,9 @@ function isFull(line: PlacedLine, next: Line): boolean {
 function breakBetween(line: PlacedLine, next: PlacedLine): 'none' | 'line' | 'paragraph' {
   if (line.isCode || next.isCode)
     return line.isCode && next.isCode && (next.opensColumn || next.y - line.y < 4 * line.size) ? 'line' : 'paragraph';
-  if (isUnlike(line, next) || (next.opensBlock && !next.opensColumn)) return 'paragraph';
+  if (isUnlike(line, next)) return 'paragraph';
   if (/\p{L}[-\u00AD]$/u.test(line.text.slice(-2)) && /^\p{Ll}/u.test(next.text)) return 'none';
+  if (next.opensBlock && !next.opensColumn) return 'paragraph';
   const hard = next.opensBlock ? 'paragraph' : 'line';
   const isRow = (each: Line) => each.text.lastIndexOf('\t') > 8 || DOT_LEADER.test(each.text);
   if (isRow(line) || isRow(next)) return hard;

@@ -23,7 +23,11 @@ function tagsOf(elements: StructureTreeElement[], outer: Tags, table: object | n
     const { type, markedContentIds, children } = element;
     const heading = type === 'Title' ? 1 : Number(/^H([1-6])$/.exec(type)?.[1] ?? outer.heading);
     const own = { heading, row: outer.row ?? (type === 'TR' && table ? { table } : null) };
-    for (const id of markedContentIds) tags.set(id, own);
+    // An element that goes on over pages lists its ids on the others too. A heading never does.
+    for (const id of markedContentIds) {
+      const other = tags.get(id) ?? own;
+      tags.set(id, { heading: heading || other.heading, row: other.row === own.row ? own.row : null });
+    }
     tagsOf(children, own, type === 'Table' ? element : table, tags);
   }
   return tags;

@@ -6,7 +6,7 @@ import type { Run, Sheet, Word } from '../sheet.ts';
 import { RIGHT_TO_LEFT, wordsOf } from '../spelling.ts';
 import { itemsOf, needsOcr, rulesOf, withBullets } from './liteparse-page.ts';
 import type { PdfFile } from './pdfjs.ts';
-import { hasRaisedDigits, level, respell, runFinder } from './respell.ts';
+import { hasRaisedDigits, level, rejoin, respell, runFinder } from './respell.ts';
 
 /** So that a long file's words are not all in memory at once. */
 const BATCH_PAGES = 250;
@@ -33,13 +33,15 @@ async function inspect(bytes: Buffer, pages: ParsedPage[]): Promise<Map<number, 
   }
 }
 
-const countWords = (texts: readonly { text: string }[]): number =>
-  texts.reduce((count, { text }) => count + (text.match(/\S+/g)?.length ?? 0), 0);
+const countReversed = (texts: readonly { text: string }[]): number =>
+  texts
+    .flatMap(({ text }) => (RIGHT_TO_LEFT.test(text) ? text.split(' ') : []))
+    .filter((word) => RIGHT_TO_LEFT.test(word)).length;
 
 async function wordsOn(page: ParsedPage, runs: Run[], file: PdfFile): Promise<Word[]> {
   // LiteParse reverses some right-to-left words and not others. pdf-inspector may run them together.
-  if (page.textItems.some(({ text }) => RIGHT_TO_LEFT.test(text)))
-    return wordsOf(countWords(runs) < 0.8 * countWords(page.textItems) ? await file.runs(page.pageNum) : runs);
+  const reversed = countReversed(page.textItems);
+  if (reversed > 0) return wordsOf(countReversed(runs) < 0.85 * reversed ? await file.runs(page.pageNum) : runs);
 
   const items = itemsOf(page, new Set(runs.flatMap(({ monospace, font }) => (monospace ? font : []))));
   const runsAt = runFinder(runs);
@@ -47,6 +49,7 @@ async function wordsOn(page: ParsedPage, runs: Run[], file: PdfFile): Promise<Wo
   for (const words of items) {
     const own = runsAt(words);
     respell(words, own);
+    rejoin(words, own);
     if (hasRaisedDigits(words)) {
       third ??= runFinder(await file.runs(page.pageNum));
       respell(words, third(words));

@@ -32,7 +32,8 @@ interface OutlineItem {
 
 interface PdfDocument {
   numPages: number;
-  getMetadata(): Promise<{ info: Info; metadata: { getRaw(): string } | null; hasStructTree: boolean }>;
+  getMetadata(): Promise<{ info: Info; metadata: { getRaw(): string } | null }>;
+  getMarkInfo(): Promise<{ Marked: boolean } | null>;
   getOutline(): Promise<OutlineItem[] | null>;
   getDestination(name: string): Promise<unknown[] | null>;
   getPageIndex(reference: unknown): Promise<number>;
@@ -134,8 +135,9 @@ export class PdfFile {
 
   /** `xmp` is the document's XMP metadata as XML, or empty. */
   async metadata(): Promise<{ info: Info; xmp: string; isTagged: boolean }> {
-    const { info, metadata, hasStructTree } = await this.#document.getMetadata();
-    return { info, xmp: metadata?.getRaw() ?? '', isTagged: hasStructTree };
+    const { info, metadata } = await this.#document.getMetadata();
+    const marks = await this.#document.getMarkInfo();
+    return { info, xmp: metadata?.getRaw() ?? '', isTagged: marks?.Marked === true };
   }
 
   /** The outline, without the entries that lead nowhere. */

@@ -71,3 +71,19 @@ export function hasRaisedDigits(words: readonly Word[]): boolean {
     return raised > 0.15 * word.size && word.bottom - word.top > word.size + raised / 2;
   });
 }
+
+/** On some pages LiteParse takes the space beside a narrow letter for one between words, as in "D ay" or "2 024". */
+export function rejoin(words: Word[], runs: readonly Run[]): void {
+  for (let at = words.length - 1; at > 0; at--) {
+    const [before, word] = [words[at - 1], words[at]];
+    const gap = (word.left - before.right) / word.size;
+    if (gap > 0.12) continue;
+    const [whole, apart] = ['', ' '].map((space) =>
+      runs.some(({ text }) => text.includes(before.text + space + word.text.slice(0, 2))),
+    );
+    if (apart || !(whole || Math.abs(gap) < 0.02)) continue;
+    before.text += word.text;
+    before.right = word.right;
+    words.splice(at, 1);
+  }
+}

@@ -1,9 +1,10 @@
 // Finds a page's tables: by their grids, by the file's tags, by the rules above and below them, and by their alignment.
 
-import { BULLET, isRightToLeft } from '../lines.ts';
+import { BULLET, isRightToLeft, piecesOf } from '../lines.ts';
+import { proseZones } from '../order.ts';
 import { type Box, boxAround, holds, middleOf, type Rule, type Rules, type Sheet, type Word } from '../sheet.ts';
 import { bordersOf, inColumns } from './columns.ts';
-import { type Phrase, phraseLines } from './phrases.ts';
+import { isNumber, type Phrase, phraseLines } from './phrases.ts';
 import { alignedLines, betweenRules, fittedLines, MAX_CELL_WORDS, taggedTables } from './places.ts';
 import { cellsOf } from './rows.ts';
 import { gridsOf, positionsOf, rulesIn, wholeRules } from './rules.ts';
@@ -86,8 +87,6 @@ function isChart(table: Table, words: readonly Word[], { across, down }: Rules):
 function isText(table: Table, lines: Phrase[][], words: readonly Word[], isRuled: boolean): boolean {
   const phrases = lines.flat();
   const { rows } = table;
-  const numbers =
-    lines.flatMap((line) => line.slice(1)).filter(({ isNumber }) => isNumber).length / (phrases.length - lines.length);
   const share = (test: (row: string[]) => boolean): number => rows.filter(test).length / rows.length;
   if (rows[0].length === 2 && share(([first]) => first === '' || BULLET.test(first) || MARKER.test(first)) > 0.7)
     return true;
@@ -99,7 +98,8 @@ function isText(table: Table, lines: Phrase[][], words: readonly Word[], isRuled
   if (lettered.filter(({ monospace }) => monospace).length > 0.7 * lettered.length && !isRuled) return true;
   const long = phrases.filter((phrase) => phrase.words.length > MAX_CELL_WORDS).length / phrases.length;
   if (isRuled) return (long > 0.6 && rows.length < 3) || long > 0.85 || filledShare(table) < 0.3;
-  return rows.length < 3 || filledShare(table) < 0.55 || (numbers < 0.4 && (rows[0].length === 2 || long > 0.15));
+  const hasNumbers = rows[0].some((_, column) => column > 0 && share((row) => isNumber(row[column])) > 0.5);
+  return rows.length < 3 || filledShare(table) < 0.55 || (!hasNumbers && (rows[0].length === 2 || long > 0.15));
 }
 
 /** A grid may enclose the table's caption and notes, in rows of their own that no upright rule divides. */
@@ -164,8 +164,8 @@ export function findTables({ words: all, rules: drawn, shading }: Sheet): { tabl
     )
       accept(table);
   };
-  const tryNear = (place: Box): void => {
-    for (const lines of fittedLines(place, free)) {
+  const tryNear = (place: Box, around: readonly Word[]): void => {
+    for (const lines of fittedLines(place, around)) {
       const box = boxAround(lines.flat());
       const isLong = ({ from, to }: Rule): boolean => to - from > 0.8 * (box.right - box.left);
       tryPlace(box, lines, rulesIn(rules, { ...box, top: box.top - 6 }).across.some(isLong));
@@ -182,7 +182,13 @@ export function findTables({ words: all, rules: drawn, shading }: Sheet): { tabl
     );
     if (table && !isTaken(box)) accept(table);
   }
-  for (const box of betweenRules(free, rules)) tryNear(box);
-  for (const place of alignedLines(free)) tryNear(place);
+  const zones = proseZones(piecesOf(free)).map((zone) => new Set(zone.flatMap(({ words }) => words)));
+  const freeIn = (zone: Set<Word> | undefined): readonly Word[] =>
+    zone && zones.length > 1 ? free.filter((word) => zone.has(word)) : free;
+  for (const box of betweenRules(free, rules)) {
+    const inside = free.filter((word) => holds(box, word));
+    tryNear(box, freeIn(zones.find((zone) => inside.every((word) => zone.has(word)))));
+  }
+  for (const zone of zones) for (const place of alignedLines(freeIn(zone))) tryNear(place, freeIn(zone));
   return { tables: found, rest: free };
 }

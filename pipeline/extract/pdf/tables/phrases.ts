@@ -15,7 +15,7 @@ export interface Phrase extends Box {
 
 /** A number with its signs, unit or footnote mark, a range, or what tables put for none. */
 const NUMBER = /^[^\p{L}\d]{0,4}\d[^\p{L}]*\p{L}{0,2}[^\p{L}\d]{0,2}$|^(?:[-–—−.†‡*#]{1,3}|n\.?\/?a\.?)$/iu;
-const isNumber = (text: string): boolean => text.length < 30 && NUMBER.test(text);
+export const isNumber = (text: string): boolean => text.length < 30 && NUMBER.test(text);
 
 export function phraseOf(words: Word[]): Phrase {
   const text = joinWords(words).replaceAll('\t', ' ');

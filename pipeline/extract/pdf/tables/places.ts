@@ -54,7 +54,7 @@ export function alignedLines(words: readonly Word[]): Box[] {
     const last = run.at(-1);
     if (last && middleOf(line[0]) - middleOf(last[0]) > 4 * line[0].size) runs.push([]);
     if (isNumeric(line) || short.length >= 3) runs[runs.length - 1].push(line);
-    else if (run.length > 0 && short.length < line.length) runs.push([]);
+    else if (last && short.length < line.length && line[0].left < last[0].right) runs.push([]);
   }
   return runs.filter((run) => run.length >= 3).map((run) => boxAround(run.flat()));
 }
