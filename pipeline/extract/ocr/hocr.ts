@@ -43,7 +43,7 @@ function sheetOf(page: Element, number: number, longerSide: number): Sheet {
           : { left: around.left, right: around.right };
     return own.map((word) => ({ ...wordAt(textIn(word), { ...boxOf(word), ...level }, size, angle), spaced: true }));
   });
-  return plainSheet(number, longerSide, words, false);
+  return plainSheet(number, longerSide, words);
 }
 
 /** The pages, numbered from `first`, and each scaled to have a longer side of so many points. */

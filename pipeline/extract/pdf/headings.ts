@@ -1,6 +1,6 @@
 import type { Line } from './lines.ts';
 import { DOT_LEADER, type Paragraph } from './paragraphs.ts';
-import type { Bookmark } from './readers/pdfjs.ts';
+import type { Bookmark } from './reader.ts';
 
 /** Text this much larger than the body is a heading. */
 const HEADING_SIZE = 1.15;

@@ -1,4 +1,5 @@
 import type { QualityFlag } from '../../corpus/records/quality-flags.ts';
+import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Converted } from '../content.ts';
 import type { Converter, Job } from '../converter.ts';
 import { stated } from '../metadata/placeholders.ts';
@@ -6,39 +7,36 @@ import { documentOf } from './document.ts';
 import { markBookmarked } from './headings.ts';
 import type { Line } from './lines.ts';
 import { layOut } from './page.ts';
-import { type Bookmark, PdfFile } from './readers/pdfjs.ts';
+import type { PdfJsFile } from './pdfjs.ts';
+import type { Bookmark, Reader } from './reader.ts';
 import type { Sheet } from './sheet.ts';
 import { withFields } from './words.ts';
-import { tdmReservations } from './xmp.ts';
+import { mayReserve, tdmReservations } from './xmp.ts';
 
 const MAX_PAGES = 20_000;
 /** The time limit on a document holds for each this many pages. */
 const PAGES_A_STEP = 250;
 
-/** A link of the chain. */
-interface Reader {
-  sheets(bytes: Buffer, file: PdfFile, isTagged: boolean): AsyncIterable<Sheet>;
-  draw(bytes: Buffer, page: number, dpi: number): Promise<Uint8Array>;
-}
+/** Opens the file in PDF.js, the first time that it is needed. */
+type Second = () => Promise<PdfJsFile>;
 
-function pdfJsReader(file: PdfFile): Reader {
-  return {
-    async *sheets() {
-      for (let number = 1; number <= file.pages; number++) yield await file.sheet(number);
-    },
-    draw: (_, page, dpi) => file.draw(page, dpi),
-  };
-}
-
-async function readWith(reader: Reader, file: PdfFile, { bytes, ocr }: Job, progress: () => void): Promise<Converted> {
-  const { info, xmp, isTagged } = await file.metadata();
+async function readWith(
+  reader: Reader,
+  second: Second,
+  { bytes, ocr }: Job,
+  progress: () => void,
+): Promise<Converted | Failure> {
+  if (reader.pages > MAX_PAGES)
+    return { reason: 'too-large', detail: `the PDF has ${reader.pages} pages, over the limit of ${MAX_PAGES}` };
+  const info = await reader.info();
+  const xmp = mayReserve(bytes) ? await (await second()).xmp() : '';
   const bookmarks = new Map<number, Bookmark[]>();
-  for (const bookmark of await file.bookmarks().catch(() => []))
+  for (const bookmark of reader.bookmarks())
     if (!bookmarks.get(bookmark.page)?.push(bookmark)) bookmarks.set(bookmark.page, [bookmark]);
 
   const flags = new Set<QualityFlag>();
   const recognized = async (sheet: Sheet): Promise<Sheet> => {
-    const draw = (dpi: number) => reader.draw(bytes, sheet.number, dpi);
+    const draw = (dpi: number) => reader.draw(sheet.number, dpi);
     const read = ocr && (await (await import('../ocr/index.ts')).recognize(sheet, ocr, draw, progress));
     if (!read) flags.add('unread-pages');
     if (!read || read.words.length === 0) return sheet;
@@ -46,10 +44,12 @@ async function readWith(reader: Reader, file: PdfFile, { bytes, ocr }: Job, prog
     return read;
   };
   const pages: Line[][] = [];
-  for await (const sheet of reader.sheets(bytes, file, isTagged)) {
-    const fields = info.IsAcroFormPresent ? await file.fields(sheet.number) : [];
-    const lines = layOut(withFields(sheet.needsOcr ? await recognized(sheet) : sheet, fields));
-    if (bookmarks.has(sheet.number)) markBookmarked(lines, bookmarks.get(sheet.number) as Bookmark[]);
+  for (let number = 1; number <= reader.pages; number++) {
+    let sheet = await reader.sheet(number);
+    const fields = sheet.hasFields ? await (await second()).fields(number) : [];
+    if (sheet.needsOcr) sheet = await recognized(sheet);
+    const lines = layOut(fields.length > 0 ? withFields(sheet, fields) : sheet);
+    if (bookmarks.has(number)) markBookmarked(lines, bookmarks.get(number) as Bookmark[]);
     if (pages.push(lines) % PAGES_A_STEP === 0) progress();
   }
 
@@ -70,16 +70,18 @@ async function readWith(reader: Reader, file: PdfFile, { bytes, ocr }: Job, prog
 }
 
 export const convert: Converter = async (job, progress) => {
-  let file: PdfFile | undefined;
+  let first: Reader | undefined;
+  let opening: Promise<PdfJsFile> | undefined;
+  const second: Second = () => {
+    opening ??= import('./pdfjs.ts').then(({ PdfJsFile }) => PdfJsFile.open(job.bytes));
+    return opening;
+  };
   try {
-    file = await PdfFile.open(job.bytes);
-    if (file.pages > MAX_PAGES)
-      return { reason: 'too-large', detail: `the PDF has ${file.pages} pages, over the limit of ${MAX_PAGES}` };
     try {
-      return await readWith(await import('./readers/liteparse.ts'), file, job, progress);
+      first = await (await import('./pdfium/index.ts')).open(job.bytes);
+      return await readWith(first, second, job, progress);
     } catch {
-      // LiteParse has no binary for this platform, or cannot read this file.
-      return await readWith(pdfJsReader(file), file, job, progress);
+      return await readWith(await second(), second, job, progress);
     }
   } catch (error) {
     const { name, message } = error as Error;
@@ -88,6 +90,6 @@ export const convert: Converter = async (job, progress) => {
       detail: name === 'PasswordException' ? 'encrypted PDF: it needs a password' : `broken PDF: ${message}`,
     };
   } finally {
-    await file?.close();
+    await Promise.allSettled([first?.close(), opening?.then((file) => file.close())]);
   }
 };

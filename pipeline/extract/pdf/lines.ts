@@ -1,7 +1,8 @@
 // Words into lines.
 
+import { hasRightToLeft, isRightToLeft, RIGHT_TO_LEFT, reordered, withBracketsTurned } from './direction.ts';
 import { type Box, boxAround, inRows, middleOf, type Word } from './sheet.ts';
-import { offTheLine, RIGHT_TO_LEFT, spelled, UNSPACED } from './spelling.ts';
+import { offTheLine, spelled, UNSPACED } from './spelling.ts';
 import type { Table } from './tables/index.ts';
 
 /** A line of text, or a whole table in the place of one. */
@@ -31,68 +32,55 @@ const MIN_GUTTER = 0.8;
 
 export const BULLET = /^[•‣◦▪▫●○■□►▶➢✓⁃]$/;
 
-/** From the right, but numbers and Latin words among them keep their own order. */
-function fromTheRight(words: readonly Word[]): Word[] {
-  const groups: Word[][] = [];
-  let isInLatin = false;
-  for (const word of words) {
-    const isLatin = !RIGHT_TO_LEFT.test(word.text) && /[\p{L}\p{N}]/u.test(word.text);
-    const last = groups.at(-1);
-    // The point in 3.5 is between two digits.
-    const bridged =
-      last?.length === 1 && /^[.,:/-]$/.test(last[0].text) && /\d$/.test(groups.at(-2)?.at(-1)?.text ?? '');
-    if (isLatin && bridged && /^\d/.test(word.text)) groups[groups.length - 2].push(...(groups.pop() as Word[]), word);
-    else if (isLatin && isInLatin) last?.push(word);
-    else groups.push([word]);
-    isInLatin = isLatin;
-  }
-  return groups.reverse().flat();
-}
+const changesScript = (a: Word, b: Word): boolean =>
+  RIGHT_TO_LEFT.test(a.text) !== RIGHT_TO_LEFT.test(b.text) && [a, b].every(({ text }) => /\p{L}{2}/u.test(text));
 
-export function isRightToLeft(words: readonly Word[]): boolean {
-  let balance = 0;
-  for (const { text } of words)
-    balance += RIGHT_TO_LEFT.test(text) ? text.length : /[a-z]/i.test(text) ? -text.length / 2 : 0;
-  return balance > 0;
-}
+const isNoteMark = (mark: Word, word: Word): boolean =>
+  mark.size < 0.9 * word.size && word.bottom - mark.bottom > 0.2 * word.size;
 
 /** The text of words that stand side by side, given from left to right. */
-export function joinWords(visual: readonly Word[], advance = 0): string {
-  const isReversed = visual.some(({ text }) => RIGHT_TO_LEFT.test(text)) && isRightToLeft(visual);
-  const words = isReversed ? fromTheRight(visual) : visual;
-  let text = words[0].text;
+export function joinWords(words: readonly Word[], advance = 0): string {
+  const isMixed = hasRightToLeft(words);
+  const asShown = ({ text }: Word): string => (isMixed && RIGHT_TO_LEFT.test(text) ? reordered(text, true) : text);
+  let text = asShown(words[0]);
   for (let at = 1; at < words.length; at++) {
     const before = words[at - 1];
     const word = words[at];
-    const points = Math.max(word.left - before.right, before.left - word.right);
+    const points = word.left - before.right;
     const gap = points / Math.max(word.size, before.size);
-    const isLeap =
-      isReversed &&
-      words.some(
-        (other) => other.left >= Math.min(word.right, before.right) && other.right <= Math.max(word.left, before.left),
-      );
     if (advance > 0 && gap > WORD_GAP) text += ' '.repeat(Math.min(Math.max(1, Math.round(points / advance)), 200));
-    else if (gap > CELL_GAP && !isLeap) text += '\t';
-    else if (gap < 0.5 && UNSPACED.test(word.text[0]) && UNSPACED.test(before.text.slice(-1))) text += '';
-    else if (gap > WORD_GAP || (word.spaced && !isReversed)) text += ' ';
+    else if (gap > CELL_GAP) text += '\t';
+    else if (gap < 0.5 && word.text > '\u0DFF' && UNSPACED.test(word.text[0]) && UNSPACED.test(before.text.slice(-1)))
+      text += '';
+    else if (
+      gap > WORD_GAP ||
+      (isMixed ? changesScript(before, word) : word.spaced || (at === 1 && isNoteMark(before, word)))
+    )
+      text += ' ';
     const rise = (before.bottom - word.bottom) / before.size;
     const isScript = gap <= WORD_GAP && word.size < 0.9 * before.size && (rise > 0.2 || rise < -0.05);
-    text += isScript ? offTheLine(word.text, rise > 0) : word.text;
+    text += isScript ? offTheLine(word.text, rise > 0) : asShown(word);
   }
+  // To Unicode's algorithm, a tab would end the line.
+  if (isMixed)
+    text = withBracketsTurned(
+      reordered(text.replaceAll('\t', '\u2003'), isRightToLeft(words)).replaceAll('\u2003', '\t'),
+    );
   // An accent may have been a word of its own.
-  return spelled(text.replaceAll('\t', '\u2003')).replaceAll('\u2003', '\t');
+  return words.length > 1 ? spelled(text) : text;
 }
 
 /** Words of one line, with no room for a gutter between them. */
 export interface Piece extends Box {
   words: Word[];
   size: number;
+  rightToLeft: boolean;
 }
 
 function pieceOf(words: Word[]): Piece {
   const { top, bottom, size } = words.reduce((a, b) => (b.text.length > a.text.length ? b : a));
   const { left, right } = boxAround(words);
-  return { left, top, right, bottom, size, words };
+  return { left, top, right, bottom, size, words, rightToLeft: isRightToLeft(words) };
 }
 
 export function piecesOf(words: readonly Word[]): Piece[] {
@@ -123,7 +111,7 @@ export function lineOf(pieces: readonly Piece[], page: number): Line {
   const { left, right } = boxAround(words);
   const { top, bottom, size } = main;
   const text = joinWords(words, monospace ? advance : 0);
-  const rightToLeft = RIGHT_TO_LEFT.test(text) && isRightToLeft(words);
+  const { rightToLeft } = main;
   const bold = words.every((word) => word.bold);
   const { heading } = main.words[main.words.length - 1];
   return {

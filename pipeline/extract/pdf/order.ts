@@ -1,6 +1,6 @@
 // Reading order, from the white space of a page. A file may draw its text in any order.
 
-import { isRightToLeft, type Piece } from './lines.ts';
+import type { Piece } from './lines.ts';
 import { inRows, middleOf } from './sheet.ts';
 
 /** In font sizes: the least width of a column of prose, and the least space across all columns that ends them. */
@@ -20,7 +20,7 @@ function possibleGutters(pieces: readonly Piece[]): number[] {
   const start = pieces.reduce((least, { left }) => Math.min(least, left), Number.POSITIVE_INFINITY);
   const counts = new Map<number, number>();
   for (const piece of pieces) {
-    const edge = isRightToLeft(piece.words) ? Math.ceil(piece.right) + 3 : Math.floor(piece.left) - 3;
+    const edge = piece.rightToLeft ? Math.ceil(piece.right) + 3 : Math.floor(piece.left) - 3;
     if (edge > start + 4 * piece.size) counts.set(edge, (counts.get(edge) ?? 0) + 1);
   }
   return [...counts]
@@ -80,9 +80,9 @@ function evidence(first: Piece[], second: Piece[]): number {
 /** Cuts a page at its gutters, the surest first, into parts that have none. They are in reading order. */
 function zonesOf(pieces: readonly Piece[], weigh: typeof evidence, depth = 0): Piece[][] {
   const sorted = pieces.toSorted(byTop);
-  const fromTheRight = isRightToLeft(pieces.flatMap(({ words }) => words));
+  const fromTheRight = pieces.filter((piece) => piece.rightToLeft).length > pieces.length / 3;
   let best: { score: number; columns: Piece[][] } | undefined;
-  for (const x of depth < MAX_DEPTH ? possibleGutters(sorted) : []) {
+  for (const x of depth < MAX_DEPTH && sorted.length > 3 ? possibleGutters(sorted) : []) {
     for (const stretch of stretchesAt(x, sorted)) {
       if (stretch.length <= (best?.score ?? 2)) continue;
       const columns = [stretch.filter(({ left }) => left < x), stretch.filter(({ left }) => left >= x)];

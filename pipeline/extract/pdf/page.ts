@@ -1,4 +1,4 @@
-import { type Line, lineOf, type Piece, piecesOf } from './lines.ts';
+import { type Line, lineOf, type Piece } from './lines.ts';
 import { withoutMarginNumbers } from './margin-numbers.ts';
 import { inReadingOrder } from './order.ts';
 import type { Sheet } from './sheet.ts';
@@ -32,11 +32,19 @@ export function layOut(sheet: Sheet): Line[] {
   const { tables, rest } = findTables({ ...tidy, words: withoutMarginNumbers(tidy.words) });
   const standIns = new Map(
     tables.map((table): [Piece, Table] => [
-      { left: table.left, top: table.top, right: table.right, bottom: table.bottom, size: table.size, words: [] },
+      {
+        left: table.left,
+        top: table.top,
+        right: table.right,
+        bottom: table.bottom,
+        size: table.size,
+        words: [],
+        rightToLeft: false,
+      },
       table,
     ]),
   );
-  return inReadingOrder([...piecesOf(rest), ...standIns.keys()]).map((pieces) => {
+  return inReadingOrder([...rest, ...standIns.keys()]).map((pieces) => {
     const table = standIns.get(pieces[0]);
     return table ? tableLine(table, sheet.number) : lineOf(pieces, sheet.number);
   });

@@ -83,15 +83,8 @@ function placeLines(pages: readonly Line[][]): PlacedLine[] {
       const opensColumn = !above || line.y < above.y;
       const opensBlock = opensColumn || isUnlike(above, line) || line.y - above.y > step * line.size;
       if (opensBlock) blocks.push([]);
-      blocks[blocks.length - 1].push({
-        ...line,
-        ...mirrored(line),
-        opensBlock,
-        opensColumn,
-        margin: 0,
-        inVerse: false,
-        isCode: false,
-      });
+      const place = { opensBlock, opensColumn, margin: 0, inVerse: false, isCode: false };
+      blocks[blocks.length - 1].push(Object.assign(line, place, mirrored(line)));
     }
   }
   for (const block of blocks) {
@@ -117,12 +110,14 @@ function breakBetween(line: PlacedLine, next: PlacedLine): 'none' | 'line' | 'pa
     return line.isCode && next.isCode && (next.opensColumn || next.y - line.y < 4 * line.size) ? 'line' : 'paragraph';
   if (isUnlike(line, next)) return 'paragraph';
   if (/\p{L}[-\u00AD]$/u.test(line.text.slice(-2)) && /^\p{Ll}/u.test(next.text)) return 'none';
-  if (next.opensBlock && !next.opensColumn) return 'paragraph';
+  const runsOn = !endsSentence(line) && /^\p{Ll}/u.test(next.text);
+  // A raised or a tall sign pushes its line down a little.
+  const isPushed = runsOn && next.y - line.y < 1.55 * line.size && Math.abs(next.left - line.left) < 1;
+  if (next.opensBlock && !next.opensColumn && !isPushed) return 'paragraph';
   const hard = next.opensBlock ? 'paragraph' : 'line';
   const isRow = (each: Line) => each.text.lastIndexOf('\t') > 8 || DOT_LEADER.test(each.text);
   if (isRow(line) || isRow(next)) return hard;
   if (line.inVerse && endsSentence(line)) return hard;
-  const runsOn = !endsSentence(line) && /^\p{Ll}/u.test(next.text);
   const full = isFull(line, next);
   // A number or a dash may also start a line in the middle of a paragraph.
   const isAfterItem = LIST_ITEM.test(line.text) || next.left < line.left - line.size / 2 || line.text.endsWith(':');

@@ -44,19 +44,8 @@ export interface Sheet {
   shading: Rules;
   /** It shows text that its words do not hold: it is a scan, or its fonts do not say which letters they draw. */
   needsOcr: boolean;
-}
-
-/** Characters that are drawn together on one baseline. */
-export interface Run {
-  text: string;
-  left: number;
-  right: number;
-  /** Of the line. For raised or lowered text, that of the text beside it. */
-  baseline: number;
-  size: number;
-  angle: number;
-  monospace: boolean;
-  font: string;
+  /** It may have form fields, or text that was typed onto it. Its words are without those. */
+  hasFields: boolean;
 }
 
 /** How far a word's box reaches below its baseline, in font sizes. */
@@ -108,8 +97,16 @@ export function wordAt(text: string, { left, top, right, bottom }: Box, size: nu
   };
 }
 
-export function plainSheet(number: number, longerSide: number, words: Word[], needsOcr: boolean): Sheet {
-  return { number, longerSide, words, rules: { across: [], down: [] }, shading: { across: [], down: [] }, needsOcr };
+export function plainSheet(number: number, longerSide: number, words: Word[]): Sheet {
+  return {
+    number,
+    longerSide,
+    words,
+    rules: { across: [], down: [] },
+    shading: { across: [], down: [] },
+    needsOcr: false,
+    hasFields: false,
+  };
 }
 
 /** Boxes that stand side by side, from the top of the page down, and each row from left to right. */

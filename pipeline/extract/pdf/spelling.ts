@@ -1,8 +1,5 @@
 // The characters of a word, as a reader of the page would type them.
 
-import { DESCENT, type Run, type Word, wordAt } from './sheet.ts';
-
-export const RIGHT_TO_LEFT = /[\u0590-\u065F\u066E-\u06EF\u06FA-\u08FF\uFB1D-\uFDFF\uFE70-\uFEFC]/;
 /** Scripts that put no spaces between words. */
 export const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\uFF00-\uFFEF]/u;
 
@@ -21,6 +18,7 @@ const ACCENTS = new Map(
     ...'´\u0301`\u0300¨\u0308ˆ\u0302˜\u0303ˇ\u030C˘\u0306˚\u030A˝\u030B¯\u0304˙\u0307¸\u0327˛\u0328'.matchAll(/../g),
   ].map(([pair]) => [pair[0], pair[1]]),
 );
+export const isAccent = (character: string): boolean => ACCENTS.has(character);
 /** A grave accent is also a quotation mark and a sign in code, so it counts only inside a word. */
 const ACCENT_BEFORE = /([´¨ˆ˜ˇ˘˚˝¯˙¸˛]|(?<=\p{L})`)(\p{L})/gu;
 /** Ligatures, and the joined shapes of Arabic letters. */
@@ -34,30 +32,14 @@ function accented(both: string, accent: string, letter: string, at: number, word
   return composed.length === 1 ? composed : both;
 }
 
-/** Private-use characters mean nothing outside their font, but some are known as the bullets of Word and PowerPoint. */
+/** Private-use characters mean nothing outside their font, but for Word's bullets and Apple's ligatures. */
 export function spelled(text: string): string {
-  if (!/[^ -_a-~]/.test(text)) return text;
+  if (!/[^\t -_a-~‘’“”–—]/.test(text)) return text;
   return text
     .replace(/[\uF06E\uF076\uF0A7\uF0B7\uF0D8]/g, '•')
-    .replace(/[\p{Co}\p{Cc}\u200B\uFEFF]/gu, '')
+    .replace(/[\uF001\uF002]/g, (ligature) => (ligature === '\uF001' ? 'fi' : 'fl'))
+    .replace(/(?!\t)[\p{Co}\p{Cc}\u200B\uFEFF]/gu, '')
     .replace(PRESENTATION_FORM, (form) => form.normalize('NFKC'))
     .replace(/ (?=\p{Mn})/gu, '')
     .replace(ACCENT_BEFORE, accented);
-}
-
-/** A run's words, each with its share of the width. Text that is turned or runs from the right stays in one piece. */
-export function wordsOf(runs: readonly Run[]): Word[] {
-  let spaced = false;
-  return runs.flatMap(({ text, left, right, baseline, size, angle, monospace }) => {
-    const advance = (right - left) / text.length;
-    const isWhole = angle !== 0 || RIGHT_TO_LEFT.test(text);
-    const bottom = baseline + DESCENT * size;
-    const words = [...text.matchAll(isWhole ? /\S(?:.*\S)?/g : /\S+/g)].map(({ 0: word, index }) => {
-      const start = left + index * advance;
-      const box = { left: start, top: bottom - size, right: start + word.length * advance, bottom };
-      return { ...wordAt(word, box, size, angle), monospace, spaced: index > 0 || spaced };
-    });
-    spaced = text.endsWith(' ');
-    return words;
-  });
 }

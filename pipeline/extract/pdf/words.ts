@@ -1,6 +1,6 @@
 // Puts a page's words right before anything is made of them.
 
-import { type Box, holds, median, type Rules, type Sheet, type Word, wordAt } from './sheet.ts';
+import { type Box, median, type Rules, type Sheet, type Word, wordAt } from './sheet.ts';
 import { spelled } from './spelling.ts';
 
 /** Slanted text of this size is a watermark. */
@@ -42,26 +42,18 @@ function withoutOverprints(words: readonly Word[]): Word[] {
   });
 }
 
-/** A field's value is drawn on the page only if the program that filled it in did so. A tick is a letter of some font. */
+/** Writes each field's value at the top left of its box, in the size of the text around it. */
 export function withFields(sheet: Sheet, fields: readonly Word[]): Sheet {
-  if (fields.length === 0) return sheet;
-  const isTick = ({ text }: Word): boolean => text === '☒' || text === '☐';
-  const words = sheet.words.filter(
-    (word) => word.text.length > 1 || !fields.some((field) => isTick(field) && holds(field, word)),
-  );
-  const size = median(words.map((word) => word.size)) ?? 10;
-  const undrawn = fields.filter(
-    (field) => isTick(field) || !words.some((word) => holds(field, word) && field.text.includes(word.text)),
-  );
-  const values = undrawn.map(({ text, left, top, right, bottom }) => {
+  const size = median(sheet.words.map((word) => word.size)) ?? 10;
+  const values = fields.map(({ text, left, top, right, bottom }) => {
     const start = Math.min(top + size / 2, (top + bottom - size) / 2);
     return wordAt(
       text,
-      { left, top: start, right: Math.min(right, left + text.length * size), bottom: start + size },
+      { left, top: start, right: Math.min(right, left + (text.length * size) / 2), bottom: start + size },
       size,
     );
   });
-  return { ...sheet, words: [...words, ...values] };
+  return { ...sheet, words: [...sheet.words, ...values] };
 }
 
 export function tidied(sheet: Sheet): Sheet {

@@ -34,3 +34,17 @@ export function tdmReservations(xmp: string): string[] {
   new Parser({ onopentag, ontext, onclosetag }, { xmlMode: true }).end(xmp);
   return values;
 }
+
+/**
+ * Whether a file may have a reservation. The dictionary of a stream is never compressed, so a file shows each of its
+ * metadata streams, and most show their text too.
+ */
+export function mayReserve(bytes: Buffer): boolean {
+  for (let at = bytes.indexOf('/Metadata'); at >= 0; at = bytes.indexOf('/Metadata', at + 1)) {
+    const after = bytes.toString('latin1', at, at + 400);
+    // This is the catalogue's reference to a stream.
+    if (/^\/Metadata\s*\d/.test(after)) continue;
+    if (!/stream\s*<(?:\?xpacket|x:xmpmeta)/.test(after)) return true;
+  }
+  return bytes.includes('reservation') && bytes.includes('tdm');
+}

@@ -1,8 +1,19 @@
 // Finds a page's tables: by their grids, by the file's tags, by the rules above and below them, and by their alignment.
 
-import { BULLET, isRightToLeft, piecesOf } from '../lines.ts';
+import { isRightToLeft } from '../direction.ts';
+import { BULLET, type Piece, piecesOf } from '../lines.ts';
 import { proseZones } from '../order.ts';
-import { type Box, boxAround, holds, middleOf, type Rule, type Rules, type Sheet, type Word } from '../sheet.ts';
+import {
+  type Box,
+  boxAround,
+  holds,
+  inRows,
+  middleOf,
+  type Rule,
+  type Rules,
+  type Sheet,
+  type Word,
+} from '../sheet.ts';
 import { bordersOf, inColumns } from './columns.ts';
 import { isNumber, type Phrase, phraseLines } from './phrases.ts';
 import { alignedLines, betweenRules, fittedLines, MAX_CELL_WORDS, taggedTables } from './places.ts';
@@ -125,7 +136,11 @@ function withoutCaptions(grid: Box & Rules, words: readonly Word[]): Box {
   };
 }
 
-export function findTables({ words: all, rules: drawn, shading }: Sheet): { tables: Table[]; rest: readonly Word[] } {
+/** Most pages have no two lines with a wide gap, and so no table. */
+const hasGaps = (pieces: readonly Piece[]): boolean => inRows(pieces).filter(({ length }) => length > 1).length >= 2;
+
+/** `rest` is the text outside them. */
+export function findTables({ words: all, rules: drawn, shading }: Sheet): { tables: Table[]; rest: Piece[] } {
   const ruled = wholeRules(drawn, all);
   const isShaded = shading.across.length > 0;
   const rules = isShaded
@@ -182,13 +197,19 @@ export function findTables({ words: all, rules: drawn, shading }: Sheet): { tabl
     );
     if (table && !isTaken(box)) accept(table);
   }
-  const zones = proseZones(piecesOf(free)).map((zone) => new Set(zone.flatMap(({ words }) => words)));
+  const pieces = piecesOf(free);
+  const count = found.length;
+  const zones = hasGaps(pieces)
+    ? proseZones(pieces)
+        .filter(hasGaps)
+        .map((zone) => new Set(zone.flatMap(({ words }) => words)))
+    : [];
   const freeIn = (zone: Set<Word> | undefined): readonly Word[] =>
-    zone && zones.length > 1 ? free.filter((word) => zone.has(word)) : free;
-  for (const box of betweenRules(free, rules)) {
+    zone && zone.size < free.length ? free.filter((word) => zone.has(word)) : free;
+  for (const box of zones.length > 0 ? betweenRules(free, rules) : []) {
     const inside = free.filter((word) => holds(box, word));
     tryNear(box, freeIn(zones.find((zone) => inside.every((word) => zone.has(word)))));
   }
   for (const zone of zones) for (const place of alignedLines(freeIn(zone))) tryNear(place, freeIn(zone));
-  return { tables: found, rest: free };
+  return { tables: found, rest: found.length > count ? piecesOf(free) : pieces };
 }

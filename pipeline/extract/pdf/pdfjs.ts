@@ -1,47 +1,25 @@
-// pdf-parse, which is PDF.js. It reads what a file says of itself. It also reads text where no native reader can, in about
-// ten times as long.
+// pdf-parse, which is PDF.js: the second link of the chain. It takes several times as long as the first. It also reads
+// what that one cannot: form fields and XMP.
 
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { PDFParse } from 'pdf-parse';
-import { plainSheet, type Run, type Sheet, type Word, wordAt } from '../sheet.ts';
-import { offTheLine, wordsOf } from '../spelling.ts';
-
-export interface Info {
-  Title?: unknown;
-  Author?: unknown;
-  Subject?: unknown;
-  Language?: unknown;
-  IsAcroFormPresent?: boolean;
-}
-
-export interface Bookmark {
-  title: string;
-  /** From 1. */
-  level: number;
-  page: number;
-}
+import { RIGHT_TO_LEFT } from './direction.ts';
+import type { Reader } from './reader.ts';
+import { DESCENT, plainSheet, type Sheet, type Word, wordAt } from './sheet.ts';
 
 // The parts of PDF.js's interface that are used here.
 
-interface OutlineItem {
-  title: string;
-  dest: string | unknown[] | null;
-  items: OutlineItem[];
-}
-
 interface PdfDocument {
   numPages: number;
-  getMetadata(): Promise<{ info: Info; metadata: { getRaw(): string } | null }>;
-  getMarkInfo(): Promise<{ Marked: boolean } | null>;
-  getOutline(): Promise<OutlineItem[] | null>;
-  getDestination(name: string): Promise<unknown[] | null>;
-  getPageIndex(reference: unknown): Promise<number>;
+  getMetadata(): Promise<{ info: Record<string, unknown>; metadata: { getRaw(): string } | null }>;
   getPage(number: number): Promise<PdfPage>;
 }
 
 interface Widget {
   rect: number[];
+  subtype: string;
+  contentsObj?: { str: string };
   fieldType?: string;
   fieldValue?: string | string[] | null;
   options?: { exportValue: string; displayValue: string }[];
@@ -76,28 +54,29 @@ const MAX_STAMP = 8;
 const pdfParse = createRequire(import.meta.url).resolve('pdf-parse');
 const pdfJs = dirname(createRequire(pdfParse).resolve('pdfjs-dist/package.json'));
 
-async function runsOf(page: PdfPage): Promise<Run[]> {
+/** Each word gets its share of its run's width. Text that runs from the right stays in one piece. */
+async function wordsOn(page: PdfPage): Promise<Word[]> {
   const viewport = page.getViewport({ scale: 1 });
   const { items, styles } = await page.getTextContent();
-  const runs: Run[] = [];
-  for (const { str, transform, width, fontName: font } of items) {
-    const last = runs.at(-1);
-    if (str === '') continue;
+  let spaced = false;
+  return items.flatMap(({ str, transform, width, fontName }) => {
     const [left, baseline] = viewport.convertToViewportPoint(transform[4], transform[5]);
     const size = Math.hypot(transform[2], transform[3]);
-    const monospace = styles[font]?.fontFamily === 'monospace';
-    const run = { text: str, left, right: left + width, baseline, size, angle: 0, monospace, font };
-    if (last && size < 0.9 * last.size && Math.abs(left - last.right) < 0.2 * last.size) {
-      const rise = (last.baseline - baseline) / last.size;
-      if (Math.abs(rise) > 0.1 && Math.abs(rise) < 0.6)
-        Object.assign(run, { text: offTheLine(str, rise > 0), baseline: last.baseline });
-    }
-    runs.push(run);
-  }
-  return runs;
+    const monospace = styles[fontName]?.fontFamily === 'monospace';
+    const advance = width / str.length;
+    const bottom = baseline + DESCENT * size;
+    const words = [...str.matchAll(RIGHT_TO_LEFT.test(str) ? /\S(?:.*\S)?/g : /\S+/g)].map(({ 0: text, index }) => {
+      const start = left + index * advance;
+      const box = { left: start, top: bottom - size, right: start + text.length * advance, bottom };
+      return { ...wordAt(text, box, size), monospace, spaced: index > 0 || spaced };
+    });
+    spaced = str.endsWith(' ');
+    return words;
+  });
 }
 
 function shownValue({ fieldType, fieldValue, options = [], ...widget }: Widget): string {
+  if (widget.subtype === 'FreeText') return widget.contentsObj?.str.replace(/\s+/g, ' ').trim() ?? '';
   if (widget.hidden || widget.password) return '';
   if (widget.checkBox || widget.radioButton)
     return fieldValue === (widget.exportValue ?? widget.buttonValue) ? '☒' : '☐';
@@ -107,7 +86,7 @@ function shownValue({ fieldType, fieldValue, options = [], ...widget }: Widget):
   return [fieldValue ?? []].flat().map(shown).join(', ').replace(/\s+/g, ' ').trim();
 }
 
-export class PdfFile {
+export class PdfJsFile implements Reader {
   readonly #parser: PDFParse;
   readonly #document: PdfDocument;
 
@@ -116,7 +95,7 @@ export class PdfFile {
     this.#document = document;
   }
 
-  static async open(bytes: Buffer): Promise<PdfFile> {
+  static async open(bytes: Buffer): Promise<PdfJsFile> {
     const parser = new PDFParse({
       data: bytes,
       // Without the character maps, Chinese, Japanese and Korean text is silently empty.
@@ -126,33 +105,25 @@ export class PdfFile {
       isEvalSupported: false,
     });
     // getText() drops the positions. load() is not in pdf-parse's public types, which is why package.json pins its version.
-    return new PdfFile(parser, await (parser as unknown as { load(): Promise<PdfDocument> }).load());
+    return new PdfJsFile(parser, await (parser as unknown as { load(): Promise<PdfDocument> }).load());
   }
 
   get pages(): number {
     return this.#document.numPages;
   }
 
-  /** `xmp` is the document's XMP metadata as XML, or empty. */
-  async metadata(): Promise<{ info: Info; xmp: string; isTagged: boolean }> {
-    const { info, metadata } = await this.#document.getMetadata();
-    const marks = await this.#document.getMarkInfo();
-    return { info, xmp: metadata?.getRaw() ?? '', isTagged: marks?.Marked === true };
+  async info(): ReturnType<Reader['info']> {
+    return (await this.#document.getMetadata()).info;
   }
 
-  /** The outline, without the entries that lead nowhere. */
-  async bookmarks(): Promise<Bookmark[]> {
-    const bookmarks: Bookmark[] = [];
-    const visit = async (items: OutlineItem[], level: number): Promise<void> => {
-      for (const { title, dest, items: inner } of items) {
-        const [target] = (typeof dest === 'string' ? await this.#document.getDestination(dest) : dest) ?? [];
-        const index = typeof target === 'number' ? target : await this.#document.getPageIndex(target).catch(() => null);
-        if (index !== null) bookmarks.push({ title, level, page: index + 1 });
-        if (level < 6) await visit(inner, level + 1);
-      }
-    };
-    await visit((await this.#document.getOutline()) ?? [], 1);
-    return bookmarks;
+  /** The document's XMP metadata as XML, or nothing. */
+  async xmp(): Promise<string> {
+    return (await this.#document.getMetadata()).metadata?.getRaw() ?? '';
+  }
+
+  /** Without the outline, headings go by their size. */
+  bookmarks(): [] {
+    return [];
   }
 
   /** The value of each form field on a page, with the field's box. */
@@ -168,21 +139,15 @@ export class PdfFile {
     });
   }
 
-  async runs(number: number): Promise<Run[]> {
-    const page = await this.#document.getPage(number);
-    return runsOf(page).finally(() => page.cleanup());
-  }
-
   async sheet(number: number): Promise<Sheet> {
     const page = await this.#document.getPage(number);
-    const words = wordsOf(await this.runs(number));
+    const words = await wordsOn(page);
     const isScan = words.length <= MAX_STAMP && (await page.getOperatorList()).fnArray.some(paintsImage);
     const { width, height } = page.getViewport({ scale: 1 });
     page.cleanup();
-    return plainSheet(number, Math.max(width, height), words, isScan);
+    return { ...plainSheet(number, Math.max(width, height), words), needsOcr: isScan, hasFields: true };
   }
 
-  /** A page as a PNG image. */
   async draw(number: number, dpi: number): Promise<Uint8Array> {
     const { pages } = await this.#parser.getScreenshot({ partial: [number], scale: dpi / 72, imageDataUrl: false });
     return pages[0].data;

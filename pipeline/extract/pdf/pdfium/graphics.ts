@@ -1,0 +1,113 @@
+// What a page draws beside its text.
+
+import { type Box, holds, type Rules } from '../sheet.ts';
+import { type Matrix, type Pdfium, placed, times } from './library.ts';
+
+const OBJECT = { path: 2, image: 3, form: 5 };
+const SEGMENT = { line: 0, move: 2 };
+/** In points. What is thicker is a shaded area. */
+const MAX_RULE = 4;
+/** A longer path is a curve of a chart or a map. */
+const MAX_SEGMENTS = 2000;
+const WHITE = 0xffffff;
+
+export class Graphics {
+  readonly rules: Rules = { across: [], down: [] };
+  readonly shading: Rules = { across: [], down: [] };
+  /** Small round or square shapes. */
+  readonly dots: Box[] = [];
+  /** In square points. */
+  imageArea = 0;
+  /** The filled shapes that are no rectangles. Text that was turned into outlines has one for each letter. */
+  outlines = 0;
+  readonly #pdfium: Pdfium;
+  #shaded: { box: Box; color: number } | undefined;
+
+  constructor(pdfium: Pdfium, page: number, view: Matrix) {
+    this.#pdfium = pdfium;
+    const { c } = pdfium;
+    for (let at = 0, count = c.FPDFPage_CountObjects(page); at < count; at++)
+      this.#add(c.FPDFPage_GetObject(page, at), view);
+  }
+
+  #add(object: number, outer: Matrix): void {
+    const { c, out } = this.#pdfium;
+    const type = c.FPDFPageObj_GetType(object);
+    if (type !== OBJECT.path && type !== OBJECT.image && type !== OBJECT.form) return;
+    c.FPDFPageObj_GetMatrix(object, out);
+    const matrix = times(this.#pdfium.matrix(), outer);
+    if (type === OBJECT.path) this.#addPath(object, matrix);
+    else if (type === OBJECT.image) this.imageArea += Math.abs(matrix[0] * matrix[3] - matrix[1] * matrix[2]);
+    else
+      for (let at = 0, count = c.FPDFFormObj_CountObjects(object); at < count; at++)
+        this.#add(c.FPDFFormObj_GetObject(object, at), matrix);
+  }
+
+  #addPath(path: number, matrix: Matrix): void {
+    const pdfium = this.#pdfium;
+    const { c, out } = pdfium;
+    const count = c.FPDFPath_CountSegments(path);
+    c.FPDFPath_GetDrawMode(path, out, out + 4);
+    const [isFilled, isStroked] = [pdfium.int(0) !== 0, pdfium.int(1) !== 0];
+    if (count > MAX_SEGMENTS) return;
+    let shape: Box | undefined;
+    let [x, y, corners] = [0, 0, 0];
+    const close = (): void => {
+      if (shape && isFilled) this.#addShape(shape, corners <= 5, path);
+      if (shape && corners > 3) this.#addDot(shape);
+    };
+    for (let at = 0; at < count; at++) {
+      const segment = c.FPDFPath_GetPathSegment(path, at);
+      const type = c.FPDFPathSegment_GetType(segment);
+      c.FPDFPathSegment_GetPoint(segment, out, out + 4);
+      if (type === SEGMENT.move || !shape) {
+        close();
+        [x, y, corners] = [pdfium.float(0), pdfium.float(1), 0];
+        shape = placed(matrix, x, y, x, y);
+      }
+      const step = placed(matrix, x, y, pdfium.float(0), pdfium.float(1));
+      x = pdfium.float(0);
+      y = pdfium.float(1);
+      const isStraight = type !== 1 && Math.min(step.right - step.left, step.bottom - step.top) < 0.6;
+      if (isStraight && isStroked && type === SEGMENT.line) this.#addRule(step);
+      // A slant or a curve makes it no rectangle.
+      corners += isStraight ? 1 : 6;
+      shape.left = Math.min(shape.left, step.left);
+      shape.top = Math.min(shape.top, step.top);
+      shape.right = Math.max(shape.right, step.right);
+      shape.bottom = Math.max(shape.bottom, step.bottom);
+    }
+    close();
+  }
+
+  #addRule({ left, top, right, bottom }: Box): void {
+    if (right - left >= bottom - top) this.rules.across.push({ at: (top + bottom) / 2, from: left, to: right });
+    else this.rules.down.push({ at: (left + right) / 2, from: top, to: bottom });
+  }
+
+  #addDot(box: Box): void {
+    const width = box.right - box.left;
+    if (width > 2.5 && width < 7 && Math.abs(width - box.bottom + box.top) < 0.3) this.dots.push(box);
+  }
+
+  #addShape(box: Box, isRectangle: boolean, path: number): void {
+    const { left, top, right, bottom } = box;
+    const [thickness, length] = [Math.min(right - left, bottom - top), Math.max(right - left, bottom - top)];
+    // The sides of a border are often cut at a slant where they meet.
+    if (thickness <= MAX_RULE && (isRectangle || length > 20)) this.#addRule(box);
+    else if (isRectangle) this.#addShading(box, path);
+    else this.outlines++;
+  }
+
+  #addShading(box: Box, path: number): void {
+    const { left, top, right, bottom } = box;
+    const pdfium = this.#pdfium;
+    pdfium.c.FPDFPageObj_GetFillColor(path, pdfium.out, pdfium.out + 4, pdfium.out + 8, pdfium.out + 12);
+    const color = (pdfium.int(0) << 16) + (pdfium.int(1) << 8) + pdfium.int(2);
+    // Word shades a cell, and then each of its lines again.
+    if (color === WHITE || (this.#shaded?.color === color && holds(this.#shaded.box, box))) return;
+    this.#shaded = { box, color };
+    for (const at of [top, bottom]) this.shading.across.push({ at, from: left, to: right });
+    for (const at of [left, right]) this.shading.down.push({ at, from: top, to: bottom });
+  }
+}
