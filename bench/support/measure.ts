@@ -13,6 +13,8 @@ export const LOOPBACK = ['--allow-net', '127.0.0.0/8'];
 export interface Measured<T> {
   /** From the start of the process to its end. */
   seconds: number;
+  /** With that of the processes that it has waited for. */
+  cpuSeconds: number;
   peakMiB: number;
   /** The last line that the program printed, as JSON. */
   result: T;
@@ -29,12 +31,13 @@ export function scratch(): string {
 export async function measure<T>(command: string[], cwd: string): Promise<Measured<T>> {
   const report = join(cwd, 'peak.txt');
   const start = performance.now();
-  const child = spawn('/usr/bin/time', ['--format=%M', `--output=${report}`, ...command], { cwd });
+  const child = spawn('/usr/bin/time', ['--format=%M %U %S', `--output=${report}`, ...command], { cwd });
   const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
   const seconds = (performance.now() - start) / 1000;
   if (status !== 0) throw new Error(`${command.slice(0, 3).join(' ')} ended with ${status}:\n${stderr.slice(-2000)}`);
   const result = JSON.parse(stdout.trim().split('\n').at(-1) as string);
-  return { seconds, peakMiB: Number(readFileSync(report, 'utf8')) / 1024, result };
+  const [peak, user, system] = readFileSync(report, 'utf8').split(' ').map(Number);
+  return { seconds, cpuSeconds: user + system, peakMiB: peak / 1024, result };
 }
 
 export function corpusmill(words: string[], cwd: string): Promise<Measured<RunResult>> {
@@ -45,7 +48,11 @@ export function median<T extends { seconds: number }>(runs: T[]): T {
   return runs.toSorted((a, b) => a.seconds - b.seconds)[Math.floor(runs.length / 2)];
 }
 
-export function show(label: string, { seconds, peakMiB }: Omit<Measured<unknown>, 'result'>, remark = ''): void {
+export function show(
+  label: string,
+  { seconds, peakMiB }: Pick<Measured<unknown>, 'seconds' | 'peakMiB'>,
+  remark = '',
+): void {
   console.log(
     `${label.padEnd(36)} ${seconds.toFixed(2).padStart(8)} s ${peakMiB.toFixed(0).padStart(6)} MiB  ${remark}`,
   );

@@ -5,33 +5,33 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
-const FOLDER = process.env.CORPUSMILL_PEERS ?? join(tmpdir(), 'corpusmill-peers');
+export const PEERS = process.env.CORPUSMILL_PEERS ?? join(tmpdir(), 'corpusmill-peers');
 
-const FROM_CONDA = ['--quiet', '--yes', '--prefix', join(FOLDER, 'python'), '--channel', 'conda-forge'];
+const FROM_CONDA = ['--quiet', '--yes', '--prefix', join(PEERS, 'python'), '--channel', 'conda-forge'];
 
 const sourceOf = (script: string): string => fileURLToPath(new URL(`../peers/${script}`, import.meta.url));
 
 function install(program: string, words: string[]): void {
-  console.error(`Installing peers in ${FOLDER}…`);
+  console.error(`Installing peers in ${PEERS}…`);
   execFileSync(program, words, { stdio: ['ignore', 2, 2] });
 }
 
 /** The command that runs one of the scripts in `bench/peers`. */
 export function pythonPeer(script: string): string[] {
-  const python = join(FOLDER, 'python', 'bin', 'python');
+  const python = join(PEERS, 'python', 'bin', 'python');
   if (!existsSync(python)) install('micromamba', ['create', ...FROM_CONDA, 'scrapy', 'datasketch']);
   return [python, '-B', sourceOf(script)];
 }
 
 /** Adds Trafilatura to the Python peers, and says whether it could: not every mirror of conda-forge has it. */
 export function withTrafilatura(): boolean {
-  const isThere = (): boolean => existsSync(join(FOLDER, 'python', 'bin', 'trafilatura'));
+  const isThere = (): boolean => existsSync(join(PEERS, 'python', 'bin', 'trafilatura'));
   if (!isThere()) spawnSync('micromamba', ['install', ...FROM_CONDA, 'trafilatura'], { stdio: ['ignore', 2, 2] });
   return isThere();
 }
 
 export function nodePeer(script: string, name: string): string[] {
-  const folder = join(FOLDER, 'node');
+  const folder = join(PEERS, 'node');
   mkdirSync(folder, { recursive: true });
   if (!existsSync(join(folder, 'node_modules', name)))
     install('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund', name]);

@@ -28,8 +28,8 @@ async function complete(converted: Converted, url: string): Promise<Content> {
   const { text, markdown, html, ...stated } = converted as Partial<Content> & { html?: string };
   if (text !== undefined && markdown !== undefined) return { ...stated, text, markdown };
   let content: Content;
-  if (markdown !== undefined) content = (await import('./markup.ts')).markdownContent(markdown);
-  else if (html !== undefined) content = (await import('./markup.ts')).convertedHtmlContent(html, url);
+  if (markdown !== undefined) content = (await import('./markdown.ts')).markdownContent(markdown);
+  else if (html !== undefined) content = (await import('./converted-html.ts')).convertedHtmlContent(html, url);
   else content = textContent(text as string);
   return { ...content, ...Object.fromEntries(Object.entries(stated).filter(([, value]) => value)) };
 }

@@ -12,6 +12,10 @@ export function rawPage(kind, body, { url = 'https://example.com/notes/tides', h
   return { url, recordId: '<urn:uuid:0>', fetchedAt: '2024-05-06T07:08:09Z', kind, headers, body: Buffer.from(body) };
 }
 
+/** In the test's own process. */
+const convert = async (job) =>
+  (await import(`../../pipeline/extract/${job.converter}/index.ts`)).convert(job, () => {});
+
 export function extract(kind, body, { maskPii = false, ...page } = {}) {
-  return extractPage(rawPage(kind, body, page), { extractors: ['blocks', 'rules'], minLength: 200, maskPii });
+  return extractPage(rawPage(kind, body, page), { extractors: ['blocks', 'rules'], minLength: 200, maskPii, convert });
 }

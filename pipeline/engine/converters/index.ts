@@ -25,7 +25,7 @@ class ConverterProcess {
     const threads = dirname(createRequire(import.meta.url).resolve('#thread'));
     const child = fork(join(threads, '../converters/process.js'), [String(limits.heapMiB)], {
       // With a lower limit than the process has, V8 collects its garbage in time.
-      execArgv: [`--max-old-space-size=${Math.round(0.6 * limits.heapMiB)}`],
+      execArgv: [`--max-old-space-size=${Math.round(0.6 * limits.heapMiB)}`, '--min-semi-space-size=16'],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
       detached: HAS_GROUPS,

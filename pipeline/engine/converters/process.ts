@@ -1,5 +1,6 @@
 // The entry point of a converter process. Native code runs here, so that its crash or its runaway ends nothing else.
 
+import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../corpus/errors.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
@@ -13,6 +14,10 @@ const CONVERTERS: Record<Job['converter'], () => Promise<{ convert: Converter }>
   office: () => import('../../extract/office/index.ts'),
   image: () => import('../../extract/ocr/index.ts'),
 };
+
+// On a few files, V8's optimising compilers cost more than they save. This keeps them for the code that runs most.
+setFlagsFromString('--interrupt-budget=4000000');
+setFlagsFromString('--wasm-tiering-budget=100000000');
 
 const send = (message: Message): void => void process.send?.(message);
 

@@ -5,6 +5,7 @@ import type { Converter, Job } from '../converter.ts';
 import { stated } from '../metadata/placeholders.ts';
 import { documentOf } from './document.ts';
 import { markBookmarked } from './headings.ts';
+import { completeLigatures } from './ligatures.ts';
 import type { Line } from './lines.ts';
 import { layOut } from './page.ts';
 import type { PdfJsFile } from './pdfjs.ts';
@@ -46,6 +47,7 @@ async function readWith(
   const pages: Line[][] = [];
   for (let number = 1; number <= reader.pages; number++) {
     let sheet = await reader.sheet(number);
+    if (!sheet.needsOcr) await completeLigatures(sheet.words, async () => (await (await second()).sheet(number)).words);
     const fields = sheet.hasFields ? await (await second()).fields(number) : [];
     if (sheet.needsOcr) sheet = await recognized(sheet);
     const lines = layOut(fields.length > 0 ? withFields(sheet, fields) : sheet);

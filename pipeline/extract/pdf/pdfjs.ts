@@ -1,5 +1,5 @@
 // pdf-parse, which is PDF.js: the second link of the chain. It takes several times as long as the first. It also reads
-// what that one cannot: form fields and XMP.
+// what that one cannot: form fields, XMP and some ligatures.
 
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';

@@ -95,10 +95,18 @@ class PdfiumFile implements Reader {
         [0, -1, -1, 0, top, right],
       ];
       const view = views[c.FPDFPage_GetRotation(page)];
-      const handle = c.FPDFText_LoadPage(page);
-      const { words, guessed } = wordsOn(pdfium, { handle, view, width, height, tags: tagsOf(pdfium, page) });
-      c.FPDFText_ClosePage(handle);
       const { rules, shading, dots, imageArea, outlines } = new Graphics(pdfium, page, view);
+      const hasPicture = imageArea > 0.02 * width * height || outlines > 50;
+      const handle = c.FPDFText_LoadPage(page);
+      const { words, guessed } = wordsOn(pdfium, {
+        handle,
+        view,
+        width,
+        height,
+        hasPicture,
+        tags: tagsOf(pdfium, page),
+      });
+      c.FPDFText_ClosePage(handle);
 
       const isNonsense = guessed > 0.5 && words.filter(({ text }) => LEGIBLE.test(text)).length < words.length / 4;
       // A scanner or a court may stamp a line of text on a page, at its top or its foot.

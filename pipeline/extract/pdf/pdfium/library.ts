@@ -56,9 +56,11 @@ export class Pdfium {
 
 let loading: Promise<Pdfium> | undefined;
 
+const WASM = createRequire(import.meta.url).resolve('@embedpdf/pdfium/pdfium.wasm');
+
 export function loadPdfium(): Promise<Pdfium> {
-  const path = createRequire(import.meta.url).resolve('@embedpdf/pdfium/pdfium.wasm');
-  loading ??= init({ wasmBinary: readFileSync(path) } as never).then((module) => new Pdfium(module));
+  // Given its code, the package downloads nothing.
+  loading ??= init({ wasmBinary: readFileSync(WASM) } as never).then((module) => new Pdfium(module));
   return loading;
 }
 

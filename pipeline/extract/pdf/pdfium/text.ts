@@ -9,12 +9,11 @@ import { type Tags, UNTAGGED } from './tags.ts';
 const BOLD = /bold|black|heavy|demi|-Medi|CMB|SFB/i;
 const MONOSPACE = /mono(?!type)|courier|consol|typewriter|menlo|NimbusMon|CM\w{0,2}TT|SF.?TT|txtt/i;
 const FIXED_PITCH = 1;
+const INVISIBLE = 3;
 /** The text of a scan's own text layer leans by a few degrees. */
 const MAX_LEAN = 5;
 /** PDFium's sign for a hyphen that ends a line. */
 const LAST_HYPHEN = 2;
-/** Where TeX's two encodings have ligatures. A font of bitmaps does not say what its glyphs are. */
-const TEX_LIGATURES = ['ff', 'fi', 'fl', 'ffi', 'ffl'];
 
 export interface Font {
   bold: boolean;
@@ -28,6 +27,7 @@ interface Style extends Font, Tags {
   baseline: number;
   /** Its font does not say which letters it draws, so they are a guess. */
   isGuessed: boolean;
+  isInvisible: boolean;
 }
 
 export interface TextPage {
@@ -37,6 +37,8 @@ export interface TextPage {
   width: number;
   height: number;
   tags: ReadonlyMap<number, Tags>;
+  /** Invisible text counts only where it can be the text of a picture. */
+  hasPicture: boolean;
 }
 
 function fontOf(pdfium: Pdfium, handle: number): Font {
@@ -78,6 +80,7 @@ function styleOf(
     angle: Math.abs(turn - right) <= MAX_LEAN ? right % 360 : turn,
     baseline: view[1] * pdfium.double(0) + view[3] * pdfium.double(1) + view[5],
     isGuessed: c.FPDFText_HasUnicodeMapError(handle, at) === 1,
+    isInvisible: c.FPDFTextObj_GetTextRenderMode(object) === INVISIBLE,
   };
 }
 
@@ -164,7 +167,8 @@ class Words {
       bottom = style.baseline + DESCENT * size;
       top = bottom - size;
     }
-    const spaced = this.space === 'drawn' || (this.space === 'guessed' && left - this.#box.right > 0.03 * size);
+    const gap = (left - this.#box.right) / size;
+    const spaced = this.space === 'drawn' || (this.space === 'guessed' && gap > 0.03 && gap < 0.3);
     // Fonts for Chinese and Japanese have a fixed pitch too.
     const monospace = style.monospace && text < '\u2E80';
     this.#word = { text, left, top, right, bottom, size, angle, bold, monospace, heading, row, spaced };
@@ -210,12 +214,10 @@ export function wordsOn(pdfium: Pdfium, page: TextPage): { words: Word[]; guesse
     if (own === 0 || code === 32 || code === 160 || code === 9 || code > 0x10ffff) continue;
     if (own !== object || !style) style = styleOf(pdfium, page, at, own, fonts);
     object = own;
+    if (style.isInvisible && !page.hasPicture) continue;
     const box = boxAt(at);
     if (!(box.right >= 0 && box.left <= width && box.bottom >= 0 && box.top <= height && style.size > 0)) continue;
-    let text =
-      code === LAST_HYPHEN
-        ? '-'
-        : (code < 32 && style.isGuessed && TEX_LIGATURES[(code - 11) % 16]) || String.fromCodePoint(code);
+    let text = code === LAST_HYPHEN ? '-' : String.fromCodePoint(code);
 
     // Most words are plain letters of one object. Asking only for their ends takes a third of the time.
     let end = at;
