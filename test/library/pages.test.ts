@@ -40,6 +40,7 @@ test('a page has its final URL, its Markdown and its metadata', async () => {
       needs_javascript: false,
       opt_outs: [],
       noindex: false,
+      unread_pages: false,
       'og:site_name': 'The Mill',
     },
   });

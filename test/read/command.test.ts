@@ -33,7 +33,9 @@ test('with nothing to read it exits 1, and with a wrong call 2', async () => {
   });
   expect(JSON.parse((await cli(['read', site.url(), '--json', ...LOCAL])).stdout).error.reason).toBe('gone');
   for (const [args, message] of [
-    [['read', 'file:///notes.txt'], /no http or https URL/],
+    [['read', 'ftp://files.example/notes.txt'], /no http or https URL/],
+    [['read', 'missing.docx'], /Cannot read missing\.docx: .*no such file/],
+    [['read', './'], /ingest reads folders/],
     [['read', site.url(), '--max-age', 'soon'], /--max-age needs a number of seconds/],
     [['serve', '--port', '70000'], /--port needs a whole number/],
   ])

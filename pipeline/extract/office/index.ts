@@ -7,6 +7,7 @@ import { anydocHtml } from './anydoc.ts';
 import { readEpub } from './epub.ts';
 import { mendDoc } from './mend/doc.ts';
 import { mendCommentsAndFormulas, mendDocx, mendPptx, mendScripts } from './mend/packages.ts';
+import { mendPpt } from './mend/ppt.ts';
 import { mendRtf } from './mend/rtf.ts';
 import { ENCRYPTED, Package, Refusal } from './package.ts';
 import { dublinCore, type Properties, rtfInfo, summaryInformation } from './properties.ts';
@@ -50,14 +51,16 @@ async function readCompoundFile(bytes: Buffer): Promise<Converted> {
   }
   const workbook = stream('Workbook');
   if (workbook) return { ...properties, html: workbookHtml(readXls(workbook)) };
-  const text = stream('WordDocument');
-  if (!text) return { ...properties, html: await anydocHtml(bytes, stream('Book') ? 'xlsx' : 'ppt') };
-  const restore = mendDoc(text, stream);
-  CFB.utils.cfb_add(compound, '/WordDocument', text);
+  const [name, format] = stream('WordDocument') ? ['WordDocument', 'doc'] : ['PowerPoint Document', 'ppt'];
+  const text = stream(name);
+  // Excel 95 has another stream, and anydoc calls every workbook xlsx.
+  if (!text) return { ...properties, html: await anydocHtml(bytes, 'xlsx') };
+  const changes = format === 'doc' ? mendDoc(text, stream) : mendPpt(text);
+  CFB.utils.cfb_add(compound, `/${name}`, text);
   const written: Buffer = CFB.write(compound, { type: 'buffer' });
   // cfb marks every sector that its allocation table could list as used, and anydoc wants to find them all.
   const mended = Buffer.concat([written], 512 * (1 + 128 * written.readUInt32LE(44)));
-  return { ...properties, html: restore(await anydocHtml(mended, 'doc')) };
+  return { ...properties, html: changes.restore(await anydocHtml(mended, format)) };
 }
 
 async function read(bytes: Buffer): Promise<Converted> {

@@ -41,7 +41,11 @@ export function withoutFurniture(pages: readonly Line[][], bodySize: number): Li
         const pageRelative = [...text.matchAll(/\d+/g)]
           .slice(-4)
           .map(({ 0: n, index: at }) => `${text.slice(0, at)}#${Number(n) - index}${text.slice(at + n.length)}`);
-        const keys = [text, ...pageRelative].map((key) => `${placeOf(line)} ${key}`);
+        // A running head may name each page's own topic, beside such a number.
+        const folio = Number(/^\d+(?=\t)|(?<=\t)\d+$/.exec(line.table ? '' : line.text)?.[0]) - index;
+        const keys = [text, ...pageRelative, ...(Number.isNaN(folio) ? [] : [`#${folio}`])].map(
+          (key) => `${placeOf(line)} ${key}`,
+        );
         return { line, keys, isNumber: PAGE_NUMBER.test(text) && (line === sorted[0] || line === sorted.at(-1)) };
       });
   });

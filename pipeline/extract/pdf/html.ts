@@ -3,7 +3,7 @@
 import { escapeText } from 'entities/escape';
 import type { Line } from './lines.ts';
 import type { Paragraph } from './paragraphs.ts';
-import type { Table } from './tables/index.ts';
+import type { Table } from './tables/table.ts';
 
 const ITEM = /^(?:[•‣◦▪▫●○■□►▶➢⁃]\s*|[-–*]\s+(?!\d)|(\d{1,3})\.\s+(?!\d))(?=\S)/;
 

@@ -3,7 +3,7 @@
 import { hasRightToLeft, isRightToLeft, RIGHT_TO_LEFT, reordered, withBracketsTurned } from './direction.ts';
 import { type Box, boxAround, inRows, middleOf, type Word } from './sheet.ts';
 import { offTheLine, spelled, UNSPACED } from './spelling.ts';
-import type { Table } from './tables/index.ts';
+import type { Table } from './tables/table.ts';
 
 /** A line of text, or a whole table in the place of one. */
 export interface Line extends Box {

@@ -32,7 +32,7 @@ function countsLines(numbers: Word[], words: readonly Word[]): boolean {
 }
 
 /** Drops the line numbers that manuscripts, bills and court papers have in their margin. */
-export function withoutMarginNumbers(words: Word[]): Word[] {
+export function withoutMarginNumbers(words: readonly Word[]): readonly Word[] {
   const columns: Word[][] = [];
   for (const word of words.filter(({ text }) => /^\d{1,5}$/.test(text)).sort((a, b) => a.left - b.left)) {
     const column = columns.at(-1);

@@ -1,4 +1,4 @@
-// Reading order, from the white space of a page. A file may draw its text in any order.
+// Reading order, from the white space of a page. A file may draw its text in any order, so that is only a hint.
 
 import type { Piece } from './lines.ts';
 import { inRows, middleOf } from './sheet.ts';
@@ -69,7 +69,10 @@ function evidence(first: Piece[], second: Piece[]): number {
   const [a, b] = [first, second].map(columnLines);
   const hasTable = [first, second].some((side) => side.some(({ words }) => words.length === 0));
   const isWide = second.some((piece) => hasLetters(piece) && widthOf(piece) > 5 * piece.size);
+  const [before, after] = [first, second].map((side) => side.map(({ words }) => words[0]?.drawn ?? -1));
+  const isDrawnInTurn = before.reduce((a, b) => Math.max(a, b)) < after.reduce((a, b) => Math.min(a, b));
   const areColumns =
+    (a.prose >= 1 && isWide && isDrawnInTurn) ||
     (a.prose >= 2 && (b.prose >= 1 || (isWide && a.prose >= 4))) ||
     (hasTable && a.stacked + b.stacked >= 2) ||
     Math.min(a.stacked, b.stacked) >= MIN_RAGGED ||
@@ -82,7 +85,7 @@ function zonesOf(pieces: readonly Piece[], weigh: typeof evidence, depth = 0): P
   const sorted = pieces.toSorted(byTop);
   const fromTheRight = pieces.filter((piece) => piece.rightToLeft).length > pieces.length / 3;
   let best: { score: number; columns: Piece[][] } | undefined;
-  for (const x of depth < MAX_DEPTH && sorted.length > 3 ? possibleGutters(sorted) : []) {
+  for (const x of depth < MAX_DEPTH && sorted.length > 2 ? possibleGutters(sorted) : []) {
     for (const stretch of stretchesAt(x, sorted)) {
       if (stretch.length <= (best?.score ?? 2)) continue;
       const columns = [stretch.filter(({ left }) => left < x), stretch.filter(({ left }) => left >= x)];

@@ -1,8 +1,8 @@
 import { type Line, lineOf, type Piece } from './lines.ts';
-import { withoutMarginNumbers } from './margin-numbers.ts';
 import { inReadingOrder } from './order.ts';
 import type { Sheet } from './sheet.ts';
-import { findTables, type Table } from './tables/index.ts';
+import { findTables } from './tables/index.ts';
+import type { Table } from './tables/table.ts';
 import { tidied } from './words.ts';
 
 function tableLine(table: Table, page: number): Line {
@@ -22,14 +22,14 @@ function tableLine(table: Table, page: number): Line {
     rightToLeft: false,
     bold: false,
     heading: 0,
-    table,
+    // A long file's words are not all kept in memory.
+    table: { ...table, words: new Set() },
   };
 }
 
 /** A page's lines and tables, in reading order. */
 export function layOut(sheet: Sheet): Line[] {
-  const tidy = tidied(sheet);
-  const { tables, rest } = findTables({ ...tidy, words: withoutMarginNumbers(tidy.words) });
+  const { tables, rest } = findTables(tidied(sheet));
   const standIns = new Map(
     tables.map((table): [Piece, Table] => [
       {

@@ -116,13 +116,13 @@ function breakBetween(line: PlacedLine, next: PlacedLine): 'none' | 'line' | 'pa
   if (next.opensBlock && !next.opensColumn && !isPushed) return 'paragraph';
   const hard = next.opensBlock ? 'paragraph' : 'line';
   const isRow = (each: Line) => each.text.lastIndexOf('\t') > 8 || DOT_LEADER.test(each.text);
-  if (isRow(line) || isRow(next)) return hard;
-  if (line.inVerse && endsSentence(line)) return hard;
+  if (isRow(next) || (isRow(line) && !(runsOn && isFull(line, next)))) return hard;
   const full = isFull(line, next);
   // A number or a dash may also start a line in the middle of a paragraph.
   const isAfterItem = LIST_ITEM.test(line.text) || next.left < line.left - line.size / 2 || line.text.endsWith(':');
   const isItem = /^[\w([]/.test(next.text) ? endsSentence(line) : /^[^-–*]/.test(next.text) || isAfterItem;
   if (LIST_ITEM.test(next.text) && (!full || isItem)) return 'paragraph';
+  if (line.inVerse && endsSentence(line)) return hard;
   if (line.bold && !next.bold && !full && !runsOn) return 'paragraph';
   if ((line.heading > 0 || (line.bold && next.bold)) && !next.opensColumn && !endsSentence(line))
     return /^\d/.test(next.text) && !full ? 'paragraph' : 'none';

@@ -59,7 +59,7 @@ async function wordsOn(page: PdfPage): Promise<Word[]> {
   const viewport = page.getViewport({ scale: 1 });
   const { items, styles } = await page.getTextContent();
   let spaced = false;
-  return items.flatMap(({ str, transform, width, fontName }) => {
+  return items.flatMap(({ str, transform, width, fontName }, at) => {
     const [left, baseline] = viewport.convertToViewportPoint(transform[4], transform[5]);
     const size = Math.hypot(transform[2], transform[3]);
     const monospace = styles[fontName]?.fontFamily === 'monospace';
@@ -68,7 +68,7 @@ async function wordsOn(page: PdfPage): Promise<Word[]> {
     const words = [...str.matchAll(RIGHT_TO_LEFT.test(str) ? /\S(?:.*\S)?/g : /\S+/g)].map(({ 0: text, index }) => {
       const start = left + index * advance;
       const box = { left: start, top: bottom - size, right: start + text.length * advance, bottom };
-      return { ...wordAt(text, box, size), monospace, spaced: index > 0 || spaced };
+      return { ...wordAt(text, box, size), monospace, drawn: at, spaced: index > 0 || spaced };
     });
     spaced = str.endsWith(' ');
     return words;

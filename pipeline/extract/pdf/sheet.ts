@@ -18,6 +18,8 @@ export interface Word extends Box {
   heading: number;
   /** The row of a table that the tags put it in. Rows and tables are told apart by identity. */
   row: { table: object } | null;
+  /** Its place in the order in which the file draws its words, or -1. */
+  drawn: number;
   /** A space is known to come before it, however narrow the gap. */
   spaced: boolean;
 }
@@ -60,6 +62,8 @@ export function holds(box: Box, inner: Box): boolean {
   return y >= box.top && y <= box.bottom && x >= box.left && x <= box.right;
 }
 
+export const within = (box: Box, words: readonly Word[]): Word[] => words.filter((word) => holds(box, word));
+
 /** How far two boxes lie above one another. It is negative if there is a gap between them. */
 export function overlapOf(a: Pick<Box, 'left' | 'right'>, b: Pick<Box, 'left' | 'right'>): number {
   return Math.min(a.right, b.right) - Math.max(a.left, b.left);
@@ -93,6 +97,7 @@ export function wordAt(text: string, { left, top, right, bottom }: Box, size: nu
     monospace: false,
     heading: 0,
     row: null,
+    drawn: -1,
     spaced: false,
   };
 }

@@ -1,7 +1,8 @@
 // anydoc reads the deleted text of tracked changes in a .doc as if it stood, and raised digits as if they were on the
-// line. The characters are changed in place here, where [MS-DOC] says they are, so that no offset moves.
+// line. [MS-DOC] says where they are.
 
 import { offTheLine } from '../../pdf/spelling.ts';
+import { InPlace, type Stretch } from './in-place.ts';
 
 const FIB = { version: 2, flags: 10, characterPages: 0xfa, pieceTable: 0x1a2 };
 const [WORD_97, ENCRYPTED, SECOND_TABLE] = [0xc1, 0x100, 0x200];
@@ -9,16 +10,9 @@ const SPRM = { deleted: 0x0800, hidden: 0x083c, script: 0x2a48 };
 /** By a property's top three bits. 0 says that the length comes first. */
 const OPERAND_BYTES = [1, 1, 2, 4, 2, 2, 0, 3];
 /** It is not shown, and so takes the place of a character that must go. */
-const OPTIONAL_HYPHEN = 0x1f;
+const OPTIONAL_HYPHEN = '\x1f';
 
-interface Piece {
-  start: number;
-  end: number;
-  /** Of a character: 1 or 2. */
-  bytes: number;
-}
-
-function piecesOf(clx: Buffer): Piece[] {
+function piecesOf(clx: Buffer): Stretch[] {
   let at = 0;
   while (clx[at] === 1) at += 3 + clx.readUInt16LE(at + 1);
   const plc = clx.subarray(at + 5);
@@ -52,46 +46,21 @@ function* runsOf(
   }
 }
 
-/**
- * Changes the WordDocument stream. Where a character has one byte, a raised digit is written as a letter that the text
- * does not have. What is returned turns those back, once anydoc has read them.
- */
-export function mendDoc(text: Buffer, stream: (name: string) => Buffer | undefined): (read: string) => string {
+/** Changes the stream "WordDocument". */
+export function mendDoc(text: Buffer, stream: (name: string) => Buffer | undefined): InPlace {
   const flags = text.readUInt16LE(FIB.flags);
   const table = stream(flags & SECOND_TABLE ? '1Table' : '0Table');
-  if (!table || flags & ENCRYPTED || text.readUInt16LE(FIB.version) < WORD_97) return (read) => read;
+  if (!table || flags & ENCRYPTED || text.readUInt16LE(FIB.version) < WORD_97) return new InPlace(text, []);
   const part = (at: number): Buffer => table.subarray(text.readUInt32LE(at)).subarray(0, text.readUInt32LE(at + 4));
   const pieces = piecesOf(part(FIB.pieceTable));
-  const used = new Set(
-    pieces.flatMap(({ start, end, bytes }) => [
-      ...new Set(text.toString(bytes === 1 ? 'latin1' : 'utf16le', start, end)),
-    ]),
-  );
-  const spare = Array.from({ length: 64 }, (_, n) => String.fromCharCode(0xc0 + n)).filter(
-    (letter) => !used.has(letter),
-  );
-  const signs: string[] = [];
-  const standIn = (sign: string): string | undefined =>
-    spare[signs.includes(sign) ? signs.indexOf(sign) : signs.push(sign) - 1];
-
-  for (const run of runsOf(text, part(FIB.characterPages))) {
-    const isGone = run.properties.has(SPRM.deleted) || run.properties.has(SPRM.hidden);
-    for (const { start, end, bytes } of pieces.filter((piece) => piece.start < run.end && run.start < piece.end)) {
-      const [from, to, encoding] = [
-        Math.max(start, run.start),
-        Math.min(end, run.end),
-        bytes === 1 ? 'latin1' : 'utf16le',
-      ] as const;
-      const own = text.toString(encoding, from, to);
-      const shown = isGone
-        ? own.replace(/[ -\uFFFF]/g, String.fromCharCode(OPTIONAL_HYPHEN))
-        : offTheLine(own, run.properties.get(SPRM.script) === 1);
-      text.write(
-        bytes === 1 ? shown.replace(/[\u0100-\uFFFF]/g, (sign, at) => standIn(sign) ?? own[at]) : shown,
-        from,
-        encoding,
+  const mended = new InPlace(text, pieces);
+  for (const { start, end, properties } of runsOf(text, part(FIB.characterPages))) {
+    const isGone = properties.has(SPRM.deleted) || properties.has(SPRM.hidden);
+    for (const piece of pieces.filter((each) => each.start < end && start < each.end)) {
+      mended.change({ ...piece, start: Math.max(start, piece.start), end: Math.min(end, piece.end) }, (own) =>
+        isGone ? own.replace(/[ -\uFFFF]/g, OPTIONAL_HYPHEN) : offTheLine(own, properties.get(SPRM.script) === 1),
       );
     }
   }
-  return (read) => read.replace(/[\xC0-\xFF]/g, (letter) => signs[spare.indexOf(letter)] ?? letter);
+  return mended;
 }

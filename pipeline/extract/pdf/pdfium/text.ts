@@ -106,7 +106,9 @@ class Words {
     const before = this.#box;
     // Bold type may be each letter drawn twice. The letters of a ligature have one box, but also one text object.
     const isAgain = character === this.#character && style !== this.#style && !this.space;
-    if (isAgain && Math.abs(box.left - before.left) + Math.abs(box.top - before.top) < 0.15 * style.size) return;
+    const reach = Math.min(0.2 * style.size, 0.45 * (box.right - box.left));
+    if (isAgain && Math.abs(box.left - before.left) < reach && Math.abs(box.top - before.top) < 0.2 * style.size)
+      return;
     if (word && this.#goesOn(word, character, box, style)) {
       // An accent may be drawn after its letter too.
       const isAfter = isAccent(character) && box.left + box.right < 2 * before.right && /\p{L}/u.test(this.#character);
@@ -171,7 +173,21 @@ class Words {
     const spaced = this.space === 'drawn' || (this.space === 'guessed' && gap > 0.03 && gap < 0.3);
     // Fonts for Chinese and Japanese have a fixed pitch too.
     const monospace = style.monospace && text < '\u2E80';
-    this.#word = { text, left, top, right, bottom, size, angle, bold, monospace, heading, row, spaced };
+    this.#word = {
+      text,
+      left,
+      top,
+      right,
+      bottom,
+      size,
+      angle,
+      bold,
+      monospace,
+      heading,
+      row,
+      drawn: this.all.length,
+      spaced,
+    };
     this.all.push(this.#word);
   }
 }

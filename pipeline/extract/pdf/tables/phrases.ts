@@ -23,12 +23,17 @@ export function phraseOf(words: Word[]): Phrase {
   return { left, top, right, bottom, words, text, size: words[0].size, isNumber: isNumber(text), first: 0, last: 0 };
 }
 
+/** A leader, a word that ends in one, or a row of dashes. No phrase has these as they are. */
+export const isFiller = (word: Word): boolean => word.text === '.' || endsInLeader(word) || isTypedRule(word);
+
+const endsInLeader = ({ text }: Word): boolean => text.endsWith('....') || text.endsWith('……');
+
 /** Takes out the dots that lead the eye from a label to its number. Up to three dots say that there is no number. */
 function withoutLeaders(row: Word[]): Word[] {
   const isDot = (word?: Word): boolean => word?.text === '.';
   return row.flatMap((word, at) => {
     if (isDot(word) && (isDot(row[at - 1]) || isDot(row[at + 1]))) return [];
-    if (!word.text.endsWith('....') && !word.text.endsWith('……')) return word;
+    if (!endsInLeader(word)) return word;
     const text = word.text.replace(/(?<![.…])[.…]+$/, '');
     // A dot is about half as wide as a letter.
     const share = word.monospace

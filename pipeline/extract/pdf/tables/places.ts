@@ -1,6 +1,6 @@
 // Where a page may have a table that no grid encloses.
 
-import { type Box, boxAround, holds, middleOf, overlapOf, type Rule, type Rules, type Word } from '../sheet.ts';
+import { type Box, boxAround, holds, middleOf, overlapOf, type Rule, type Rules, type Word, within } from '../sheet.ts';
 import { filledSpans } from './columns.ts';
 import { type Phrase, phraseLines } from './phrases.ts';
 import { bandsOf } from './rules.ts';
@@ -30,10 +30,7 @@ export function taggedTables(words: readonly Word[]): { box: Box; across: Rule[]
 export function betweenRules(words: readonly Word[], rules: Rules): Box[] {
   const places: (Box & { divided: number })[] = [];
   for (const band of bandsOf(rules)) {
-    const lines = phraseLines(
-      words.filter((word) => holds(band, word)),
-      [],
-    );
+    const lines = phraseLines(within(band, words), []);
     const divided = lines.filter(isDivided).length;
     const wide = lines.filter(([{ left, right }]) => right - left > 0.7 * (band.right - band.left)).length;
     const isLabel = lines.length === 1 && wide === 0;
@@ -120,4 +117,24 @@ export function fittedLines(place: Box, words: readonly Word[]): Phrase[][][] {
   return runs
     .filter(({ length }) => length > 1)
     .map((run) => lines.slice(grown(run[0], -1), grown(run[run.length - 1], 1) + 1));
+}
+
+/** A grid may enclose the table's caption and notes, in rows of their own that no upright rule divides. */
+export function withoutCaptions(grid: Box & Rules, words: readonly Word[]): Box {
+  const inner = grid.down.filter(({ at }) => at > grid.left + 6 && at < grid.right - 6);
+  const [top, bottom] = [Math.min(...inner.map(({ from }) => from)), Math.max(...inner.map(({ to }) => to))];
+  const isCaption = (box: Box): boolean => {
+    const lines = phraseLines(within(box, words), []);
+    return (
+      lines.some(([first]) => first.words.length > MAX_CELL_WORDS) &&
+      lines.filter(({ length }) => length > 2).length === 0
+    );
+  };
+  const { left, right } = grid;
+  return {
+    left,
+    right,
+    top: isCaption({ ...grid, bottom: top }) ? top : grid.top,
+    bottom: isCaption({ ...grid, top: bottom }) ? bottom : grid.bottom,
+  };
 }

@@ -187,6 +187,9 @@ export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across
     let count = ruled > 0 && (record < 0 || ruled <= record + 2) && ruled <= 8 ? ruled : Math.max(record, 0);
     while (count !== ruled && count > 0 && lines[count - 1].length === 1 && lines[count - 1][0].first === 0) count--;
     if (count > 8) count = 0;
+    // With stripes, the first rule may come only under the first row of values.
+    const values = lines[record]?.filter(({ isNumber, text }) => isNumber && !text.startsWith('(')).length;
+    if (record > 0 && record < count && values >= 2 && lines[record - 1].length >= lines[record].length) count = record;
     const taken = new Set(lines.slice(0, count).flat());
     widenToRules(lines.slice(0, count), lines.slice(count, count + 10), across, box);
     header = headerRows(lines.slice(0, count), across);
