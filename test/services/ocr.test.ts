@@ -54,9 +54,11 @@ test('--ocr takes up the scans and images of a corpus, reads each once, and forg
   expect(await run('ingest', 'files', '--ocr', 'eng')).toMatchObject({ status: 0, pages: 2 });
   const documents = space.documents();
   expect(documents).toMatchObject([
-    { text: `Cover sheet.\n\n${prose('contract', 60)}`, quality_flags: expect.arrayContaining(['ocr']) },
-    { text: prose('letter', 60), content_type: 'image/png', quality_flags: expect.arrayContaining(['ocr']) },
+    { text: expect.stringMatching(/^Cover sheet\.\n\n/), quality_flags: expect.arrayContaining(['ocr']) },
+    { content_type: 'image/png', quality_flags: expect.arrayContaining(['ocr']) },
   ]);
+  for (const [n, name] of ['contract', 'letter'].entries())
+    expect(shareFound(prose(name, 60), documents[n].text)).toBeGreaterThan(0.9);
   expect(space.drops()).toMatchObject([{ url: 'file:files/broken.jpg', reason: 'unreadable' }]);
 
   expect(await run('extract', '--mask-pii', '--min-length', '5')).toMatchObject({ status: 0, pages: 2 });

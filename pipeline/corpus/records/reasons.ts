@@ -143,7 +143,7 @@ export const REASONS = {
   unreadable: {
     stage: 'extract',
     status: 'rejected',
-    meaning: 'is a broken file, row or record, or an encrypted or scanned PDF',
+    meaning: 'is a broken file, row or record, or an encrypted or scanned file',
     title: 'No text could be read',
     advice: 'The file is damaged, encrypted or a scan. No flag changes that.',
   },

@@ -189,7 +189,14 @@ export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across
     if (count > 8) count = 0;
     // With stripes, the first rule may come only under the first row of values.
     const values = lines[record]?.filter(({ isNumber, text }) => isNumber && !text.startsWith('(')).length;
-    if (record > 0 && record < count && values >= 2 && lines[record - 1].length >= lines[record].length) count = record;
+    if (
+      record > 0 &&
+      record < count &&
+      values > 0 &&
+      !goesOn(lines[record][0]) &&
+      lines[record - 1].length >= lines[record].length
+    )
+      count = record;
     const taken = new Set(lines.slice(0, count).flat());
     widenToRules(lines.slice(0, count), lines.slice(count, count + 10), across, box);
     header = headerRows(lines.slice(0, count), across);
