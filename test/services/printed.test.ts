@@ -21,6 +21,8 @@ test.each([
     'يفتح المكتب قبل الرحلة الأولى، ولا يغلق إلا في المساء (بعد وصول 350 قاربا) بسعر 3.5 لكل Harbour Office في الأسبوع.',
   ],
   ['rtl', 'המשרד נפתח שעה לפני המעבורת (הראשונה) בשנת 2024, ונסגר בערב.'],
+  ['ltr', 'भारत एक विशाल देश है। हिन्दी की लिपि देवनागरी है।'],
+  ['ltr', 'ประชากรประมาณ 70 ล้านคน น้ำที่นี่ดื่มได้ ผู้ใหญ่ทำงาน'],
   ['ltr', 'The words سلام عليكم are a greeting.'],
 ])('text that runs %s is in reading order: %#', async (direction, text) => {
   expect((await printed(`<p dir="${direction}">${text}`)).text).toBe(text);

@@ -1,6 +1,7 @@
 // hOCR is the HTML in which Tesseract says where each line and word is, in the `title` of its element.
 
 import { type Box, DESCENT, median, plainSheet, type Sheet, type Word, wordAt } from '../pdf/sheet.ts';
+import { UNSPACED } from '../pdf/spelling.ts';
 import { type Element, elementsIn, parseXml, textIn } from '../xml.ts';
 
 /** In percent. A line that Tesseract is less sure of is the grain of a picture. */
@@ -41,9 +42,12 @@ function sheetOf(page: Element, number: number, longerSide: number): Sheet {
         : angle === 180
           ? { top: around.top, bottom: around.bottom }
           : { left: around.left, right: around.right };
-    return own.map((word) => ({ ...wordAt(textIn(word), { ...boxOf(word), ...level }, size, angle), spaced: true }));
+    return own.map((word) => ({
+      ...wordAt(textIn(word), { ...boxOf(word), ...level }, size, angle),
+      spaced: !UNSPACED.test(textIn(word)),
+    }));
   });
-  return plainSheet(number, longerSide, words);
+  return plainSheet(number, boxOf(page).right, boxOf(page).bottom, words);
 }
 
 /** The pages, numbered from `first`, and each scaled to have a longer side of so many points. */

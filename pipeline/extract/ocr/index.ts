@@ -27,11 +27,12 @@ async function once(
 
 /** A page of a PDF as OCR reads it, or nothing if it cannot. */
 export async function recognize(
-  { number, longerSide }: Sheet,
+  { number, width, height }: Sheet,
   ocr: OcrSettings,
   draw: (dpi: number) => Promise<Uint8Array>,
   progress: () => void,
 ): Promise<Sheet | undefined> {
+  const longerSide = Math.max(width, height);
   const dpi = Math.min(DPI, (MAX_PIXELS * 72) / longerSide);
   const hocr = await once(ocr, number, async () => runTesseract(await draw(dpi), ocr.languages, progress, dpi));
   return sheetsOf(hocr ?? '', number, longerSide)[0];
@@ -44,5 +45,8 @@ export const convert: Converter = async ({ bytes, ocr }, progress) => {
   const sheets = sheetsOf((await once(ocr, 1, () => runTesseract(bytes, ocr.languages, progress))) ?? '', 1, A4);
   if (sheets.length === 0)
     return { ...unread('an image that is broken, or too large for OCR'), flags: ['unread-pages'] };
-  return { ...(documentOf(sheets.map(layOut)) ?? unread('an image in which OCR finds no text')), flags: ['ocr'] };
+  return {
+    ...(documentOf(sheets.map((sheet) => layOut(sheet))) ?? unread('an image in which OCR finds no text')),
+    flags: ['ocr'],
+  };
 };

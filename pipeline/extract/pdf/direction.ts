@@ -38,9 +38,8 @@ export function isRightToLeft(words: readonly Word[]): boolean {
 
 /** Makes words of single right-to-left letters. `spaces` are where the file draws one; some files draw none. */
 export function withLettersJoined(words: readonly Word[], spaces: readonly Word[]): Word[] {
-  const letters = words.filter(({ text, angle }) => angle === 0 && RIGHT_TO_LEFT.test(text));
-  const joined = words.filter(({ text, angle }) => angle !== 0 || !RIGHT_TO_LEFT.test(text));
-  for (const row of inRows([...letters, ...spaces])) {
+  const joined = words.filter(({ angle }) => angle !== 0);
+  for (const row of inRows([...words.filter(({ angle }) => angle === 0), ...spaces])) {
     const isMark = ({ text }: Word): boolean => /^\p{M}/u.test(text);
     // A vowel sign comes after the letter that it stands on.
     const placeOf = (letter: Word): number => {
@@ -56,8 +55,10 @@ export function withLettersJoined(words: readonly Word[], spaces: readonly Word[
     const widest = row.filter(({ text }) => text === ' ').length > gaps ? 0.4 : 0.15;
     let word: Word | undefined;
     for (const letter of row) {
-      if (letter.text === ' ') word = undefined;
-      else if (word && letter.left - word.right < widest * letter.size)
+      if (!RIGHT_TO_LEFT.test(letter.text)) {
+        word = undefined;
+        if (letter.text !== ' ') joined.push(letter);
+      } else if (word && letter.left - word.right < widest * letter.size)
         Object.assign(word, { text: letter.text + word.text, right: Math.max(word.right, letter.right) });
       else {
         word = { ...letter, spaced: false };

@@ -5,7 +5,8 @@ import type { Line } from './lines.ts';
 import type { Paragraph } from './paragraphs.ts';
 import type { Table } from './tables/table.ts';
 
-const ITEM = /^(?:[•‣◦▪▫●○■□►▶➢⁃]\s*|[-–*]\s+(?!\d)|(\d{1,3})\.\s+(?!\d))(?=\S)/;
+/** A dash before an amount is a minus, and a number before another is part of a date. */
+const ITEM = /^(?:[•‣◦▪▫●○■□►▶➢⁃]\s*|[-–*]\s+(?![\d\p{Sc}])|(\d{1,3})\.\s+(?!\d+\.))(?=\S)/u;
 
 /** Two numbers that stand far apart must not come to look like one. */
 const inline = (text: string): string =>
@@ -22,8 +23,19 @@ function rowsHtml(rows: readonly string[][], page: number, hasHeader: boolean): 
 /** The rows of a table that goes on from the page before, less the header that it repeats. Null for another table. */
 function continuation(first: Table, last: Line, line: Line): string[][] | null {
   const [before, table] = [last.table, line.table];
-  if (!before || !table || line.page !== last.page + 1 || table.borders.length !== before.borders.length) return null;
-  const repeated = table.rows.findIndex((cells, at) => cells.join('\t') !== first.rows[at]?.join('\t'));
+  if (
+    !before ||
+    !table ||
+    !last.endsPage ||
+    line.page !== last.page + 1 ||
+    table.borders.length !== before.borders.length
+  )
+    return null;
+  const hasValue = (cells: string[]): boolean =>
+    cells.some((text) => /^\W*\d/.test(text) && !/^(?:19|20)\d\d/.test(text));
+  const repeated = table.rows.findIndex(
+    (cells, at) => cells.join('\t') !== first.rows[at]?.join('\t') || (at > 0 && hasValue(cells)),
+  );
   if (repeated > 0) return table.rows.slice(repeated);
   // The margins of facing pages may differ.
   const isAligned = [0, table.left - before.left].some((shift) =>

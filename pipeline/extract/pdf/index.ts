@@ -7,6 +7,7 @@ import { documentOf } from './document.ts';
 import { markBookmarked } from './headings.ts';
 import { completeLigatures } from './ligatures.ts';
 import type { Line } from './lines.ts';
+import type { Margins } from './margin-numbers.ts';
 import { layOut } from './page.ts';
 import type { PdfJsFile } from './pdfjs.ts';
 import type { Bookmark, Reader } from './reader.ts';
@@ -45,12 +46,13 @@ async function readWith(
     return read;
   };
   const pages: Line[][] = [];
+  const margins: Margins = [];
   for (let number = 1; number <= reader.pages; number++) {
     let sheet = await reader.sheet(number);
     if (!sheet.needsOcr) await completeLigatures(sheet.words, async () => (await (await second()).sheet(number)).words);
     const fields = sheet.hasFields ? await (await second()).fields(number) : [];
     if (sheet.needsOcr) sheet = await recognized(sheet);
-    const lines = layOut(fields.length > 0 ? withFields(sheet, fields) : sheet);
+    const lines = layOut(fields.length > 0 ? withFields(sheet, fields) : sheet, margins);
     if (bookmarks.has(number)) markBookmarked(lines, bookmarks.get(number) as Bookmark[]);
     if (pages.push(lines) % PAGES_A_STEP === 0) progress();
   }

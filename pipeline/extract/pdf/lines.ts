@@ -23,6 +23,8 @@ export interface Line extends Box {
   /** The outline shows that a heading starts with it. */
   opensHeading?: boolean;
   table?: Table;
+  /** Its table reaches so far down the page that it may go on on the next. */
+  endsPage?: boolean;
 }
 
 // Gaps, in multiples of the font size.
@@ -38,11 +40,18 @@ const changesScript = (a: Word, b: Word): boolean =>
 const isNoteMark = (mark: Word, word: Word): boolean =>
   mark.size < 0.9 * word.size && word.bottom - mark.bottom > 0.2 * word.size;
 
+/** Unicode has no raised point and few raised letters. A number that has one is written as on web pages. */
+function scripted(text: string, isRaised: boolean): string {
+  const signs = offTheLine(text, isRaised);
+  return signs === text && /^[-−–+]?\d/.test(text) ? `${isRaised ? '^' : '_'}(${text})` : signs;
+}
+
 /** The text of words that stand side by side, given from left to right. */
 export function joinWords(words: readonly Word[], advance = 0): string {
   const isMixed = hasRightToLeft(words);
   const asShown = ({ text }: Word): string => (isMixed && RIGHT_TO_LEFT.test(text) ? reordered(text, true) : text);
   let text = asShown(words[0]);
+  let [base] = words;
   for (let at = 1; at < words.length; at++) {
     const before = words[at - 1];
     const word = words[at];
@@ -50,16 +59,28 @@ export function joinWords(words: readonly Word[], advance = 0): string {
     const gap = points / Math.max(word.size, before.size);
     if (advance > 0 && gap > WORD_GAP) text += ' '.repeat(Math.min(Math.max(1, Math.round(points / advance)), 200));
     else if (gap > CELL_GAP) text += '\t';
-    else if (gap < 0.5 && word.text > '\u0DFF' && UNSPACED.test(word.text[0]) && UNSPACED.test(before.text.slice(-1)))
+    else if (gap < -0.6 && word.text.length > 1 && before.text.length > 1) text += ' ';
+    else if (
+      gap < 0.5 &&
+      !word.spaced &&
+      word.text > '\u0DFF' &&
+      UNSPACED.test(word.text[0]) &&
+      UNSPACED.test(before.text.slice(-1))
+    )
       text += '';
     else if (
       gap > WORD_GAP ||
       (isMixed ? changesScript(before, word) : word.spaced || (at === 1 && isNoteMark(before, word)))
     )
       text += ' ';
-    const rise = (before.bottom - word.bottom) / before.size;
-    const isScript = gap <= WORD_GAP && word.size < 0.9 * before.size && (rise > 0.2 || rise < -0.05);
-    text += isScript ? offTheLine(word.text, rise > 0) : asShown(word);
+    const rise = (base.bottom - word.bottom) / base.size;
+    const isScript =
+      word.left - base.right < 3 * base.size &&
+      gap < 0.5 &&
+      word.size < 0.9 * base.size &&
+      (rise > 0.2 || rise < -0.05);
+    text += isScript ? scripted(word.text, rise > 0) : asShown(word);
+    if (!isScript) base = word;
   }
   // To Unicode's algorithm, a tab would end the line.
   if (isMixed)
@@ -86,10 +107,15 @@ function pieceOf(words: Word[]): Piece {
 export function piecesOf(words: readonly Word[]): Piece[] {
   const groups = words.filter(({ angle }) => angle !== 0).map((word) => [word]);
   for (const row of inRows(words.filter(({ angle }) => angle === 0))) {
+    // Texts that lie over one another are kept apart by the order in which they are drawn.
+    const isOver = (word: Word, at: number): boolean =>
+      at > 0 && row[at - 1].right - word.left > word.size && word.drawn >= 0 && !RIGHT_TO_LEFT.test(word.text);
+    if (row.some(isOver)) row.sort((a, b) => a.drawn - b.drawn);
     for (const [at, word] of row.entries()) {
       const before = row[at - 1];
       const most = before && (BULLET.test(before.text) ? 3 : MIN_GUTTER) * Math.min(word.size, before.size);
-      if (before && word.left - before.right < most) groups[groups.length - 1].push(word);
+      if (before && word.left - before.right < most && word.left > before.left - word.size)
+        groups[groups.length - 1].push(word);
       else groups.push([word]);
     }
   }

@@ -6,13 +6,12 @@ import { inRows, middleOf } from './sheet.ts';
 /** In font sizes: the least width of a column of prose, and the least space across all columns that ends them. */
 const MIN_COLUMN = 9;
 const SECTION_GAP = 3;
-/** Ragged lines make columns only if there are this many, as in an index. */
-const MIN_RAGGED = 12;
 const MAX_GUTTERS = 12;
 const MAX_DEPTH = 12;
 
 const widthOf = ({ left, right }: Piece): number => right - left;
 const hasLetters = ({ words }: Piece): boolean => words.some(({ text }) => /\p{L}/u.test(text));
+const drawnAt = ({ words }: Piece): number => words[0]?.drawn ?? -1;
 const byTop = (a: Piece, b: Piece): number => a.top - b.top;
 
 /** Just left of the places where most pieces start or just right of where they end. */
@@ -29,6 +28,13 @@ function possibleGutters(pieces: readonly Piece[]): number[] {
     .map(([x]) => x);
 }
 
+/** Whether the file draws a piece on the left only after it has drawn two columns above it. */
+function startsSection(piece: Piece, above: Piece[], x: number): boolean {
+  if (piece.left >= x || piece.rightToLeft || above.some((other) => drawnAt(other) > drawnAt(piece))) return false;
+  const sides = [above.filter(({ left }) => left < x), above.filter(({ left }) => left >= x)];
+  return sides.every(({ length }) => length >= 2) && isDrawnInTurn(sides[0], sides[1]);
+}
+
 /** The stretches of a page, from the top down, through which a gutter runs unbroken. */
 function stretchesAt(x: number, sorted: readonly Piece[]): Piece[][] {
   const crossing = sorted.filter(({ left, right }) => left < x && right > x);
@@ -40,7 +46,9 @@ function stretchesAt(x: number, sorted: readonly Piece[]): Piece[][] {
     const before = next;
     while (next < crossing.length && crossing[next].bottom < middle) next++;
     if (crossing[next]?.top < middle) continue;
-    if (next > before || piece.top - bottom > SECTION_GAP * piece.size) stretches.push([]);
+    const gap = (piece.top - bottom) / piece.size;
+    if (next > before || gap > SECTION_GAP || (gap > 0.5 && startsSection(piece, stretches[stretches.length - 1], x)))
+      stretches.push([]);
     stretches[stretches.length - 1].push(piece);
     bottom = Math.max(bottom, piece.bottom);
   }
@@ -63,19 +71,25 @@ function columnLines(side: Piece[]): { prose: number; stacked: number } {
   };
 }
 
+/** Whether the file draws one side and then the other. On a full page, a header and a footer may come in between. */
+function isDrawnInTurn(first: Piece[], second: Piece[]): boolean {
+  const all = [...first, ...second].sort((a, b) => drawnAt(a) - drawnAt(b));
+  const isFirst = new Set(first);
+  const changes = all.filter((piece, at) => at > 0 && isFirst.has(piece) !== isFirst.has(all[at - 1])).length;
+  return drawnAt(all[0]) >= 0 && changes <= (Math.min(first.length, second.length) >= 12 ? 5 : 1);
+}
+
 /** How sure it is that these are two columns, the first of which is read first. 0 if they are not. */
 function evidence(first: Piece[], second: Piece[]): number {
   if (first.length === 0 || second.length === 0) return 0;
   const [a, b] = [first, second].map(columnLines);
   const hasTable = [first, second].some((side) => side.some(({ words }) => words.length === 0));
   const isWide = second.some((piece) => hasLetters(piece) && widthOf(piece) > 5 * piece.size);
-  const [before, after] = [first, second].map((side) => side.map(({ words }) => words[0]?.drawn ?? -1));
-  const isDrawnInTurn = before.reduce((a, b) => Math.max(a, b)) < after.reduce((a, b) => Math.min(a, b));
+  const isInTurn = isDrawnInTurn(first, second);
   const areColumns =
-    (a.prose >= 1 && isWide && isDrawnInTurn) ||
+    (isInTurn && (Math.min(a.stacked, b.stacked) >= 1 || (a.prose >= 1 && isWide))) ||
     (a.prose >= 2 && (b.prose >= 1 || (isWide && a.prose >= 4))) ||
     (hasTable && a.stacked + b.stacked >= 2) ||
-    Math.min(a.stacked, b.stacked) >= MIN_RAGGED ||
     (b.prose >= 4 && a.stacked >= Math.max(4, 0.6 * inRows(first).length));
   return areColumns ? 1 + a.stacked + b.stacked : 0;
 }

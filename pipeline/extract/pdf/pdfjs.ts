@@ -145,7 +145,7 @@ export class PdfJsFile implements Reader {
     const isScan = words.length <= MAX_STAMP && (await page.getOperatorList()).fnArray.some(paintsImage);
     const { width, height } = page.getViewport({ scale: 1 });
     page.cleanup();
-    return { ...plainSheet(number, Math.max(width, height), words), needsOcr: isScan, hasFields: true };
+    return { ...plainSheet(number, width, height, words), needsOcr: isScan, hasFields: true };
   }
 
   async draw(number: number, dpi: number): Promise<Uint8Array> {

@@ -22,6 +22,8 @@ export interface Word extends Box {
   drawn: number;
   /** A space is known to come before it, however narrow the gap. */
   spaced: boolean;
+  /** The file puts it at its place by itself, with no space drawn before it, as it does with the text of a cell. */
+  isPlaced: boolean;
 }
 
 /** A straight line: at a height from left to right, or at a distance from the left edge downwards. */
@@ -39,7 +41,8 @@ export interface Rules {
 export interface Sheet {
   /** From 1. */
   number: number;
-  longerSide: number;
+  width: number;
+  height: number;
   words: Word[];
   rules: Rules;
   /** The edges of shaded areas, which some tables have in place of rules. */
@@ -99,13 +102,15 @@ export function wordAt(text: string, { left, top, right, bottom }: Box, size: nu
     row: null,
     drawn: -1,
     spaced: false,
+    isPlaced: false,
   };
 }
 
-export function plainSheet(number: number, longerSide: number, words: Word[]): Sheet {
+export function plainSheet(number: number, width: number, height: number, words: Word[]): Sheet {
   return {
     number,
-    longerSide,
+    width,
+    height,
     words,
     rules: { across: [], down: [] },
     shading: { across: [], down: [] },

@@ -1,15 +1,17 @@
 // The characters of a word, as a reader of the page would type them.
 
+import { withSymbols } from './symbols.ts';
+
 /** Scripts that put no spaces between words. */
 export const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\uFF00-\uFFEF]/u;
 
-const ON_THE_LINE = '0123456789+-−()';
-const RAISED = '⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁽⁾';
-const LOWERED = '₀₁₂₃₄₅₆₇₈₉₊₋₋₍₎';
+const ON_THE_LINE = '0123456789+-−–()';
+const RAISED = '⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾';
+const LOWERED = '₀₁₂₃₄₅₆₇₈₉₊₋₋₋₍₎';
 
 /** On the line, a raised number would run into the one before it: 10² is not 102. */
 export function offTheLine(text: string, isRaised: boolean): string {
-  if (!/^[-−+(]*\d[-−+(),\d ]*$/.test(text)) return text;
+  if (!/^[-−–+(]*\d[-−–+(),\d ]*$/.test(text)) return text;
   return text.replace(/[^, ]/g, (sign) => (isRaised ? RAISED : LOWERED)[ON_THE_LINE.indexOf(sign)]);
 }
 
@@ -32,11 +34,10 @@ function accented(both: string, accent: string, letter: string, at: number, word
   return composed.length === 1 ? composed : both;
 }
 
-/** Private-use characters mean nothing outside their font, but for Word's bullets and Apple's ligatures. */
+/** Private-use characters mean nothing outside their font, but for the signs of symbol fonts and Apple's ligatures. */
 export function spelled(text: string): string {
   if (!/[^\t -_a-~‘’“”–—]/.test(text)) return text;
-  return text
-    .replace(/[\uF06E\uF076\uF0A7\uF0B7\uF0D8]/g, '•')
+  return withSymbols(text)
     .replace(/[\uF001\uF002]/g, (ligature) => (ligature === '\uF001' ? 'fi' : 'fl'))
     .replace(/(?!\t)[\p{Co}\p{Cc}\u200B\uFEFF]/gu, '')
     .replace(PRESENTATION_FORM, (form) => form.normalize('NFKC'))

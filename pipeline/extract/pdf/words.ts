@@ -1,31 +1,41 @@
 // Puts a page's words right before anything is made of them.
 
-import { type Box, median, type Rules, type Sheet, type Word, wordAt } from './sheet.ts';
-import { spelled } from './spelling.ts';
+import { type Box, holds, median, middleOf, type Rules, type Sheet, type Word, wordAt } from './sheet.ts';
+import { spelled, UNSPACED } from './spelling.ts';
 
 /** Slanted text of this size is a watermark. */
 const WATERMARK_SIZE = 24;
 
 /** Turns a page whose text is mostly sideways, as a wide table's often is. */
 function upright(sheet: Sheet): Sheet {
-  const { words } = sheet;
+  const { words, width, height } = sheet;
   const lengthAt = (angle: number): number =>
     words.reduce((sum, word) => sum + (word.angle === angle ? word.text.length : 0), 0);
   const angle = [90, 180, 270].find(
     (each) => words.some((word) => word.angle === each) && lengthAt(each) > lengthAt(0),
   );
   if (angle === undefined) return sheet;
-  const turned = ({ left, top, right, bottom }: Box): Box => ({ left: -bottom, top: left, right: -top, bottom: right });
+  const turned = ({ left, top, right, bottom }: Box): Box => ({
+    left: height - bottom,
+    top: left,
+    right: height - top,
+    bottom: right,
+  });
   const turnedRules = ({ across, down }: Rules): Rules => ({
-    across: down.map(({ at, from, to }) => ({ at, from: -to, to: -from })),
-    down: across.map((rule) => ({ ...rule, at: -rule.at })),
+    across: down.map(({ at, from, to }) => ({ at, from: height - to, to: height - from })),
+    down: across.map((rule) => ({ ...rule, at: height - rule.at })),
   });
   const quarter = {
     ...sheet,
+    width: height,
+    height: width,
     words: words.map((word) => ({ ...word, ...turned(word), angle: (word.angle + 270) % 360 })),
     rules: turnedRules(sheet.rules),
     shading: turnedRules(sheet.shading),
   };
+  // Among characters that run down the page, digits and punctuation may be turned any way.
+  const isVertical = angle === 270 && words.filter(({ text }) => UNSPACED.test(text)).length > words.length / 2;
+  if (isVertical) for (const word of quarter.words) word.angle = 180;
   return upright(quarter);
 }
 
@@ -42,11 +52,12 @@ function withoutOverprints(words: readonly Word[]): Word[] {
   });
 }
 
-/** Writes each field's value at the top left of its box, in the size of the text around it. */
+/** Writes each field's value in its box, beside its label and in the size of the text around it. */
 export function withFields(sheet: Sheet, fields: readonly Word[]): Sheet {
   const size = median(sheet.words.map((word) => word.size)) ?? 10;
   const values = fields.map(({ text, left, top, right, bottom }) => {
-    const start = Math.min(top + size / 2, (top + bottom - size) / 2);
+    const label = sheet.words.findLast((word) => word.right <= left && middleOf(word) > top && middleOf(word) < bottom);
+    const start = label?.top ?? Math.min(top + size / 2, (top + bottom - size) / 2);
     return wordAt(
       text,
       { left, top: start, right: Math.min(right, left + (text.length * size) / 2), bottom: start + size },
@@ -56,9 +67,28 @@ export function withFields(sheet: Sheet, fields: readonly Word[]): Sheet {
   return { ...sheet, words: [...sheet.words, ...values] };
 }
 
+/** A huge word that lies over others is a watermark. A huge letter before its word is an initial, and joins it. */
+function withoutHugeWords(words: Word[]): Word[] {
+  const usual = median(words.map(({ size }) => size));
+  return words.filter((word, at) => {
+    if (word.size < 2.2 * usual) return true;
+    const next = words[at + 1];
+    const isInitial =
+      /^\p{Lu}$/u.test(word.text) &&
+      next?.size < word.size / 2 &&
+      Math.abs(next.left - word.right) < 2 * next.size &&
+      next.top < word.bottom &&
+      next.bottom > word.top;
+    if (isInitial) next.text = word.text + (word.text === 'A' && next.spaced ? ' ' : '') + next.text;
+    return (
+      !isInitial && (word.size < 4 * usual || !words.some((other) => other.size < word.size / 3 && holds(word, other)))
+    );
+  });
+}
+
 export function tidied(sheet: Sheet): Sheet {
-  for (const word of sheet.words) word.text = spelled(word.text);
+  for (const word of sheet.words) word.text = spelled(word.text).trim();
   const isText = ({ text, angle, size }: Word): boolean =>
     text !== '' && size > 0 && (angle % 90 === 0 || size < WATERMARK_SIZE);
-  return upright({ ...sheet, words: withoutOverprints(sheet.words.filter(isText)) });
+  return upright({ ...sheet, words: withoutHugeWords(withoutOverprints(sheet.words.filter(isText))) });
 }

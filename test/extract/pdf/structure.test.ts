@@ -104,3 +104,55 @@ test('each block keeps the page that it starts on', async () => {
     [4, 'The fourth page.'],
   ]);
 });
+
+test('line numbers go also from a page whose text does not show what they are', async () => {
+  const numbered = (lines, from) =>
+    lines.map((text, n) => at(100 + 12 * n, [`${from + n}`], { left: 20 }) + at(100 + 12 * n, [text])).join('');
+  const pages = [numbered(wrapped(prose('first', 120).toLowerCase(), 80), 10), numbered(['Sources.', 'None.'], 30)];
+  expect((await documentOf(pages)).text).not.toMatch(/\d/);
+});
+
+test.each([
+  [
+    'years beside their events',
+    [
+      [2018, 2019, 2020, 2021]
+        .map(
+          (year, n) =>
+            at(100 + 12 * n, [`${year}`], { left: 15 }) + at(100 + 12 * n, ['the harbour was dredged again']),
+        )
+        .join(''),
+    ],
+    /2018.*2021/s,
+  ],
+  [
+    'the numbers of invoices',
+    [1041, 1042].map((number) => at(60, [`Invoice no. ${number}`]) + body(100)),
+    /1041.*1042/s,
+  ],
+  ['an amount that recurs', [1, 2].map(() => body(100) + at(700, ['Due: $120.00'])), /\$120.*\$120/s],
+  ['a code at the foot of a page', [body(100) + at(700, ['4821'])], /4821/],
+  [
+    'a line where other pages have a running head',
+    ['Ann', 'Ann', 'Ann', 'Bob'].map((name) => at(30, [`Owner: ${name}`]) + body(100)),
+    /Bob/,
+  ],
+  ['a minus before an amount', [at(100, ['- $20.00 discount'])], /- \$20/],
+])('%s stay', async (_, pages, pattern) => {
+  expect((await documentOf(pages)).text).toMatch(pattern);
+});
+
+test('short blocks side by side are read in the order in which they are drawn', async () => {
+  const page =
+    at(100, ['Bill to', 'Mill Road', 'Westhaven']) + at(100, ['Ship to', 'Dock Road', 'Eastport'], { left: 300 });
+  expect((await documentOf([page])).text.replace(/\s+/g, ' ')).toBe(
+    'Bill to Mill Road Westhaven Ship to Dock Road Eastport',
+  );
+});
+
+test('a second set of columns comes after the first, though its heading crosses no gutter', async () => {
+  const texts = ['a', 'b', 'c', 'd'].map((seed) => prose(seed, 24));
+  const column = (n, top) => at(top, wrapped(texts[n], 45), { left: n % 2 ? 320 : 50 });
+  const page = column(0, 100) + column(1, 100) + at(165, ['Later'], { size: 14 }) + column(2, 180) + column(3, 180);
+  expect((await documentOf([page])).text.replace(/\s+/g, ' ')).toBe(texts.toSpliced(2, 0, 'Later').join(' '));
+});

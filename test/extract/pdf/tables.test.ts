@@ -201,3 +201,81 @@ test.each([
 ])('%s is no table', async (_, parts) => {
   expect(await markdownOf([parts.join('')])).not.toContain('---');
 });
+
+test.each([
+  [
+    'amounts that end in their currency',
+    'bare',
+    [
+      ['Item', 'Price', 'Tax'],
+      ['Rope', '12,50 \x80', '2,38 \x80'],
+      ['Post', '5,00 \x80', ''],
+      ['Oar', '45,00 \x80', '8,55 \x80'],
+    ],
+  ],
+  [
+    'a scale from zero',
+    'grid',
+    [
+      ['Question', 'Never', 'Rarely', 'Often', 'Mostly', 'Always'],
+      ...['Wind', 'Rain'].map((label) => [label, '0', '1', '2', '3', '4']),
+    ],
+  ],
+  [
+    'few marks',
+    'grid',
+    [
+      ['Name', 'Mon', 'Tue', 'Wed'],
+      ['Pilot', 'X', '', ''],
+      ['Keeper', '', '', ''],
+      ['Clerk', '', '', 'X'],
+    ],
+  ],
+  [
+    'dots for missing values',
+    'grid',
+    [
+      ['Berth', 'Day', 'Week'],
+      ['North', '.', '.'],
+      ['South', '4', '20'],
+    ],
+  ],
+])('a table may have %s', async (_, style, rows) => {
+  const width = rows[0].length > 4 ? 'q 0.7 0 0 0.7 0 0 cm ' : '';
+  expect(await markdownOf([width + table(rows, style)])).toBe(gfm(rows).replaceAll('\x80', '€'));
+});
+
+test('cells of two lines in a grid are one row, and their numbers stay apart', async () => {
+  const rows = [
+    ['Name', 'Phone'],
+    ['Office\nHarbour', '496 0000\n900 123'],
+    ['Pilot\nDuty', '496 0001\n900 124'],
+  ];
+  expect(await markdownOf([table(rows, 'grid')])).toBe(
+    gfm(rows.map((cells) => cells.map((cell) => cell.replace(/(\d)\n/, '$1; ')))),
+  );
+});
+
+test('a sheet whose numbers stand at the right of their cells, under headings at the left, keeps its columns', async () => {
+  const rows = [
+    ['Id', 'Name', 'Debit', 'Credit'],
+    ['101', 'Rope', '262', ''],
+    ['102', 'Paint', '', '130'],
+    ['103', 'Oar', '484', ''],
+    ['104', 'Fuel', '713', ''],
+  ];
+  const cells = rows.flatMap((row, y) =>
+    row.map((text, x) => at(100 + 13 * y, [text], { left: 50 + 64 * x + (/^\d/.test(text) ? 45 : 0) })),
+  );
+  expect(await markdownOf([cells.join('')])).toBe(gfm(rows));
+});
+
+test('tables that end high on their pages are not joined, and a row that recurs is no header', async () => {
+  const [first, second] = [2, 5].map((from) => [HEADER, days(1)[0], ...days(from)]);
+  expect(await markdownOf([table(first, 'grid', 60), table(second, 'grid', 60)])).toBe(
+    `${gfm(first)}\n\n${gfm(second)}`,
+  );
+  expect(await markdownOf([table(first, 'grid', 600), table(second, 'grid', 60)])).toBe(
+    gfm([...first, ...second.slice(1)]),
+  );
+});

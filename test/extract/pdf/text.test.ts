@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { withSymbols } from '../../../pipeline/extract/pdf/symbols.ts';
 import { at, pdf } from '../../support/pdf.ts';
 import { extract } from '../pages.ts';
 import { documentOf } from './support.ts';
@@ -87,6 +88,17 @@ test.each([
   ['an accent for an apostrophe', show('(it\\264s) Tj'), 'it´s'],
   ['quotes and dashes', show('(\\223Ebb\\224 \\227 3\\2265) Tj'), '“Ebb” — 3–5'],
   ['an exponent', show('(10) Tj /F1 8 Tf 4 Ts (-3) Tj /F1 10 Tf 0 Ts ( m) Tj'), '10⁻³ m'],
+  ['an exponent with a point', show('(10) Tj /F1 7 Tf 4 Ts (2.5) Tj'), '10^(2.5)'],
+  [
+    'an initial',
+    at(112, ['T'], { size: 30 }) + at(100, ['he tide is', 'coming in fast.'], { left: 70 }),
+    'The tide is coming in fast.',
+  ],
+  [
+    'an upright watermark',
+    at(100, ['The tide is coming in fast today.']) + at(115, ['DRAFT'], { size: 60 }),
+    'The tide is coming in fast today.',
+  ],
   ['an index', show('(H) Tj /F1 7 Tf -2 Ts (2) Tj /F1 10 Tf 0 Ts (O) Tj'), 'H₂O'],
   ['a shadow', at(100, ['Slack water at 11']) + at(100.5, ['Slack water at 11'], { left: 50.5 }), 'Slack water at 11'],
   ['a watermark', `${at(100, ['Text.'])}BT /F1 80 Tf 0.7 0.7 -0.7 0.7 100 300 Tm (DRAFT) Tj ET`, 'Text.'],
@@ -104,8 +116,8 @@ test.each([
 
 test('Hebrew, which is drawn from the left, is read from the right, and its numbers from the left', async () => {
   // F4 draws the letters from alef to yod for A to J.
-  const page = 'BT /F4 10 Tf 300 700 Td (.JIH 12.5 FED CBA) Tj ET';
-  expect((await documentOf([page])).text).toBe('אבג דהו 12.5 חטי.');
+  const page = 'BT /F4 10 Tf 300 700 Td (.J"IH 12.5 FED CBA) Tj ET';
+  expect((await documentOf([page])).text).toBe('אבג דהו 12.5 חט"י.');
 });
 
 test('a page that lies on its side is turned, by the file or by us', async () => {
@@ -152,4 +164,12 @@ test('a file that PDFium refuses is read by PDF.js', async () => {
   const body = pdf([at(100, ['High water is at noon.'])], { info: '/Title (Tides)' }).toString('latin1');
   const { document } = await extract('pdf', Buffer.from(body.replace('%PDF-1.4', '%PDX-1.4'), 'latin1'));
   expect(document).toMatchObject({ text: 'High water is at noon.', title: 'Tides' });
+});
+
+test.each([
+  ['5 \uF06Dg \uF0B1 \uF02D4', 'ABCDEF+SymbolMT', '5 μg ± −4'],
+  ['\uF0FC \uF0FB \uF06E', 'Wingdings-Regular', '✓ ✗ •'],
+  ['\uF0B7 \uF0A7 \uF0B3', '', '• • ≥'],
+])('%j in the font %j is %s', (text, font, signs) => {
+  expect(withSymbols(text, font)).toBe(signs);
 });

@@ -43,15 +43,8 @@ class PdfiumFile implements Reader {
 
   async info(): ReturnType<Reader['info']> {
     const pdfium = this.#pdfium;
-    const entry = (name: string): string => {
-      const key = pdfium.c.malloc(name.length + 1);
-      pdfium.memory.set(Buffer.from(`${name}\0`), key);
-      const value = pdfium.text((buffer, bytes) =>
-        pdfium.c.FPDF_GetMetaText(this.#document, key as never, buffer, bytes),
-      );
-      pdfium.c.free(key);
-      return value;
-    };
+    const entry = (name: string): string =>
+      pdfium.text((buffer, bytes) => pdfium.c.FPDF_GetMetaText(this.#document, pdfium.name(name), buffer, bytes));
     const language = pdfium.text((buffer, bytes) => pdfium.c.FPDFCatalog_GetLanguage(this.#document, buffer, bytes));
     return { Title: entry('Title'), Author: entry('Author'), Subject: entry('Subject'), Language: language };
   }
@@ -99,6 +92,7 @@ class PdfiumFile implements Reader {
       const hasPicture = imageArea > 0.02 * width * height || outlines > 50;
       const handle = c.FPDFText_LoadPage(page);
       const { words, guessed } = wordsOn(pdfium, {
+        page,
         handle,
         view,
         width,
@@ -117,7 +111,8 @@ class PdfiumFile implements Reader {
       const hasFields = this.#hasFields(page);
       return {
         number,
-        longerSide: Math.max(width, height),
+        width,
+        height,
         words: withBullets(words, dots),
         rules,
         shading,

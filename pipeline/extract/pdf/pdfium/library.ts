@@ -15,6 +15,7 @@ export class Pdfium {
   readonly c: Methods & PdfiumRuntimeMethods['wasmExports'];
   /** The address of some room for what a function gives back. */
   readonly out: number;
+  readonly #names = new Map<string, number>();
   readonly #heap: { HEAPU8: Uint8Array; HEAPF32: Float32Array; HEAPF64: Float64Array; HEAP32: Int32Array };
 
   constructor({ pdfium }: Awaited<ReturnType<typeof init>>) {
@@ -43,6 +44,15 @@ export class Pdfium {
 
   matrix(): Matrix {
     return [this.float(0), this.float(1), this.float(2), this.float(3), this.float(4), this.float(5)];
+  }
+
+  /** The address of a constant name, as a C string. */
+  name(name: string): string {
+    const address = this.#names.get(name) ?? this.c.malloc(name.length + 1);
+    this.#names.set(name, address);
+    this.memory.set(Buffer.from(`${name}\0`), address);
+    // The package's types are those of its wrappers, which take the string itself.
+    return address as unknown as string;
   }
 
   /** `write` fills a buffer, and says how many bytes the text takes with its closing NUL. One that is too long is empty. */

@@ -1,10 +1,12 @@
 // A page's characters, as words.
 
-import { hasRightToLeft, RIGHT_TO_LEFT, withLettersJoined } from '../direction.ts';
+import { hasRightToLeft, withLettersJoined } from '../direction.ts';
 import { type Box, DESCENT, type Word, wordAt } from '../sheet.ts';
-import { isAccent, UNSPACED } from '../spelling.ts';
+import { symbolOf } from '../symbols.ts';
 import { type Matrix, type Pdfium, placed } from './library.ts';
+import { inDrawingOrder, isShaped } from './shaped.ts';
 import { type Tags, UNTAGGED } from './tags.ts';
+import { type Style, Words } from './words.ts';
 
 const BOLD = /bold|black|heavy|demi|-Medi|CMB|SFB/i;
 const MONOSPACE = /mono(?!type)|courier|consol|typewriter|menlo|NimbusMon|CM\w{0,2}TT|SF.?TT|txtt/i;
@@ -15,22 +17,11 @@ const MAX_LEAN = 5;
 /** PDFium's sign for a hyphen that ends a line. */
 const LAST_HYPHEN = 2;
 
-export interface Font {
-  bold: boolean;
-  monospace: boolean;
-}
-
-/** What the characters of one text object have in common. */
-interface Style extends Font, Tags {
-  size: number;
-  angle: number;
-  baseline: number;
-  /** Its font does not say which letters it draws, so they are a guess. */
-  isGuessed: boolean;
-  isInvisible: boolean;
-}
+type Font = Pick<Style, 'font' | 'bold' | 'monospace'>;
 
 export interface TextPage {
+  /** PDFium's handles of the page and of its text. */
+  page: number;
   handle: number;
   /** From the file's coordinates to ours. */
   view: Matrix;
@@ -45,6 +36,7 @@ function fontOf(pdfium: Pdfium, handle: number): Font {
   const { c } = pdfium;
   const name = pdfium.text((buffer, bytes) => c.FPDFFont_GetBaseFontName(handle, buffer, bytes), 'utf8');
   return {
+    font: name,
     bold: BOLD.test(name),
     monospace: MONOSPACE.test(name) || (c.FPDFFont_GetFlags(handle) & FIXED_PITCH) !== 0,
   };
@@ -72,6 +64,7 @@ function styleOf(
   c.FPDFText_GetCharOrigin(handle, at, out, out + 8);
   const { heading, row } = (tags.size > 0 && tags.get(c.FPDFPageObj_GetMarkedContentID(object))) || UNTAGGED;
   return {
+    font: font.font,
     bold: font.bold,
     monospace: font.monospace,
     heading,
@@ -84,113 +77,9 @@ function styleOf(
   };
 }
 
-const isFromTheRight = (character: string): boolean => character > '\u058F' && RIGHT_TO_LEFT.test(character);
-
 /** Printable ASCII without the grave accent, and the letters of Latin, Greek and Cyrillic. */
 const isPlain = (code: number): boolean =>
   (code > 32 && code < 127 && code !== 96) || (code >= 0xc0 && code < 0x2b0) || (code >= 0x386 && code < 0x483);
-
-/** Puts characters, or a few at a time, together. Gaps are in font sizes. */
-class Words {
-  readonly all: Word[] = [];
-  /** What came after the last character. PDFium also guesses at a space between two that are not neighbours. */
-  space: 'drawn' | 'guessed' | null = null;
-  #word: Word | undefined;
-  #style: Style | undefined;
-  #box: Box = { left: 0, top: 0, right: 0, bottom: 0 };
-  #gap = 0;
-  #character = '';
-
-  add(character: string, box: Box, style: Style): void {
-    const word = this.#word;
-    const before = this.#box;
-    // Bold type may be each letter drawn twice. The letters of a ligature have one box, but also one text object.
-    const isAgain = character === this.#character && style !== this.#style && !this.space;
-    const reach = Math.min(0.2 * style.size, 0.45 * (box.right - box.left));
-    if (isAgain && Math.abs(box.left - before.left) < reach && Math.abs(box.top - before.top) < 0.2 * style.size)
-      return;
-    if (word && this.#goesOn(word, character, box, style)) {
-      // An accent may be drawn after its letter too.
-      const isAfter = isAccent(character) && box.left + box.right < 2 * before.right && /\p{L}/u.test(this.#character);
-      word.text = isAfter ? word.text.slice(0, -1) + character + word.text.slice(-1) : word.text + character;
-      if (isAfter) return;
-      word.left = Math.min(word.left, box.left);
-      word.right = Math.max(word.right, box.right);
-      if (word.angle !== 0)
-        Object.assign(word, { top: Math.min(word.top, box.top), bottom: Math.max(word.bottom, box.bottom) });
-    } else this.#start(character, box, style);
-    this.space = null;
-    this.#style = style;
-    this.#box = box;
-    this.#character = character;
-  }
-
-  #goesOn(word: Word, character: string, box: Box, style: Style): boolean {
-    const before = this.#box;
-    const last = this.#style as Style;
-    const { size, angle } = style;
-    if (angle !== last.angle || this.space === 'drawn' || (this.space && box.left - before.right > 0.03 * size))
-      return false;
-    const across = Math.max(box.left - before.right, before.left - box.right) / size;
-    const down = Math.max(box.top - before.bottom, before.top - box.bottom) / size;
-    if (angle !== 0) return !this.space && Math.max(across, down) < 0.5;
-    // Chinese and Japanese may run down the page, each character upright.
-    const isUnder =
-      character > '\u2E7F' && Math.abs(box.left - before.left) < 0.1 * size && box.top > before.top + size / 2;
-    if (
-      isUnder &&
-      box.top < before.top + 1.1 * size &&
-      (word.angle !== 0 || word.text.length === 1) &&
-      UNSPACED.test(character)
-    ) {
-      word.angle = 270;
-      return true;
-    }
-    const gap = (box.left - before.right) / size;
-    const usual = this.#gap;
-    this.#gap = Math.max(gap, 0);
-    if (gap < -1.5 || gap > 0.9 || word.angle !== 0) return false;
-    if (gap < -0.1 && (isAccent(character) || isAccent(this.#character))) return true;
-    // PDFium misses some spaces. Letters that are spaced out all have the same gap.
-    if (this.space || (gap > 0.2 && gap > usual + 0.15 && word.text.length > 1)) return false;
-    // PDFium gives some right-to-left words reversed and others not, so each letter is kept apart for now.
-    if (isFromTheRight(character) || isFromTheRight(this.#character)) return false;
-    return (
-      style === last ||
-      (Math.abs(style.baseline - last.baseline) < 0.1 * size &&
-        Math.abs(size - last.size) < 0.1 * size &&
-        style.monospace === last.monospace)
-    );
-  }
-
-  #start(text: string, { left, top, right, bottom }: Box, style: Style): void {
-    const { size, angle, bold, heading, row } = style;
-    if (angle === 0) {
-      bottom = style.baseline + DESCENT * size;
-      top = bottom - size;
-    }
-    const gap = (left - this.#box.right) / size;
-    const spaced = this.space === 'drawn' || (this.space === 'guessed' && gap > 0.03 && gap < 0.3);
-    // Fonts for Chinese and Japanese have a fixed pitch too.
-    const monospace = style.monospace && text < '\u2E80';
-    this.#word = {
-      text,
-      left,
-      top,
-      right,
-      bottom,
-      size,
-      angle,
-      bold,
-      monospace,
-      heading,
-      row,
-      drawn: this.all.length,
-      spaced,
-    };
-    this.all.push(this.#word);
-  }
-}
 
 /** The spaces that the file draws. Those that PDFium adds have no width. */
 function spacesOn(pdfium: Pdfium, page: TextPage): Word[] {
@@ -221,9 +110,12 @@ export function wordsOn(pdfium: Pdfium, page: TextPage): { words: Word[]; guesse
   };
   const codes = new Uint32Array(count + 1);
   for (let at = 0; at < count; at++) codes[at] = c.FPDFText_GetUnicode(handle, at);
-  let singleUntil = 0;
-  for (let at = 0; at < count; at++) {
-    const code = codes[at];
+  const order = codes.some(isShaped) ? inDrawingOrder(pdfium, page.page, handle, codes) : null;
+  if (order) words.spaces = spacesOn(pdfium, page);
+  let singleUntil = order ? count : 0;
+  for (let turn = 0; turn < (order?.length ?? count); turn++) {
+    const at = order ? order[turn] : turn;
+    const code = codes[at] === 0xf020 ? 32 : codes[at];
     const own = c.FPDFText_GetTextObject(handle, at);
     if (code === 32 || code === 160 || code === 9) words.space = own === 0 ? 'guessed' : 'drawn';
     // PDFium also adds line ends, which belong to no object.
@@ -234,6 +126,7 @@ export function wordsOn(pdfium: Pdfium, page: TextPage): { words: Word[]; guesse
     const box = boxAt(at);
     if (!(box.right >= 0 && box.left <= width && box.bottom >= 0 && box.top <= height && style.size > 0)) continue;
     let text = code === LAST_HYPHEN ? '-' : String.fromCodePoint(code);
+    if (code > 0xf020 && code <= 0xf0ff) text = symbolOf(code - 0xf000, style.font) || text;
 
     // Most words are plain letters of one object. Asking only for their ends takes a third of the time.
     let end = at;
@@ -241,7 +134,7 @@ export function wordsOn(pdfium: Pdfium, page: TextPage): { words: Word[]; guesse
     if (end > at + 1) {
       const right = c.FPDFText_GetTextObject(handle, end - 1) === own ? boxAt(end - 1).right : box.left;
       if (right > box.right && right - box.left < (end - at) * style.size) {
-        while (at + 1 < end) text += String.fromCharCode(codes[++at]);
+        while (turn + 1 < end) text += String.fromCharCode(codes[++turn]);
         box.right = right;
       } else singleUntil = end;
     }

@@ -23,19 +23,26 @@ export function filledSpans(lines: readonly Phrase[][]): Span[] {
   /** How much speaks for a gutter between two spans: lines that have a phrase in each, against those that cross it. */
   const evidence = (a: Span, b: Span): number => {
     let [both, crossing, inA, inB] = [0, 0, 0, 0];
+    const hasValues = new Set<Span>();
     for (const line of lines) {
       const [first, second] = [a, b].map((span) => line.find((phrase) => overlapOf(phrase, span) > 0));
       if (first && first === second) crossing += line.length > 1 ? 1 : 0;
       else if (first && second) both++;
       else if (first) inA++;
       else if (second) inB++;
+      if (first !== second && line !== lines[0] && /^\W*\d/.test((first ?? second)?.text ?? ''))
+        hasValues.add(first ? a : b);
     }
+    // Debits and credits never share a line.
+    if (both + crossing === 0 && hasValues.size === 2) return 1;
     return both > 0 ? both - crossing / 2 : Math.min(inA, inB) - 2 - crossing;
   };
   for (;;) {
+    // A number at the right of its cell almost touches the heading of the next, and belongs to the one on its left.
+    const distance = (gap: number): number => (gap < 2 * NEAR ? Number.MAX_VALUE : gap);
     const weak = spans
       .slice(1)
-      .map((span, at) => ({ at, gap: span.left - spans[at].right, isWeak: evidence(spans[at], span) <= 0 }))
+      .map((span, at) => ({ at, gap: distance(span.left - spans[at].right), isWeak: evidence(spans[at], span) <= 0 }))
       .filter(({ isWeak }) => isWeak)
       .sort((a, b) => a.gap - b.gap)[0];
     if (!weak) return spans;
@@ -98,6 +105,18 @@ export function inColumns(lines: readonly Phrase[][], borders: readonly number[]
         (!line[at + 1] || columnAt(centreOf(line[at + 1])) > last);
       if (isAlone) Object.assign(phrase, { first, last });
     }
-    return line;
+    // Which of two phrases in one cell comes first depends on the direction of their text.
+    const cells: Phrase[] = [];
+    for (const phrase of line) {
+      const last = cells.at(-1);
+      if (last?.first !== phrase.first) cells.push(phrase);
+      else
+        cells[cells.length - 1] = {
+          ...phraseOf([...last.words, ...phrase.words]),
+          first: last.first,
+          last: phrase.last,
+        };
+    }
+    return cells;
   });
 }

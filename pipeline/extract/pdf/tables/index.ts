@@ -1,10 +1,10 @@
 // Finds a page's tables. The surest signs come first, and each table takes its words out of the search.
 
 import { type Piece, piecesOf } from '../lines.ts';
-import { withoutMarginNumbers } from '../margin-numbers.ts';
+import { type Margins, withoutMarginNumbers } from '../margin-numbers.ts';
 import { proseZones } from '../order.ts';
 import { type Box, boxAround, holds, inRows, type Rule, type Rules, type Sheet, type Word, within } from '../sheet.ts';
-import { hasAxis, isChart, isText } from './lookalikes.ts';
+import { hasAxis, isChart, isLabelled, isText } from './lookalikes.ts';
 import { isFiller, phraseLines } from './phrases.ts';
 import { alignedLines, betweenRules, fittedLines, taggedTables, withoutCaptions } from './places.ts';
 import { gridsOf, rulesIn, wholeRules } from './rules.ts';
@@ -31,7 +31,7 @@ class Search {
       const own = rulesIn(grid, box);
       const lines = phraseLines(words, own.down);
       const table = this.#isTaken(box) ? null : tableOf(lines, box, own);
-      if (hasAxis(lines)) this.#charts.push(box);
+      if (hasAxis(lines) && !(table && isLabelled(table))) this.#charts.push(box);
       else if (table && table.rows.length >= leastRows && !isChart(table, words, own)) this.#accept(table);
     }
   }
@@ -57,11 +57,12 @@ class Search {
   #near(place: Box, words: readonly Word[], rules: Rules): void {
     for (const lines of fittedLines(place, words)) {
       const box = boxAround(lines.flat());
-      if (this.#isTaken(box) || hasAxis(lines)) continue;
+      if (this.#isTaken(box)) continue;
       const isLong = ({ from, to }: Rule): boolean => to - from > 0.8 * (box.right - box.left);
       const isRuled = rulesIn(rules, { ...box, top: box.top - 6 }).across.some(isLong);
       const table = tableOf(lines, box, { across: rulesIn(rules, box).across, down: [] });
-      if (table && !isText(table, lines, within(box, this.free), isRuled)) this.#accept(table);
+      if (!table || (hasAxis(lines) && !isLabelled(table))) continue;
+      if (!isText(table, lines, within(box, this.free), isRuled)) this.#accept(table);
     }
   }
 
@@ -76,7 +77,10 @@ class Search {
 }
 
 /** `rest` is the text outside them, without the numbers of its lines. */
-export function findTables({ words, rules: drawn, shading }: Sheet): { tables: Table[]; rest: Piece[] } {
+export function findTables(
+  { words, rules: drawn, shading }: Sheet,
+  margins: Margins,
+): { tables: Table[]; rest: Piece[] } {
   const search = new Search(words);
   let rules = wholeRules(drawn, words);
   search.inGrids(rules, 2);
@@ -86,7 +90,7 @@ export function findTables({ words, rules: drawn, shading }: Sheet): { tables: T
     // Two shaded rows may be only the top of a table with stripes.
     search.inGrids(rules, 3);
   }
-  const unruled = withoutMarginNumbers(search.free);
+  const unruled = withoutMarginNumbers(search.free, margins);
   search.free = unruled;
   const pieces = piecesOf(unruled);
   const zones = hasGaps(pieces) ? proseZones(pieces).filter(hasGaps) : [];

@@ -31,6 +31,17 @@ export function hasAxis(lines: Phrase[][]): boolean {
   return (isSparse && isScale(edge)) || feet.some(isScale);
 }
 
+/** A grid in which each column has a heading and each row a label is a table, however empty it is. */
+export function isLabelled({ rows }: Table): boolean {
+  const [header, ...body] = rows;
+  return (
+    header.length > 2 &&
+    header.slice(1).every(Boolean) &&
+    body.length > 1 &&
+    body.every(([label]) => /\p{L}/u.test(label))
+  );
+}
+
 /** A chart has a grid too, but its labels lie across the lines or leave most cells empty. */
 export function isChart(table: Table, words: readonly Word[], { across, down }: Rules): boolean {
   const isStruck = (word: Word): boolean => {
@@ -43,7 +54,8 @@ export function isChart(table: Table, words: readonly Word[], { across, down }: 
   };
   const cells = (positionsOf(across).length - 1) * (positionsOf(down).length - 1);
   const filled = table.rows.flat().filter(Boolean).length;
-  return filledShare(table) < 0.3 || filled < cells / 5 || words.filter(isStruck).length > words.length / 10;
+  const isSparse = filledShare(table) < 0.3 || filled < cells / 5;
+  return (isSparse && !isLabelled(table)) || words.filter(isStruck).length > words.length / 10;
 }
 
 /** Lists, tables of contents, code and columns of prose are aligned too. */

@@ -1,3 +1,4 @@
+import { hasRightToLeft } from '../direction.ts';
 import { BULLET, joinWords } from '../lines.ts';
 import { type Box, boxAround, centreOf, inRows, middleOf, type Rule, type Word } from '../sheet.ts';
 import { isTypedRule } from './rules.ts';
@@ -32,7 +33,11 @@ const endsInLeader = ({ text }: Word): boolean => text.endsWith('....') || text.
 function withoutLeaders(row: Word[]): Word[] {
   const isDot = (word?: Word): boolean => word?.text === '.';
   return row.flatMap((word, at) => {
-    if (isDot(word) && (isDot(row[at - 1]) || isDot(row[at + 1]))) return [];
+    if (
+      isDot(word) &&
+      [row[at - 1], row[at + 1]].some((other) => isDot(other) && Math.abs(other.left - word.left) < 1.3 * word.size)
+    )
+      return [];
     if (!endsInLeader(word)) return word;
     const text = word.text.replace(/(?<![.…])[.…]+$/, '');
     // A dot is about half as wide as a letter.
@@ -43,13 +48,21 @@ function withoutLeaders(row: Word[]): Word[] {
   });
 }
 
-function isApart(before: Word, word: Word, down: readonly Rule[]): boolean {
+function isApart(phrase: readonly Word[], word: Word, down: readonly Rule[]): boolean {
+  const before = phrase[phrase.length - 1];
   const y = middleOf(word);
   const [from, to] = [Math.max(centreOf(before), before.right - 2), Math.min(centreOf(word), word.left + 2)];
   if (down.some((rule) => rule.at > from && rule.at < to && rule.from < y && rule.to > y)) return true;
   const gap = (word.left - before.right) / Math.max(word.size, before.size);
-  if (before.text.length === 1 && (BULLET.test(before.text) || /\p{Sc}/u.test(before.text))) return false;
-  return gap > 0.9 || before.angle !== 0 || (gap > 0.45 && isNumber(before.text) && isNumber(word.text));
+  // A bullet, or a currency's sign that starts its phrase, belongs to what follows.
+  if (phrase.length === 1 && before.text.length === 1 && (BULLET.test(before.text) || /\p{Sc}/u.test(before.text)))
+    return false;
+  if (gap > 0.9 || before.angle !== 0) return true;
+  if (/^\p{Sc}$/u.test(word.text)) return gap > 0.45;
+  // In a spreadsheet, a number at the right of its cell almost touches the text of the next.
+  if (word.isPlaced && gap > 0.1 && phrase.length === 1 && isNumber(before.text) && !hasRightToLeft([word]))
+    return true;
+  return gap > 0.45 && isNumber(before.text) && isNumber(word.text);
 }
 
 /** The lines of some words, each as its phrases. `down` are the upright rules among them. */
@@ -57,11 +70,10 @@ export function phraseLines(words: readonly Word[], down: readonly Rule[]): Phra
   return inRows(words.filter((word) => !isTypedRule(word)))
     .map((row) => {
       const groups: Word[][] = [];
-      let before: Word | undefined;
       for (const word of withoutLeaders(row)) {
-        if (before && !isApart(before, word, down)) groups[groups.length - 1].push(word);
+        const phrase = groups.at(-1);
+        if (phrase && !isApart(phrase, word, down)) phrase.push(word);
         else groups.push([word]);
-        before = word;
       }
       return groups.map(phraseOf);
     })

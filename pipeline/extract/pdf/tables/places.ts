@@ -1,6 +1,17 @@
 // Where a page may have a table that no grid encloses.
 
-import { type Box, boxAround, holds, middleOf, overlapOf, type Rule, type Rules, type Word, within } from '../sheet.ts';
+import {
+  type Box,
+  boxAround,
+  holds,
+  median,
+  middleOf,
+  overlapOf,
+  type Rule,
+  type Rules,
+  type Word,
+  within,
+} from '../sheet.ts';
 import { filledSpans } from './columns.ts';
 import { type Phrase, phraseLines } from './phrases.ts';
 import { bandsOf } from './rules.ts';
@@ -33,8 +44,10 @@ export function betweenRules(words: readonly Word[], rules: Rules): Box[] {
     const lines = phraseLines(within(band, words), []);
     const divided = lines.filter(isDivided).length;
     const wide = lines.filter(([{ left, right }]) => right - left > 0.7 * (band.right - band.left)).length;
+    // A cell in a later column may go on for any number of lines.
+    const atEdge = lines.filter(([{ left, size }]) => left < band.left + 3 * size).length;
     const isLabel = lines.length === 1 && wide === 0;
-    if (!isLabel && (divided < lines.length / 3 || divided === 0 || wide > 1)) continue;
+    if (!isLabel && (divided < atEdge / 3 || divided === 0 || wide > 1)) continue;
     const above = places.find(({ bottom, left }) => bottom === band.top && Math.abs(left - band.left) < 8);
     if (above) Object.assign(above, { bottom: band.bottom, divided: above.divided + divided });
     else if (!isLabel) places.push({ ...band, divided });
@@ -49,7 +62,7 @@ export function alignedLines(words: readonly Word[]): Box[] {
     const short = line.filter((phrase) => phrase.words.length <= MAX_CELL_WORDS);
     const run = runs[runs.length - 1];
     const last = run.at(-1);
-    if (last && middleOf(line[0]) - middleOf(last[0]) > 4 * line[0].size) runs.push([]);
+    if (last && middleOf(line[0]) - middleOf(last[0]) > 6 * line[0].size) runs.push([]);
     if (isNumeric(line) || short.length >= 3) runs[runs.length - 1].push(line);
     else if (last && short.length < line.length && line[0].left < last[0].right) runs.push([]);
   }
@@ -94,15 +107,20 @@ export function fittedLines(place: Box, words: readonly Word[]): Phrase[][][] {
         isInside(phrase) && (spansOf(phrase) <= 1 || (isAbove && !inStub(phrase) && phrase.words.length <= 10)),
     );
 
+  const usualStep = median(inside.slice(1).map((at, n) => middleOf(lines[at][0]) - middleOf(lines[inside[n]][0])));
   const grown = (from: number, step: number): number => {
     let end = from;
     for (let at = from + step; lines[at] && Math.abs(at - end) <= 3; at += step) {
       const [line, last] = [lines[at], lines[at - step]];
-      if (Math.abs(middleOf(line[0]) - middleOf(last[0])) > 2.6 * line[0].size || !fits(line, step < 0)) break;
+      if (
+        Math.abs(middleOf(line[0]) - middleOf(last[0])) > Math.max(2.6 * line[0].size, 1.1 * usualStep) ||
+        !fits(line, step < 0)
+      )
+        break;
+      const isNext = at === end + step && Math.abs(middleOf(line[0]) - middleOf(last[0])) < 1.5 * usualStep;
       const isWrapped = step > 0 && at === end + 1 && /^\p{Ll}/u.test(line[0].text);
       const isRow = isDivided(line) && (step < 0 || isNumeric(line) || line.length >= spans.length);
-      if (isRow || isWrapped || (at === end + step && !inStub(line[0]) && line[0].words.length <= MAX_CELL_WORDS))
-        end = at;
+      if (isRow || isWrapped || (isNext && !inStub(line[0]) && line[0].words.length <= MAX_CELL_WORDS)) end = at;
     }
     return end;
   };

@@ -70,11 +70,14 @@ function atBlankLines(lines: PhraseLine[]): Phrase[][] {
   return rows;
 }
 
-/** Whether the lines between two rules are several rows: each has a label and a number, or there are many of numbers. */
-function holdsRecords(lines: PhraseLine[]): boolean {
-  const records = lines.filter(isRecord);
-  const labelled = records.filter(([lead]) => !goesOn(lead) && !lead.text.startsWith('('));
-  return labelled.length >= 2 && (labelled.length >= 3 || labelled.length >= lines.length - 1);
+/**
+ * Whether the lines between two rules are several rows, each with a label and a number. In a grid that takes more, as
+ * its cells may have two lines each, such as a name over a role beside one phone number over another.
+ */
+function holdsRecords(lines: PhraseLine[], isGrid: boolean): boolean {
+  const labelled = lines.filter((line) => isRecord(line) && !goesOn(line[0]) && !line[0].text.startsWith('('));
+  if (labelled.length !== 2) return labelled.length > 2;
+  return lines.length <= 3 && !(isGrid && labelled.some((line) => line.filter(({ isNumber }) => isNumber).length < 2));
 }
 
 /** Stacks the lines of each column's heading. A heading over several columns gets a row above theirs. */
@@ -145,8 +148,12 @@ function raiseTallCells(rows: Phrase[][], tops: number[], across: readonly Rule[
 
 function textsOf(row: Phrase[], columns: number): string[] {
   const texts: string[] = Array(columns).fill('');
-  for (const { first, text } of row)
-    texts[first] = texts[first] === '' ? text : withJoiner(texts[first], text, new Set()) + text;
+  for (const { first, text } of row) {
+    const above = texts[first];
+    // Two numbers, one above the other, must not come to look like one.
+    if (/\d$/.test(above) && /^\d/.test(text)) texts[first] = `${above}; ${text}`;
+    else texts[first] = above === '' ? text : withJoiner(above, text, new Set()) + text;
+  }
   return texts;
 }
 
@@ -171,7 +178,8 @@ export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across
   }
   const sorted = [...bands].sort(([a], [b]) => a - b);
   const isRuledByRow =
-    sorted.length > (isGrid ? 2 : 3) && sorted.filter(([, band]) => holdsRecords(band)).length < sorted.length / 3;
+    sorted.length > (isGrid ? 2 : 3) &&
+    sorted.filter(([, band]) => holdsRecords(band, isGrid)).length < sorted.length / 3;
 
   let header: Phrase[][] = [];
   if (!isRuledByRow || !isGrid) {
@@ -207,7 +215,7 @@ export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across
   const rows = sorted.flatMap(([top, band], at) => {
     if (band.length === 0) return [];
     const isHeader = isRuledByRow && isGrid && at === 0 && band.length < 5;
-    const isOneRow = (isRuledByRow || (isGrid && band.length < 3)) && (isHeader || !holdsRecords(band));
+    const isOneRow = (isRuledByRow || (isGrid && band.length < 3)) && (isHeader || !holdsRecords(band, isGrid));
     const own = isOneRow ? atBlankLines(band) : unruledRows(band);
     tops.push(...own.map(() => top));
     return own;
