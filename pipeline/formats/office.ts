@@ -5,7 +5,7 @@ const ZIP = 'PK\x03\x04';
 const COMPOUND = '\xd0\xcf\x11\xe0';
 /** What an office program puts first in its archive. */
 const FIRST_ENTRY =
-  /^.{30}(?:mimetype|\[Content_Types\]|\[trash\]|(?:_rels|docProps|customXml|word|xl|ppt|META-INF|OEBPS)\/)/s;
+  /^.{30}(?:mimetype|\[Content_Types\]|\[trash\]|manifest\.rdf|(?:content|styles|meta|settings)\.xml|(?:Configurations2|Thumbnails|_rels|docProps|customXml|word|xl|ppt|META-INF|OEBPS)\/)/s;
 
 /** Whether a body that starts like this is worth downloading to see what it holds. */
 export function mayBeOffice(start: Buffer): boolean {
@@ -14,7 +14,7 @@ export function mayBeOffice(start: Buffer): boolean {
 }
 
 /** Whether the directory at an archive's end lists a file whose path starts like this. */
-function lists(path: string): Format['holds'] {
+function lists(path: string): (body: Buffer) => boolean {
   const entry = new RegExp(`PK\x01\x02.{42}${path}`, 's');
   return (body) => {
     const end = body.lastIndexOf('PK\x05\x06');
@@ -24,10 +24,11 @@ function lists(path: string): Format['holds'] {
   };
 }
 
+/** Given the name as a string in UTF-16, Node 20 never returns from a Buffer that starts at an odd offset. */
 const hasStream =
   (name: string): Format['holds'] =>
   (body) =>
-    body.toString('latin1', 0, 4) === COMPOUND && body.includes(`${name}\0`, 0, 'utf16le');
+    body.toString('latin1', 0, 4) === COMPOUND && body.includes(Buffer.from(`${name}\0`, 'utf16le'));
 
 function office(
   name: string,
@@ -57,7 +58,11 @@ function openXml(name: string, type: string, withMacros: string, others: string[
 /** Its first file is called `mimetype`, and holds the type uncompressed. */
 function openDocument(name: string, kind: string): Format {
   const type = `application/vnd.oasis.opendocument.${kind}`;
-  return office(name, [type], [], [ZIP], (body) => body.toString('latin1', 30, 200).includes(type));
+  return office(name, [type], [], [ZIP], (body) => {
+    const start = body.toString('latin1', 30, 200);
+    // An archive that was packed anew may have it anywhere. It is read as what it is all the same.
+    return start.includes(type) || (kind === 'text' && !start.includes('opendocument') && lists('content\\.xml')(body));
+  });
 }
 
 /** A file may have another embedded in it, so those that most often do come first. */

@@ -107,3 +107,8 @@ test('where anydoc has no binary, only the files that need it fail, and say so',
   ).toEqual(['pdf', 'xlsx']);
   expect(space.drops()).toMatchObject([{ reason: 'unreadable', detail: expect.stringContaining('binary') }]);
 });
+
+test.each(['rules.doc', 'talk.ppt', 'fees.xls'])('bytes at an odd place in memory are known too: %s', async (name) => {
+  const shifted = Buffer.concat([Buffer.alloc(1), fixture(name)]).subarray(1);
+  expect((await extract(shifted, { url: 'https://example.com/get' })).markdown).toMatch(/Harbour rules|Dredging|Fees/);
+});

@@ -38,6 +38,17 @@ export async function recognize(
   return sheetsOf(hocr ?? '', number, longerSide)[0];
 }
 
+/** Whether a TIFF file points at more pages than were read. Tesseract stops without a word where one is cut off. */
+function hasMorePages(image: Buffer, read: number): boolean {
+  if (!/^(?:II|MM)/.test(image.toString('latin1', 0, 2))) return false;
+  const number = (at: number, bytes: number): number =>
+    at + bytes > image.length ? 1 : image[image[0] === 0x49 ? 'readUIntLE' : 'readUIntBE'](at, bytes);
+  let directory = number(4, 4);
+  for (let page = 0; page < read && directory > 0; page++)
+    directory = number(directory + 2 + 12 * number(directory, 2), 4);
+  return directory > 0;
+}
+
 /** Reads an image file. */
 export const convert: Converter = async ({ bytes, ocr }, progress) => {
   const unread = (detail: string) => ({ text: '', markdown: '', rejection: { reason: 'unreadable' as const, detail } });
@@ -47,6 +58,6 @@ export const convert: Converter = async ({ bytes, ocr }, progress) => {
     return { ...unread('an image that is broken, or too large for OCR'), flags: ['unread-pages'] };
   return {
     ...(documentOf(sheets.map((sheet) => layOut(sheet))) ?? unread('an image in which OCR finds no text')),
-    flags: ['ocr'],
+    flags: hasMorePages(bytes, sheets.length) ? ['unread-pages', 'ocr'] : ['ocr'],
   };
 };

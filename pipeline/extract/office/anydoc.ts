@@ -11,6 +11,8 @@ const STYLES = [
   ['strike', 's'],
   ['code', 'code'],
 ] as const;
+/** A chart's values are stored with all 17 digits of a binary fraction, as in 4.4000000000000004. */
+const FLOAT_NOISE = /(?<=^<p>-?)[1-9]\d{0,3}\.\d{0,4}(?:0{10,16}|9{10,16})\d(?=<\/p>$)/;
 const ROMAN = { m: 1000, cm: 900, d: 500, cd: 400, c: 100, xc: 90, l: 50, xl: 40, x: 10, ix: 9, v: 5, iv: 4, i: 1 };
 
 /** Markdown counts only in digits, but a text may refer to its item (b) or IV. */
@@ -25,12 +27,20 @@ class Writer {
   /** The number of each note, in the order of their marks. */
   readonly #numbers = new Map<string | undefined, number>();
   readonly #comments: string[] = [];
+  /** The notes that have any text. */
+  readonly #notes = new Set<string | undefined>();
+  #isInTable = false;
 
   document({ blocks, notes }: Document): string {
-    const body = blocks.map((block) => this.#block(block) + commentsHtml(this.#comments.splice(0)));
-    const ends = notes.map(
-      ({ id, blocks: own }) => `<div id="footnote-${this.#numberOf(id)}">${this.#blocks(own)}</div>`,
-    );
+    for (const { id, blocks: own } of notes)
+      if (/"text":"[^"]*[\p{L}\p{N}]/u.test(JSON.stringify(own))) this.#notes.add(id);
+    const withComments = (html: string): string => html + commentsHtml(this.#comments.splice(0));
+    const body = blocks.map((block) => withComments(this.#block(block)));
+    const ends = notes
+      .filter(({ id }) => this.#notes.has(id))
+      .map(
+        ({ id, blocks: own }) => `<div id="footnote-${this.#numberOf(id)}">${withComments(this.#blocks(own))}</div>`,
+      );
     return [...body, ...ends].join('');
   }
 
@@ -46,7 +56,9 @@ class Writer {
   #block({ kind, level = 1, content, list, table, blocks, text = '' }: Block, label = ''): string {
     if (list) return label + this.#list(list);
     if (table) return label + this.#table(table);
-    if (kind === 'blockQuote') return `${label}<blockquote>${this.#blocks(blocks)}</blockquote>`;
+    // A speaker's notes may end with what stands for the slide's number.
+    if (kind === 'blockQuote')
+      return `${label}<blockquote>${this.#blocks(blocks).replace(/<p>(?:\*|&lt;number&gt;)<\/p>$/, '')}</blockquote>`;
     if (kind === 'codeBlock') return `${label}<pre>\n${unmarked(text, this.#comments)}</pre>`;
     const name = kind === 'heading' ? `h${Math.min(level, 6)}` : 'p';
     return `<${name}>${label}${this.#inlines(content)}</${name}>`;
@@ -69,11 +81,10 @@ class Writer {
 
   #inline({ kind, text, style, content, target, noteId }: Inline): string {
     if (kind === 'lineBreak') return '<br>';
-    if (kind === 'noteRef') return `<a href="#footnote-${this.#numberOf(noteId)}">${this.#numberOf(noteId)}</a>`;
+    if (kind === 'noteRef' && this.#notes.has(noteId))
+      return `<a href="#footnote-${this.#numberOf(noteId)}">${this.#numberOf(noteId)}</a>`;
     if (target?.kind === 'external') return `<a href="${escapeAttribute(target.value)}">${this.#inlines(content)}</a>`;
     if (text === undefined) return this.#inlines(content);
-    // A chart's values are stored with all the digits of a binary fraction.
-    if (/^-?\d+\.\d*(?:0{8}|9{8})\d{1,2}$/.test(text)) return String(Number(Number(text).toPrecision(15)));
     // Two numbers that a tab sets apart must not come to look like one.
     const html = unmarked(text.replace(/(?<=\d)\t+(?=\d)/g, ' | '), this.#comments);
     return STYLES.reduce((inner, [trait, name]) => (style?.[trait] ? `<${name}>${inner}</${name}>` : inner), html);
@@ -83,7 +94,7 @@ class Writer {
     const isCounted = marker === 'decimal' && items.every(({ markerLabel }) => !markerLabel);
     const html = items.map(({ blocks: [first, ...rest], markerLabel, checked }, at) => {
       const counted = marker === 'decimal' ? `${start + at}.` : labelOf(marker, start + at);
-      const label = isCounted || marker === 'bullet' ? '' : `${escapeText(markerLabel ?? counted)} `;
+      const label = isCounted || marker === 'bullet' || first?.list ? '' : `${escapeText(markerLabel ?? counted)} `;
       const box = checked === undefined ? '' : `<input type="checkbox"${checked ? ' checked' : ''}>`;
       return `<li>${first ? this.#block(first, box + label) : label}${this.#blocks(rest)}</li>`;
     });
@@ -91,15 +102,24 @@ class Writer {
   }
 
   #table({ grid, headerRows, kind }: Table): string {
-    if (kind === 'layout')
-      return grid
-        .flat()
-        .map(({ cell }) => this.#blocks(cell?.blocks))
+    const isInner = this.#isInTable;
+    this.#isInTable ||= kind !== 'layout' && grid.some(({ length }) => length > 1);
+    const cells = grid.map((slots) =>
+      slots.map(({ cell }) =>
+        this.#blocks(cell?.blocks).replace(FLOAT_NOISE, (number) => `${Number(Number(number).toPrecision(15))}`),
+      ),
+    );
+    this.#isInTable = isInner;
+    if (kind === 'layout') return cells.flat().join('');
+    // A cell of Markdown can hold no table.
+    if (isInner)
+      return cells
+        .map((row) => `<p>${row.map((html) => html.replace(/<\/?p>/g, ' ').trim()).join(' | ')};</p>`)
         .join('');
-    const rows = grid.map((slots, row) => {
-      const name = row < headerRows ? 'th' : 'td';
-      return `<tr>${slots.map(({ cell }) => `<${name}>${this.#blocks(cell?.blocks)}</${name}>`).join('')}</tr>`;
-    });
+    const rows = cells.map(
+      (row, at) =>
+        `<tr>${row.map((html) => (at < headerRows ? `<th>${html}</th>` : `<td>${html}</td>`)).join('')}</tr>`,
+    );
     // A header cell, though empty, tells the renderer that this is a table of data.
     return `<table><tr><th></th></tr>${rows.join('')}</table>`;
   }

@@ -1,8 +1,9 @@
 // An EPUB is XHTML already, so its chapters go to the renderer as they are, with their formulas, code and footnotes.
 
+import { escapeText } from 'entities/escape';
 import { DomUtils, parseDocument } from 'htmlparser2';
 import type { Converted } from '../content.ts';
-import { elementsIn, parseXml, textIn } from '../xml.ts';
+import { type Element, elementsIn, parseXml, textIn } from '../xml.ts';
 import { type Package, Refusal, resolvePart } from './package.ts';
 import { dublinCore } from './properties.ts';
 
@@ -15,8 +16,12 @@ function scriptClasses(file: Package): Map<string, string> {
     .flatMap((path) => file.text(path).split('}'));
   const classes = new Map<string, string>();
   for (const [selector, declarations = ''] of rules.map((rule) => rule.split('{'))) {
-    const [, named, shift] = /vertical-align:\s*(sup|sub)|\stop:\s*(-?)0?\.[2-6]\d*em/.exec(declarations) ?? [];
-    const element = named ?? (shift !== undefined && declarations.includes('font-size') ? (shift ? 'sup' : 'sub') : '');
+    const [, named, length] =
+      /vertical-align:\s*(?:(sup|sub)|(-?)(?:[2-6]\d%|0?\.[2-6]\d*em))/.exec(declarations) ?? [];
+    const [, offset] =
+      (/font-size:\s*(?:0?\.\d|[5-8]\d%)/.test(declarations) && /\stop:\s*(-?)0?\.[2-6]\d*em/.exec(declarations)) || [];
+    const isRaised = length === '' || offset === '-';
+    const element = named ?? ((length ?? offset) === undefined ? '' : isRaised ? 'sup' : 'sub');
     for (const [, name] of element ? selector.matchAll(/\.([\w-]+)\s*(?:,|$)/g) : []) classes.set(name, element);
   }
   return classes;
@@ -29,7 +34,13 @@ function chapterHtml(
   numbers: ReadonlyMap<string, number>,
   scripts: ReadonlyMap<string, string>,
 ): string {
-  const root = parseDocument(xhtml.replace(SELF_CLOSED, '<$1$2></$1>'), { recognizeCDATA: true });
+  const html = xhtml
+    .replace(/<!\[CDATA\[(.*?)\]\]>/gs, (_, text) => escapeText(text))
+    .replace(SELF_CLOSED, '<$1$2></$1>')
+    .replace(/(<\/?)(?:m|mml|math):/g, '$1');
+  const root = parseDocument(html);
+  const isPageNumber = ({ attribs }: Element): boolean => /pagebreak/.test(`${attribs['epub:type']} ${attribs.role}`);
+  for (const number of elementsIn(root, 'span').filter(isPageNumber)) DomUtils.removeElement(number);
   for (const span of elementsIn(root, 'span'))
     span.name =
       span.attribs.class
@@ -43,7 +54,8 @@ function chapterHtml(
     const [target, id] = attribs.href.split('#');
     const kind = `${attribs['epub:type']} ${attribs.role} ${attribs.class}`;
     const isRaised = [parent, ...children].some((node) => node && 'name' in node && node.name === 'sup');
-    const isMark = /noteref|footnote|fnanchor/.test(kind) || isRaised;
+    const isShort = DomUtils.textContent(children).trim().length < 8;
+    const isMark = kind.includes('noteref') || (isShort && (isRaised || /footnote|fnanchor/.test(kind)));
     if (isMark) attribs.role = 'doc-noteref';
     else if (/backlink/.test(kind)) attribs.role = 'doc-backlink';
     if (id && attribs.role) attribs.href = `#${numbers.get(target ? resolvePart(path, target) : path)}-${id}`;

@@ -6,7 +6,8 @@ import { childrenOf, localName, parseXml } from '../xml.ts';
 import { anydocHtml } from './anydoc.ts';
 import { readEpub } from './epub.ts';
 import { mendDoc } from './mend/doc.ts';
-import { mendCommentsAndFormulas, mendDocx, mendPptx, mendScripts } from './mend/packages.ts';
+import { mendBody, mendSpans } from './mend/open-document.ts';
+import { mendDocx, mendPptx } from './mend/open-xml.ts';
 import { mendPpt } from './mend/ppt.ts';
 import { mendRtf } from './mend/rtf.ts';
 import { ENCRYPTED, Package, Refusal } from './package.ts';
@@ -29,15 +30,23 @@ async function readOpenDocument(file: Package): Promise<Converted> {
   if (file.text('META-INF/manifest.xml').includes('encryption-data')) throw new Refusal('unreadable', ENCRYPTED);
   const [, body] = /<office:body>\s*<office:(\w+)/.exec(file.required('content.xml')) ?? [];
   const properties = dublinCore(file.text('meta.xml'), true);
-  mendScripts(file);
+  mendSpans(file);
   if (body === 'spreadsheet') return { ...properties, html: workbookHtml(readOds(file.text('content.xml'))) };
-  mendCommentsAndFormulas(file);
+  mendBody(file);
   return { ...properties, html: await anydocHtml(await file.zipped(), body === 'presentation' ? 'odp' : 'odt') };
+}
+
+function parseCompoundFile(bytes: Buffer): CFB.CFB$Container {
+  try {
+    return CFB.parse(bytes);
+  } catch (cause) {
+    throw new Error('it is cut off, or its directory is damaged', { cause });
+  }
 }
 
 /** Microsoft's files before 2007, and its encrypted ones since, are small file systems. */
 async function readCompoundFile(bytes: Buffer): Promise<Converted> {
-  const compound = CFB.parse(bytes);
+  const compound = parseCompoundFile(bytes);
   const stream = (name: string): Buffer | undefined => {
     const entry = CFB.find(compound, `/${name}`);
     return entry ? Buffer.from(entry.content) : undefined;
@@ -67,6 +76,8 @@ async function read(bytes: Buffer): Promise<Converted> {
   const start = bytes.toString('latin1', 0, 16);
   if (start.includes('{\\rtf')) return { html: await anydocHtml(mendRtf(bytes), 'rtf'), ...(await rtfInfo(bytes)) };
   if (start.startsWith('\xd0\xcf\x11\xe0')) return readCompoundFile(bytes);
+  if (bytes.length > 0 && !start.startsWith('PK') && !bytes.subarray(0, 1024).includes(0))
+    throw new Refusal('unreadable', 'text, such as CSV or XML, under the name or type of an office file');
   if (!start.startsWith('PK')) throw new Error(bytes.length === 0 ? 'it is empty' : 'it does not start as one does');
   const file = await Package.open(bytes);
   if (file.parts.has('META-INF/container.xml')) return readEpub(file);

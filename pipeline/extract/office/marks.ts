@@ -2,6 +2,7 @@
 // which are characters that Unicode reserves for such use.
 
 import { escapeAttribute, escapeText } from 'entities/escape';
+import { withSymbols } from '../symbols.ts';
 
 const STARTS = { raised: '\uFDD0', lowered: '\uFDD1', math: '\uFDD2', displayMath: '\uFDD3', comment: '\uFDD4' };
 const END = '\uFDD5';
@@ -12,14 +13,17 @@ export const marked = (mark: Mark, text: string): string => STARTS[mark] + text 
 
 /** Text as HTML. Its comments are added to `comments` instead. */
 export function unmarked(text: string, comments: string[]): string {
-  return text.replace(/([\uFDD0-\uFDD4])([^\uFDD0-\uFDD5]*)\uFDD5?|[^\uFDD0-\uFDD5]+|\uFDD5/g, (all, start, inner) => {
-    if (start === STARTS.raised) return `<sup>${escapeText(inner)}</sup>`;
-    if (start === STARTS.lowered) return `<sub>${escapeText(inner)}</sub>`;
-    if (start === STARTS.comment) comments.push(inner);
-    else if (start)
-      return `<math alttext="${escapeAttribute(inner)}"${start === STARTS.displayMath ? ' display="block"' : ''}></math>`;
-    return start || all === END ? '' : escapeText(all);
-  });
+  return withSymbols(text).replace(
+    /([\uFDD0-\uFDD4])([^\uFDD0-\uFDD5]*)\uFDD5?|[^\uFDD0-\uFDD5]+|\uFDD5/g,
+    (all, start, inner) => {
+      if (start === STARTS.raised) return `<sup>${escapeText(inner)}</sup>`;
+      if (start === STARTS.lowered) return `<sub>${escapeText(inner)}</sub>`;
+      if (start === STARTS.comment) comments.push(inner);
+      else if (start)
+        return `<math alttext="${escapeAttribute(inner)}"${start === STARTS.displayMath ? ' display="block"' : ''}></math>`;
+      return start || all === END ? '' : escapeText(all);
+    },
+  );
 }
 
 export const commentsHtml = (comments: readonly string[]): string =>

@@ -4,7 +4,7 @@ import { decodeText } from '../../corpus/records/raw-page.ts';
 import type { Content } from '../content.ts';
 import { findDate } from '../metadata/calendar.ts';
 import { stated } from '../metadata/placeholders.ts';
-import { elementsIn, parseXml, textIn } from '../xml.ts';
+import { attributeOf, type Element, elementsIn, parseXml, textIn } from '../xml.ts';
 import { anydocHtml } from './anydoc.ts';
 
 export type Properties = Pick<
@@ -15,7 +15,13 @@ export type Properties = Pick<
 /** The three kinds of archive all use Dublin Core. In OpenDocument, `creator` is whoever saved the file last. */
 export function dublinCore(xml: string, isOpenDocument = false): Properties {
   const root = parseXml(xml);
-  const all = (name: string): string[] => elementsIn(root, name).flatMap((element) => stated(textIn(element)) ?? []);
+  // An EPUB may also have the dates of its conversion and its last change.
+  const isOther = ({ attribs }: Element): boolean =>
+    !/^(?:original-)?(?:publication|creation)$/.test(attributeOf(attribs, 'event') ?? 'publication');
+  const all = (name: string): string[] =>
+    elementsIn(root, name)
+      .filter((element) => !isOther(element))
+      .flatMap((element) => stated(textIn(element)) ?? []);
   const first = (...names: string[]): string | undefined => names.flatMap(all)[0];
   return {
     title: first('title'),

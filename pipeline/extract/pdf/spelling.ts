@@ -1,6 +1,6 @@
 // The characters of a word, as a reader of the page would type them.
 
-import { withSymbols } from './symbols.ts';
+import { withSymbols } from '../symbols.ts';
 
 /** Scripts that put no spaces between words. */
 export const UNSPACED = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Thai}\uFF00-\uFFEF]/u;

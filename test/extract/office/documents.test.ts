@@ -134,3 +134,41 @@ test('a damaged file gives text or a reason', () =>
     ),
     100,
   ));
+
+const t = (text) => `<w:t xml:space="preserve">${text}</w:t>`;
+const RAISED = '<w:rPr><w:vertAlign w:val="superscript"/></w:rPr>';
+
+test.each([
+  [`${t('pages 10')}<w:noBreakHyphen/>${t('12')}`, 'pages 10-12'],
+  [`${t('5 ')}<w:sym w:font="Symbol" w:char="F06D"/>${t('g')}`, '5 μg'],
+  [`${t('5 ')}</w:r><w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr>${t('m')}</w:r><w:r>${t('g')}`, '5 μg'],
+  [`${t('10')}</w:r><w:r>${RAISED}${t('-')}</w:r><w:r>${RAISED}${t('3')}`, '10^-3'],
+  [`${t('10')}</w:r><w:r><w:rPr><w:rPrChange w:id="1">${RAISED}</w:rPrChange></w:rPr>${t('5')}`, '105'],
+  [`<w:ruby><w:rt><w:r>${t('かん')}</w:r></w:rt><w:rubyBase><w:r>${t('漢')}</w:r></w:rubyBase></w:ruby>`, '漢'],
+  [
+    `<w:fldChar w:fldCharType="begin"><w:ffData><w:checkBox><w:checked/></w:checkBox></w:ffData></w:fldChar>
+     <w:fldChar w:fldCharType="end"/>${t(' Yes')}`,
+    '☒ Yes',
+  ],
+])('a run of Word reads as it is shown: %#', async (content, markdown) => {
+  expect(await markdownOf(docx(`<w:p><w:r>${content}</w:r></w:p>`))).toBe(markdown);
+});
+
+test.each([
+  ['{\\fonttbl{\\f1\\ftech Symbol;}}5 {\\f1 m}g', '5 μg'],
+  ['10{\\up6 3} {\\dn4 and so on}', '10^3 and so on'],
+])('a run of RTF reads as it is shown: %s', async (content, markdown) => {
+  expect(await markdownOf(Buffer.from(`{\\rtf1 ${content}\\par}`))).toBe(markdown);
+});
+
+test('a file of which only a part could be read is refused', async () => {
+  const withChunk = await docx(`<w:p><w:r>${t('Preface')}</w:r></w:p><w:altChunk id="1"/>`);
+  expect((await read(withChunk)).rejection.detail).toContain('only Word unpacks');
+  expect((await read(Buffer.from('{\\rtf1 The fee is 12'))).rejection.detail).toContain('cut off');
+});
+
+test('a book loses its page numbers, and a link about a note is no mark', async () => {
+  const body =
+    '<p id="n">12<span epub:type="pagebreak">7</span> boats, <a class="footnote" href="#n">as noted here</a></p>';
+  expect(await markdownOf(epub([body]))).toBe('12 boats, as noted here');
+});

@@ -89,3 +89,7 @@ test('the strings of an .xls go on over records, in one byte a character or in t
   );
   expect(text).toBe(`strings\n\n${names.join('\n')}`);
 });
+
+test('a formula that was never worked out is shown as one', async () => {
+  expect(await textOf('<c><f>SUM(B2:B3)</f></c>')).toBe('=SUM(B2:B3)');
+});

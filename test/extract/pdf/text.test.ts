@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { withSymbols } from '../../../pipeline/extract/pdf/symbols.ts';
+import { withSymbols } from '../../../pipeline/extract/symbols.ts';
 import { at, pdf } from '../../support/pdf.ts';
 import { extract } from '../pages.ts';
 import { documentOf } from './support.ts';

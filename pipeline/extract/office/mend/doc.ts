@@ -1,12 +1,12 @@
-// anydoc reads the deleted text of tracked changes in a .doc as if it stood, and raised digits as if they were on the
-// line. [MS-DOC] says where they are.
+// anydoc reads the deleted text of tracked changes in a .doc as if it stood, raised digits as if they were on the
+// line, and the signs of symbol fonts as letters. [MS-DOC] says where they are.
 
-import { offTheLine } from '../../pdf/spelling.ts';
-import { InPlace, type Stretch } from './in-place.ts';
+import { inSymbolFont, isSymbolFont } from '../../symbols.ts';
+import { InPlace, type Stretch, shifted } from './in-place.ts';
 
-const FIB = { version: 2, flags: 10, characterPages: 0xfa, pieceTable: 0x1a2 };
+const FIB = { version: 2, flags: 10, characterPages: 0xfa, fonts: 0x112, pieceTable: 0x1a2 };
 const [WORD_97, ENCRYPTED, SECOND_TABLE] = [0xc1, 0x100, 0x200];
-const SPRM = { deleted: 0x0800, hidden: 0x083c, script: 0x2a48 };
+const SPRM = { deleted: 0x0800, hidden: 0x083c, script: 0x2a48, font: 0x4a4f, symbol: 0x6a09 };
 /** By a property's top three bits. 0 says that the length comes first. */
 const OPERAND_BYTES = [1, 1, 2, 4, 2, 2, 0, 3];
 /** It is not shown, and so takes the place of a character that must go. */
@@ -24,20 +24,27 @@ function piecesOf(clx: Buffer): Stretch[] {
   });
 }
 
-/** The stretches of the text that have one of the properties in `SPRM`, with the first byte of each property. */
+function fontNames(table: Buffer): string[] {
+  const names: string[] = [];
+  for (let at = 4; at < table.length; at += 1 + table[at])
+    names.push(table.toString('utf16le', at + 40, at + 1 + table[at]).split('\0')[0]);
+  return names;
+}
+
+/** The stretches of the text that have one of the properties in `SPRM`, with their operands. */
 function* runsOf(
   text: Buffer,
   plc: Buffer,
-): Generator<{ start: number; end: number; properties: Map<number, number> }> {
+): Generator<{ start: number; end: number; properties: Map<number, Buffer> }> {
   const pages = (plc.length - 4) / 8;
   for (let n = 0; n < pages; n++) {
     const page = text.subarray(512 * (plc.readUInt32LE(4 * (pages + 1 + n)) & 0x3f_ffff)).subarray(0, 512);
     for (let run = 0; run < page[511]; run++) {
       const list = 2 * page[4 * (page[511] + 1) + run];
-      const properties = new Map<number, number>();
+      const properties = new Map<number, Buffer>();
       for (let at = list + 1; list > 0 && at + 2 <= list + page[list]; ) {
         const sprm = page.readUInt16LE(at);
-        if (Object.values(SPRM).includes(sprm) && page[at + 2] & 0x7f) properties.set(sprm, page[at + 2]);
+        if (Object.values(SPRM).includes(sprm)) properties.set(sprm, page.subarray(at + 2, at + 6));
         at += 2 + (OPERAND_BYTES[sprm >> 13] || 1 + page[at + 2]);
       }
       if (properties.size > 0)
@@ -54,13 +61,23 @@ export function mendDoc(text: Buffer, stream: (name: string) => Buffer | undefin
   const part = (at: number): Buffer => table.subarray(text.readUInt32LE(at)).subarray(0, text.readUInt32LE(at + 4));
   const pieces = piecesOf(part(FIB.pieceTable));
   const mended = new InPlace(text, pieces);
+  const fonts = fontNames(part(FIB.fonts));
   for (const { start, end, properties } of runsOf(text, part(FIB.characterPages))) {
-    const isGone = properties.has(SPRM.deleted) || properties.has(SPRM.hidden);
-    for (const piece of pieces.filter((each) => each.start < end && start < each.end)) {
-      mended.change({ ...piece, start: Math.max(start, piece.start), end: Math.min(end, piece.end) }, (own) =>
-        isGone ? own.replace(/[ -\uFFFF]/g, OPTIONAL_HYPHEN) : offTheLine(own, properties.get(SPRM.script) === 1),
-      );
-    }
+    const [deleted, hidden, script] = [SPRM.deleted, SPRM.hidden, SPRM.script].map(
+      (sprm) => (properties.get(sprm)?.[0] ?? 0) & 0x7f,
+    );
+    const symbol = properties.get(SPRM.symbol);
+    const font = fonts[(symbol ?? properties.get(SPRM.font))?.readUInt16LE(0) ?? -1];
+    const change = (own: string): string => {
+      if (deleted || hidden) return own.replace(/[ -\uFFFF]/g, OPTIONAL_HYPHEN);
+      // A sign from the table of symbols is stored as a bracket.
+      const stored = symbol ? own.replaceAll('(', String.fromCharCode(symbol.readUInt16LE(2))) : own;
+      const shown = isSymbolFont(font) ? inSymbolFont(stored, font) : stored;
+      return script ? shifted(shown, script === 1) : shown;
+    };
+    if (!(deleted || hidden || script || symbol || isSymbolFont(font))) continue;
+    for (const piece of pieces.filter((each) => each.start < end && start < each.end))
+      mended.change({ ...piece, start: Math.max(start, piece.start), end: Math.min(end, piece.end) }, change);
   }
   return mended;
 }

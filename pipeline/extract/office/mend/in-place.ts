@@ -1,5 +1,16 @@
 // The binary formats point at their text by offsets, so a character can be changed but none added.
 
+import { offTheLine } from '../../pdf/spelling.ts';
+
+/** Raised or lowered text in as many characters. A point that is off the line is written as a dot above. */
+export function shifted(text: string, isRaised: boolean): string {
+  if (isRaised && text === 'n') return 'ⁿ';
+  return text
+    .split(/(?<=\d)\.(?=\d)/)
+    .map((part) => offTheLine(part, isRaised))
+    .join('˙');
+}
+
 export interface Stretch {
   start: number;
   end: number;

@@ -1,7 +1,6 @@
 // anydoc reads the raised digits of a .ppt as if they were on the line. [MS-PPT] says where they are.
 
-import { offTheLine } from '../../pdf/spelling.ts';
-import { InPlace, type Stretch } from './in-place.ts';
+import { InPlace, type Stretch, shifted } from './in-place.ts';
 
 const RECORD = { wideText: 0xfa0, styles: 0xfa1, text: 0xfa8 };
 const CONTAINER = 0xf;
@@ -35,17 +34,17 @@ function* shiftedIn({ start, end, bytes }: Stretch, styles: Buffer): Generator<S
 /** Changes the stream "PowerPoint Document". */
 export function mendPpt(stream: Buffer): InPlace {
   const texts: Stretch[] = [];
-  const shifted: (Stretch & { isRaised: boolean })[] = [];
+  const scripts: (Stretch & { isRaised: boolean })[] = [];
   for (let at = 0; at + 8 <= stream.length; ) {
     const [type, start] = [stream.readUInt16LE(at + 2), at + 8];
     const end = Math.min(stream.length, start + stream.readUInt32LE(at + 4));
     const last = texts.at(-1);
     if (type === RECORD.text || type === RECORD.wideText)
       texts.push({ start, end, bytes: type === RECORD.text ? 1 : 2 });
-    else if (type === RECORD.styles && last?.end === at) shifted.push(...shiftedIn(last, stream.subarray(start, end)));
+    else if (type === RECORD.styles && last?.end === at) scripts.push(...shiftedIn(last, stream.subarray(start, end)));
     at = (stream[at] & 0xf) === CONTAINER ? start : end;
   }
   const mended = new InPlace(stream, texts);
-  for (const stretch of shifted) mended.change(stretch, (text) => offTheLine(text, stretch.isRaised));
+  for (const stretch of scripts) mended.change(stretch, (text) => shifted(text, stretch.isRaised));
   return mended;
 }

@@ -1,45 +1,85 @@
-// anydoc reads the deleted text of tracked changes in RTF as if it stood, and raised digits as if they were on the line.
+// anydoc reads the deleted text of tracked changes in RTF as if it stood, raised digits as if they were on the line, and
+// the signs of symbol fonts as letters.
 
+import { inSymbolFont, isSymbolFont } from '../../symbols.ts';
 import { type Mark, marked } from '../marks.ts';
 
 /** A run of text with its escaped characters, a control word with its number, or one other sign. */
-const TOKEN = /((?:\\u-?\d+ ?|\\'..|\\[\\{}~_-]|[^\\{}]){1,4000})|\\([a-z]+)(-?\d*) ?|\\?./gs;
+const TOKEN =
+  /((?:\\u-?\d+ ?|\\'..|\\[\\{}~_-]|\\(?:e[nm]dash|[lr](?:dbl)?quote|bullet|tab|line)(?![a-z]) ?|[^\\{}]){1,4000})|\\([a-z]+)(-?\d*) ?|\\?./gs;
 /** These groups hold no text of the document. */
-const DATA = /^(?:fldinst|pict|objdata|datafield|stylesheet|listtable|bkmkstart|bkmkend)$/;
+const DATA = /^(?:fldinst|pict|objdata|datafield|fonttbl|stylesheet|listtable|bkmkstart|bkmkend|listtext|pntext|pn)$/;
 
 interface State {
   isDeleted?: boolean;
   isHidden?: boolean;
   isData?: boolean;
   mark?: Mark;
+  /** The text is moved up or down at its full size, which also lines whole sentences up with a picture. */
+  isMoved?: boolean;
+  /** Its name, if it is a symbol font. */
+  font?: string;
 }
 
 function after(state: State, word: string, isOn: boolean): State {
   if (word === 'plain' || word === 'footnote') return { isData: state.isData };
   if (word === 'deleted') return { ...state, isDeleted: isOn };
   if (word === 'v') return { ...state, isHidden: isOn };
-  if (word === 'super' || word === 'up') return { ...state, mark: isOn ? 'raised' : undefined };
-  if (word === 'sub' || word === 'dn') return { ...state, mark: isOn ? 'lowered' : undefined };
+  if (word === 'super' || word === 'up') return { ...state, mark: isOn ? 'raised' : undefined, isMoved: word === 'up' };
+  if (word === 'sub' || word === 'dn') return { ...state, mark: isOn ? 'lowered' : undefined, isMoved: word === 'dn' };
   if (word === 'nosupersub') return { ...state, mark: undefined };
   return DATA.test(word) ? { ...state, isData: true } : state;
 }
 
 const escaped = (text: string): string =>
-  text.replace(/[\uFDD0-\uFDD5]/g, (mark) => `{\\uc0\\u${mark.charCodeAt(0) - 65_536} }`);
+  text.replace(/[^\0-\xFF]/g, (sign) => `{\\uc0\\u${(sign.charCodeAt(0) << 16) >> 16} }`);
+
+/** A run in a symbol font, whose characters are bytes or private-use ones, as its signs. */
+function signsOf(run: string, font: string): string {
+  const stored = run.replace(/\\u(-?\d+) ?(?:\\'..|\?)?|\\'(..)|[\r\n]/g, (_, number, hex) =>
+    number || hex ? String.fromCharCode(number ? Number(number) : Number.parseInt(hex, 16)) : '',
+  );
+  // Any that Latin-1 has must not be read in the font's code page.
+  return [...inSymbolFont(stored.replace(/\\[a-z]+ ?/g, ' '), font)]
+    .map((sign) => (/[\w ]/.test(sign) ? sign : `{\\uc0\\u${sign.charCodeAt(0)} }`))
+    .join('');
+}
 
 export function mendRtf(bytes: Buffer): Buffer {
+  const source = bytes
+    .toString('latin1')
+    // LibreOffice gives its headings no level.
+    .replace(
+      /(\{\\s\d+)(\\[^{};]{0,1000} heading ([1-6]);\})/gi,
+      (_, style, rest, level) => `${style}\\outlinelevel${level - 1}${rest}`,
+    )
+    // Word writes a sign from its table of symbols as a field with no result.
+    .replace(
+      /\{\\field\s*\{\\\*\\fldinst[^}]{0,200}?SYMBOL (\d+) \\\\f "(\w+)"[^{}]*\}+\s*\{\\fldrslt[^{}]*\}\}/g,
+      (_, code, font) => signsOf(`\\u${code}`, font),
+    );
+  const declared = [...source.matchAll(/\{\\f(\d+)\\[^;]{0,200}?[ }](\w+)(?:\{[^{}]*\})?;/g)];
+  const symbolFonts = new Map(
+    declared.filter(([, , name]) => isSymbolFont(name)).map(([, number, name]) => [number, name]),
+  );
   const outer: State[] = [];
   let state: State = {};
   let binaryEnd = 0;
-  const mended = bytes.toString('latin1').replace(TOKEN, (token, text, word, number, at) => {
+  const mended = source.replace(TOKEN, (token, text, word, number, at) => {
     if (at < binaryEnd) return token;
+    // A reader skips a group whose name it does not know.
+    if (word === 'footnote' && state.isDeleted) return '\\*\\deletednote ';
     if (token === '{') outer.push(state);
     else if (token === '}') state = outer.pop() ?? {};
     else if (word === 'bin') binaryEnd = at + token.length + Number(number);
+    else if (word === 'f') state = { ...state, font: symbolFonts.get(number) };
     else if (word) state = after(state, word, number !== '0');
     if (!text || state.isData) return token;
     if (state.isDeleted || state.isHidden) return '{}';
-    return state.mark && text.trim() !== '' ? escaped(marked(state.mark, text)) : token;
+    const shown = state.font ? signsOf(text, state.font) : text;
+    const { length } = text.trim();
+    return state.mark && length > 0 && (length < 6 || !state.isMoved) ? escaped(marked(state.mark, shown)) : shown;
   });
+  if (outer.length > 0 && !/\}[\s\0]*$/.test(source.slice(-4096))) throw new Error('it is cut off');
   return Buffer.from(mended, 'latin1');
 }

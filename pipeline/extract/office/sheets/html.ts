@@ -4,19 +4,36 @@ import type { Worksheet } from './worksheet.ts';
 
 type Row = Map<number, string>;
 
-const hasNumber = (row: Row): boolean => [...row.values()].some((text) => /^\W*\d[^\p{L}]*$/u.test(text));
+const isValue = (text: string): boolean => /^\W*\d/.test(text);
+const isYear = (text: string): boolean => /^(?:19|20)\d\d$/.test(text);
 
-/** A sheet may hold several tables. After an empty row, a title or a header starts a new one, and values go on. */
+/** Whether a row after an empty one starts something new. In doubt it does not, so that values keep their columns. */
+function startsAnew(row: Row, next: Row | undefined, table: Row[]): boolean {
+  const recent = [...table.slice(0, 5), ...table.slice(Math.max(5, table.length - 20))];
+  const columns = new Set(recent.flatMap((each) => [...each.keys()]));
+  if (recent.every(({ size }) => size === 1) || [...row.keys()].some((column) => !columns.has(column))) return true;
+  if (row.size === 1) return row.has(Math.min(...columns)) && (!next || startsAnew(next, undefined, table));
+  const texts = [...row.values()];
+  const body = recent.filter(({ size }) => size > 1).slice(1);
+  const wordsOverValues =
+    !texts.some(isValue) && body.some((each) => [...row.keys()].some((column) => isValue(each.get(column) ?? '')));
+  return (
+    wordsOverValues ||
+    (texts.length > 2 && texts.slice(1).every(isYear) && !body.some((each) => [...each.values()].some(isYear)))
+  );
+}
+
+/** A sheet may hold several tables, with empty rows between them. */
 function stretchesOf({ rows }: Worksheet): Row[][] {
   const numbers = [...rows.keys()].sort((a, b) => a - b);
   const stretches: Row[][] = [];
   for (const [at, number] of numbers.entries()) {
-    const [row, next] = [rows.get(number) as Row, rows.get(numbers[at + 1])];
-    const isHeader = (each?: Row): boolean => each !== undefined && each.size > 1 && !hasNumber(each);
-    const isNew =
-      number > numbers[at - 1] + 1 &&
-      (isHeader(row) || (row.size === 1 && (!next || next.size === 1 || isHeader(next))));
-    if (at === 0 || isNew) stretches.push([]);
+    const row = rows.get(number) as Row;
+    if (
+      at === 0 ||
+      (number > numbers[at - 1] + 1 && startsAnew(row, rows.get(numbers[at + 1]), stretches[stretches.length - 1]))
+    )
+      stretches.push([]);
     stretches[stretches.length - 1].push(row);
   }
   return stretches;

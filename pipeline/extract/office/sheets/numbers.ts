@@ -53,7 +53,11 @@ export class NumberFormats {
     if (/^(?:general|@)$/i.test(pattern)) return general;
     const isShifted = this.isFrom1904 && isDateFormat(pattern) && !/\[[hms]+\]/i.test(pattern);
     // Where only its colour shows that a number is negative, it gets its sign back.
-    const shown = (number: number): string => format(pattern, number, { throws: false, nbsp: false }).trim();
+    // A currency's country would swap the separators in its cells alone.
+    const plain = isDateFormat(pattern)
+      ? pattern
+      : pattern.replace(/(\[\$[^\]-]*)-[^\]]*\]/g, '$1]').replaceAll('[$]', '');
+    const shown = (number: number): string => format(plain, number, { throws: false, nbsp: false }).trim();
     const text = shown(value + (isShifted ? DAYS_FROM_1900_TO_1904 : 0));
     if (text.startsWith('###')) return general;
     return value < 0 && /[1-9]/.test(text) && text === shown(-value) ? `-${text}` : text;

@@ -19,7 +19,8 @@ export function readOds(xml: string): Worksheet[] {
     texts[texts.length - 1] += text;
   };
   const isCell = (name: string): boolean => name === 'table-cell' || name === 'covered-table-cell';
-  const isNote = (name: string): boolean => ['annotation', 'frame', 'custom-shape'].includes(name);
+  const isNote = (name: string): boolean =>
+    /^(?:annotation|frame|custom-shape|rect|ellipse|circle|line|connector|polygon|path|caption)$/.test(name);
   scanXml(xml, {
     open(name, attributes) {
       const count = (key: string): number => Number(attributeOf(attributes, key) ?? 1);

@@ -7,32 +7,38 @@ import { emptySheet, setCell, type Worksheet } from './worksheet.ts';
 
 const POSITIONS: Record<string, Mark> = { superscript: 'raised', subscript: 'lowered' };
 
-/** Calls `take` at the end of each element of a name, with the text in it. That leaves out formulas and phonetic guides. */
+/** Calls `take` at the end of each element of a name, with its text and its formula. Phonetic guides are left out. */
 function scanTexts(
   xml: string,
   unit: string,
-  take: (text: string) => void,
+  take: (text: string, formula: string) => void,
   open?: Parameters<typeof scanXml>[1]['open'],
 ): void {
-  let [text, isText, isGuide] = ['', false, false];
+  let [text, formula, isText, isFormula, isGuide] = ['', '', false, false, false];
   let mark: Mark | undefined;
   scanXml(xml, {
     open(name, attributes) {
-      if (name === unit) text = '';
+      if (name === unit) [text, formula] = ['', ''];
       else if (name === 'rPh') isGuide = true;
       else if (name === 'vertAlign') mark = POSITIONS[attributes.val ?? ''];
       isText = !isGuide && (name === 't' || name === 'v');
+      isFormula = name === 'f';
       open?.(name, attributes);
     },
     text(part) {
+      if (isFormula) formula += part;
       if (isText) text += mark ? marked(mark, part) : part;
     },
     close(name) {
       isText = false;
+      isFormula = false;
       if (name === 'rPh') isGuide = false;
       else if (name === 'r') mark = undefined;
       else if (name === unit)
-        take(text.replace(/_x([\dA-F]{4})_/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16))));
+        take(
+          text.replace(/_x([\dA-F]{4})_/g, (_, code) => String.fromCharCode(Number.parseInt(code, 16))),
+          formula,
+        );
     },
   });
 }
@@ -40,8 +46,9 @@ function scanTexts(
 function readCells(xml: string, sheet: Worksheet, strings: readonly string[], formats: NumberFormats): void {
   if (!/(?:<\/[\w:]*sheet>|\/>)\s*$/.test(xml.slice(-200))) throw new Error(`the sheet ${sheet.name} breaks off`);
   let [row, column, type, style] = [-1, -1, 'n', 0];
-  const shown = (value: string): string => {
-    if (value === '') return '';
+  const shown = (value: string, formula: string): string => {
+    // Scripts write formulas without working them out.
+    if (value === '') return formula && type !== 'str' ? `=${formula}` : '';
     if (type === 's') return strings[Number(value)] ?? '';
     if (type === 'b') return value === '1' || value === 'true' ? 'TRUE' : 'FALSE';
     return type === 'n' && Number.isFinite(Number(value)) ? formats.show(Number(value), style) : value;
@@ -49,7 +56,7 @@ function readCells(xml: string, sheet: Worksheet, strings: readonly string[], fo
   scanTexts(
     xml,
     'c',
-    (value) => setCell(sheet, row, column, shown(value)),
+    (value, formula) => setCell(sheet, row, column, shown(value, formula)),
     (name, { r, t, s }) => {
       if (name === 'row') [row, column] = [r ? Number(r) - 1 : row + 1, -1];
       if (name !== 'c') return;

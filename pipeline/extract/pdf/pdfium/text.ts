@@ -1,8 +1,8 @@
 // A page's characters, as words.
 
+import { symbolOf } from '../../symbols.ts';
 import { hasRightToLeft, withLettersJoined } from '../direction.ts';
 import { type Box, DESCENT, type Word, wordAt } from '../sheet.ts';
-import { symbolOf } from '../symbols.ts';
 import { type Matrix, type Pdfium, placed } from './library.ts';
 import { inDrawingOrder, isShaped } from './shaped.ts';
 import { type Tags, UNTAGGED } from './tags.ts';

@@ -34,3 +34,10 @@ export function symbolOf(code: number, font: string): string {
 
 export const withSymbols = (text: string, font = ''): string =>
   text.replace(/[\uF020-\uF0FF]/g, (sign) => symbolOf(sign.charCodeAt(0) - 0xf000, font));
+
+export const isSymbolFont = (font = ''): boolean => /^(?:Symbol|Wingdings)$/i.test(font);
+
+/** Text in a font for which `isSymbolFont` holds. Its letters are signs: "m" is μ. */
+export function inSymbolFont(text: string, font: string): string {
+  return text.replace(/[!-\xFF\uF021-\uF0FF]/g, (sign) => symbolOf(sign.charCodeAt(0) & 0xff, font) || '\uFFFD');
+}

@@ -1,0 +1,115 @@
+// Writes what anydoc would lose or get wrong into the XML of a docx or pptx file, as text.
+
+import { decodeXML } from 'entities/decode';
+import { escapeText } from 'entities/escape';
+import { inSymbolFont, isSymbolFont } from '../../symbols.ts';
+import { childrenOf, parseXml } from '../../xml.ts';
+import { commentsOn } from '../comments.ts';
+import { marked } from '../marks.ts';
+import { ommlToTex } from '../omml.ts';
+import { type Package, Refusal } from '../package.ts';
+
+const FORMULA = /<m:(oMathPara|oMath)[\s>].*?<\/m:\1>/gs;
+
+function formula(omml: string, name: string): string {
+  return marked(name === 'oMath' ? 'math' : 'displayMath', ommlToTex(childrenOf(parseXml(omml))[0]).trim());
+}
+
+/** Changes each text in some XML. */
+const withTexts = (xml: string, change: (text: string) => string): string =>
+  xml.replace(/(<[wa]:t(?: [^>]*)?>)([^<]+)/g, (_, tag, text) => tag + escapeText(change(decodeXML(text))));
+
+const text = (value: string): string => `<w:t xml:space="preserve">${escapeText(value)}</w:t>`;
+const valueIn = (xml: string, name: string): string | undefined =>
+  new RegExp(`<w:${name} w:val="([^"]*)"`).exec(xml)?.[1];
+
+/** `styles` has the properties of each character style. */
+function mendedRun(run: string, styles: ReadonlyMap<string, string>): string {
+  const own = /<w:rPr>.*?<\/w:rPr>/s.exec(run)?.[0];
+  if (!own) return run;
+  const properties = own + (styles.get(valueIn(own, 'rStyle') ?? '') ?? '');
+  if (/^<w:vanish(?: w:val="(?:1|true|on)")? ?\/>/.test(/<w:vanish[^>]*>/.exec(properties)?.[0] ?? ''))
+    return withTexts(run, () => '');
+  const font = / w:ascii="([^"]*)"/.exec(properties)?.[1] ?? '';
+  const shift = { superscript: 1, subscript: -1 }[valueIn(properties, 'vertAlign') ?? ''];
+  const position = Number(valueIn(properties, 'position') ?? 0);
+  if (!shift && !position && !isSymbolFont(font)) return run;
+  return withTexts(run, (stored) => {
+    const shown = isSymbolFont(font) ? inSymbolFont(stored, font) : stored;
+    // A position, in half points, also lines whole sentences up with a picture.
+    const height = shift ?? (Math.abs(position) > 3 && shown.length < 6 ? position : 0);
+    return height === 0 ? shown : marked(height > 0 ? 'raised' : 'lowered', shown);
+  });
+}
+
+/** The answer in a checkbox or a list of an old form. */
+function answerOf(field: string): string {
+  if (field.includes('<w:checkBox'))
+    return /<w:checked(?: w:val="(?:1|true)")? ?\/>/.test(field) ||
+      (!field.includes('<w:checked') && valueIn(field, 'default') === '1')
+      ? '☒'
+      : '☐';
+  return decodeXML(
+    [...field.matchAll(/<w:listEntry w:val="([^"]*)"/g)][Number(valueIn(field, 'result') ?? 0)]?.[1] ?? '',
+  );
+}
+
+export function mendDocx(file: Package, main: string): void {
+  if (file.text(main).includes('<w:altChunk '))
+    throw new Refusal('unreadable', 'it holds another file that only Word unpacks: open it there, and save it');
+  const comments = new Map(commentsOn(file, main, main).map((comment) => [comment.key, comment.text]));
+  const defined = file.text(file.find(main, 'styles')).matchAll(/<w:style [^>]*w:styleId="([^"]*)".*?<\/w:style>/gs);
+  const styles = new Map([...defined].map(([style, id]) => [id, style]));
+  const symbol = (element: string): string => {
+    const [font = '', code = '20'] = ['font', 'char'].map(
+      (name) => new RegExp(`w:${name}="([^"]*)"`).exec(element)?.[1],
+    );
+    const sign = String.fromCharCode(Number.parseInt(code, 16));
+    return text(isSymbolFont(font) ? inSymbolFont(sign, font) : sign);
+  };
+  for (const path of [main, file.find(main, 'footnotes'), file.find(main, 'endnotes')]) {
+    file.rewrite(path, (xml) =>
+      xml
+        // This is how the text looked before a tracked change.
+        .replace(/<w:rPrChange [^>]*[^/]>.*?<\/w:rPrChange>/gs, '')
+        .replace(/<w:ruby>.*?<w:rubyBase>(.*?)<\/w:rubyBase>\s*<\/w:ruby>/gs, '</w:r>$1<w:r>')
+        .replace(/<w:noBreakHyphen ?\/>/g, text('-'))
+        .replace(/<w:fldChar [^>]*[^/]>\s*<w:ffData>.*?<\/w:fldChar>/gs, (field) => text(answerOf(field)) + field)
+        .replace(/<w:sym [^>]*>/g, symbol)
+        .replace(/<w:r[\s>](?:(?!<w:r[\s>]).)*?<\/w:r>/gs, (run) => mendedRun(run, styles))
+        .replace(FORMULA, (omml, name) => `<w:r>${text(formula(omml, name))}</w:r>`)
+        .replace(/<w:commentReference w:id="(\w+)"\s*\/>/g, (_, id) => text(marked('comment', comments.get(id) ?? ''))),
+    );
+  }
+}
+
+function mendedSlideRun(run: string): string {
+  const font = /<a:latin typeface="([^"]*)"/.exec(run)?.[1] ?? '';
+  const shift = Number.parseFloat(/<a:rPr[^>]* baseline="([^"]*)"/.exec(run)?.[1] ?? '0');
+  return withTexts(run, (stored) => {
+    const shown = isSymbolFont(font) ? inSymbolFont(stored, font) : stored;
+    return shift ? marked(shift > 0 ? 'raised' : 'lowered', shown) : shown;
+  });
+}
+
+export function mendPptx(file: Package, main: string): void {
+  const run = (value: string): string => `<a:r><a:t>${escapeText(value)}</a:t></a:r>`;
+  const mended = (xml: string): string =>
+    xml
+      // Beside a shape with a formula stands a picture of it, for programs that know no formulas.
+      .replace(
+        /<mc:AlternateContent[^>]*>\s*<mc:Choice[^>]*>(.*?)<\/mc:Choice>.*?<\/mc:AlternateContent>/gs,
+        (both, shape) => (shape.includes('<a14:m') ? shape : both),
+      )
+      .replace(/<a:r>.*?<\/a:r>/gs, mendedSlideRun)
+      .replace(FORMULA, (omml, name) => run(formula(omml, name)))
+      .replace(/<\/?a14:m(?: [^>]*)?>/g, '');
+  for (const { path } of file.related(main).filter(({ type }) => type === 'slide')) {
+    const comments = commentsOn(file, path, main)
+      .map((comment) => marked('comment', comment.text))
+      .join('');
+    const box = comments && `<p:sp><p:txBody><a:p>${run(comments)}</a:p></p:txBody></p:sp>`;
+    file.rewrite(path, (xml) => mended(xml).replace('</p:spTree>', (end) => box + end));
+    file.rewrite(file.find(path, 'notesSlide'), mended);
+  }
+}
