@@ -139,6 +139,7 @@ const t = (text) => `<w:t xml:space="preserve">${text}</w:t>`;
 const RAISED = '<w:rPr><w:vertAlign w:val="superscript"/></w:rPr>';
 
 test.each([
+  [`${t('7')}<w:br w:type="page"/>${t('8')}`, '7  \n8'],
   [`${t('pages 10')}<w:noBreakHyphen/>${t('12')}`, 'pages 10-12'],
   [`${t('5 ')}<w:sym w:font="Symbol" w:char="F06D"/>${t('g')}`, '5 μg'],
   [`${t('5 ')}</w:r><w:r><w:rPr><w:rFonts w:ascii="Symbol"/></w:rPr>${t('m')}</w:r><w:r>${t('g')}`, '5 μg'],
