@@ -1,4 +1,4 @@
-import type { Content, PageStart } from './content.ts';
+import type { Content, PageStart } from '../corpus/records/content.ts';
 import { resolverFor } from './html/addresses.ts';
 import { parseHtml } from './html/parse.ts';
 import { render } from './html/render.ts';

@@ -1,5 +1,5 @@
 import MarkdownIt from 'markdown-it';
-import type { Content } from './content.ts';
+import type { Content } from '../corpus/records/content.ts';
 import { headlineOf } from './converted-html.ts';
 import { parseHtml } from './html/parse.ts';
 import { render } from './html/render.ts';

@@ -2,6 +2,7 @@
 
 import { canonicalOf } from '../corpus/parsing/canonical.ts';
 import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
+import type { Content, PageStart } from '../corpus/records/content.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
 import { isoCode } from '../corpus/records/language-codes.ts';
 import { pageOptOuts } from '../corpus/records/opt-outs.ts';
@@ -12,7 +13,6 @@ import { linkContext } from '../corpus/urls/resolve.ts';
 import type { Format } from '../formats/format.ts';
 import { FORMATS } from '../formats/index.ts';
 import { hookName, type PluginCall } from '../plugins/record.ts';
-import type { Content, PageStart } from './content.ts';
 import { languageInUrl } from './language/address.ts';
 import { detectLanguage } from './language/index.ts';
 import { maskPii, maskPiiInJson } from './pii.ts';

@@ -1,6 +1,6 @@
 import { parseRow } from '../corpus/parsing/row.ts';
+import type { Content } from '../corpus/records/content.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
-import type { Content } from './content.ts';
 
 const INLINE_MARK = /[\\`*[\]~$]|<(?! )|&(?=#?\w{1,32};)|(?<![a-zA-Z\d])_|_(?![a-zA-Z\d])/g;
 const MAY_HAVE_MARK = /[\\`*[\]~$<&_]/;

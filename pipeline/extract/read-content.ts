@@ -1,11 +1,11 @@
 import { messageOf } from '../corpus/errors.ts';
+import type { Content, Converted } from '../corpus/records/content.ts';
 import type { RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
+import type { Convert, OcrSettings } from '../corpus/run/converter.ts';
 import { detectFormat } from '../formats/detect.ts';
 import type { Format } from '../formats/format.ts';
 import { imageFormat } from '../formats/image.ts';
-import type { Content, Converted } from './content.ts';
-import type { Convert, OcrSettings } from './converter.ts';
 import type { ChainOptions } from './html/chain.ts';
 import { rowContent, textContent } from './plain.ts';
 

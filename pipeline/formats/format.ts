@@ -1,6 +1,6 @@
+import type { Converted } from '../corpus/records/content.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
-import type { Converted } from '../extract/content.ts';
-import type { Job } from '../extract/converter.ts';
+import type { Job } from '../corpus/run/converter.ts';
 import type { ChainOptions } from '../extract/html/chain.ts';
 
 /** How a body is known to be in a format. This is all that the crawl needs of one. */

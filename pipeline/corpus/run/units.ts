@@ -1,9 +1,9 @@
-import type { Convert } from '../../extract/converter.ts';
 import type { PluginFiles } from '../../plugins/load.ts';
 import type { Layout } from '../files/layout.ts';
 import { sha256 } from '../records/document.ts';
 import type { Failure } from '../records/reasons.ts';
 import { VERSION } from '../version.ts';
+import type { Convert } from './converter.ts';
 
 export type UnitName = 'extract' | 'filter' | 'sign' | 'buckets' | 'shard';
 

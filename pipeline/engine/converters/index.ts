@@ -2,10 +2,10 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
+import type { Converted } from '../../corpus/records/content.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
+import type { Job, Mishap } from '../../corpus/run/converter.ts';
 import { DOCUMENT_LIMITS, overLimit } from '../../corpus/run/units.ts';
-import type { Converted } from '../../extract/content.ts';
-import type { Job, Mishap } from '../../extract/converter.ts';
 import { HAS_GROUPS, killGroup, OUT_OF_MEMORY } from './kill.ts';
 import type { Message } from './process.ts';
 

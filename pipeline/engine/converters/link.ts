@@ -2,7 +2,7 @@
 
 import { once } from 'node:events';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
-import type { Convert, Job } from '../../extract/converter.ts';
+import type { Convert, Job } from '../../corpus/run/converter.ts';
 import type { Converters } from './index.ts';
 
 /** The main thread's end, for one task. The task takes `port` with it. */

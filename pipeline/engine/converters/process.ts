@@ -3,9 +3,9 @@
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../corpus/errors.ts';
+import type { Converted } from '../../corpus/records/content.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
-import type { Converted } from '../../extract/content.ts';
-import type { Converter, Job } from '../../extract/converter.ts';
+import type { Converter, Job } from '../../corpus/run/converter.ts';
 
 export type Message = 'progress' | { result: Converted | Failure; rss: number };
 

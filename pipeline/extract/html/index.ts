@@ -1,6 +1,6 @@
 import { isCanonical } from '../../corpus/parsing/canonical.ts';
 import { detectWall } from '../../corpus/parsing/walls/index.ts';
-import type { Content } from '../content.ts';
+import type { Content } from '../../corpus/records/content.ts';
 import { readMetadata } from '../metadata/index.ts';
 import { type ChainOptions, extractHtml } from './chain.ts';
 import { notFoundNotice } from './soft-404.ts';

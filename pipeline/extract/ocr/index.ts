@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { readCached, writeCached } from '../../corpus/files/cache.ts';
-import type { Converter, OcrSettings } from '../converter.ts';
+import type { Converter, OcrSettings } from '../../corpus/run/converter.ts';
 import { documentOf } from '../pdf/document.ts';
 import { layOut } from '../pdf/page.ts';
 import type { Sheet } from '../pdf/sheet.ts';

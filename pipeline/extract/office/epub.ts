@@ -2,7 +2,7 @@
 
 import { escapeText } from 'entities/escape';
 import { DomUtils, parseDocument } from 'htmlparser2';
-import type { Converted } from '../content.ts';
+import type { Converted } from '../../corpus/records/content.ts';
 import { type Element, elementsIn, parseXml, textIn } from '../xml.ts';
 import { type Package, Refusal, resolvePart } from './package.ts';
 import { dublinCore } from './properties.ts';

@@ -1,7 +1,7 @@
 import CFB from 'cfb';
 import { messageOf } from '../../corpus/errors.ts';
-import type { Converted } from '../content.ts';
-import type { Converter } from '../converter.ts';
+import type { Converted } from '../../corpus/records/content.ts';
+import type { Converter } from '../../corpus/run/converter.ts';
 import { childrenOf, localName, parseXml } from '../xml.ts';
 import { anydocHtml } from './anydoc.ts';
 import { readEpub } from './epub.ts';

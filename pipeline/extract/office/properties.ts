@@ -1,7 +1,7 @@
 // What an office file says of itself.
 
+import type { Content } from '../../corpus/records/content.ts';
 import { decodeText } from '../../corpus/records/raw-page.ts';
-import type { Content } from '../content.ts';
 import { findDate } from '../metadata/calendar.ts';
 import { stated } from '../metadata/placeholders.ts';
 import { attributeOf, type Element, elementsIn, parseXml, textIn } from '../xml.ts';

@@ -1,4 +1,4 @@
-import type { Converted } from '../content.ts';
+import type { Converted } from '../../corpus/records/content.ts';
 import { withoutFurniture } from './furniture.ts';
 import { headingLevels } from './headings.ts';
 import { htmlOf } from './html.ts';

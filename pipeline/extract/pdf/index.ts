@@ -1,7 +1,7 @@
+import type { Converted } from '../../corpus/records/content.ts';
 import type { QualityFlag } from '../../corpus/records/quality-flags.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
-import type { Converted } from '../content.ts';
-import type { Converter, Job } from '../converter.ts';
+import type { Converter, Job } from '../../corpus/run/converter.ts';
 import { stated } from '../metadata/placeholders.ts';
 import { documentOf } from './document.ts';
 import { markBookmarked } from './headings.ts';

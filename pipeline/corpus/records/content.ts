@@ -1,5 +1,5 @@
-import type { QualityFlag } from '../corpus/records/quality-flags.ts';
-import type { Failure } from '../corpus/records/reasons.ts';
+import type { QualityFlag } from './quality-flags.ts';
+import type { Failure } from './reasons.ts';
 
 /** The blocks from this line of the Markdown on, counted from 0, start on this page of the file, counted from 1. */
 export interface PageStart {
@@ -7,7 +7,7 @@ export interface PageStart {
   page: number;
 }
 
-/** A document's text in both forms, and what it says of itself. `page.ts` makes a Document of it. */
+/** A document's text in both forms, and what it says of itself. `extract/page.ts` makes a Document of it. */
 export interface Content {
   text: string;
   markdown: string;

@@ -1,7 +1,7 @@
 // What a format asks of a converter: code that reads a binary file, and so runs in a process of its own.
 
-import type { Failure } from '../corpus/records/reasons.ts';
-import type { Converted } from './content.ts';
+import type { Converted } from '../records/content.ts';
+import type { Failure } from '../records/reasons.ts';
 
 export interface OcrSettings {
   /** Tesseract's names for them. */
