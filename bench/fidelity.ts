@@ -2,10 +2,13 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { requireConfig } from '../pipeline/corpus/config.ts';
 import { layoutOf } from '../pipeline/corpus/files/layout.ts';
-import { readJsonLines } from '../pipeline/corpus/files/lines.ts';
+import { readDocumentLines } from '../pipeline/corpus/records/documents-file.ts';
+import { partsOf } from '../pipeline/corpus/records/parts.ts';
 import { decodeText } from '../pipeline/corpus/records/raw-page.ts';
 import type { Document } from '../pipeline/index.ts';
+import { storedSettings } from '../pipeline/options/settings.ts';
 import { compare, type Differences, type Reference, referenceOf } from './support/fidelity.ts';
 import { MANUALS, type Manual } from './support/manuals.ts';
 import { corpusmill, LOOPBACK, scratch } from './support/measure.ts';
@@ -15,10 +18,11 @@ const DOCS = '/usr/share/doc';
 const MAX_PAGES = 300;
 const MAX_LOSS = 0.005;
 const MAX_MEAN_LEAK = 0.015;
+const MAX_STRIPPED_LEAK = 0.005;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { worst: { type: 'string', default: '0' } },
+  options: { worst: { type: 'string', default: '0' }, 'strip-repeats': { type: 'boolean' } },
 });
 const manuals = MANUALS.filter(
   ({ generator }) => positionals.length === 0 || positionals.some((name) => generator.includes(name)),
@@ -28,7 +32,7 @@ if (missing.length > 0 || manuals.length === 0) {
   console.error(
     missing.length > 0 ? `First run: apt-get install ${[...new Set(missing)].join(' ')}` : 'No such generator.',
   );
-  console.error('usage: npm run bench:fidelity -- [GENERATOR...] [--worst N]');
+  console.error('usage: npm run bench:fidelity -- [GENERATOR...] [--strip-repeats] [--worst N]');
   process.exit(2);
 }
 
@@ -54,15 +58,32 @@ async function crawl({ folder }: Manual, paths: string[]): Promise<string[]> {
   });
   const urls = paths.map((path) => new URL(path, origin).href);
   const corpus = encodeURIComponent(folder);
+  const stripping = values['strip-repeats'] ? ['--strip-repeats'] : [];
   await corpusmill(
-    ['crawl', ...urls, '--corpus', corpus, '--depth', '0', '--rate', '1000', '--until', 'extract', ...LOOPBACK],
+    [
+      'crawl',
+      ...urls,
+      ...stripping,
+      '--corpus',
+      corpus,
+      '--depth',
+      '0',
+      '--rate',
+      '1000',
+      '--until',
+      'extract',
+      ...LOOPBACK,
+    ],
     cwd,
   );
-  const { extracted } = layoutOf(join(cwd, corpus));
+  const layout = layoutOf(join(cwd, corpus));
   const texts = new Map<string, string>();
-  for (const name of readdirSync(extracted).filter((name) => name.endsWith('.jsonl.gz')))
-    for await (const documents of readJsonLines<Document>(join(extracted, name)))
-      for (const { url, text } of documents) texts.set(url, text);
+  for (const { name } of partsOf(layout, storedSettings(requireConfig(layout)))) {
+    for (const line of readDocumentLines(layout, name)) {
+      const { url, text }: Document = JSON.parse(line.toString());
+      texts.set(url, text);
+    }
+  }
   return urls.map((url) => texts.get(url) ?? '');
 }
 
@@ -93,10 +114,12 @@ for (const manual of manuals) {
   row(manual.generator, pages.length, percent(loss), percent(leak), listings, numbers);
   showWorst(pages);
   meanLeak += leak / manuals.length;
-  if (!(loss < MAX_LOSS) || numbers > 0) process.exitCode = 1;
+  if (!(loss < MAX_LOSS) || numbers > 0 || (values['strip-repeats'] && !(leak < MAX_STRIPPED_LEAK)))
+    process.exitCode = 1;
 }
 console.log(`The mean leak is ${percent(meanLeak)}.`);
 console.log(
   `The targets: a mean leak under ${percent(MAX_MEAN_LEAK)}; for each, a loss under ${percent(MAX_LOSS)} and no number that differs.`,
 );
+if (values['strip-repeats']) console.log(`With --strip-repeats, also each leak under ${percent(MAX_STRIPPED_LEAK)}.`);
 if (!(meanLeak < MAX_MEAN_LEAK)) process.exitCode = 1;

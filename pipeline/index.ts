@@ -1,6 +1,7 @@
 // The public API, which is kept working for ever. Each function loads what it needs when it is first called.
 
 import { UsageError } from './corpus/errors.ts';
+import type { Chunk } from './corpus/records/chunk.ts';
 import type { Document } from './corpus/records/document.ts';
 import type {
   ExtractOptions,
@@ -15,6 +16,7 @@ import type {
 import type { Page } from './read/page.ts';
 
 export { CorpusLockedError, UsageError } from './corpus/errors.ts';
+export type { Chunk } from './corpus/records/chunk.ts';
 export type { Document } from './corpus/records/document.ts';
 export type { Reason } from './corpus/records/reasons.ts';
 export type { ProgressEvent } from './corpus/run/events.ts';
@@ -41,6 +43,14 @@ export async function* readDocuments(
   { signal }: { signal?: AbortSignal } = {},
 ): AsyncGenerator<Document, void, undefined> {
   yield* (await import('./library/documents.ts')).readDocuments(corpus, signal);
+}
+
+/** The exported chunks of a corpus, in reading order, as they were when the iteration began. */
+export async function* readChunks(
+  corpus: string,
+  { signal }: { signal?: AbortSignal } = {},
+): AsyncGenerator<Chunk, void, undefined> {
+  yield* (await import('./library/documents.ts')).readChunks(corpus, signal);
 }
 
 /** Fetches one page. It rejects with a `PageError` if there is nothing to read. */

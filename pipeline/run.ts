@@ -8,6 +8,7 @@ import { requireAccess } from './crawl/seeds/access.ts';
 import { localPaths, type NewSources, pathsToRead, webSeeds, withSources } from './crawl/seeds/sources.ts';
 import { dedup } from './dedup/index.ts';
 import { type SessionPlan, type SessionRequest, withCorpus } from './engine/session.ts';
+import { writeChunkChanges } from './export/changes/chunks.ts';
 import { writeChanges } from './export/changes/index.ts';
 import { exportCorpus, type Funnel } from './export/index.ts';
 import { writeReport } from './export/report/index.ts';
@@ -81,8 +82,10 @@ export async function runStages(run: CrawlRun, task?: CrawlTask): Promise<Result
 
   const counts = funnel;
   await reviewChanges(run);
-  const { documents, rewritten } = await timed('export', () => exportCorpus(run, counts));
+  const { documents, chunks, rewritten } = await timed('export', () => exportCorpus(run, counts));
   const changes = await timed('changes', () => writeChanges(run));
+  const ofChunks = await timed('changes', () => writeChunkChanges(run));
+  if (ofChunks) result.chunks = { exported: chunks, ...ofChunks };
   await writeReport(run, changes, result.problems);
   return { ...result, ...funnel, exported: documents, rewritten, changes };
 }

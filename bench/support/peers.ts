@@ -30,11 +30,11 @@ export function withTrafilatura(): boolean {
   return isThere();
 }
 
-export function nodePeer(script: string, name: string): string[] {
+export function nodePeer(script: string, ...names: string[]): string[] {
   const folder = join(PEERS, 'node');
   mkdirSync(folder, { recursive: true });
-  if (!existsSync(join(folder, 'node_modules', name)))
-    install('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund', name]);
+  if (!names.every((name) => existsSync(join(folder, 'node_modules', name))))
+    install('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund', ...names]);
   copyFileSync(sourceOf(script), join(folder, script));
   return [process.execPath, join(folder, script)];
 }

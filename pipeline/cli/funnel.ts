@@ -29,14 +29,17 @@ function runLine({ crawl, seconds }: RunResult): string {
   return `Run ${crawl.run} took ${time}: ${stored} pages new or changed, ${unchanged} unchanged, ${failed} gone, refused or failed.`;
 }
 
-function fileLines({ corpus, changes, rewritten }: RunResult): string[] {
+function fileLines({ corpus, changes, chunks, rewritten }: RunResult): string[] {
   const at = (name: string): string => shortPath(join(corpus, name));
   if (!changes) return [`Corpus     ${at('.')}  (stopped before the export)`];
-  const counts = `${formatCount(changes.upserts)} upserts, ${formatCount(changes.deletes)} deletes`;
+  const changeLine = ({ file, upserts, deletes }: typeof changes): string =>
+    file ? `${shortPath(file)}  (${formatCount(upserts)} upserts, ${formatCount(deletes)} deletes)` : 'none';
   return [
     `Documents  ${at('export')}/${rewritten ? '' : '  (unchanged)'}`,
+    ...(chunks?.exported ? [`Chunks     ${at('export/chunks')}/  (${formatCount(chunks.exported)})`] : []),
     `Drops      ${at('dropped.jsonl')}`,
-    `Changes    ${changes.file ? `${shortPath(changes.file)}  (${counts})` : 'none'}`,
+    `Changes    ${changeLine(changes)}`,
+    ...(chunks ? [`  chunks   ${changeLine(chunks)}`] : []),
     `Report     ${at('report.html')}`,
   ];
 }

@@ -6,7 +6,7 @@ import type { Command } from './command.ts';
 import { COMMANDS } from './commands/index.ts';
 import { commandHelp, commandNamed, overview, parseArguments } from './parse.ts';
 import { openDisplay } from './progress.ts';
-import { printable } from './terminal.ts';
+import { printable, printableJson } from './terminal.ts';
 
 const EXIT = { done: 0, failed: 1, usage: 2, locked: 3, SIGINT: 130, SIGTERM: 143 };
 
@@ -27,21 +27,13 @@ function complain({ stderr }: CliProcess, message: string): void {
   stderr.write(`corpusmill: ${printable(message.replace(/\s*\n\s*/g, ' '))}\n`);
 }
 
-/** JSON leaves the C1 controls as they are, and some terminals obey them. */
-function toJson(value: object): string {
-  return JSON.stringify(value).replace(
-    /[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
-    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
-  );
-}
-
 async function execute(command: Command, words: string[], host: CliProcess): Promise<number> {
   const { operands, flags, options } = parseArguments(command, words, host.env);
   const { corpus = OPTIONS.corpus.default, unset = [], json } = flags;
   const display = await openDisplay(host.stderr);
   const session = { corpus, options, unset, signal: host.signal, executor: host.executor, onEvent: display.show };
   const output = await command.run({ operands, flags, session }).finally(display.close);
-  print(host, json ? [toJson(output.result)] : output.lines);
+  print(host, json ? [printableJson(output.result)] : output.lines);
   for (const problem of output.problems ?? []) complain(host, problem);
   return output.problems?.length ? EXIT.failed : EXIT.done;
 }

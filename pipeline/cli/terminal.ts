@@ -23,3 +23,11 @@ export function countTable(rows: [label: string, count: number, remark?: string]
     `${label.padEnd(labels)}  ${formatCount(count).padStart(counts)}  ${remark}`.trimEnd(),
   );
 }
+
+/** JSON leaves the C1 controls as they are, and some terminals obey them. */
+export function printableJson(value: object): string {
+  return JSON.stringify(value).replace(
+    /[\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g,
+    (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
+  );
+}

@@ -43,6 +43,8 @@ const configSchema = z.object({
     .nullable(),
   /** The plug-ins that shaped the export. */
   plugins: z.array(pluginRecord),
+  /** The SHA-256 of the file that `--tokenizer` names. */
+  tokenizer: z.string().optional(),
   /** The access options without which this corpus could not be fetched. Names only. */
   needs: strings,
   /** Present once the state is in PostgreSQL: the corpus's name there. */

@@ -1,34 +1,32 @@
 import { existsSync } from 'node:fs';
-import { writeAtomic } from '../corpus/files/atomic.ts';
 import { matchesTrailer } from '../corpus/files/checksum.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { readLines } from '../corpus/files/lines.ts';
+import { type ChunkChange, chunkId } from '../corpus/records/chunk.ts';
 import { documentId, sha256 } from '../corpus/records/document.ts';
-import { type Change, exportedDocuments } from '../corpus/records/exported.ts';
+import { type Change, exportedChunks, exportedDocuments } from '../corpus/records/exported.ts';
 import { FORMAT_VERSION } from '../corpus/version.ts';
-import { changeNumbers, changePath, doubtLedger, lastLedgerPath } from '../export/changes/ledger.ts';
+import { chunkFeed, doubtChunkLedger } from '../export/changes/chunk-ledger.ts';
+import type { Feed } from '../export/changes/feed.ts';
+import { documentFeed, doubtLedger } from '../export/changes/ledger.ts';
 import { type Damage, type Inspection, isTouched } from './damage.ts';
 import { matchesCheckpoint } from './derived.ts';
 
-function isSound(line: Buffer): boolean {
-  try {
-    const change: Change = JSON.parse(line.toString());
-    if (change.id !== documentId(change.url)) return false;
-    return change.op === 'delete' || (change.op === 'upsert' && change.content_hash === sha256(change.text));
-  } catch {
-    return false;
-  }
+interface Checks {
+  isSound(change: never): boolean;
+  /** Makes the ledger anew. Without a `witness`, the ledger is lost, and only the export tells what was announced. */
+  doubt(hasWitness: boolean): Promise<void>;
 }
 
-async function hasOnlySoundLines(path: string): Promise<boolean> {
-  for await (const lines of readLines(path)) if (!lines.every(isSound)) return false;
-  return true;
+function isSoundDocument(change: Change): boolean {
+  if (change.id !== documentId(change.url)) return false;
+  return change.op === 'delete' || (change.op === 'upsert' && change.content_hash === sha256(change.text));
 }
 
-function keepSoundLines(path: string): Promise<void> {
-  return writeAtomic(path, async (output) => {
-    for await (const lines of readLines(path)) for (const line of lines.filter(isSound)) output.line(line);
-  });
+function isSoundChunk({ op, id, document_id, url }: ChunkChange): boolean {
+  const isOfDocument = [url, url.replace(/#[^#]*$/, '')].map(documentId).includes(document_id);
+  const isWellNamed = /^[0-9a-f]{32}$/.test(id) && id === chunkId(document_id, id.slice(0, 16));
+  return (op === 'delete' || op === 'upsert') && isOfDocument && isWellNamed;
 }
 
 async function exportedUrls(layout: Layout): Promise<string[]> {
@@ -37,26 +35,32 @@ async function exportedUrls(layout: Layout): Promise<string[]> {
   return urls;
 }
 
-/**
- * Of the change files, and of the ledger that sums them up. An index may have applied a change file before it was
- * damaged, or after. So every document that it may now hold wrongly is announced again.
- */
-export async function* changesDamage(inspection: Inspection): AsyncGenerator<Damage> {
-  const { layout, format } = inspection;
+async function* feedDamage(inspection: Inspection, feed: Feed, { isSound, doubt }: Checks): AsyncGenerator<Damage> {
+  const isBroken = (line: Buffer): boolean => {
+    try {
+      return !isSound(JSON.parse(line.toString()) as never);
+    } catch {
+      return true;
+    }
+  };
+  const hasOnlySoundLines = async (path: string): Promise<boolean> => {
+    for await (const lines of readLines(path)) if (lines.some(isBroken)) return false;
+    return true;
+  };
   const damaged: string[] = [];
-  for (const path of changeNumbers(layout).map((number) => changePath(layout, number))) {
+  for (const path of feed.changePaths()) {
     if (isTouched(inspection, path) && !(matchesCheckpoint(inspection, path) ?? (await hasOnlySoundLines(path))))
       damaged.push(path);
   }
-  const ledger = lastLedgerPath(layout);
-  const isLedgerDamaged = format === FORMAT_VERSION && isTouched(inspection, ledger) && !matchesTrailer(ledger);
+  const ledger = feed.ledgerPath();
+  const isLedgerDamaged =
+    inspection.format === FORMAT_VERSION && isTouched(inspection, ledger) && !matchesTrailer(ledger);
 
   let mending: Promise<void> | undefined;
   const mendAll = async (): Promise<void> => {
-    for (const path of damaged) await keepSoundLines(path);
-    // The user may have deleted the change files that were applied. Then only the export tells what they announced.
-    const isWitness = existsSync(ledger) && !isLedgerDamaged;
-    await doubtLedger(layout, isWitness ? null : await exportedUrls(layout));
+    await feed.erase(isBroken, damaged);
+    // The user may have deleted the change files that were applied.
+    await doubt(existsSync(ledger) && !isLedgerDamaged);
   };
   const mend = async (done: string): Promise<string> => {
     mending ??= mendAll();
@@ -74,4 +78,20 @@ export async function* changesDamage(inspection: Inspection): AsyncGenerator<Dam
   if (!isLedgerDamaged) return;
   const remedy = 'Run corpusmill export, which builds it again from the change files.';
   yield { path: ledger, problem: 'does not match its checksum', remedy, mend: () => mend('It is built again.') };
+}
+
+/**
+ * Of the change files, and of the ledgers that sum them up. An index may have applied a change file before it was
+ * damaged, or after. So everything that it may now hold wrongly is announced again.
+ */
+export async function* changesDamage(inspection: Inspection): AsyncGenerator<Damage> {
+  const { layout } = inspection;
+  yield* feedDamage(inspection, documentFeed(layout), {
+    isSound: isSoundDocument,
+    doubt: async (hasWitness) => doubtLedger(layout, hasWitness ? null : await exportedUrls(layout)),
+  });
+  yield* feedDamage(inspection, chunkFeed(layout), {
+    isSound: isSoundChunk,
+    doubt: (hasWitness) => doubtChunkLedger(layout, hasWitness ? null : exportedChunks(layout)),
+  });
 }

@@ -5,11 +5,14 @@ import { isTemporary, namesIn } from '../corpus/files/atomic.ts';
 import { readCached } from '../corpus/files/cache.ts';
 import { checksumOf, matchesTrailer } from '../corpus/files/checksum.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { readChunks } from '../corpus/files/lines.ts';
-import { readManifest } from '../corpus/records/manifest.ts';
+import { readBytes } from '../corpus/files/lines.ts';
+import { filesOf, readManifest } from '../corpus/records/manifest.ts';
 import { FORMAT_VERSION } from '../corpus/version.ts';
-import { type ShardSummary, shardPath, shardsFolder } from '../export/shard-unit.ts';
+import { packsFolder } from '../export/chunks/cut-unit.ts';
+import { shardPath, shardsFolder } from '../export/shard-files.ts';
+import type { ShardSummary } from '../export/shard-unit.ts';
 import { ocrFolder } from '../extract/ocr/cache.ts';
+import { countsFolder } from '../filter/count-unit.ts';
 import { type Damage, type Inspection, isReadable, isTouched, REBUILD } from './damage.ts';
 
 const MISMATCH = 'does not match its checksum';
@@ -24,7 +27,7 @@ function rebuilt(path: string, problem = MISMATCH): Damage {
 
 async function sha256Of(path: string): Promise<string> {
   const hash = createHash('sha256');
-  for await (const chunk of readChunks(path, false)) hash.update(chunk);
+  for await (const chunk of readBytes(path, false)) hash.update(chunk);
   return hash.digest('hex');
 }
 
@@ -76,11 +79,14 @@ export async function* workingDamage(inspection: Inspection): AsyncGenerator<Dam
     layout.cache,
     shardsFolder(layout),
     ocrFolder(layout),
+    packsFolder(layout),
+    countsFolder(layout),
   ];
   for (const path of folders.flatMap(filesIn)) {
     if (rewritten.has(path) || !isTouched(inspection, path)) continue;
     if (!(await isReadable(() => isWholeInCache(layout, path)))) yield rebuilt(path);
   }
+  if (isTouched(inspection, layout.repeats) && !matchesTrailer(layout.repeats)) yield rebuilt(layout.repeats);
 }
 
 /** Of the export, the drops and the report. */
@@ -94,7 +100,7 @@ export async function* outputDamage(inspection: Inspection): AsyncGenerator<Dama
   const manifest = readManifest(layout);
   if (!manifest && namesIn(layout.export).some((name) => name.startsWith('documents-')))
     yield { path: layout.manifest, problem: 'is missing', remedy: REBUILD };
-  for (const { name, bytes, sha256 } of manifest?.files ?? []) {
+  for (const { name, bytes, sha256 } of filesOf(manifest)) {
     const path = join(layout.export, name);
     const size = statSync(path, { throwIfNoEntry: false })?.size;
     if (size === undefined) yield { path, problem: 'is missing', remedy: REBUILD };

@@ -8,7 +8,8 @@ import { checksumOf, matchesTrailer } from '../corpus/files/checksum.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { listSegments } from '../corpus/warc/segments.ts';
 import type { CrawlRun } from '../crawl/context.ts';
-import { changeNumbers, changePath } from '../export/changes/ledger.ts';
+import { chunkFeed } from '../export/changes/chunk-ledger.ts';
+import { documentFeed } from '../export/changes/ledger.ts';
 import { changesDamage } from './changes.ts';
 import type { Checkpoint, Damage, Inspection } from './damage.ts';
 import { nameOf, outputDamage, rewrittenFiles, workingDamage } from './derived.ts';
@@ -54,7 +55,7 @@ export async function* findDamage(inspection: Inspection): AsyncGenerator<Damage
 }
 
 function changeFiles(layout: Layout): string[] {
-  return changeNumbers(layout).map((number) => changePath(layout, number));
+  return [documentFeed(layout), chunkFeed(layout)].flatMap((feed) => feed.changePaths());
 }
 
 /** Mends what has been damaged since the last run, and tells of it. Called before a run reads anything. */

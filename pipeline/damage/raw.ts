@@ -4,7 +4,7 @@ import { counted } from '../corpus/counted.ts';
 import { writeAtomic } from '../corpus/files/atomic.ts';
 import { KeyIndex, recordKey } from '../corpus/files/keys.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { readChunks } from '../corpus/files/lines.ts';
+import { readBytes } from '../corpus/files/lines.ts';
 import { Table } from '../corpus/files/table.ts';
 import type { Document } from '../corpus/records/document.ts';
 import { lastExported } from '../corpus/records/exported.ts';
@@ -25,7 +25,7 @@ interface LostPage {
 
 /** Each record is a gzip member with a CRC of its own, so those before and after a damaged one are whole. */
 async function* wholeRecords(path: string): AsyncGenerator<WarcRecord> {
-  for await (const { inflated } of existsSync(path) ? gzipMembers(readChunks(path, false), MAX_RECORD_BYTES) : [])
+  for await (const { inflated } of existsSync(path) ? gzipMembers(readBytes(path, false), MAX_RECORD_BYTES) : [])
     for await (const record of inflated ? readWarc(Readable.from([inflated])) : []) if ('head' in record) yield record;
 }
 

@@ -1,12 +1,14 @@
 import { existsSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
+import { counted } from '../corpus/counted.ts';
 import { keepOnly } from '../corpus/files/atomic.ts';
 import { KeyIndex } from '../corpus/files/keys.ts';
 import { Table } from '../corpus/files/table.ts';
-import { candidateUrl } from '../corpus/records/candidates.ts';
+import { CANDIDATE, candidateUrl } from '../corpus/records/candidates.ts';
 import { type DropPage, writeDrops } from '../corpus/records/drops.ts';
 import { partsOf } from '../corpus/records/parts.ts';
 import type { ReasonCounts } from '../corpus/records/reasons.ts';
+import { isOtherSubject, type Subject } from '../corpus/records/subject.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { type BucketsInput, bucketsPath } from './buckets-unit.ts';
 import { chooseBands } from './minhash.ts';
@@ -37,25 +39,41 @@ async function walk(
   const matches = new Table(1, candidates.length);
   const similarities = new Float64Array(candidates.length);
   const firstWithText = new KeyIndex(candidates.length);
+  const keepsSubjects = run.options.purpose === 'rag';
+  // Pages that are kept though they are alike crowd their buckets, where a true copy of one would then not find it.
+  const firstOnSubject = new KeyIndex(keepsSubjects ? candidates.length : 0);
+  const subjectOf = (row: number): Subject => [
+    candidates.get(row, CANDIDATE.subject),
+    candidates.get(row, CANDIDATE.subject + 1),
+  ];
+  const isOther = (a: number, b: number): boolean => isOtherSubject(subjectOf(a), subjectOf(b));
+  const rivalsOf = (row: number): Set<number> => {
+    const near = neighbours.of(verifier.documentOf(row));
+    if (!keepsSubjects) return near;
+    return new Set([...near, firstOnSubject.get(...subjectOf(row))].filter((kept) => kept >= 0 && !isOther(row, kept)));
+  };
+  let otherSubjects = 0;
 
   for (let row = 0; row < candidates.length; row++) {
     if (row % ROWS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal: run.signal });
     const hash = verifier.hashOf(row);
     const twin = firstWithText.get(...hash);
-    const document = verifier.documentOf(row);
     const isCopy = twin >= 0 && matches.get(twin, 0) === 0;
     if (twin < 0) firstWithText.set(...hash, row);
 
     // The copy of a dropped text shares its fate.
-    const match =
-      twin < 0
-        ? verifier.match(row, neighbours.of(document), run.options.threshold)
-        : { kept: isCopy ? twin : matches.get(twin, 0) - 1, similarity: isCopy ? 1 : similarities[twin] };
+    const sharesFate = isCopy || (twin >= 0 && !(keepsSubjects && isOther(row, matches.get(twin, 0) - 1)));
+    const match = sharesFate
+      ? { kept: isCopy ? twin : matches.get(twin, 0) - 1, similarity: isCopy ? 1 : similarities[twin] }
+      : verifier.match(row, rivalsOf(row), run.options.threshold);
     matches.add([match ? match.kept + 1 : 0]);
     if (!match) {
-      neighbours.keep(document, row);
+      neighbours.keep(verifier.documentOf(row), row);
+      firstWithText.set(...hash, row);
+      if (keepsSubjects && firstOnSubject.get(...subjectOf(row)) < 0) firstOnSubject.set(...subjectOf(row), row);
       continue;
     }
+    if (!isCopy && isOther(row, match.kept)) otherSubjects++;
     similarities[row] = match.similarity;
     const similarity = Math.round(match.similarity * 1e4) / 1e4;
     const [reason, detail] = isCopy
@@ -68,6 +86,9 @@ async function walk(
   }
   await verifier.verified.write();
   await matches.write(run.layout.matches);
+  if (otherSubjects === 0) return;
+  const message = `${counted(otherSubjects, 'page')} dropped as near-duplicate had another title or headline than the page that stays. --purpose rag keeps such pages.`;
+  run.emit({ type: 'notice', message });
 }
 
 const filesOf = ({ layout }: Run, part: string): string[] => [tokensPath(layout, part), signaturesPath(layout, part)];

@@ -1,4 +1,6 @@
-import { COLUMNS, type FieldType, sha256 } from '../corpus/records/document.ts';
+import { CHUNK_COLUMNS } from '../corpus/records/chunk.ts';
+import { COLUMNS, sha256 } from '../corpus/records/document.ts';
+import type { Columns, FieldType } from '../corpus/records/fields.ts';
 import { listSettings, type Manifest } from '../corpus/records/manifest.ts';
 import { ranked, type Statistics } from './statistics.ts';
 import { WRITERS } from './writers/index.ts';
@@ -8,6 +10,7 @@ const FEATURES: Record<FieldType, string> = {
   string: 'dtype: string',
   'optional string': 'dtype: string',
   integer: 'dtype: int32',
+  'optional integer': 'dtype: int32',
   'optional number': 'dtype: float64',
   strings: 'sequence: string',
 };
@@ -33,11 +36,23 @@ function sizeCategory(documents: number): string {
 }
 
 /** Hugging Face's front matter. With the features declared, a column that is null throughout still has its type. */
-function frontMatter({ files, counts }: Manifest, statistics: Statistics): string[] {
+function frontMatter({ files, chunk_files, counts }: Manifest, statistics: Statistics): string[] {
   const format = WRITERS.findLast(({ name }) => files.some((file) => file.format === name))?.name;
   const languages = ranked(statistics.languages)
     .map(([code]) => code)
     .filter((code) => code !== 'unknown');
+  const config = (name: string, stem: string, own: { sha256: string }[]): string[] => [
+    `- config_name: ${name}`,
+    // `load_dataset` keys its cache on this front matter and not on the files, so it must change when they do.
+    `  description: "Shards ${sha256(own.map((file) => file.sha256).join()).slice(0, 16)}"`,
+    '  data_files:',
+    '  - split: train',
+    `    path: "${stem}-*.${format}"`,
+  ];
+  const features = (columns: Columns): string[] => [
+    '  features:',
+    ...columns.flatMap(([name, type]) => [`  - name: ${name}`, `    ${FEATURES[type]}`]),
+  ];
   return [
     '---',
     // JSON is YAML, and its quotes keep Norwegian ("no") from being read as false.
@@ -46,15 +61,12 @@ function frontMatter({ files, counts }: Manifest, statistics: Statistics): strin
     `size_categories: ["${sizeCategory(counts.exported)}"]`,
     'tags: ["corpusmill"]',
     'configs:',
-    '- config_name: default',
-    // `load_dataset` keys its cache on this front matter and not on the files, so it must change when they do.
-    `  description: "Shards ${sha256(files.map((file) => file.sha256).join()).slice(0, 16)}"`,
-    '  data_files:',
-    '  - split: train',
-    `    path: "documents-*.${format}"`,
+    ...config('default', 'documents', files),
+    ...(chunk_files ? config('chunks', 'chunks/chunks', chunk_files) : []),
     'dataset_info:',
-    '  features:',
-    ...COLUMNS.flatMap(([name, type]) => [`  - name: ${name}`, `    ${FEATURES[type]}`]),
+    ...(chunk_files
+      ? ['- config_name: default', ...features(COLUMNS), '- config_name: chunks', ...features(CHUNK_COLUMNS)]
+      : features(COLUMNS)),
     '---',
     '',
   ];
@@ -62,7 +74,7 @@ function frontMatter({ files, counts }: Manifest, statistics: Statistics): strin
 
 /** `export/README.md`. */
 export function datasetCard(manifest: Manifest, statistics: Statistics): string {
-  const { counts, generator } = manifest;
+  const { counts, generator, tokenizer } = manifest;
   const [first, last] = [statistics.first_fetched_at, statistics.last_fetched_at].map((time) => time?.slice(0, 10));
   const dates = first ? `, fetched ${first === last ? `on ${first}` : `from ${first} to ${last}`}` : '';
   const settings = listSettings(manifest).map(([name, value]) => `| ${literal(name)} | ${literal(value || 'none')} |`);
@@ -71,6 +83,10 @@ export function datasetCard(manifest: Manifest, statistics: Statistics): string 
     '# Text corpus',
     '',
     `${counts.exported} documents of ${counts.words} words${dates}. Made with ${generator} from ${counts.urls} URLs.`,
+    ...(tokenizer ? [`Their text has ${counts.tokens} tokens, by ${literal(tokenizer.name)}.`] : []),
+    ...(manifest.chunk_files
+      ? [`\`chunks/\` holds them as ${counts.chunks} chunks of ${counts.chunk_tokens} tokens.`]
+      : []),
     '`manifest.json` lists the files and their checksums.',
     '',
     'Each document stays under the terms of its source. `license` is what a page declares, and `unknown` grants nothing.',

@@ -1,5 +1,5 @@
 import { keepOnly, writeAtomic } from '../corpus/files/atomic.ts';
-import { readChunks } from '../corpus/files/lines.ts';
+import { readBytes } from '../corpus/files/lines.ts';
 import { Table } from '../corpus/files/table.ts';
 import { keptRows } from '../corpus/records/candidates.ts';
 import type { Manifest } from '../corpus/records/manifest.ts';
@@ -7,16 +7,20 @@ import type { Run } from '../corpus/run/context.ts';
 import { FORMAT_VERSION, VERSION } from '../corpus/version.ts';
 import { storedPart } from '../options/resolve.ts';
 import { datasetCard } from './card.ts';
-import { shardRecords, shardsFolder } from './shard-unit.ts';
-import { buildShards } from './shards.ts';
+import { shardsFolder } from './shard-files.ts';
+import type { ShardSummary } from './shard-unit.ts';
+import { chunkShards, documentShards } from './shards.ts';
 import { type Statistics, sumStatistics } from './statistics.ts';
 import { swapIn } from './swap.ts';
 
+const NOTABLE_REPEATS = 0.02;
+
 /** What the earlier stages counted. */
-export type Funnel = Omit<Manifest['counts'], 'exported' | 'words'>;
+export type Funnel = Pick<Manifest['counts'], 'urls' | 'fetched' | 'dropped'>;
 
 export interface ExportResult {
   documents: number;
+  chunks: number;
   /** False if the shards were left as they were. */
   rewritten: boolean;
 }
@@ -24,6 +28,15 @@ export interface ExportResult {
 function mentionOptOuts(run: Run, { opted_out_of: { train = 0, rag = 0 } }: Statistics): void {
   if (run.options.purpose !== null || train + rag === 0) return;
   const message = `${train} exported documents opt out of AI training, and ${rag} of retrieval. --purpose train or --purpose rag drops them.`;
+  run.emit({ type: 'notice', message });
+}
+
+const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
+
+function mentionRepeats(run: Run, summaries: ShardSummary[], { words }: Statistics): void {
+  const share = sum(summaries.map(({ repeatedShare, statistics }) => repeatedShare * statistics.words)) / words;
+  if (run.options.stripRepeats || !(share > NOTABLE_REPEATS)) return;
+  const message = `About ${Math.round(share * 100)}% of the text is passages that a host repeats on many pages. --strip-repeats takes them out.`;
   run.emit({ type: 'notice', message });
 }
 
@@ -39,8 +52,11 @@ export function describeSettings({ options }: Run): Pick<Manifest, 'generator' |
 /** Builds the export beside the old one and swaps it in. Shards that would come out the same are not written. */
 export async function exportCorpus(run: Run, funnel: Funnel): Promise<ExportResult> {
   const { layout } = run;
-  const shards = await buildShards(run, Table.read(layout.candidates), keptRows(layout));
-  const files = shards.flatMap((shard) => shard.files);
+  const { counter, tokenizer, chunk } = run.options;
+  const [candidates, kept] = [Table.read(layout.candidates), keptRows(layout)];
+  const shards = await documentShards(run, candidates, kept);
+  const ofChunks = await chunkShards(run, candidates, kept);
+  const chunks = sum(ofChunks.map(({ summary }) => summary.chunks));
   const statistics = sumStatistics(shards.map((shard) => shard.summary.statistics));
   const { generator, ...settings } = describeSettings(run);
   const manifest: Manifest = {
@@ -51,25 +67,51 @@ export async function exportCorpus(run: Run, funnel: Funnel): Promise<ExportResu
       fetched: funnel.fetched,
       exported: statistics.documents,
       words: statistics.words,
+      ...(counter && { tokens: statistics.tokens }),
+      ...(chunk && { chunks, chunk_tokens: sum(ofChunks.map(({ summary }) => summary.tokens)) }),
       dropped: funnel.dropped,
     },
     ...settings,
-    files: files.map(({ path: _, ...file }) => file),
+    ...(counter && { tokenizer: { name: tokenizer ?? counter.key, sha256: counter.path ? counter.key : null } }),
+    files: shards.flatMap(({ files, summary }) =>
+      files.map(({ name, format, bytes, sha256 }) => ({
+        name,
+        format,
+        documents: summary.statistics.documents,
+        bytes,
+        sha256,
+      })),
+    ),
+    ...(chunk && {
+      chunk_files: ofChunks.flatMap(({ files, summary }) =>
+        files.map(({ name, format, bytes, sha256 }) => ({ name, format, chunks: summary.chunks, bytes, sha256 })),
+      ),
+    }),
   };
 
   const texts = {
     'README.md': datasetCard(manifest, statistics),
     'manifest.json': `${JSON.stringify(manifest, null, 2)}\n`,
   };
-  const rewritten = await swapIn(layout, files, texts);
+  const all = [...shards, ...ofChunks];
+  const rewritten = await swapIn(
+    layout,
+    all.flatMap(({ files }) => files),
+    texts,
+  );
   keepOnly(
     shardsFolder(layout),
-    shards.flatMap(({ key }) => shardRecords(layout, key)),
+    all.flatMap(({ records }) => records),
   );
   await writeAtomic(layout.dropped, async (output) => {
     for (const path of [layout.filterDrops, layout.dedupDrops])
-      for await (const chunk of readChunks(path)) output.write(chunk);
+      for await (const chunk of readBytes(path)) output.write(chunk);
   });
   mentionOptOuts(run, statistics);
-  return { documents: statistics.documents, rewritten };
+  mentionRepeats(
+    run,
+    shards.map(({ summary }) => summary),
+    statistics,
+  );
+  return { documents: statistics.documents, chunks, rewritten };
 }

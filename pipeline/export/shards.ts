@@ -5,20 +5,31 @@ import { readCached } from '../corpus/files/cache.ts';
 import { type Layout, serial } from '../corpus/files/layout.ts';
 import type { Table } from '../corpus/files/table.ts';
 import { CANDIDATE, inFileOrder, selectionsOf } from '../corpus/records/candidates.ts';
-import { type ManifestFile, readManifest } from '../corpus/records/manifest.ts';
+import { filesOf, readManifest } from '../corpus/records/manifest.ts';
 import { partsOf } from '../corpus/records/parts.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { unitKey } from '../corpus/run/units.ts';
-import { type ShardSummary, shardPath, shardRecords } from './shard-unit.ts';
+import type { Place } from './chunks/cut-unit.ts';
+import { chunkKey, chunkSettings, cutKept } from './chunks/packs.ts';
+import type { ChunkShardSummary } from './chunks/shard-unit.ts';
+import { type ShardFile, shardPath } from './shard-files.ts';
+import type { ShardSummary } from './shard-unit.ts';
 
 /** As JSONL. A shard is sorted in memory, and Arrow's offsets end at 2 GiB. */
 const SHARD_BYTES = 2 ** 25;
 
-export interface Shard {
-  key: string;
-  summary: ShardSummary;
+export interface Shard<Summary> {
+  summary: Summary;
   /** Each file, and where it is now: newly built, or in the present export. */
-  files: (ManifestFile & { path: string })[];
+  files: (ShardFile & { name: string; path: string })[];
+  /** What stays of it in the cache once its files are in the export. */
+  records: string[];
+}
+
+interface Plan {
+  key: string;
+  records: string[];
+  write(): Promise<unknown>;
 }
 
 /** An empty corpus has one empty shard. */
@@ -38,8 +49,7 @@ function cut(candidates: Table, rows: Uint32Array): Uint32Array[] {
 }
 
 /** Stands for a shard's bytes: which versions it holds, in which order. */
-function contentKey(candidates: Table, rows: Uint32Array): string {
-  const columns = [CANDIDATE.record, CANDIDATE.digest, CANDIDATE.digest + 1];
+function contentKey(candidates: Table, rows: Uint32Array, columns: number[]): string {
   const words = new Uint32Array(rows.length * columns.length);
   let at = 0;
   for (const row of rows.toSorted()) for (const column of columns) words[at++] = candidates.get(row, column);
@@ -48,44 +58,69 @@ function contentKey(candidates: Table, rows: Uint32Array): string {
 
 /** The files of the present export that are still there, by checksum. */
 function exportedFiles(layout: Layout): Map<string, string> {
-  const intact = (readManifest(layout)?.files ?? []).filter(
+  const intact = filesOf(readManifest(layout)).filter(
     ({ name, bytes }) => statSync(join(layout.export, name), { throwIfNoEntry: false })?.size === bytes,
   );
   return new Map(intact.map(({ name, sha256 }) => [sha256, join(layout.export, name)]));
 }
 
-/** Cuts the kept documents into shards, and writes those that are neither built nor exported yet. */
-export async function buildShards(run: Run, candidates: Table, kept: Uint32Array): Promise<Shard[]> {
+/** Writes the shards that are neither built nor exported yet. `stem` is what their names start with. */
+async function build<Summary extends { files: ShardFile[] }>(
+  run: Run,
+  stem: string,
+  plans: Plan[],
+): Promise<Shard<Summary>[]> {
   const { layout } = run;
-  const formats = run.options.format;
-  const parts = partsOf(layout, run.options);
   const exported = exportedFiles(layout);
-  const plans = cut(candidates, inFileOrder(candidates, kept)).map((rows, index) => ({
-    rows,
-    index,
-    key: unitKey(formats, contentKey(candidates, rows)),
-  }));
-
-  const locate = ({ key, index }: (typeof plans)[number]): Shard => {
-    const summary = readCached<ShardSummary>(shardPath(layout, key, 'json'));
-    const files = summary.files.map(({ format, bytes, sha256 }) => {
-      const file = {
-        name: `documents-${serial(index)}.${format}`,
-        format,
-        documents: summary.statistics.documents,
-        bytes,
-        sha256,
-      };
-      return { ...file, path: exported.get(sha256) ?? shardPath(layout, key, format) };
-    });
-    return { key, summary, files };
+  const locate = ({ key, records }: Plan, index: number): Shard<Summary> => {
+    const summary = readCached<Summary>(shardPath(layout, key, 'json'));
+    const files = summary.files.map((file) => ({
+      name: `${stem}-${serial(index)}.${file.format}`,
+      ...file,
+      path: exported.get(file.sha256) ?? shardPath(layout, key, file.format),
+    }));
+    return { summary, files, records };
   };
   const due = plans.filter(
-    (plan) =>
-      !shardRecords(layout, plan.key).every(existsSync) || !locate(plan).files.every(({ path }) => existsSync(path)),
+    (plan, index) =>
+      !plan.records.every(existsSync) || !locate(plan, index).files.every(({ path }) => existsSync(path)),
   );
-  await eachUnit(run, 'export', due, ({ key, rows }) =>
-    run.executor.run('shard', { key, formats, selections: [...selectionsOf(candidates, rows, parts)] }),
-  );
+  await eachUnit(run, 'export', due, (plan) => plan.write());
   return plans.map(locate);
+}
+
+export function documentShards(run: Run, candidates: Table, kept: Uint32Array): Promise<Shard<ShardSummary>[]> {
+  const { layout, executor } = run;
+  const formats = run.options.format;
+  const parts = partsOf(layout, run.options);
+  const plans = cut(candidates, inFileOrder(candidates, kept)).map((rows): Plan => {
+    const key = unitKey(
+      formats,
+      contentKey(candidates, rows, [CANDIDATE.record, CANDIDATE.digest, CANDIDATE.digest + 1]),
+    );
+    return {
+      key,
+      records: [shardPath(layout, key, 'samples'), shardPath(layout, key, 'json')],
+      write: () => executor.run('shard', { key, formats, selections: [...selectionsOf(candidates, rows, parts)] }),
+    };
+  });
+  return build(run, 'documents', plans);
+}
+
+/** For each shard of documents, one with their chunks. None without `--chunk`. */
+export async function chunkShards(run: Run, candidates: Table, kept: Uint32Array): Promise<Shard<ChunkShardSummary>[]> {
+  const packs = await cutKept(run, candidates, kept);
+  if (!packs) return [];
+  const formats = run.options.format;
+  const plans = cut(candidates, inFileOrder(candidates, kept)).map((rows): Plan => {
+    const content = contentKey(candidates, rows, [CANDIDATE.chunkKey, CANDIDATE.chunkKey + 1]);
+    const key = `chunks-${unitKey(formats, chunkSettings(run), content)}`;
+    const places = (): Place[] => Array.from(rows.toSorted(), (row) => packs.find(chunkKey(candidates, row)) as Place);
+    return {
+      key,
+      records: [shardPath(run.layout, key, 'json')],
+      write: () => run.executor.run('chunk-shard', { key, formats, places: places() }),
+    };
+  });
+  return build(run, 'chunks/chunks', plans);
 }

@@ -32,6 +32,7 @@ const FACET_NAMES = Object.keys(FACETS) as Facet[];
 export type Statistics = Record<Facet, Record<string, number>> & {
   documents: number;
   words: number;
+  tokens: number;
   first_fetched_at: string | null;
   last_fetched_at: string | null;
 };
@@ -39,7 +40,7 @@ export type Statistics = Record<Facet, Record<string, number>> & {
 export function emptyStatistics(): Statistics {
   // Without a prototype, a host or licence may be called anything.
   const facets = Object.fromEntries(FACET_NAMES.map((name) => [name, Object.create(null)])) as Pick<Statistics, Facet>;
-  return { documents: 0, words: 0, first_fetched_at: null, last_fetched_at: null, ...facets };
+  return { documents: 0, words: 0, tokens: 0, first_fetched_at: null, last_fetched_at: null, ...facets };
 }
 
 function widen(total: Statistics, time: string | null): void {
@@ -51,6 +52,7 @@ function widen(total: Statistics, time: string | null): void {
 export function countDocument(total: Statistics, document: Document): void {
   total.documents++;
   total.words += document.word_count;
+  total.tokens += document.token_count ?? 0;
   widen(total, document.fetched_at);
   for (const name of FACET_NAMES)
     for (const value of FACETS[name](document)) total[name][value] = (total[name][value] ?? 0) + 1;
@@ -61,6 +63,7 @@ export function sumStatistics(all: Iterable<Statistics>): Statistics {
   for (const part of all) {
     total.documents += part.documents;
     total.words += part.words;
+    total.tokens += part.tokens;
     widen(total, part.first_fetched_at);
     widen(total, part.last_fetched_at);
     for (const name of FACET_NAMES) {

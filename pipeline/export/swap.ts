@@ -1,5 +1,5 @@
 import { copyFileSync, existsSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isTemporary, namesIn, renameDurably, sweep, syncFolder, writeAtomic } from '../corpus/files/atomic.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { WRITERS } from './writers/index.ts';
@@ -8,16 +8,25 @@ import { WRITERS } from './writers/index.ts';
 const oldExport = (layout: Layout): string => join(layout.root, 'export-old');
 const newExport = (layout: Layout): string => join(layout.cache, 'export-new');
 
+const CHUNKS = 'chunks';
+
 function isShard(name: string): boolean {
-  const extension = /^documents-\d+\.(.+)$/.exec(name)?.[1];
+  const extension = /^(?:documents|chunks\/chunks)-\d+\.(.+)$/.exec(name)?.[1];
   return WRITERS.some((writer) => writer.name === extension);
+}
+
+/** The names in an export's folder, with those in `chunks/` in its place. */
+function entriesOf(folder: string): string[] {
+  const isFolder = lstatSync(join(folder, CHUNKS), { throwIfNoEntry: false })?.isDirectory();
+  const inner = (isFolder ? namesIn(join(folder, CHUNKS)) : []).map((name) => `${CHUNKS}/${name}`);
+  return namesIn(folder).flatMap((name) => (name === CHUNKS && isFolder ? inner : name));
 }
 
 /** What the user keeps in an export's folder, such as `.git` or a licence. */
 export function usersFiles(folder: string): string[] {
   const isOurs = (name: string): boolean =>
     isShard(name) || isTemporary(name) || name === 'manifest.json' || name === 'README.md';
-  return namesIn(folder).filter((name) => !isOurs(name));
+  return entriesOf(folder).filter((name) => !isOurs(name));
 }
 
 /** Ends a swap, or takes back one that was killed between its two renames. */
@@ -31,6 +40,7 @@ export async function settleSwap(layout: Layout): Promise<void> {
       throw new Error(
         `Both ${old} and ${layout.export} hold your ${name}. Remove one, and run the same command again.`,
       );
+    mkdirSync(dirname(join(layout.export, name)), { recursive: true });
     await renameDurably(join(old, name), join(layout.export, name));
   }
   for (const folder of [old, newExport(layout)]) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
@@ -59,16 +69,17 @@ export async function swapIn(
   files: { name: string; path: string }[],
   texts: Record<string, string>,
 ): Promise<boolean> {
-  const present = namesIn(layout.export).filter(isShard);
+  const present = entriesOf(layout.export).filter(isShard);
   if (present.length === files.length && files.every(({ name, path }) => path === join(layout.export, name))) {
     sweep(layout.export, isTemporary);
     await writeTexts(layout.export, texts);
     return false;
   }
-  mkdirSync(newExport(layout), { recursive: true });
+  const folders = new Set(files.map(({ name }) => dirname(join(newExport(layout), name))));
+  for (const folder of folders) mkdirSync(folder, { recursive: true });
   for (const { name, path } of files) place(path, join(newExport(layout), name));
   await writeTexts(newExport(layout), texts);
-  syncFolder(newExport(layout));
+  for (const folder of folders) syncFolder(folder);
   try {
     if (existsSync(layout.export)) await renameDurably(layout.export, oldExport(layout));
     await renameDurably(newExport(layout), layout.export);

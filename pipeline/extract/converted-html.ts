@@ -1,7 +1,8 @@
-import type { Content, PageStart } from '../corpus/records/content.ts';
+import type { Content } from '../corpus/records/content.ts';
+import type { Signpost } from '../corpus/records/signpost.ts';
 import { resolverFor } from './html/addresses.ts';
 import { parseHtml } from './html/parse.ts';
-import { render } from './html/render.ts';
+import { render, type Start } from './html/render.ts';
 import { segment } from './html/segment.ts';
 import { type Tree, textOf } from './html/tree.ts';
 import { withoutNuls } from './plain.ts';
@@ -11,13 +12,24 @@ export function headlineOf({ elements }: Tree): string | undefined {
   return heading && textOf(heading);
 }
 
+/** A PDF's blocks name their page, and an empty element stands where each slide starts. */
+function pagesAndSlides({ elements }: Tree, starts: Start[]): Signpost[] {
+  const slides = elements.filter(({ attributes }) => attributes.other('data-slide') !== undefined);
+  const signposts: Signpost[] = [];
+  let [page, slide] = [0, 0];
+  for (const { line, element, heading } of starts) {
+    const before = { page, slide };
+    page = Number(element.attributes.other('data-page')) || page;
+    while (slides[slide]?.index < element.index) slide++;
+    if (page !== before.page) signposts.push({ line, anchor: `page=${page}` });
+    else if (slide !== before.slide && !heading) signposts.push({ line, slide: `Slide ${slide}` });
+  }
+  return signposts;
+}
+
 /** HTML that a format has made of a document. Unlike a web page it has no menus, so all of it is content. */
-export function convertedHtmlContent(html: string, url: string): Content {
+export function convertedHtmlContent(html: string, url: string, links?: string): Content {
   const tree = parseHtml(withoutNuls(html));
-  const pages: PageStart[] = [];
-  const rendering = render(segment(tree), resolverFor(url, tree.baseHref), (line, { attributes }) => {
-    const page = Number(attributes.other('data-page'));
-    if (page > 0 && page !== pages.at(-1)?.page) pages.push({ line, page });
-  });
-  return { ...rendering, pages, title: tree.title ?? headlineOf(tree) };
+  const { starts, ...rendering } = render(segment(tree), resolverFor(url, tree.baseHref, links));
+  return { ...rendering, signposts: pagesAndSlides(tree, starts), title: tree.title ?? headlineOf(tree) };
 }

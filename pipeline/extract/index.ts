@@ -2,11 +2,12 @@ import { existsSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { keepOnly, namesIn } from '../corpus/files/atomic.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { extractedFiles, extractionSettings, type Part, partsOf, predecessors } from '../corpus/records/parts.ts';
+import { extractedFiles, extractionSettings, type Part, predecessors, wholeParts } from '../corpus/records/parts.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { runWithinLimits } from '../corpus/run/units.ts';
 import { sweepOcrCache } from './ocr/cache.ts';
 import { noticeOverruns, overrunsPath } from './overruns.ts';
+import { stripRepeats } from './repeats/index.ts';
 import type { ExtractInput } from './unit.ts';
 
 /** The parts whose extraction began during the crawl, by name. */
@@ -31,7 +32,7 @@ export function extractAhead(run: Run, crawled: AbortSignal): Begun {
   const begun = new Map<string, Promise<void>>();
   const watch = async (): Promise<void> => {
     let running = 0;
-    for (let parts: Part[] = []; ; parts = partsOf(layout, options)) {
+    for (let parts: Part[] = []; ; parts = wholeParts(layout, options)) {
       for (const part of parts.filter(({ name }) => !begun.has(name))) {
         if (running >= executor.width - 1) break;
         const work = isDone(layout, part.name) ? null : extractPart(run, part, parts);
@@ -52,20 +53,20 @@ export function extractAhead(run: Run, crawled: AbortSignal): Begun {
 /** Gives every raw page one Document in `extracted/`. Only segments that are new to these options are read. */
 export async function extract(run: Run, begun: Begun = new Map()): Promise<void> {
   const { layout } = run;
-  const parts = partsOf(layout, run.options);
+  const parts = wholeParts(layout, run.options);
   const due = parts.filter((part) => !isDone(layout, part.name));
   await eachUnit(run, 'extract', due, (part) => begun.get(part.name) ?? extractPart(run, part, parts));
   // A seed's redirect may have changed the settings since these began. They must not write after the sweep.
   await Promise.allSettled(begun.values());
+  const stripped = await stripRepeats(run, parts);
+  const kept = [
+    ...parts.flatMap(({ name }) => [...extractedFiles(layout, name), overrunsPath(layout, name)]),
+    ...stripped,
+  ];
   // Records leave `raw/` only as segments are rewritten, which leaves the files of their old parts behind.
-  if (
-    namesIn(layout.extracted).filter((name) => name.endsWith('.facts')).length > parts.length ||
-    due.length === parts.length
-  )
+  const countFacts = (paths: string[]): number => paths.filter((path) => path.endsWith('.facts')).length;
+  if (countFacts(namesIn(layout.extracted)) > countFacts(kept) || due.length === parts.length)
     sweepOcrCache(layout, parts);
-  keepOnly(
-    layout.extracted,
-    parts.flatMap(({ name }) => [...extractedFiles(layout, name), overrunsPath(layout, name)]),
-  );
+  keepOnly(layout.extracted, kept);
   noticeOverruns(run);
 }

@@ -6,7 +6,7 @@ import { counted } from '../corpus/counted.ts';
 import { sweep } from '../corpus/files/atomic.ts';
 import { readCached } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { extractedFiles, type Facts, partsOf } from '../corpus/records/parts.ts';
+import { extractedFiles, type Facts, wholeParts } from '../corpus/records/parts.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { DOCUMENT_LIMITS } from '../corpus/run/units.ts';
 
@@ -23,15 +23,18 @@ export function overrunsPath(layout: Layout, part: string): string {
 }
 
 function partsToRetry({ layout, options }: Run): string[] {
-  return partsOf(layout, options).flatMap(({ name }) => (existsSync(overrunsPath(layout, name)) ? name : []));
+  return wholeParts(layout, options).flatMap(({ name }) => (existsSync(overrunsPath(layout, name)) ? name : []));
 }
 
 /** Makes those parts out of date, with all that was derived from them. Their other Documents will be reused. */
 export function retryOverruns(run: Run): void {
   const { layout } = run;
   for (const part of partsToRetry(run)) {
-    sweep(layout.filtered, (name) => name.startsWith(`${part}-`));
-    sweep(layout.dedup, (name) => name.startsWith(`${part}.`) || name.startsWith('buckets-'));
+    const ofSegment = (name: string): boolean => name.startsWith(part.replace(/-.*/, '-'));
+    sweep(layout.filtered, ofSegment);
+    sweep(layout.dedup, (name) => ofSegment(name) || name.startsWith('buckets-'));
+    // These are its stripped parts.
+    sweep(layout.extracted, (name) => ofSegment(name) && name.split('-')[1] !== part.split('-')[1]);
     const earlier = extractedFiles(layout, part.replace(/\d+$/, '0'));
     for (const [at, path] of extractedFiles(layout, part).entries())
       if (existsSync(path)) renameSync(path, earlier[at]);

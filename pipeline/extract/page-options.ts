@@ -26,13 +26,15 @@ export async function pageOptions(
   { plugins, ...settings }: ExtractionSettings,
   files: PluginFiles,
 ): Promise<(url: string) => Omit<PageOptions, 'convert'>> {
-  const { extractors, maskPii, agent, ocr } = settings;
+  const { extractors, maskPii, agent, ocr, links, signposts } = settings;
   const formats = [...(await loadPlugins(plugins, files)).flatMap((plugin) => plugin.formats), ...FORMATS];
   const sites = new Sites<'select' | 'remove' | 'minLength'>(settings);
   return (url) => ({
     extractors,
     maskPii,
     agent,
+    links,
+    signposts,
     formats,
     ocr: ocr.length > 0 ? { languages: ocr } : undefined,
     minLength: sites.optionsAt(url).minLength,

@@ -2,13 +2,14 @@
 
 import { canonicalOf } from '../corpus/parsing/canonical.ts';
 import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
-import type { Content, PageStart } from '../corpus/records/content.ts';
+import type { Content } from '../corpus/records/content.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
 import { isoCode } from '../corpus/records/language-codes.ts';
 import { pageOptOuts } from '../corpus/records/opt-outs.ts';
 import { QUALITY_FLAGS } from '../corpus/records/quality-flags.ts';
 import { encodingOf, type RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
+import type { Signpost } from '../corpus/records/signpost.ts';
 import { linkContext } from '../corpus/urls/resolve.ts';
 import type { Format } from '../formats/format.ts';
 import { FORMATS } from '../formats/index.ts';
@@ -41,8 +42,8 @@ export interface Extraction {
   misdeclaresLanguage?: boolean;
   /** The page's `og:*` tags and its description. */
   meta: Record<string, string>;
-  /** Where the pages of a PDF or a scan start in the Markdown. */
-  pages?: PageStart[];
+  /** Set if the options ask for them. */
+  signposts?: Signpost[];
   /** Set if a plug-in's format was given the page. */
   pluginCall?: PluginCall;
 }
@@ -74,6 +75,12 @@ function canonicalUrl({ url, headers, body }: RawPage, { canonicalLinks = [], ba
   const isAscii = !/[^ -~]/.test([headers.link, ...canonicalLinks].join(''));
   const encoding = isAscii ? 'utf-8' : encodingOf(body, headers['content-type']);
   return canonicalOf(url, headers.link, canonicalLinks, linkContext(url, baseHref, encoding));
+}
+
+/** An anchor may be made of a heading that holds an address. Masked, it would lead nowhere. */
+function masked(signpost: Signpost): Signpost {
+  const anchor = decodeURIComponent(signpost.anchor ?? '');
+  return maskPii(anchor) === anchor ? signpost : { ...signpost, anchor: null };
 }
 
 function pluginCallOf(format: Format | null, failed: boolean): Pick<Extraction, 'pluginCall'> {
@@ -155,7 +162,9 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     isNoindex: noindex !== null,
     misdeclaresLanguage: [isoCode(declared), languageInUrl(page.url)].some((code) => code && code !== language),
     meta,
-    pages: content.pages,
+    ...(options.signposts && {
+      signposts: (content.signposts ?? []).map((own) => (options.maskPii ? masked(own) : own)),
+    }),
     ...pluginCallOf(format, false),
   };
 }

@@ -24,12 +24,12 @@ export function formatOf({ url, kind, headers, body }: RawPage, formats: readonl
 }
 
 /** Makes the forms of the text that a format did not give. What the format says of a document outranks the text. */
-async function complete(converted: Converted, url: string): Promise<Content> {
+async function complete(converted: Converted, url: string, links?: string): Promise<Content> {
   const { text, markdown, html, ...stated } = converted as Partial<Content> & { html?: string };
   if (text !== undefined && markdown !== undefined) return { ...stated, text, markdown };
   let content: Content;
-  if (markdown !== undefined) content = (await import('./markdown.ts')).markdownContent(markdown);
-  else if (html !== undefined) content = (await import('./converted-html.ts')).convertedHtmlContent(html, url);
+  if (markdown !== undefined) content = (await import('./markdown.ts')).markdownContent(markdown, links);
+  else if (html !== undefined) content = (await import('./converted-html.ts')).convertedHtmlContent(html, url, links);
   else content = textContent(text as string);
   return { ...content, ...Object.fromEntries(Object.entries(stated).filter(([, value]) => value)) };
 }
@@ -47,7 +47,7 @@ export async function readContent(page: RawPage, format: Format, options: ReadOp
       options,
       convert: (converter) => options.convert({ converter, bytes: page.body, ocr: options.ocr }),
     });
-    return 'reason' in converted ? converted : await complete(converted, page.url);
+    return 'reason' in converted ? converted : await complete(converted, page.url, options.links);
   } catch (error) {
     return { reason: 'unreadable', detail: `the format ${format.name} failed: ${messageOf(error).slice(0, 500)}` };
   }

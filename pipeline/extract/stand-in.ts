@@ -6,7 +6,7 @@ import { maskPii, maskPiiInJson } from './pii.ts';
 /** Lets a page's last exported Document stand in for a version that cannot be extracted now. */
 export function standIn(page: RawPage, exported: Document, options: { maskPii: boolean }): Extraction {
   // The overlay is laid over it again on export.
-  const document = { ...BLANK_DOCUMENT, ...exported, requested_url: exported.url, scores: null };
+  const document = { ...BLANK_DOCUMENT, ...exported, requested_url: exported.url, token_count: null, scores: null };
   document.warc_record_id = page.recordId;
   if (options.maskPii) {
     document.text = maskPii(document.text);

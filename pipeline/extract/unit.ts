@@ -1,18 +1,9 @@
 import { rmSync } from 'node:fs';
 import { writeCached } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { jsonLine } from '../corpus/files/lines.ts';
-import { Table } from '../corpus/files/table.ts';
-import { readDocumentLines, writeDocuments } from '../corpus/records/documents-file.ts';
+import { type Extracted, extractedOf, readDocumentLines, writePart } from '../corpus/records/documents-file.ts';
 import { lastExported } from '../corpus/records/exported.ts';
-import {
-  digestOf,
-  type ExtractionSettings,
-  type Facts,
-  factsPath,
-  type Part,
-  readFacts,
-} from '../corpus/records/parts.ts';
+import { type ExtractionSettings, type Part, readFacts } from '../corpus/records/parts.ts';
 import { type RawPage, STAND_IN } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Unit } from '../corpus/run/units.ts';
@@ -33,18 +24,9 @@ export interface ExtractInput {
   earlier: string[];
 }
 
-interface Extracted {
-  line: Buffer;
-  facts: Facts;
-}
-
-function extractedOf({ document, rejection, needsJavaScript, misdeclaresLanguage, pluginCall }: Extraction): Extracted {
-  const line = Buffer.from(jsonLine(document));
-  const { id, url, language, content_hash, opt_outs, quality_flags, warc_record_id: record } = document;
-  const sizes = { characters: document.text.length, bytes: line.length };
-  const facts = { id, url, record, language, content_hash, opt_outs, quality_flags, digest: digestOf(document) };
-  const precedence = { canonical_url: document.canonical_url, misdeclaresLanguage: misdeclaresLanguage || undefined };
-  return { line, facts: { ...facts, ...sizes, ...precedence, rejection, needsJavaScript, pluginCall } };
+function stored({ document, rejection, needsJavaScript, pluginCall, signposts, ...rest }: Extraction): Extracted {
+  const misdeclaresLanguage = rest.misdeclaresLanguage || undefined;
+  return extractedOf(document, { rejection, needsJavaScript, misdeclaresLanguage, pluginCall, signposts });
 }
 
 function readExtracted(layout: Layout, parts: string[]): Map<string, Extracted> {
@@ -71,13 +53,12 @@ export const extractSegment: Unit<ExtractInput> = async (input, { layout, step, 
   await requireTesseract(settings.ocr);
   const optionsAt = await pageOptions(settings, pluginFiles);
   const done = readExtracted(layout, earlier);
-  const table = new Table(0);
   const toRetry: string[] = [];
 
   const extractOne = async (page: RawPage, position: number): Promise<Extracted> => {
     const { ocr, ...own } = optionsAt(page.url);
     const options = { ...own, convert, ocr: ocr && { ...ocr, cache: ocrCacheOf(layout, page.recordId) } };
-    if (page.kind === STAND_IN) return extractedOf(standIn(page, JSON.parse(page.body.toString()), options));
+    if (page.kind === STAND_IN) return stored(standIn(page, JSON.parse(page.body.toString()), options));
     const before = done.get(page.recordId);
     if (before && !isToBeRetried(before.facts)) return before;
     const failure = overLimit[position];
@@ -85,19 +66,18 @@ export const extractSegment: Unit<ExtractInput> = async (input, { layout, step, 
     const extraction = failure ? failedExtraction(page, failure, options) : await extractPage(page, options);
     step(null);
     const { rejection } = extraction;
-    if (!rejection || !(rejection.reason === 'timeout' || 'mayPass' in rejection)) return extractedOf(extraction);
-    const { line, facts } = extractedOf(await overrun(layout, page, extraction, options));
+    if (!rejection || !(rejection.reason === 'timeout' || 'mayPass' in rejection)) return stored(extraction);
+    const { line, facts } = stored(await overrun(layout, page, extraction, options));
     return { line, facts: { ...facts, overruns: (before?.facts.overruns ?? 0) + 1 } };
   };
-  await writeDocuments(layout, part.name, async (addLine) => {
+  await writePart(layout, part.name, async (add) => {
+    let position = 0;
     for await (const page of readSegment(layout, part.segment)) {
-      const { line, facts } = await extractOne(page, table.length);
-      addLine(line);
-      table.add([], JSON.stringify(facts));
-      if (isToBeRetried(facts)) toRetry.push(facts.url);
+      const extracted = await extractOne(page, position++);
+      add(extracted);
+      if (isToBeRetried(extracted.facts)) toRetry.push(extracted.facts.url);
     }
+    if (toRetry.length > 0) await writeCached(overrunsPath(layout, part.name), toRetry);
+    else rmSync(overrunsPath(layout, part.name), { force: true });
   });
-  if (toRetry.length > 0) await writeCached(overrunsPath(layout, part.name), toRetry);
-  else rmSync(overrunsPath(layout, part.name), { force: true });
-  await table.write(factsPath(layout, part.name));
 };

@@ -16,6 +16,7 @@ import { UNREAD_IMAGE } from '../formats/image.ts';
 import { filterSettings, JUDGED, judgementPaths, type Remarks } from './judgements.ts';
 import { PluginFailures } from './plugin-failures.ts';
 import { Precedence } from './precedence.ts';
+import { withTokenCounts } from './token-counts.ts';
 import type { FilterUnitInput } from './unit.ts';
 import { Versions } from './versions.ts';
 
@@ -59,10 +60,11 @@ function overlayOf(page: PageEntry, { optOuts: own = [], scores }: Remarks): Ove
 function addCandidate(
   candidates: Table,
   versions: Versions,
-  version: number,
+  current: number,
   url: string,
   overlay: Overlay | null,
 ): void {
+  const version = versions.cited(current);
   const own = versions.key(version, JUDGED.digest);
   const digest = overlay ? hexKey(sha256(JSON.stringify([own, overlay]))) : own;
   const place = [
@@ -71,8 +73,10 @@ function addCandidate(
     versions.get(version, JUDGED.bytes),
     versions.get(version, JUDGED.record),
   ];
+  const keys = [...versions.key(version, JUDGED.id), ...versions.key(version, JUDGED.contentHash), ...digest];
+  const ofCurrent = [...versions.key(current, JUDGED.chunkKey), versions.part(current), versions.line(current)];
   candidates.add(
-    [...place, ...versions.key(version, JUDGED.id), ...versions.key(version, JUDGED.contentHash), ...digest],
+    [...place, ...keys, ...versions.key(version, JUDGED.subject), ...ofCurrent],
     candidateText(url, overlay),
   );
 }
@@ -108,7 +112,7 @@ export async function filter(run: Run): Promise<FilterResult> {
     // This is no filter of the list, as a site's opt-outs change without any change to its stored pages.
     const refusals = options.purpose ? forbids(overlay?.opt_outs ?? optOuts, options.purpose) : [];
     if (refusals.length > 0) return { reason: 'opt-out', detail: refusals.join(', ') };
-    addCandidate(candidates, versions, versions.cited(current), page.url, overlay);
+    addCandidate(candidates, versions, current, page.url, overlay);
     precedence.add(page.url, page.first_run ?? 0, remarks);
   };
 
@@ -123,7 +127,7 @@ export async function filter(run: Run): Promise<FilterResult> {
     }
   });
   await plugins.conclude();
-  await precedence.arrange(candidates).write(layout.candidates);
+  await (await withTokenCounts(run, precedence.arrange(candidates))).write(layout.candidates);
 
   if (counts.needJavaScript > 0) {
     run.emit({

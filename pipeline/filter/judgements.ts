@@ -11,7 +11,16 @@ import { FILTERS } from './filters/index.ts';
 export type FilterSettings = SiteTable<FilterOptionName> & Pick<Settings, 'plugins'>;
 
 /** The columns of a part's judgements, a row for each Document. A key takes two. */
-export const JUDGED = { record: 0, id: 2, contentHash: 4, digest: 6, bytes: 8, columns: 9 } as const;
+export const JUDGED = {
+  record: 0,
+  id: 2,
+  contentHash: 4,
+  digest: 6,
+  bytes: 8,
+  subject: 9,
+  chunkKey: 11,
+  columns: 13,
+} as const;
 
 /** A row's text, as JSON. Most rows have none. */
 export interface Remarks {

@@ -40,10 +40,8 @@ export class Precedence {
     const compare = (a: number, b: number): number => runs[a] - runs[b] || standings[a] - standings[b] || a - b;
     if (runs.every((_, row) => row === 0 || compare(row - 1, row) < 0)) return candidates;
     const arranged = new Table(CANDIDATE.columns, candidates.length);
-    for (const row of Uint32Array.from(runs.keys()).sort(compare)) {
-      const words = Array.from({ length: CANDIDATE.columns }, (_, column) => candidates.get(row, column));
-      arranged.add(words, candidates.text(row));
-    }
+    for (const row of Uint32Array.from(runs.keys()).sort(compare))
+      arranged.add(candidates.words(row), candidates.text(row));
     return arranged;
   }
 }

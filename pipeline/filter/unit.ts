@@ -43,11 +43,7 @@ function documentReader(layout: Layout, part: string): { at(line: number): Docum
 function readRemarks(paths: string[]): Map<string, string> {
   const remarks = new Map<string, string>();
   for (const table of paths.map(Table.read)) {
-    for (let row = 0; row < table.length; row++)
-      remarks.set(
-        String(Array.from({ length: JUDGED.columns }, (_, column) => table.get(row, column))),
-        table.text(row),
-      );
+    for (let row = 0; row < table.length; row++) remarks.set(String(table.words(row)), table.text(row));
   }
   return remarks;
 }
@@ -74,7 +70,7 @@ export const filterPart: Unit<FilterUnitInput> = async ({ part, settings, overLi
     for (const facts of readFacts(layout, part)) {
       const line = table.length;
       const keys = [recordKey(facts.record), hexKey(facts.id), hexKey(facts.content_hash), hexKey(facts.digest)];
-      const words = [...keys.flat(), facts.bytes];
+      const words = [...keys.flat(), facts.bytes, ...facts.subject, ...hexKey(facts.chunkKey ?? facts.digest)];
       const remarks =
         (done.size > 0 ? done.get(String(words)) : undefined) ??
         JSON.stringify(await judgePage(facts, () => documents.at(line), line, filtersAt(facts.url)));

@@ -2,6 +2,7 @@ import { UsageError } from '../corpus/errors.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
 import { formatsWith, storedKind } from '../formats/detect.ts';
 import type { FormatTraits } from '../formats/format.ts';
+import { withChunks } from '../read/chunks.ts';
 import { convert } from '../read/convert.ts';
 import { type Page, pageError } from '../read/page.ts';
 import { tooLarge } from '../web/client/content-encoding.ts';
@@ -34,5 +35,10 @@ export async function extract(content: string | Uint8Array | ArrayBuffer, reques
   const kind = storedKind(url, type, body, formats);
   if (typeof kind !== 'string') throw pageError(url, kind);
   const headers: Record<string, string> = type ? { 'content-type': type } : {};
-  return convert({ url, kind, headers, body, status: null, fetchedAt: null }, options, ownSignal(signal));
+  const own = ownSignal(signal);
+  return withChunks(
+    await convert({ url, kind, headers, body, status: null, fetchedAt: null }, options, own),
+    options,
+    own,
+  );
 }

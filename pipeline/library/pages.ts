@@ -23,7 +23,10 @@ export async function readPage(typed: string | URL, request: ReadOptions): Promi
   const headers = bindHeaders(options.header, [url]);
   signal?.throwIfAborted();
 
-  const key = JSON.stringify([options, [...headers]]);
+  const key = JSON.stringify([
+    { ...options, chunk: null, chunkOverlap: 0, tokenizer: null, counter: null },
+    [...headers],
+  ]);
   const shared: Shared = readers.get(key) ?? {
     calls: new Set(),
     reader: new Reader(options, headers, (message) => {
@@ -35,7 +38,7 @@ export async function readPage(typed: string | URL, request: ReadOptions): Promi
   shared.calls.add(call);
   try {
     const shelf = archive ? { folder: resolve(archive), scope } : undefined;
-    return await shared.reader.read(url, { shelf, maxAge, signal: ownSignal(signal) });
+    return await shared.reader.read(url, { shelf, maxAge, chunking: options, signal: ownSignal(signal) });
   } finally {
     shared.calls.delete(call);
     // A request for robots.txt belongs to no one call, and would keep the process alive.

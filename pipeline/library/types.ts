@@ -41,6 +41,8 @@ export interface RunResult {
   rewritten: boolean | null;
   /** `file` is null when nothing changed. */
   changes: { file: string | null; upserts: number; deletes: number } | null;
+  /** Only with `--chunk`, and in the run that unsets it: how many there are, and their change file. */
+  chunks?: { exported: number; file: string | null; upserts: number; deletes: number };
   seconds: Partial<Record<Stage | 'changes', number>>;
   /** Why the run counts as failed, though it went to its end. The command would exit 1. */
   problems: string[];
@@ -48,7 +50,22 @@ export interface RunResult {
 }
 
 type ChainOptions = Partial<
-  Pick<Options, 'extractors' | 'select' | 'remove' | 'minLength' | 'maskPii' | 'ocr' | 'maxBytes' | 'plugin' | 'config'>
+  Pick<
+    Options,
+    | 'extractors'
+    | 'select'
+    | 'remove'
+    | 'minLength'
+    | 'maskPii'
+    | 'ocr'
+    | 'maxBytes'
+    | 'plugin'
+    | 'config'
+    | 'links'
+    | 'chunk'
+    | 'chunkOverlap'
+    | 'tokenizer'
+  >
 >;
 type PaceName = 'rate' | 'concurrency' | 'fast' | 'timeout' | 'retries';
 type WebOptions = Partial<

@@ -51,6 +51,16 @@ const asOcrNames = (value: unknown): unknown =>
     : value;
 const ocrLanguages = { ...ocrList, schema: z.preprocess((value) => [value].flat().map(asOcrNames), ocrList.schema) };
 
+/** Fewer would not hold a fence with a character in it. */
+export const CHUNK_TOKENS = { least: 16, most: 1_000_000 };
+const asEncoding = (value: string): string =>
+  /^(o200k|cl100k)_base$/i.test(value.trim()) ? value.trim().toLowerCase() : value;
+const tokenizer = {
+  ...path,
+  expected: 'o200k_base, cl100k_base or the path of a tokenizer.json',
+  schema: path.schema.transform(asEncoding),
+};
+
 const port = number('a whole number from 0 to 65535', z.number().int().min(0).max(65_535));
 const extractorNames = EXTRACTORS.map(({ name }) => name);
 const writerNames = WRITERS.map(({ name }) => name);
@@ -209,11 +219,42 @@ export const OPTIONS = {
     help: 'Read scanned pages and image files with Tesseract, in these languages, such as eng,deu',
   }),
   maskPii: option('extract', 'stored', toggle, false, { help: 'Mask e-mail addresses and public IP addresses' }),
+  links: option('extract', 'stored', choice(['keep', 'text']), 'keep', {
+    placeholder: 'keep|text',
+    help: 'With text, the Markdown has no addresses of links and images',
+  }),
 
+  chunk: option(
+    'chunks',
+    'stored',
+    optional(
+      number(
+        `a whole number of tokens from ${CHUNK_TOKENS.least} to ${CHUNK_TOKENS.most}`,
+        z.number().int().min(CHUNK_TOKENS.least).max(CHUNK_TOKENS.most),
+      ),
+    ),
+    null,
+    {
+      placeholder: 'N',
+      help: 'Also give chunks of at most N tokens, each with the address to cite',
+    },
+  ),
+  chunkOverlap: option('chunks', 'stored', count(0), 0, {
+    placeholder: 'N',
+    help: 'Within a section, a chunk repeats up to N tokens of the one before; half of --chunk at most',
+  }),
+  tokenizer: option('chunks', 'stored', optional(tokenizer), null, {
+    placeholder: 'NAME|FILE',
+    help: 'Count tokens with o200k_base, cl100k_base or a tokenizer.json; --chunk alone takes the first',
+  }),
+
+  stripRepeats: option('stages', 'stored', toggle, false, {
+    help: 'Take the passages that a host repeats as furniture out of all its pages',
+  }),
   ...FILTER_OPTIONS,
   purpose: option('stages', 'stored', optional(choice(['train', 'rag'])), null, {
     placeholder: 'train|rag',
-    help: 'Drop documents whose site opts out of this use',
+    help: 'Drop documents whose site opts out of this use; rag also keeps near-duplicates with different titles',
   }),
   threshold: option('stages', 'stored', number('a number from 0.3 to 1', z.number().min(0.3).max(1)), 0.8, {
     placeholder: 'J',

@@ -4,6 +4,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import type { Config, ConfigFile } from '../corpus/config.ts';
 import { causeOf, UsageError } from '../corpus/errors.ts';
 import { actualPath, type Layout, storedPath } from '../corpus/files/layout.ts';
+import { isEncoding, type Tokenizer } from '../corpus/tokens/load.ts';
 import { describePlugins } from '../plugins/describe.ts';
 import type { PluginFiles } from '../plugins/load.ts';
 import type { PluginRecord } from '../plugins/record.ts';
@@ -12,6 +13,7 @@ import { flagOf, type OptionName, type Options } from './declarations.ts';
 import { storedPart, withDefaults } from './resolve.ts';
 import type { Site } from './site.ts';
 import { isOnSite, splitSite } from './site-values.ts';
+import { checkOverlap, findTokenizer } from './tokenizer.ts';
 
 /** All that a run goes by. The options are the general ones: `Sites` gives those that hold for a URL. */
 export interface Settings extends Options {
@@ -20,6 +22,8 @@ export interface Settings extends Options {
   pluginFiles: PluginFiles;
   /** The cookies in the file of `--cookies`. */
   login: SavedCookie[];
+  /** Null if no tokens are counted. */
+  counter: Tokenizer | null;
 }
 
 type Warn = (message: string) => void;
@@ -70,7 +74,7 @@ export function storedSettings(config: Config, given: Partial<Options> = {}, war
     const options = withoutOutranked(own, (name) => outranks(flags, name, url));
     return { url, scope: scope ?? options.scope ?? general.scope, landings, options };
   });
-  return { ...general, sites, plugins: config.plugins, pluginFiles: {}, login: [] };
+  return { ...general, sites, plugins: config.plugins, pluginFiles: {}, login: [], counter: null };
 }
 
 async function readConfigFile(path: string): Promise<ConfigFile> {
@@ -121,6 +125,11 @@ export async function resolveSettings(
   const { unset, signal, warn } = request;
   const given = { ...request.given };
   if (given.config) given.config = storedPath(layout, given.config);
+  if (given.tokenizer && !isEncoding(given.tokenizer)) {
+    // A file may be called what an encoding is.
+    const path = storedPath(layout, given.tokenizer);
+    given.tokenizer = isEncoding(path) ? `./${path}` : path;
+  }
   const kept = Object.entries(stored.options).filter(([name]) => !unset.includes(name as OptionName));
   const described = await describePlugins(given.plugin ?? [], signal);
   const isGiven = ({ name }: PluginRecord): boolean => described.plugins.some((plugin) => plugin.name === name);
@@ -137,5 +146,10 @@ export async function resolveSettings(
   const login = given.cookies ? readCookiesFile(given.cookies, warn) : [];
   const settings = { ...storedSettings(config, given, warn), ...described, login };
   for (const [at, site] of sites.entries()) site.scope = settings.sites[at].scope;
+  checkOverlap(settings, 'chunkOverlap' in given);
+  settings.counter = await findTokenizer(layout, config, settings);
+  config.tokenizer = settings.counter?.path && settings.counter.key;
+  if (config.tokenizer && stored.tokenizer && config.tokenizer !== stored.tokenizer)
+    warn(`The tokenizer ${settings.counter?.path} has changed, so tokens are counted and chunks are cut again.`);
   return { config, settings };
 }

@@ -26,6 +26,7 @@ export const GROUPS = {
   size: 'Page size',
   sources: 'Deletion',
   extract: 'Extraction',
+  chunks: 'Chunks and tokens',
   stages: 'Filters and export',
   plugins: 'Plug-ins',
   why: 'Explaining',

@@ -22,6 +22,7 @@ const entrySchema = z.object({
     title: z.string().nullable(),
     markdown: z.string(),
     metadata: z.record(z.string(), z.unknown()),
+    signposts: z.array(z.unknown()).optional(),
   }),
 });
 

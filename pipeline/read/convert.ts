@@ -1,11 +1,28 @@
-import { extractionSettings } from '../corpus/records/parts.ts';
+import { type ExtractionSettings, extractionSettings } from '../corpus/records/parts.ts';
 import type { RawPage } from '../corpus/records/raw-page.ts';
+import type { Signpost } from '../corpus/records/signpost.ts';
 import { PageExtractor } from '../engine/threads/pages.ts';
 import type { Settings } from '../options/settings.ts';
 import { type Page, pageError } from './page.ts';
 
 /** One set of threads for the whole process. */
 let extractor: PageExtractor | undefined;
+
+export function pageThreads(): PageExtractor {
+  extractor ??= new PageExtractor();
+  return extractor;
+}
+
+/** A page as it is archived, so that chunks of any size can be cut from it. */
+export interface KeptPage extends Page {
+  signposts: Signpost[];
+}
+
+/** A caller may ask for chunks of a page that is archived already, so its signposts are always found. */
+export const readingSettings = (options: Settings): ExtractionSettings => ({
+  ...extractionSettings(options),
+  signposts: true,
+});
 
 export interface Fetched extends Pick<RawPage, 'url' | 'kind' | 'headers' | 'body'> {
   /** Both are null for a page that the caller brought. */
@@ -14,18 +31,17 @@ export interface Fetched extends Pick<RawPage, 'url' | 'kind' | 'headers' | 'bod
 }
 
 /** What would keep a page out of a corpus (too short, `noindex`, a soft 404) does not keep it from being read. */
-export async function convert(fetched: Fetched, options: Settings, signal?: AbortSignal): Promise<Page> {
+export async function convert(fetched: Fetched, options: Settings, signal?: AbortSignal): Promise<KeptPage> {
   const { status, fetchedAt, ...raw } = fetched;
   const { url } = raw;
-  extractor ??= new PageExtractor();
   const task = {
     page: { ...raw, recordId: '', fetchedAt: fetchedAt ?? '' },
-    settings: extractionSettings(options),
+    settings: readingSettings(options),
     pluginFiles: options.pluginFiles,
   };
-  const extraction = await extractor.extract(task, signal);
+  const extraction = await pageThreads().extract(task, signal);
   if ('reason' in extraction) throw pageError(url, extraction, status);
-  const { document, rejection, meta, needsJavaScript, isNoindex = false } = extraction;
+  const { document, rejection, meta, needsJavaScript, isNoindex = false, signposts = [] } = extraction;
   // A wall stands in place of the page that was asked for. One that the caller brought is what was asked for.
   const isWalled = rejection?.reason === 'blocked-page' && status !== null;
   if (rejection && (['unreadable', 'too-large', 'timeout'].includes(rejection.reason) || isWalled))
@@ -40,5 +56,5 @@ export async function convert(fetched: Fetched, options: Settings, signal?: Abor
     noindex: isNoindex,
     unread_pages: document.quality_flags.includes('unread-pages'),
   };
-  return { url, requested_url: url, title, markdown, metadata, cached: false };
+  return { url, requested_url: url, title, markdown, metadata, cached: false, signposts };
 }

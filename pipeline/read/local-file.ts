@@ -9,6 +9,7 @@ import { formatsWith, hasExtension } from '../formats/detect.ts';
 import { OFFICE } from '../formats/office.ts';
 import type { Settings } from '../options/settings.ts';
 import { tooLarge } from '../web/client/content-encoding.ts';
+import { withChunks } from './chunks.ts';
 import { convert } from './convert.ts';
 import { type Page, pageError } from './page.ts';
 
@@ -45,5 +46,5 @@ export async function readLocalFile(path: string, options: Settings, signal?: Ab
     rules,
   );
   if ('failure' in item) throw pageError(url, item.failure);
-  return convert({ ...item, fetchedAt: null }, options, signal);
+  return withChunks(await convert({ ...item, fetchedAt: null }, options, signal), options, signal);
 }

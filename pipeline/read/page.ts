@@ -1,3 +1,4 @@
+import type { Chunk } from '../corpus/records/chunk.ts';
 import type { Failure, Reason } from '../corpus/records/reasons.ts';
 
 /** What is known of a page beside its content. Unknown is null. */
@@ -34,6 +35,8 @@ export interface Page {
   metadata: PageMetadata;
   /** Whether it came from the archive. */
   cached: boolean;
+  /** Only if `chunk` was given. */
+  chunks?: Chunk[];
 }
 
 /** There is nothing to read at a URL. */

@@ -1,14 +1,14 @@
 import { messageOf, UsageError } from '../corpus/errors.ts';
 import { sha256 } from '../corpus/records/document.ts';
-import { extractionSettings } from '../corpus/records/parts.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
 import type { Settings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
 import { findBrowser, rendersAny } from '../web/browser/find.ts';
 import type { OriginHeaders } from '../web/client/headers.ts';
 import { type ArchiveScope, findArchived, keepArchived } from './archive.ts';
+import { type ChunkOptions, withChunks } from './chunks.ts';
 import { Coalescer } from './coalescer.ts';
-import { convert } from './convert.ts';
+import { convert, type KeptPage, readingSettings } from './convert.ts';
 import { Credentials } from './credentials.ts';
 import { Fetcher } from './fetcher.ts';
 import type { Page } from './page.ts';
@@ -23,7 +23,9 @@ export interface ReadSettings {
   maxAge?: number;
   signal?: AbortSignal;
   /** Wraps the fetch and extraction that a miss needs, and may refuse it by throwing. */
-  admit?(work: () => Promise<Page>): Promise<Page>;
+  admit?<T>(work: () => Promise<T>): Promise<T>;
+  /** In place of the Reader's own. */
+  chunking?: ChunkOptions;
 }
 
 /** The normalised URL of a page, as a person or a program gave it. */
@@ -40,7 +42,7 @@ export class Reader {
   readonly #notice: (message: string) => void;
   readonly #fetcher: Fetcher;
   readonly #rendered: (url: string) => string | undefined;
-  readonly #coalescer = new Coalescer<Page>();
+  readonly #coalescer = new Coalescer<KeptPage>();
 
   constructor(options: Settings, headers: OriginHeaders, notice: (message: string) => void) {
     if (rendersAny(options)) findBrowser(options.browser);
@@ -51,9 +53,12 @@ export class Reader {
     this.#rendered = new Sites(options).globMatcher('render');
   }
 
-  async read(url: string, { shelf, maxAge, signal, admit = (work) => work() }: ReadSettings): Promise<Page> {
+  async read(
+    url: string,
+    { shelf, maxAge, signal, chunking = this.#options, admit = (work) => work() }: ReadSettings,
+  ): Promise<Page> {
     const place = [shelf?.folder, shelf?.scope, url];
-    const fetch = (wanted: AbortSignal): Promise<Page> =>
+    const fetch = (wanted: AbortSignal): Promise<KeptPage> =>
       this.#coalescer.join(JSON.stringify(place), wanted, (stop) => admit(() => this.#fetch(url, shelf, stop)));
     // The lookup in the archive is shared too. Else a caller could miss just before a fetch ends, and start another.
     const page = await this.#coalescer.join(
@@ -61,14 +66,14 @@ export class Reader {
       signal,
       async (wanted) => (shelf && (await this.#fromArchive(url, shelf, maxAge))) ?? fetch(wanted),
     );
-    return { ...page, metadata: structuredClone(page.metadata) };
+    return withChunks({ ...page, metadata: structuredClone(page.metadata) }, chunking, signal);
   }
 
   close(): Promise<void> {
     return this.#fetcher.close();
   }
 
-  async #fetch(url: string, shelf: ArchiveScope | undefined, signal: AbortSignal): Promise<Page> {
+  async #fetch(url: string, shelf: ArchiveScope | undefined, signal: AbortSignal): Promise<KeptPage> {
     const { siteOptOuts, ...fetched } = await this.#fetcher.fetch(url, shelf?.folder, signal);
     const fetchedAt = Date.now();
     const [converted, ofSite] = await Promise.all([convert(fetched, this.#options, signal), siteOptOuts()]);
@@ -92,13 +97,13 @@ export class Reader {
     return { ...page, cached };
   }
 
-  async #fromArchive(url: string, shelf: ArchiveScope, maxAge = Number.POSITIVE_INFINITY): Promise<Page | null> {
+  async #fromArchive(url: string, shelf: ArchiveScope, maxAge = Number.POSITIVE_INFINITY): Promise<KeptPage | null> {
     const own = await this.#ownPartOf(shelf).catch(() => null);
     const entry = own && (await findArchived(own, url));
     if (!entry || entry.recipe !== this.#recipe(entry.page)) return null;
     // An entry from the future was written under a wrong clock, so its age is unknown.
     const age = Date.now() - entry.fetched_at;
-    return age >= 0 && age < maxAge * 1000 ? ({ ...entry.page, cached: true } as unknown as Page) : null;
+    return age >= 0 && age < maxAge * 1000 ? ({ ...entry.page, cached: true } as unknown as KeptPage) : null;
   }
 
   /** The entries of a scope that were fetched with this Reader's credentials. */
@@ -109,6 +114,6 @@ export class Reader {
   /** A page that was kept before `--render` or `--mask-pii` was added is not the one asked for now. */
   #recipe({ url, requested_url }: Pick<Page, 'url' | 'requested_url'>): string {
     const rendered = [requested_url, url].map((address) => this.#rendered(address) !== undefined);
-    return sha256(JSON.stringify([extractionSettings(this.#options), rendered])).slice(0, 16);
+    return sha256(JSON.stringify([readingSettings(this.#options), rendered])).slice(0, 16);
   }
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Reason } from '../corpus/records/reasons.ts';
 import { VERSION } from '../corpus/version.ts';
+import { CHUNK_TOKENS } from '../options/declarations.ts';
 
 export const LIMITS = {
   bodyBytes: 16 * 1024,
@@ -49,6 +50,14 @@ export class Refusal extends Error {
 export const crawlRequest = z.strictObject({
   url: z.string().describe('An http or https URL'),
   max_age: z.number().min(0).nullish().describe('Seconds. An archived page that is older is fetched again'),
+  chunk: z
+    .number()
+    .int()
+    .min(CHUNK_TOKENS.least)
+    .max(CHUNK_TOKENS.most)
+    .nullish()
+    .describe('Also give chunks of at most so many tokens'),
+  chunk_overlap: z.number().int().min(0).nullish().describe('Tokens, half of chunk at most'),
 });
 
 const text = z.string().nullable();
@@ -75,6 +84,21 @@ const page = z.object({
     })
     .catchall(z.string().describe('An og:* tag')),
   cached: z.boolean().describe('Whether it came from the archive'),
+  chunks: z
+    .array(
+      z.object({
+        id: z.string(),
+        document_id: z.string(),
+        title: text,
+        language: text,
+        url: z.string().describe('The address to cite'),
+        headings: z.array(z.string()),
+        text: z.string(),
+        token_count: z.number().int(),
+      }),
+    )
+    .optional()
+    .describe('If the request or the service has a chunk size'),
 });
 
 function json(description: string, type: z.ZodType): object {

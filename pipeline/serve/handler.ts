@@ -4,6 +4,8 @@ import { Readable } from 'node:stream';
 import Fastify, { type FastifyError, type FastifyReply, type FastifyRequest } from 'fastify';
 import { messageOf, UsageError } from '../corpus/errors.ts';
 import type { Settings } from '../options/settings.ts';
+import { checkOverlap } from '../options/tokenizer.ts';
+import type { ChunkOptions } from '../read/chunks.ts';
 import { type Page, PageError } from '../read/page.ts';
 import { Reader, webUrl } from '../read/reader.ts';
 import { bindHeaders } from '../web/client/headers.ts';
@@ -24,7 +26,7 @@ export interface NodeHandler {
   close(): Promise<void>;
 }
 
-function parseBody(body: unknown): { url: string; maxAge?: number } {
+function parseBody(body: unknown, own: ChunkOptions): { url: string; maxAge?: number; chunking: ChunkOptions } {
   let json: unknown;
   try {
     json = JSON.parse(String(body).trim());
@@ -33,7 +35,10 @@ function parseBody(body: unknown): { url: string; maxAge?: number } {
   }
   const { data, error } = crawlRequest.safeParse(json);
   if (error) throw new UsageError(`${error.issues[0].path.join('.') || 'The body'}: ${error.issues[0].message}.`);
-  return { url: webUrl(data.url), maxAge: data.max_age ?? undefined };
+  const chunkOverlap = data.chunk_overlap ?? (data.chunk ? 0 : own.chunkOverlap);
+  const chunking = { chunk: data.chunk ?? own.chunk, chunkOverlap, counter: own.counter };
+  checkOverlap(chunking, Boolean(data.chunk_overlap), ['chunk', 'chunk_overlap']);
+  return { url: webUrl(data.url), maxAge: data.max_age ?? undefined, chunking };
 }
 
 /** The server that the handler is mounted in may have read the body already, as `express.json()` does. */
@@ -102,10 +107,10 @@ export async function openHandler(service: Service): Promise<NodeHandler> {
   app.get('/healthz', () => ({ status: 'ok' }));
   app.get('/openapi.json', () => description);
   app.post('/v1/crawl', { onRequest: letIn, preParsing: restoreBody }, (request): Promise<Page> => {
-    const { url, maxAge } = parseBody(request.body);
+    const { url, maxAge, chunking } = parseBody(request.body, options);
     const { scope, signal } = callers.get(request) as { scope: string; signal: AbortSignal };
     const shelf = archive === undefined ? undefined : { folder: archive, scope };
-    return reader.read(url, { shelf, maxAge, signal, admit: (work) => fetches.admit(url, work) });
+    return reader.read(url, { shelf, maxAge, chunking, signal, admit: (work) => fetches.admit(url, work) });
   });
   await app.ready();
 

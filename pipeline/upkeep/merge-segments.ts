@@ -1,6 +1,6 @@
 import { rmSync } from 'node:fs';
 import { syncFolder, writeAtomic } from '../corpus/files/atomic.ts';
-import { readChunks } from '../corpus/files/lines.ts';
+import { readBytes } from '../corpus/files/lines.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { listSegments, type Segment, segmentBytes, segmentPath } from '../corpus/warc/segments.ts';
 
@@ -32,7 +32,7 @@ export async function mergeSegments({ layout, signal }: Run): Promise<number> {
     await writeAtomic(
       paths[0],
       async (output) => {
-        for (const path of paths) for await (const chunk of readChunks(path, false)) output.write(chunk);
+        for (const path of paths) for await (const chunk of readBytes(path, false)) output.write(chunk);
       },
       { compress: false },
     );

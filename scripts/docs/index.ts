@@ -1,10 +1,13 @@
 // The parts of the docs that come from the code's lists and tables.
+
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { CHUNK_FIELDS } from '../../pipeline/corpus/records/chunk.ts';
 import { FIELDS } from '../../pipeline/corpus/records/document.ts';
+import type { FieldType } from '../../pipeline/corpus/records/fields.ts';
 import { REASONS } from '../../pipeline/corpus/records/reasons.ts';
 import { MOVES } from '../../pipeline/crawl/state/lifecycle.ts';
 import { EXTRACTORS } from '../../pipeline/extract/html/extractors/index.ts';
@@ -21,15 +24,24 @@ const TYPE_NAMES = {
   string: 'string',
   'optional string': 'string or null',
   integer: 'int32',
+  'optional integer': 'int32 or null',
   'optional number': 'float64 or null',
   strings: 'list of strings',
 };
 
-const TABLES: Record<string, string> = {
-  fields: table(
+const fieldTable = (fields: typeof FIELDS | typeof CHUNK_FIELDS): string =>
+  table(
     ['Field', 'Type', 'Holds'],
-    Object.entries(FIELDS).map(([name, { type, holds }]) => [code(name), TYPE_NAMES[type], holds]),
-  ),
+    Object.entries<{ type: FieldType; holds: string }>(fields).map(([name, { type, holds }]) => [
+      code(name),
+      TYPE_NAMES[type],
+      holds,
+    ]),
+  );
+
+const TABLES: Record<string, string> = {
+  fields: fieldTable(FIELDS),
+  chunks: fieldTable(CHUNK_FIELDS),
   reasons: table(
     ['Reason', 'The page', 'Status'],
     Object.entries(REASONS).map(([name, { meaning, status }]) => [code(name), meaning, code(status)]),

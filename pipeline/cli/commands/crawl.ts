@@ -18,6 +18,7 @@ export const crawl: Command = {
     'size',
     'sources',
     'extract',
+    'chunks',
     'stages',
     'plugins',
     'cluster',

@@ -1,10 +1,11 @@
 import type { Command } from '../command.ts';
+import { printableJson } from '../terminal.ts';
 
 export const read: Command = {
   name: 'read',
-  summary: 'Print one page or file as Markdown',
+  summary: 'Print one page or file as Markdown, or with --chunk its chunks as JSONL',
   operands: { name: 'URL|FILE', least: 1, most: 1 },
-  groups: ['read', 'config', 'network', 'render', 'size', 'extract', 'plugins'],
+  groups: ['read', 'config', 'network', 'render', 'size', 'extract', 'chunks', 'plugins'],
   own: { corpus: { help: "Use this corpus's archive and stored options; without it nothing is kept", default: null } },
   example: 'corpusmill read https://example.com/docs/install > install.md',
   async run({ operands: [typed], flags, session }) {
@@ -22,6 +23,9 @@ export const read: Command = {
     if (result.metadata.unread_pages) notice('The text of its scanned pages is missing. --ocr LIST reads it.');
     const optOuts = [...result.metadata.opt_outs, ...(result.metadata.noindex ? ['noindex'] : [])];
     if (optOuts.length > 0) notice(`The page opts out: ${optOuts.join(', ')}.`);
+    // A corpus's stored --chunk does not change what a plain read prints.
+    if (result.chunks && session.options.chunk !== undefined)
+      return { result, lines: result.chunks.map(printableJson) };
     // Right-to-left pages are full of these invisible marks, which would be printed as U+FFFD.
     return { result, lines: [result.markdown.replace(/[\u202a-\u202e\u2066-\u2069]/g, '')] };
   },

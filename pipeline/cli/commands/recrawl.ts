@@ -15,6 +15,7 @@ export const recrawl: Command = {
     'size',
     'sources',
     'extract',
+    'chunks',
     'stages',
     'plugins',
     'cluster',

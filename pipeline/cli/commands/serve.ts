@@ -5,7 +5,7 @@ import type { Command } from '../command.ts';
 export const serve: Command = {
   name: 'serve',
   summary: 'Give pages as Markdown over HTTP. POST /v1/crawl needs the key that is in CORPUSMILL_API_KEY',
-  groups: ['serve', 'config', 'network', 'render', 'size', 'extract', 'plugins'],
+  groups: ['serve', 'config', 'network', 'render', 'size', 'extract', 'chunks', 'plugins'],
   example: 'CORPUSMILL_API_KEY=$(cat key.txt) corpusmill serve --port 8080 --corpus /srv/corpus',
   async run({ flags: { host = OPTIONS.host.default, port = OPTIONS.port.default }, session }) {
     const { readerSettings } = await import('../../read/settings.ts');

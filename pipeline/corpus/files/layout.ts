@@ -16,6 +16,8 @@ export function layoutOf(folder: string) {
     pages: at('raw', 'pages.jsonl.gz'),
     /** The page list while the gate judges it. */
     proposedPages: at('raw', 'proposed.jsonl.gz'),
+    /** The passages that `--strip-repeats` takes out. */
+    repeats: at('raw', 'repeats.jsonl.gz'),
     extracted: at('extracted'),
     filtered: at('filtered'),
     candidates: at('filtered', 'candidates.table'),
@@ -27,6 +29,7 @@ export function layoutOf(folder: string) {
     manifest: at('export', 'manifest.json'),
     dropped: at('dropped.jsonl'),
     changes: at('changes'),
+    chunkChanges: at('changes', 'chunks'),
     archive: at('archive'),
     report: at('report.html'),
     cache: at('cache'),

@@ -7,7 +7,7 @@ const CHUNK_BYTES = 1 << 18;
 const NEWLINE = 0x0a;
 
 /** A file's bytes, inflated on the way if `gzip`. */
-export function readChunks(path: string, gzip: boolean = path.endsWith('.gz')): Readable {
+export function readBytes(path: string, gzip: boolean = path.endsWith('.gz')): Readable {
   const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
   // The pipeline destroys the last stream with any error, which is how the reader hears of it.
   return gzip ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
@@ -43,7 +43,7 @@ export async function* splitLines(
 }
 
 export function readLines(path: string): AsyncGenerator<Buffer[]> {
-  return splitLines(readChunks(path));
+  return splitLines(readBytes(path));
 }
 
 /** The values of one of our own JSONL files, in batches. */

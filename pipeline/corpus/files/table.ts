@@ -56,6 +56,11 @@ export class Table {
     return this.#words[row * this.#stride + column];
   }
 
+  /** A copy of a row's words. */
+  words(row: number): Uint32Array {
+    return this.#words.slice(row * this.#stride, (row + 1) * this.#stride - 1);
+  }
+
   text(row: number): string {
     return this.#texts.toString('utf8', this.#textStart(row), this.#textStart(row + 1));
   }

@@ -16,11 +16,16 @@ export const CANDIDATE = {
   id: 4,
   contentHash: 6,
   digest: 8,
-  columns: 10,
+  subject: 10,
+  /** Its chunks come from the current version, whose anchors may not be those of the version that is cited. */
+  chunkKey: 12,
+  currentPart: 14,
+  currentLine: 15,
+  columns: 16,
 } as const;
 
 /** Fields that are laid over an extracted Document on export: the crawl and the filters know them, extraction does not. */
-export type Overlay = Partial<Pick<Document, 'requested_url' | 'opt_outs' | 'scores'>>;
+export type Overlay = Partial<Pick<Document, 'requested_url' | 'opt_outs' | 'token_count' | 'scores'>>;
 
 export function candidateText(url: string, overlay: Overlay | null): string {
   return overlay ? `${url}\n${JSON.stringify(overlay)}` : url;

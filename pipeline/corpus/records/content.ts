@@ -1,11 +1,6 @@
 import type { QualityFlag } from './quality-flags.ts';
 import type { Failure } from './reasons.ts';
-
-/** The blocks from this line of the Markdown on, counted from 0, start on this page of the file, counted from 1. */
-export interface PageStart {
-  line: number;
-  page: number;
-}
+import type { Signpost } from './signpost.ts';
 
 /** A document's text in both forms, and what it says of itself. `extract/page.ts` makes a Document of it. */
 export interface Content {
@@ -29,7 +24,8 @@ export interface Content {
   /** The page's meta tags, with lower-case names. */
   metas?: { name: string; content: string }[];
   needsJavaScript?: boolean;
-  pages?: PageStart[];
+  /** In the order of their lines. */
+  signposts?: Signpost[];
   /** Those that come from how the file was read, and not from its text. */
   flags?: QualityFlag[];
   /** Why the page must not be exported, though it could be read. */

@@ -1,15 +1,5 @@
 import { createHash } from 'node:crypto';
-
-/** The column types of the export, and what each is in JavaScript. */
-interface FieldTypes {
-  string: string;
-  'optional string': string | null;
-  integer: number;
-  'optional number': number | null;
-  strings: string[];
-}
-
-export type FieldType = keyof FieldTypes;
+import { columnsOf, type FieldType, type FieldTypes, type ValuesOf } from './fields.ts';
 
 /** A Document's fields, in the order of every export format. The type, the columns and the docs all come from this. */
 export const FIELDS = {
@@ -38,29 +28,31 @@ export const FIELDS = {
     holds: 'the URL that the page [names as its own](filters.md#which-copy-stays)',
   },
   language_score: { type: 'optional number', holds: 'how [sure](metadata.md#language) `language` is, from 0 to 1' },
+  token_count: { type: 'optional integer', holds: 'of `text`, if there is a [tokenizer](retrieval.md#tokens)' },
   scores: {
     type: 'optional string',
     holds: 'what [filters](plugins.md#filters) measured, as a JSON object keyed `FILTER.NAME`',
   },
 } as const satisfies Record<string, { type: FieldType; holds: string }>;
 
-type FieldName = keyof typeof FIELDS;
-type FieldValues = { [Name in FieldName]: FieldTypes[(typeof FIELDS)[Name]['type']] };
-
 /** One page of the corpus. docs/formats.md describes each field. */
-export interface Document extends FieldValues {}
+export interface Document extends ValuesOf<typeof FIELDS> {}
 
-export const COLUMNS = Object.entries(FIELDS).map(([name, { type }]): [FieldName, FieldType] => [
-  name as FieldName,
-  type,
-]);
+export const COLUMNS = columnsOf(FIELDS);
 
-const EMPTY: FieldTypes = { string: '', 'optional string': null, integer: 0, 'optional number': null, strings: [] };
+const EMPTY: FieldTypes = {
+  string: '',
+  'optional string': null,
+  integer: 0,
+  'optional integer': null,
+  'optional number': null,
+  strings: [],
+};
 
 /** Spread first, it gives a Document all of its fields in their order. */
-export const BLANK_DOCUMENT = Object.fromEntries(
-  COLUMNS.map(([name, type]) => [name, EMPTY[type]]),
-) as Readonly<FieldValues>;
+export const BLANK_DOCUMENT = Object.fromEntries(COLUMNS.map(([name, type]) => [name, EMPTY[type]])) as Readonly<
+  ValuesOf<typeof FIELDS>
+>;
 
 export function sha256(data: string | Uint8Array): string {
   return createHash('sha256').update(data).digest('hex');

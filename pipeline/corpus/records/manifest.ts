@@ -13,15 +13,36 @@ export interface ManifestFile {
   sha256: string;
 }
 
+export type ChunkFile = Omit<ManifestFile, 'documents'> & { chunks: number };
+
 /** `export/manifest.json`. It holds no time of its own, so a replay gives the same bytes. */
 export interface Manifest {
   format: number;
   generator: string;
-  counts: { urls: number; fetched: number; exported: number; words: number; dropped: ReasonCounts };
+  counts: {
+    urls: number;
+    fetched: number;
+    exported: number;
+    words: number;
+    /** With a tokenizer. */
+    tokens?: number;
+    /** With `--chunk`. */
+    chunks?: number;
+    chunk_tokens?: number;
+    dropped: ReasonCounts;
+  };
   options: Partial<Options>;
   sites: Pick<Site, 'url' | 'options'>[];
   plugins: Pick<PluginRecord, 'name' | 'version' | 'sha256'>[];
+  /** `sha256` is that of a file, and null for an encoding. */
+  tokenizer?: { name: string; sha256: string | null };
   files: ManifestFile[];
+  chunk_files?: ChunkFile[];
+}
+
+/** Those of the documents and of the chunks. */
+export function filesOf(manifest: Manifest | null): (ManifestFile | ChunkFile)[] {
+  return [...(manifest?.files ?? []), ...(manifest?.chunk_files ?? [])];
 }
 
 /** All that shaped an export, as names and values for people to read. */

@@ -3,16 +3,20 @@ import { FORMATS } from '../../formats/index.ts';
 import type { Settings } from '../../options/settings.ts';
 import { type SiteTable, siteTable } from '../../options/sites.ts';
 import type { PluginCall } from '../../plugins/record.ts';
+import { readCached } from '../files/cache.ts';
 import { type Layout, serial } from '../files/layout.ts';
+import { memberFiles } from '../files/members.ts';
 import { Table } from '../files/table.ts';
 import { productToken } from '../parsing/product-token.ts';
 import { unitKey } from '../run/units.ts';
 import { listSegments } from '../warc/segments.ts';
 import { type Document, sha256 } from './document.ts';
 import type { Failure } from './reasons.ts';
+import type { Signpost } from './signpost.ts';
+import type { Subject } from './subject.ts';
 
-export type ExtractionSettings = Pick<Settings, 'extractors' | 'maskPii' | 'ocr' | 'plugins'> &
-  SiteTable<'select' | 'remove' | 'minLength'> & { agent: string };
+export type ExtractionSettings = Pick<Settings, 'extractors' | 'maskPii' | 'ocr' | 'links' | 'plugins'> &
+  SiteTable<'select' | 'remove' | 'minLength'> & { agent: string; signposts: boolean };
 
 /** The Documents of one raw segment, extracted under certain settings. The later stages name their files after it. */
 export interface Part {
@@ -36,18 +40,33 @@ export interface Facts
   pluginCall?: PluginCall;
   /** In how many runs its extraction has run past the time limit, or lost its converter. */
   overruns?: number;
+  subject: Subject;
+  /** Only where chunks or `--strip-repeats` need them. */
+  signposts?: Signpost[];
+  /** Beside them, a hash of all that its chunks are made of. */
+  chunkKey?: string;
 }
 
 /** All that extraction depends on, and nothing else: a change to any of it extracts the corpus again. */
 export function extractionSettings(settings: Settings): ExtractionSettings {
-  const { extractors, maskPii, ocr } = settings;
+  const { extractors, maskPii, ocr, links } = settings;
+  const signposts = settings.chunk !== null || settings.stripRepeats;
   const plugins = settings.plugins.filter(({ formats }) => formats.length > 0);
   const agent = productToken(settings.userAgent);
-  return { extractors, maskPii, ocr, plugins, agent, ...siteTable(settings, ['select', 'remove', 'minLength']) };
+  return {
+    extractors,
+    maskPii,
+    ocr,
+    links,
+    signposts,
+    plugins,
+    agent,
+    ...siteTable(settings, ['select', 'remove', 'minLength']),
+  };
 }
 
-/** Oldest first. */
-export function partsOf(layout: Layout, settings: Settings): Part[] {
+/** The parts as extraction makes them, oldest first. */
+export function wholeParts(layout: Layout, settings: Settings): Part[] {
   const key = unitKey(
     extractionSettings(settings),
     FORMATS.map(({ name }) => name),
@@ -55,12 +74,15 @@ export function partsOf(layout: Layout, settings: Settings): Part[] {
   return listSegments(layout).map(({ id, bytes }) => ({ segment: id, name: `${serial(id)}-${key}-${bytes}` }));
 }
 
-export function documentsPath(layout: Layout, part: string): string {
-  return join(layout.extracted, `${part}.jsonl.gz`);
+/** Under `--strip-repeats`, it names for each whole part the part that has the same Documents without their furniture. */
+export function strippedNamesPath(layout: Layout): string {
+  return join(layout.extracted, 'stripped');
 }
 
-export function membersPath(layout: Layout, part: string): string {
-  return join(layout.extracted, `${part}.members`);
+/** The parts that the stages after extraction read, oldest first. */
+export function partsOf(layout: Layout, settings: Settings): Part[] {
+  const stripped = settings.stripRepeats ? readCached<Record<string, string>>(strippedNamesPath(layout), {}) : {};
+  return wholeParts(layout, settings).map(({ segment, name }) => ({ segment, name: stripped[name] ?? name }));
 }
 
 /** Written after the documents, so it also says that they are there. */
@@ -69,7 +91,7 @@ export function factsPath(layout: Layout, part: string): string {
 }
 
 export function extractedFiles(layout: Layout, part: string): string[] {
-  return [documentsPath, membersPath, factsPath].map((pathOf) => pathOf(layout, part));
+  return [...memberFiles(join(layout.extracted, part)), factsPath(layout, part)];
 }
 
 export function readFacts(layout: Layout, part: string): Facts[] {

@@ -5,7 +5,8 @@ import type { Failure } from '../records/reasons.ts';
 import { VERSION } from '../version.ts';
 import type { Convert } from './converter.ts';
 
-export type UnitName = 'extract' | 'filter' | 'sign' | 'buckets' | 'shard';
+export type UnitName =
+  'extract' | 'learn' | 'strip' | 'filter' | 'count' | 'sign' | 'buckets' | 'shard' | 'chunk' | 'chunk-shard';
 
 export interface UnitContext {
   layout: Layout;

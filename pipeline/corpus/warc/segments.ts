@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { damagedFile } from '../errors.ts';
 import { namesIn, writeAtomic } from '../files/atomic.ts';
 import { type Layout, serial } from '../files/layout.ts';
-import { readChunks } from '../files/lines.ts';
+import { readBytes } from '../files/lines.ts';
 import type { RawPage } from '../records/raw-page.ts';
 import { parseResponse, readWarc, type WarcRecord } from './read.ts';
 import { warcMember } from './write.ts';
@@ -35,7 +35,7 @@ export function listSegments(layout: Layout): Segment[] {
 }
 
 async function* recordsOf(path: string): AsyncGenerator<WarcRecord & { block: Buffer }> {
-  for await (const record of readWarc(readChunks(path))) {
+  for await (const record of readWarc(readBytes(path))) {
     if ('damage' in record) throw damagedFile(path, `at byte ${record.offset}: ${record.damage}`);
     yield record as WarcRecord & { block: Buffer };
   }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { messageOf } from '../../corpus/errors.ts';
-import { readChunks, splitLines } from '../../corpus/files/lines.ts';
+import { readBytes, splitLines } from '../../corpus/files/lines.ts';
 import { parseRow } from '../../corpus/parsing/row.ts';
 import { sha256 } from '../../corpus/records/document.ts';
 import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
@@ -40,7 +40,7 @@ function itemOf(file: SourceFile, line: Buffer, number: number, maxBytes: number
 export async function* readJsonl(file: SourceFile, gzip: boolean, { maxBytes }: IngestRules): AsyncGenerator<Item> {
   let number = 0;
   try {
-    for await (const lines of splitLines(withoutUtf16(readChunks(file.path, gzip)), maxBytes)) {
+    for await (const lines of splitLines(withoutUtf16(readBytes(file.path, gzip)), maxBytes)) {
       for (const line of lines) {
         const item = itemOf(file, line, ++number, maxBytes);
         if (item) yield item;

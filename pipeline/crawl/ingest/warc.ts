@@ -1,5 +1,5 @@
 import { Readable } from 'node:stream';
-import { readChunks } from '../../corpus/files/lines.ts';
+import { readBytes } from '../../corpus/files/lines.ts';
 import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
 import { gzipMembers } from '../../corpus/warc/gzip-members.ts';
 import { parseResponse, readWarc, type WarcDamage, type WarcRecord } from '../../corpus/warc/read.ts';
@@ -71,7 +71,7 @@ type Placed = (WarcRecord | WarcDamage) & { place: string };
 /** Reads a file whose gzip stream broke once more, by its members: as a rule, each record is one. */
 async function* salvage(path: string, maxBlockBytes: number): AsyncGenerator<Placed> {
   let wasIntact = true;
-  for await (const { offset, inflated } of gzipMembers(readChunks(path, false), maxBlockBytes + FRAMING_BYTES)) {
+  for await (const { offset, inflated } of gzipMembers(readBytes(path, false), maxBlockBytes + FRAMING_BYTES)) {
     const where = { offset, place: `at byte ${offset}` };
     if (inflated) {
       for await (const record of readWarc(Readable.from([inflated]), maxBlockBytes)) yield { ...record, ...where };
@@ -83,7 +83,7 @@ async function* salvage(path: string, maxBlockBytes: number): AsyncGenerator<Pla
 }
 
 async function* recordsOf(path: string, gzip: boolean, maxBlockBytes: number): AsyncGenerator<Placed> {
-  for await (const record of readWarc(readChunks(path, gzip), maxBlockBytes)) {
+  for await (const record of readWarc(readBytes(path, gzip), maxBlockBytes)) {
     if ('fatal' in record) yield* salvage(path, maxBlockBytes);
     else yield { ...record, place: `at byte ${record.offset}${gzip ? ' of the inflated file' : ''}` };
   }

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { type FileHandle, mkdir, open, rm } from 'node:fs/promises';
 import { renameDurably, sweep, syncFolder, writeAtomic } from '../../corpus/files/atomic.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
-import { readChunks } from '../../corpus/files/lines.ts';
+import { readBytes } from '../../corpus/files/lines.ts';
 import { listSegments, segmentBytes, segmentPath } from '../../corpus/warc/segments.ts';
 import type { State } from '../state/state.ts';
 
@@ -92,7 +92,7 @@ export async function recoverSegments(layout: Layout, state: State): Promise<voi
     // The committed part is copied, not truncated: a worker that was only frozen may yet append to the old file.
     const copy = async (output: { write(data: Buffer): void }): Promise<void> => {
       let left = bytes;
-      for await (const chunk of readChunks(path)) {
+      for await (const chunk of readBytes(path)) {
         output.write(chunk.subarray(0, Math.max(0, left)));
         left -= chunk.length;
       }

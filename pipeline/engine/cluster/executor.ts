@@ -7,10 +7,15 @@ const POLL_MS = 50;
 
 const LABELS: Record<UnitName, string> = {
   extract: 'extract a raw segment',
+  learn: 'look for repeated passages',
+  strip: 'strip a part',
   filter: 'filter a part',
+  count: 'count tokens',
   sign: 'sign a part',
   buckets: 'search for candidates',
   shard: 'write an export shard',
+  chunk: 'cut a part into chunks',
+  'chunk-shard': 'write a shard of chunks',
 };
 
 export type UnitQueue = JobQueue<UnitJob, LimitExceeded | null>;

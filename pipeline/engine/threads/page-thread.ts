@@ -1,6 +1,10 @@
 import type { MessagePort } from 'node:worker_threads';
+import type { Chunk } from '../../corpus/records/chunk.ts';
 import type { ExtractionSettings } from '../../corpus/records/parts.ts';
 import type { RawPage } from '../../corpus/records/raw-page.ts';
+import type { Signpost } from '../../corpus/records/signpost.ts';
+import { loadTokenizer, type Tokenizer } from '../../corpus/tokens/load.ts';
+import type { Chunkable, ChunkSize } from '../../export/chunks/cut.ts';
 import { type Extraction, extractPage } from '../../extract/page.ts';
 import { pageOptions } from '../../extract/page-options.ts';
 import type { PluginFiles } from '../../plugins/load.ts';
@@ -25,4 +29,16 @@ export default async function extractOne({
     { ...page, body: Buffer.from(buffer, byteOffset, byteLength) },
     { ...optionsAt(page.url), convert: convertThrough(port) },
   );
+}
+
+export interface CutTask {
+  document: Chunkable;
+  signposts: Signpost[];
+  size: ChunkSize;
+  tokenizer: Tokenizer;
+}
+
+export async function cutOne({ document, signposts, size, tokenizer }: CutTask): Promise<Chunk[]> {
+  const { cutDocument } = await import('../../export/chunks/cut.ts');
+  return cutDocument(document, signposts, size, await loadTokenizer(tokenizer));
 }

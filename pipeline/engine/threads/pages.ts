@@ -1,26 +1,26 @@
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { dirname, join } from 'node:path';
-import type { MessagePort } from 'node:worker_threads';
 import PQueue from 'p-queue';
 import { Piscina } from 'piscina';
+import type { Chunk } from '../../corpus/records/chunk.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { DOCUMENT_LIMITS, overLimit } from '../../corpus/run/units.ts';
 import type { Extraction } from '../../extract/page.ts';
 import { Converters } from '../converters/index.ts';
 import { Link } from '../converters/link.ts';
-import type { PageTask } from './page-thread.ts';
+import type { CutTask, PageTask } from './page-thread.ts';
 
 /** Two at least, so that one slow page does not hold up all others. */
 const THREADS = Math.max(2, availableParallelism());
 
-/** Extracts single pages off the event loop, within the limits on one document. Idle, it lets the process end. */
+/** Extracts and chunks single pages off the event loop, within the limits on one document. Idle, it lets the process end. */
 export class PageExtractor {
   /** Pages wait here and not in the pool, so that the time limit counts their own time alone. */
   readonly #turns = new PQueue({ concurrency: THREADS });
   readonly #limits: typeof DOCUMENT_LIMITS;
   readonly #converters: Converters;
-  readonly #pool: Piscina<PageTask & { port: MessagePort }, Extraction>;
+  readonly #pool: Piscina;
 
   constructor(limits = DOCUMENT_LIMITS) {
     this.#limits = limits;
@@ -37,22 +37,30 @@ export class PageExtractor {
   }
 
   extract(task: PageTask, signal?: AbortSignal): Promise<Extraction | Failure> {
-    return this.#turns.add(() => this.#run(task, signal), { signal });
+    return this.#turns.add(() => this.#run<Extraction>('default', task, signal), { signal });
   }
 
-  async #run(task: PageTask, signal?: AbortSignal): Promise<Extraction | Failure> {
+  cut(task: CutTask, signal?: AbortSignal): Promise<Chunk[] | Failure> {
+    return this.#turns.add(() => this.#run<Chunk[]>('cutOne', task, signal), { signal });
+  }
+
+  async #run<Result>(name: 'default' | 'cutOne', task: object, signal?: AbortSignal): Promise<Result | Failure> {
+    const work = name === 'cutOne' ? 'chunking' : 'extraction';
     const stop = new AbortController();
     const abort = (): void => stop.abort();
     const link = new Link(this.#converters, () => timer.refresh());
     const timer = setTimeout(() => link.isBusy || abort(), this.#limits.seconds * 1000);
     signal?.addEventListener('abort', abort);
     try {
-      return await this.#pool.run({ ...task, port: link.port }, { signal: stop.signal, transferList: [link.port] });
+      return await this.#pool.run(
+        { ...task, port: link.port },
+        { name, signal: stop.signal, transferList: [link.port] },
+      );
     } catch (error) {
       signal?.throwIfAborted();
-      if (stop.signal.aborted) return overLimit('time', 'extraction', this.#limits);
+      if (stop.signal.aborted) return overLimit('time', work, this.#limits);
       if ((error as NodeJS.ErrnoException).code !== 'ERR_WORKER_OUT_OF_MEMORY') throw error;
-      return overLimit('heap', 'extraction', this.#limits);
+      return overLimit('heap', work, this.#limits);
     } finally {
       clearTimeout(timer);
       link.close();

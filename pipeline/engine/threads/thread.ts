@@ -19,9 +19,14 @@ export interface Task {
 const UNITS: Record<UnitName, () => Promise<Unit<never>>> = {
   extract: async () => (await import('../../extract/unit.ts')).extractSegment,
   filter: async () => (await import('../../filter/unit.ts')).filterPart,
+  learn: async () => (await import('../../extract/repeats/learn-unit.ts')).learnHosts,
+  strip: async () => (await import('../../extract/repeats/strip-unit.ts')).stripPart,
+  count: async () => (await import('../../filter/count-unit.ts')).countTokens,
   sign: async () => (await import('../../dedup/sign-unit.ts')).signPart,
   buckets: async () => (await import('../../dedup/buckets-unit.ts')).findBuckets,
   shard: async () => (await import('../../export/shard-unit.ts')).writeShard,
+  chunk: async () => (await import('../../export/chunks/cut-unit.ts')).cutPart,
+  'chunk-shard': async () => (await import('../../export/chunks/shard-unit.ts')).writeChunkShard,
 };
 
 /** The entry point of a worker thread. */

@@ -1,8 +1,9 @@
+import { existsSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { isTemporary, sweep, writeAtomic } from '../../corpus/files/atomic.ts';
 import { hexKey, type Key } from '../../corpus/files/keys.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
-import { jsonLine, readLines } from '../../corpus/files/lines.ts';
+import { jsonLine, readJsonLines } from '../../corpus/files/lines.ts';
 import { Table } from '../../corpus/files/table.ts';
 import {
   CANDIDATE,
@@ -17,7 +18,9 @@ import type { Change } from '../../corpus/records/exported.ts';
 import { digestOf, partsOf } from '../../corpus/records/parts.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import type { RunResult } from '../../library/types.ts';
-import { changeNumbers, changePath, currentLedger, indexLedger, keepLedger, LEDGER, ledgerPath } from './ledger.ts';
+import { eraseChunks } from './chunk-ledger.ts';
+import { indexLedger, LEDGER } from './feed.ts';
+import { documentFeed } from './ledger.ts';
 
 const UPSERT = '{"op":"upsert",';
 
@@ -85,7 +88,7 @@ export interface PendingChanges {
 /** What the next change file would say, once dedup has run. */
 export async function pendingChanges(run: Run): Promise<PendingChanges> {
   const { layout } = run;
-  const { ledger } = await currentLedger(layout);
+  const { ledger } = await documentFeed(layout).current();
   const { deletes, replaced } = difference(run, ledger, Table.read(layout.candidates), keptRows(layout));
   function* urls(): Generator<string> {
     for (let row = 0; row < ledger.length; row++) yield ledger.text(row);
@@ -99,12 +102,13 @@ export async function writeChanges(run: Run): Promise<ChangesResult> {
   sweep(layout.changes, isTemporary);
   const candidates = Table.read(layout.candidates);
   const kept = keptRows(layout);
-  const { number, ledger } = await currentLedger(layout);
+  const feed = documentFeed(layout);
+  const { number, ledger } = await feed.current();
   const { upserts, deletes } = difference(run, ledger, candidates, kept);
   if (upserts.length + deletes.length === 0) return { file: null, upserts: 0, deletes: 0 };
 
-  await ledgerOf(candidates, kept).write(ledgerPath(layout, number + 1));
-  const file = changePath(layout, number + 1);
+  await ledgerOf(candidates, kept).write(feed.ledgerPath(number + 1));
+  const file = feed.changePath(number + 1);
   await writeAtomic(file, async (output) => {
     for (const row of deletes) {
       const url = ledger.text(row);
@@ -118,28 +122,26 @@ export async function writeChanges(run: Run): Promise<ChangesResult> {
       });
     }
   });
-  keepLedger(layout, number + 1);
+  feed.keepLedger(number + 1);
   return { file, upserts: upserts.length, deletes: deletes.length };
 }
 
-/** Takes the upserts of some documents, and of any with one of these texts, out of every change file. */
+/** Takes the upserts of some documents, and of any with one of these texts, out of every change file, with their chunks. */
 export async function eraseUpserts(
   layout: Layout,
   ids: ReadonlySet<string>,
   contentHashes: ReadonlySet<string>,
 ): Promise<void> {
+  const feed = documentFeed(layout);
   // Once an upsert is erased, the ledger can no longer be rebuilt to know that its delete is owed.
-  await currentLedger(layout);
-  const isErased = (line: Buffer): boolean => {
-    const change: Change = JSON.parse(line.toString());
-    return change.op === 'upsert' && (ids.has(change.id) || contentHashes.has(change.content_hash));
-  };
-  for (const path of changeNumbers(layout).map((number) => changePath(layout, number))) {
-    let holdsAny = false;
-    for await (const lines of readLines(path)) holdsAny ||= lines.some(isErased);
-    if (!holdsAny) continue;
-    await writeAtomic(path, async (output) => {
-      for await (const lines of readLines(path)) for (const line of lines) if (!isErased(line)) output.line(line);
-    });
-  }
+  await feed.current();
+  const isErased = (change: Change): boolean =>
+    change.op === 'upsert' && (ids.has(change.id) || contentHashes.has(change.content_hash));
+  // A chunk does not say which version it was cut from. So all go of a document that has ever had such a text.
+  const holders = new Set(ids);
+  for (const path of existsSync(layout.chunkChanges) ? feed.changePaths() : [])
+    for await (const changes of readJsonLines<Change>(path))
+      for (const { id } of changes.filter(isErased)) holders.add(id);
+  await eraseChunks(layout, holders);
+  await feed.erase((line) => isErased(JSON.parse(line.toString())));
 }

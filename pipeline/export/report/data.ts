@@ -27,6 +27,8 @@ export interface ReportData {
   flags: Counts;
   optedOut: { train: number; rag: number };
   changes: ChangeCounts[];
+  /** What `--strip-repeats` has taken out, or null without it. */
+  repeats: { host: string; passages: string[] }[] | null;
   sample: Excerpt[];
   shortest: Excerpt[];
   pairs: Pair[];

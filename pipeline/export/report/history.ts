@@ -4,7 +4,7 @@ import { readCached, writeCached } from '../../corpus/files/cache.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
 import { readLines } from '../../corpus/files/lines.ts';
 import type { ChangesResult } from '../changes/index.ts';
-import { changeNumbers, changePath } from '../changes/ledger.ts';
+import { documentFeed } from '../changes/ledger.ts';
 import type { ChangeCounts } from './data.ts';
 
 const LAST_FILES = 30;
@@ -46,8 +46,7 @@ export async function changeHistory(
   const cache = join(layout.cache, 'change-counts');
   const known = readCached<Counted[]>(cache, []);
   const history: Counted[] = [];
-  for (const number of changeNumbers(layout).slice(-LAST_FILES)) {
-    const path = changePath(layout, number);
+  for (const path of documentFeed(layout).changePaths().slice(-LAST_FILES)) {
     const file = basename(path);
     const bytes = statSync(path).size;
     if (path === latest.file) {

@@ -6,7 +6,8 @@ import { listSettings, type Manifest } from '../../corpus/records/manifest.ts';
 import { isCrawlReason, type ReasonCounts } from '../../corpus/records/reasons.ts';
 import type { Run } from '../../corpus/run/context.ts';
 import type { ChangesResult } from '../changes/index.ts';
-import { type ShardSummary, shardsFolder } from '../shard-unit.ts';
+import { shardsFolder } from '../shard-files.ts';
+import type { ShardSummary } from '../shard-unit.ts';
 import { ranked, type Statistics, sumStatistics } from '../statistics.ts';
 import { label, within } from './bounds.ts';
 import { corpusFlags } from './corpus-flags.ts';
@@ -17,6 +18,7 @@ import { HostCounter } from './hosts.ts';
 import { reportHtml } from './html.ts';
 import { LossSampler } from './losses.ts';
 import { pairOf, readPairs } from './pairs.ts';
+import { repeatsOf } from './repeats.ts';
 import { mergeSamples } from './samples.ts';
 import { TroubleCounter } from './troubles.ts';
 import { UrlList } from './url-list.ts';
@@ -31,6 +33,7 @@ const BYTES = {
   sample: 1_400_000,
   shortest: 250_000,
   pairs: 800_000,
+  repeats: 200_000,
   options: 100_000,
   problems: 20_000,
 };
@@ -85,7 +88,7 @@ async function reportData(
   const { generator, counts } = manifest;
   const ofShards = (extension: string): string[] =>
     namesIn(shardsFolder(layout))
-      .filter((name) => name.endsWith(extension))
+      .filter((name) => name.endsWith(extension) && !name.startsWith('chunks-'))
       .map((name) => join(shardsFolder(layout), name));
   const statistics = sumStatistics(statisticsIn(ofShards('.json')));
   const { first_fetched_at: first, last_fetched_at: last, opted_out_of: optedOut } = statistics;
@@ -123,6 +126,7 @@ async function reportData(
     flags: ranked(statistics.quality_flags),
     optedOut: { train: optedOut.train ?? 0, rag: optedOut.rag ?? 0 },
     changes: await changeHistory(layout, changes, found.lastAttempt),
+    repeats: run.options.stripRepeats ? within(BYTES.repeats, repeatsOf(run)) : null,
     sample: within(BYTES.sample, sample),
     shortest: within(BYTES.shortest, shortest),
     pairs: within(

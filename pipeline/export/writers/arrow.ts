@@ -1,12 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Data, DataType, List, Utf8 } from 'apache-arrow';
-import { COLUMNS, type FieldType } from '../../corpus/records/document.ts';
+import type { Columns, FieldType } from '../../corpus/records/fields.ts';
 import type { OpenShard, Sink, Writer } from './writer.ts';
 
 type Arrow = typeof import('apache-arrow');
 
 function typeOf({ Field, Float64, Int32, List, Utf8 }: Arrow, type: FieldType): DataType {
-  if (type === 'integer') return new Int32();
+  if (type.endsWith('integer')) return new Int32();
   if (type === 'optional number') return new Float64();
   return type === 'strings' ? new List(new Field('item', new Utf8(), true)) : new Utf8();
 }
@@ -35,7 +35,8 @@ function columnData(library: Arrow, type: FieldType, values: unknown[]): Data {
   const { makeData, vectorFromArray, Int32 } = library;
   if (type === 'integer')
     return makeData({ type: new Int32(), length: values.length, data: Int32Array.from(values as number[]) });
-  if (type === 'optional number') return vectorFromArray(values, typeOf(library, type)).data[0];
+  if (type === 'optional number' || type === 'optional integer')
+    return vectorFromArray(values, typeOf(library, type)).data[0];
   if (type !== 'strings') return stringData(library, values as (string | null)[]);
   const lists = values as string[][];
   return makeData({
@@ -47,11 +48,11 @@ function columnData(library: Arrow, type: FieldType, values: unknown[]): Data {
 }
 
 /** The Arrow IPC file format, a record batch at a time. */
-async function open(sink: Sink): Promise<OpenShard> {
+async function open(sink: Sink, columns: Columns): Promise<OpenShard> {
   const library = await import('apache-arrow');
   const { Field, makeData, RecordBatch, RecordBatchFileWriter, Schema, Struct } = library;
   const schema = new Schema(
-    COLUMNS.map(([name, type]) => new Field(name, typeOf(library, type), type.startsWith('optional'))),
+    columns.map(([name, type]) => new Field(name, typeOf(library, type), type.startsWith('optional'))),
   );
   const writer = new RecordBatchFileWriter().reset(undefined, schema);
   const piped = (async () => {
@@ -60,16 +61,16 @@ async function open(sink: Sink): Promise<OpenShard> {
   // A failure to write is thrown by whichever of `add` and `finish` awaits it next.
   piped.catch(() => {});
   return {
-    async add({ documents }) {
-      const children = COLUMNS.map(([name, type]) =>
+    async add({ rows }) {
+      const children = columns.map(([name, type]) =>
         columnData(
           library,
           type,
-          documents.map((document) => document[name]),
+          rows.map((row) => row[name]),
         ),
       );
       writer.write(
-        new RecordBatch(schema, makeData({ type: new Struct(schema.fields), length: documents.length, children })),
+        new RecordBatch(schema, makeData({ type: new Struct(schema.fields), length: rows.length, children })),
       );
       // The writer has no backpressure: give the sink its turn.
       await Promise.race([piped, setImmediate()]);

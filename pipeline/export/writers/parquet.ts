@@ -1,10 +1,11 @@
 import type { SchemaElement } from 'hyparquet-writer';
-import { COLUMNS, type FieldType } from '../../corpus/records/document.ts';
+import type { Columns, FieldType } from '../../corpus/records/fields.ts';
 import type { OpenShard, Sink, Writer } from './writer.ts';
 
 function elementsOf(name: string, type: FieldType): SchemaElement[] {
   const text = { type: 'BYTE_ARRAY', converted_type: 'UTF8' } as const;
   if (type === 'integer') return [{ name, type: 'INT32', repetition_type: 'REQUIRED' }];
+  if (type === 'optional integer') return [{ name, type: 'INT32', repetition_type: 'OPTIONAL' }];
   if (type === 'optional number') return [{ name, type: 'DOUBLE', repetition_type: 'OPTIONAL' }];
   if (type !== 'strings') return [{ name, ...text, repetition_type: type === 'string' ? 'REQUIRED' : 'OPTIONAL' }];
   return [
@@ -14,22 +15,21 @@ function elementsOf(name: string, type: FieldType): SchemaElement[] {
   ];
 }
 
-const SCHEMA: SchemaElement[] = [
-  { name: 'root', num_children: COLUMNS.length },
-  ...COLUMNS.flatMap(([name, type]) => elementsOf(name, type)),
-];
-
 /** A row group for each batch. The compressed shard stays in memory until its footer is written. */
-async function open(sink: Sink): Promise<OpenShard> {
+async function open(sink: Sink, columns: Columns): Promise<OpenShard> {
   const { ByteWriter, ParquetWriter } = await import('hyparquet-writer');
   const bytes = new ByteWriter();
+  const schema = [
+    { name: 'root', num_children: columns.length },
+    ...columns.flatMap(([name, type]) => elementsOf(name, type)),
+  ];
   // The least and greatest text of a row group help no query.
-  const writer = new ParquetWriter({ writer: bytes, schema: SCHEMA, statistics: false });
+  const writer = new ParquetWriter({ writer: bytes, schema, statistics: false });
   return {
-    add: ({ documents }) =>
+    add: ({ rows }) =>
       writer.write({
-        columnData: COLUMNS.map(([name]) => ({ name, data: documents.map((document) => document[name]) })),
-        rowGroupSize: documents.length,
+        columnData: columns.map(([name]) => ({ name, data: rows.map((row) => row[name]) })),
+        rowGroupSize: rows.length,
       }),
     async finish() {
       await writer.finish();

@@ -1,8 +1,8 @@
-import type { Document } from '../../corpus/records/document.ts';
+import type { Columns } from '../../corpus/records/fields.ts';
 
-/** Some documents of a shard, both as objects and as their JSONL lines. */
+/** Some documents or chunks of a shard, both as objects and as their JSONL lines. */
 export interface Batch {
-  documents: Document[];
+  rows: Record<string, unknown>[];
   lines: Uint8Array[];
 }
 
@@ -18,6 +18,6 @@ export interface OpenShard {
 export interface Writer {
   /** For `--format`, and the extension of its files. */
   name: string;
-  /** Begins one shard. Take the schema from `COLUMNS`, so that it does not depend on what the shard holds. */
-  open(sink: Sink): Promise<OpenShard>;
+  /** Begins one shard. Take the schema from `columns`, so that it does not depend on what the shard holds. */
+  open(sink: Sink, columns: Columns): Promise<OpenShard>;
 }

@@ -20,7 +20,9 @@ function resolveRelativeFile(href: string, url: string): string {
   return `file:${path === '' ? own : posix.join(posix.dirname(own), path)}${rest}`;
 }
 
-export function resolverFor(url: string, baseHref: string | null): Resolver {
+/** Null under `--links text`. */
+export function resolverFor(url: string, baseHref: string | null, links = 'keep'): Resolver | null {
+  if (links === 'text') return null;
   const declared = baseHref === null ? null : parse(baseHref, url);
   const base = declared && SAFE_SCHEME.test(declared) ? declared : url;
   const isLocal = base.startsWith('file:');

@@ -1,17 +1,22 @@
+import type { Signpost } from '../../corpus/records/signpost.ts';
 import { type Resolver, resolverFor } from './addresses.ts';
 import type { Block } from './block.ts';
 import type { Extractor } from './extractors/extractor.ts';
 import { EXTRACTORS, type ExtractorName } from './extractors/index.ts';
 import { lengthOf, type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
 import { parseHtml } from './parse.ts';
-import { type Rendering, render } from './render.ts';
+import { type Rendering, render, type Start } from './render.ts';
 import { segmentElements } from './segment.ts';
 import type { Selectors } from './selectors.ts';
+import { signpostsOf } from './signposts.ts';
 import type { Tree } from './tree.ts';
 
 export interface ChainOptions extends Partial<Selectors> {
   extractors: readonly ExtractorName[];
   minLength: number;
+  /** By default, `keep`. */
+  links?: 'keep' | 'text';
+  signposts?: boolean;
 }
 
 export interface HtmlContent extends Rendering {
@@ -20,6 +25,7 @@ export interface HtmlContent extends Rendering {
   extractor: string;
   /** The page has almost no text, and looks as if scripts would fill it. */
   needsJavaScript: boolean;
+  signposts?: Signpost[];
 }
 
 const ALMOST_NO_TEXT = 200;
@@ -37,19 +43,30 @@ function looksLikeShell(page: PageBlocks, text: string): boolean {
   );
 }
 
-async function tryExtractor(extractor: Extractor, page: PageBlocks, resolve: Resolver, minLength: number) {
+async function tryExtractor(extractor: Extractor, page: PageBlocks, resolve: Resolver | null, minLength: number) {
   const chosen = await extractor.choose(page);
   const substance = substanceOf(chosen, page);
   // Menus may come along with enough other text, but never make up the length.
   const blocks = lengthOf(substance) > minLength ? chosen : substance;
-  const { text, markdown } = render(blocks, resolve);
-  return { text: extractor.text ? await extractor.text(blocks) : text, markdown, extractor: extractor.name, blocks };
+  const { text, ...rendering } = render(blocks, resolve);
+  return {
+    text: extractor.text ? await extractor.text(blocks) : text,
+    ...rendering,
+    extractor: extractor.name,
+    blocks,
+  };
 }
 
 /** The first text longer than `minLength`, or else the longest. Throws only if every extractor that ran did. */
-export async function runChain(page: PageBlocks, url: string, chain: readonly Extractor[], minLength: number) {
-  const resolve = resolverFor(url, page.tree.baseHref);
-  let best: (Rendering & { extractor: string; blocks: Block[] }) | null = null;
+export async function runChain(
+  page: PageBlocks,
+  url: string,
+  chain: readonly Extractor[],
+  minLength: number,
+  links?: ChainOptions['links'],
+) {
+  const resolve = resolverFor(url, page.tree.baseHref, links);
+  let best: (Rendering & { extractor: string; blocks: Block[]; starts: Start[] }) | null = null;
   let failure: unknown = new Error('The chain of extractors is empty.');
   for (const extractor of chain) {
     if (best && lengthOf(substanceOf(page.blocks, page)) <= minLength) break;
@@ -69,7 +86,7 @@ export async function runChain(page: PageBlocks, url: string, chain: readonly Ex
 export async function chooseContent(
   html: string,
   url: string,
-  { extractors, minLength, select = [], remove = [] }: ChainOptions,
+  { extractors, minLength, links, select = [], remove = [] }: ChainOptions,
 ) {
   const tree = parseHtml(html);
   const hasSelectors = select.length + remove.length > 0;
@@ -79,8 +96,8 @@ export async function chooseContent(
   const chain = extractors.flatMap((name) => EXTRACTORS.filter((extractor) => extractor.name === name));
   const chosen =
     lengthOf(blocks) > 0
-      ? { ...render(blocks, resolverFor(url, tree.baseHref)), extractor: 'select', blocks }
-      : await runChain(page, url, chain, minLength);
+      ? { ...render(blocks, resolverFor(url, tree.baseHref, links)), extractor: 'select', blocks }
+      : await runChain(page, url, chain, minLength, links);
   return { page, chosen };
 }
 
@@ -88,5 +105,6 @@ export async function chooseContent(
 export async function extractHtml(html: string, url: string, options: ChainOptions): Promise<HtmlContent> {
   const { page, chosen } = await chooseContent(html, url, options);
   const { text, markdown, extractor } = chosen;
-  return { tree: page.tree, text, markdown, extractor, needsJavaScript: looksLikeShell(page, text) };
+  const signposts = options.signposts ? signpostsOf(page.tree, chosen.starts) : undefined;
+  return { tree: page.tree, text, markdown, extractor, needsJavaScript: looksLikeShell(page, text), signposts };
 }

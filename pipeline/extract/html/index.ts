@@ -7,7 +7,7 @@ import { notFoundNotice } from './soft-404.ts';
 import { textOf } from './tree.ts';
 
 export async function htmlContent(html: string, url: string, options: ChainOptions): Promise<Content> {
-  const { tree, text, markdown, extractor, needsJavaScript } = await extractHtml(html, url, options);
+  const { tree, text, markdown, extractor, needsJavaScript, signposts } = await extractHtml(html, url, options);
   const metadata = readMetadata(tree, url);
   const titleParts = tree.title?.split(/ [-–—|·»] /, 4) ?? [];
   const headings = tree.elements.filter(({ name }) => name === 'h1').slice(0, 2);
@@ -16,5 +16,5 @@ export async function htmlContent(html: string, url: string, options: ChainOptio
   const rejection = detectWall(html)?.failure ?? notFound;
   const canonicalLinks = tree.links.flatMap(({ attributes }) => (isCanonical(attributes.rel) && attributes.href) || []);
   const baseHref = tree.baseHref ?? undefined;
-  return { text, markdown, extractor, needsJavaScript, rejection, canonicalLinks, baseHref, ...metadata };
+  return { text, markdown, extractor, needsJavaScript, signposts, rejection, canonicalLinks, baseHref, ...metadata };
 }

@@ -5,7 +5,8 @@ import type { Element } from './tree.ts';
 
 /** What links and footnote marks may lead to. */
 export interface Targets {
-  resolve: Resolver;
+  /** Null leaves a link its text and an image its description. */
+  resolve: Resolver | null;
   /** The key of each footnote that the Markdown defines. */
   notes: ReadonlyMap<Element, string>;
 }
@@ -61,6 +62,14 @@ function image({ element, text }: Piece, resolve: Resolver): string {
   const source = imageSource(element);
   const url = source && text.trim() !== '' ? resolve(source) : null;
   return url ? `![${escapeText(text.trim())}](${destination(url)})` : '';
+}
+
+/** An image as its `alt` text, set off from the words that touch it. */
+function description(pieces: Piece[], at: number): string {
+  const text = escapeText(pieces[at].text.trim());
+  const [before, after] = [pieces[at - 1], pieces[at + 1]];
+  const isTouched = after && after.kind !== 'image' && !after.text.startsWith(' ');
+  return text && `${before && !before.text.endsWith(' ') ? ' ' : ''}${text}${isTouched ? ' ' : ''}`;
 }
 
 function marksOf({ bold, italic, struck, code }: Style): string {
@@ -119,7 +128,7 @@ function runsOf(pieces: Piece[], targets: Targets, inLink: boolean): Run[] {
   for (let at = 0; at < pieces.length; at++) {
     const piece = pieces[at];
     const href = inLink ? undefined : piece.style.link?.attributes.href;
-    const url = href === undefined ? null : targets.resolve(href);
+    const url = href === undefined ? null : (targets.resolve?.(href) ?? null);
     const { part } = piece.element;
     const key = piece.kind === 'note-mark' && part?.is === 'note-mark' && part.note && targets.notes.get(part.note);
     if (key || piece.kind === 'checkbox')
@@ -139,7 +148,8 @@ function runsOf(pieces: Piece[], targets: Targets, inLink: boolean): Run[] {
       else runs.push({ text: piece.text, marks, isText: true });
     } else {
       const dollars = piece.kind === 'math' ? '$' : '$$';
-      const text = piece.kind === 'image' ? image(piece, targets.resolve) : dollars + safeTex(piece.text) + dollars;
+      let text = dollars + safeTex(piece.text) + dollars;
+      if (piece.kind === 'image') text = targets.resolve ? image(piece, targets.resolve) : description(pieces, at);
       if (text !== '') runs.push({ text, marks: '' });
     }
   }

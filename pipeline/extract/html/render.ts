@@ -10,6 +10,15 @@ export interface Rendering {
   markdown: string;
 }
 
+/** The line of the Markdown at which a block starts, or a row of a table. */
+export interface Start {
+  line: number;
+  element: Element;
+  /** The heading's level, or 0. */
+  heading: number;
+  block?: Block;
+}
+
 /** Deeper lists and quotes are rendered at this depth, so that indentation cannot outgrow the text. */
 const MAX_NESTING = 9;
 
@@ -156,12 +165,9 @@ function withNoteLabels(blocks: readonly Block[], positions: Position[], { notes
   });
 }
 
-/** Plain text and Markdown of the same blocks. `onStart` hears at which line of the Markdown each block or row starts. */
-export function render(
-  chosen: readonly Block[],
-  resolve: Resolver,
-  onStart?: (line: number, element: Element) => void,
-): Rendering {
+/** Plain text and Markdown of the same blocks. Without `resolve`, the Markdown has no addresses. */
+export function render(chosen: readonly Block[], resolve: Resolver | null): Rendering & { starts: Start[] } {
+  const starts: Start[] = [];
   const known = new Map<Element, Position>();
   const marked = new Set(chosen.flatMap(notesOf));
   const positions = chosen.map((block) => positionOf(block.code ? block.owner.parent : block.owner, known, marked));
@@ -174,7 +180,8 @@ export function render(
   const write = (block: Block, heading: number, containers: Element[]): void => {
     const lines = blockMarkdown(block, heading, targets);
     writer.write(lines, block.text, containers);
-    if (lines.length > 0) onStart?.(writer.markdown.length - lines.length, block.owner);
+    const line = writer.markdown.length - lines.length;
+    if (lines.length > 0) starts.push({ line, element: block.owner, heading: block.code ? 0 : heading, block });
   };
   for (let at = 0; at < blocks.length; at++) {
     const { containers, heading, cell, grid } = positions[at];
@@ -195,9 +202,13 @@ export function render(
     } else {
       const { markdown, text, rows } = renderTable(grid, content, targets);
       writer.write(markdown, text, containers);
-      for (const [n, row] of rows.entries())
-        onStart?.(writer.markdown.length - (n === 0 ? markdown.length : rows.length - n), row);
+      for (const [n, element] of rows.entries())
+        starts.push({
+          line: writer.markdown.length - (n === 0 ? markdown.length : rows.length - n),
+          element,
+          heading: 0,
+        });
     }
   }
-  return { text: writer.text, markdown: writer.markdown.join('\n') };
+  return { text: writer.text, markdown: writer.markdown.join('\n'), starts };
 }

@@ -2,7 +2,7 @@
 
 import type { Block, Document, Format, Inline, List, Table } from '@firecrawl/anydoc';
 import { escapeAttribute, escapeText } from 'entities/escape';
-import { commentsHtml, unmarked } from './marks.ts';
+import { commentsHtml, SLIDE_START, unmarked } from './marks.ts';
 import { ENCRYPTED, Refusal } from './package.ts';
 
 const STYLES = [
@@ -61,7 +61,8 @@ class Writer {
       return `${label}<blockquote>${this.#blocks(blocks).replace(/<p>(?:\*|&lt;number&gt;)<\/p>$/, '')}</blockquote>`;
     if (kind === 'codeBlock') return `${label}<pre>\n${unmarked(text, this.#comments)}</pre>`;
     const name = kind === 'heading' ? `h${Math.min(level, 6)}` : 'p';
-    return `<${name}>${label}${this.#inlines(content)}</${name}>`;
+    const html = this.#inlines(content);
+    return html.includes(SLIDE_START) && html.length < 30 ? '<hr data-slide>' : `<${name}>${label}${html}</${name}>`;
   }
 
   #inlines(inlines: Inline[] = []): string {

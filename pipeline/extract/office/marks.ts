@@ -7,6 +7,9 @@ import { withSymbols } from '../symbols.ts';
 const STARTS = { raised: '\uFDD0', lowered: '\uFDD1', math: '\uFDD2', displayMath: '\uFDD3', comment: '\uFDD4' };
 const END = '\uFDD5';
 
+/** Put in as a first title of each slide, since the tree does not say where one starts. */
+export const SLIDE_START = '\uFDD6';
+
 export type Mark = keyof typeof STARTS;
 
 export const marked = (mark: Mark, text: string): string => STARTS[mark] + text + END;

@@ -1,4 +1,5 @@
 // The script of report.html. The build bundles it with all that it imports.
+
 import type { ReportData } from '../data.ts';
 import { charts } from './charts.ts';
 import { differences } from './differences.ts';
@@ -7,6 +8,7 @@ import { disclosure, el } from './dom.ts';
 import { funnel } from './funnel.ts';
 import { hostTable } from './host-table.ts';
 import { overview } from './overview.ts';
+import { repeatedPassages } from './repeats.ts';
 import { urlList } from './urls.ts';
 
 const SECTIONS = {
@@ -32,7 +34,9 @@ function colophon({ generator, options }: ReportData): HTMLElement {
 const report: ReportData = JSON.parse(document.getElementById('data')?.textContent ?? '');
 const plots = charts(report);
 const urls = urlList(report);
-const contents = Object.entries(SECTIONS).map(([id, name]) => el('a', { href: `#${id}` }, name));
+const contents = Object.entries({ ...SECTIONS, ...(report.repeats && { repeats: 'Repeats' }) }).map(([id, name]) =>
+  el('a', { href: `#${id}` }, name),
+);
 document.title = `${report.title}: corpus report`;
 document.body.append(
   overview(report),
@@ -46,6 +50,7 @@ document.body.append(
     plots.element,
     documents(report, urls.lookUp),
     differences(report),
+    repeatedPassages(report),
   ),
   colophon(report),
 );

@@ -6,8 +6,10 @@ import { formulaIn } from '../../html/math.ts';
 import { parseHtml } from '../../html/parse.ts';
 import { inSymbolFont, isSymbolFont } from '../../symbols.ts';
 import { attributeOf, childrenOf, elementsIn, parseXml, textIn } from '../../xml.ts';
-import { marked } from '../marks.ts';
+import { marked, SLIDE_START } from '../marks.ts';
 import type { Package } from '../package.ts';
+
+const SLIDE_TITLE = `<draw:frame presentation:class="title"><draw:text-box><text:p>${SLIDE_START}</text:p></draw:text-box></draw:frame>`;
 
 /** A list may go on at an inner level, as with clause 1.2 after a paragraph. anydoc would count that as 2.1. */
 function withStartValues(xml: string): string {
@@ -50,6 +52,7 @@ export function mendBody(file: Package): void {
   };
   file.rewrite('content.xml', (xml) =>
     withStartValues(xml)
+      .replace(/<draw:page [^>]*(?<!\/)>/g, (tag) => tag + SLIDE_TITLE)
       .replace(/<office:annotation[\s>].*?<\/office:annotation>/gs, comment)
       .replace(
         /<draw:frame [^>]*anchor-type[^>]*>\s*<draw:object [^>]*href="(?:\.\/)?([^"]*)".*?<\/draw:frame>/gs,

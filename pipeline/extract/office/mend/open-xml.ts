@@ -5,7 +5,7 @@ import { escapeText } from 'entities/escape';
 import { inSymbolFont, isSymbolFont } from '../../symbols.ts';
 import { childrenOf, parseXml } from '../../xml.ts';
 import { commentsOn } from '../comments.ts';
-import { marked } from '../marks.ts';
+import { marked, SLIDE_START } from '../marks.ts';
 import { ommlToTex } from '../omml.ts';
 import { type Package, Refusal } from '../package.ts';
 
@@ -94,6 +94,7 @@ function mendedSlideRun(run: string): string {
 
 export function mendPptx(file: Package, main: string): void {
   const run = (value: string): string => `<a:r><a:t>${escapeText(value)}</a:t></a:r>`;
+  const start = `<p:sp><p:nvSpPr><p:nvPr><p:ph type="title"/></p:nvPr></p:nvSpPr><p:txBody><a:p>${run(SLIDE_START)}</a:p></p:txBody></p:sp>`;
   const mended = (xml: string): string =>
     xml
       // Beside a shape with a formula stands a picture of it, for programs that know no formulas.
@@ -109,7 +110,11 @@ export function mendPptx(file: Package, main: string): void {
       .map((comment) => marked('comment', comment.text))
       .join('');
     const box = comments && `<p:sp><p:txBody><a:p>${run(comments)}</a:p></p:txBody></p:sp>`;
-    file.rewrite(path, (xml) => mended(xml).replace('</p:spTree>', (end) => box + end));
+    file.rewrite(path, (xml) =>
+      mended(xml)
+        .replace('<p:spTree>', (tag) => tag + start)
+        .replace('</p:spTree>', (end) => box + end),
+    );
     file.rewrite(file.find(path, 'notesSlide'), mended);
   }
 }

@@ -1,0 +1,17 @@
+/** What the source says about one line of a Document's Markdown, and the Markdown itself cannot. */
+export interface Signpost {
+  /** Counted from 0. */
+  line: number;
+  /** The fragment that leads to the text from here on, without its `#`. Null if none does. */
+  anchor?: string | null;
+  /**
+   * - `aside`: a heading of a box, such as "Note", which is no heading of the text after the box.
+   * - `term`: what the next block defines, or a title that is no heading element.
+   * - `cell`: a cell of a table that is written as paragraphs.
+   * - `link`: nothing but links. With `contents`, they lead to other places on the page.
+   * - `languages`: a menu of the page's translations.
+   */
+  role?: 'aside' | 'term' | 'cell' | 'link' | 'contents' | 'languages';
+  /** The name of a slide that starts here and has no title. */
+  slide?: string;
+}

@@ -1,0 +1,60 @@
+import { readFileSync } from 'node:fs';
+import { LRUCache } from 'lru-cache';
+import { causeOf, messageOf, UsageError } from '../errors.ts';
+import { sha256 } from '../records/document.ts';
+
+export type CountTokens = (text: string) => number;
+
+/** `key` is an encoding's name, or the SHA-256 of the `tokenizer.json` at `path`. */
+export interface Tokenizer {
+  key: string;
+  path?: string;
+}
+
+export const ENCODINGS = {
+  o200k_base: () => import('gpt-tokenizer/encoding/o200k_base'),
+  cl100k_base: () => import('gpt-tokenizer/encoding/cl100k_base'),
+};
+
+export const isEncoding = (name: string): name is keyof typeof ENCODINGS => Object.hasOwn(ENCODINGS, name);
+
+/** A page that speaks of `<|endoftext|>` is text like any other. */
+const AS_TEXT = { disallowedSpecial: new Set<string>() };
+
+export function readTokenizerFile(path: string): Buffer {
+  try {
+    return readFileSync(path);
+  } catch (error) {
+    const names = Object.keys(ENCODINGS).join(', ');
+    throw new UsageError(
+      `Cannot read the tokenizer ${path}: ${causeOf(error)}. --tokenizer needs ${names} or the path of a tokenizer.json.`,
+    );
+  }
+}
+
+async function load({ key, path = '' }: Tokenizer, read: (path: string) => Buffer): Promise<CountTokens> {
+  if (isEncoding(key)) {
+    const { countTokens } = await ENCODINGS[key]();
+    return (text) => countTokens(text, AS_TEXT);
+  }
+  const bytes = read(path);
+  if (sha256(bytes) !== key) throw new Error(`The tokenizer ${path} is not the file that this run began with.`);
+  const { Tokenizer } = await import('@huggingface/tokenizers');
+  try {
+    const tokenizer = new Tokenizer(JSON.parse(new TextDecoder().decode(bytes)), {});
+    const count: CountTokens = (text) => tokenizer.tokenize(text, { add_special_tokens: false }).length;
+    count('A first try shows what loading does not.');
+    return count;
+  } catch (error) {
+    throw new UsageError(`${path} is no Hugging Face tokenizer.json: ${messageOf(error).slice(0, 200)}`);
+  }
+}
+
+const loaded = new LRUCache<string, CountTokens>({ max: 4 });
+
+/** The counts leave out the tokens that a model adds around a text, such as `[CLS]`. */
+export async function loadTokenizer(tokenizer: Tokenizer, read = readTokenizerFile): Promise<CountTokens> {
+  const count = loaded.get(tokenizer.key) ?? (await load(tokenizer, read));
+  loaded.set(tokenizer.key, count);
+  return count;
+}

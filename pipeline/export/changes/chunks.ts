@@ -1,0 +1,112 @@
+import { setImmediate } from 'node:timers/promises';
+import { isTemporary, sweep, writeAtomic } from '../../corpus/files/atomic.ts';
+import { hexKey, type Key } from '../../corpus/files/keys.ts';
+import { jsonLine } from '../../corpus/files/lines.ts';
+import { Table } from '../../corpus/files/table.ts';
+import { CANDIDATE, candidateUrl, inFileOrder, keptRows } from '../../corpus/records/candidates.ts';
+import { type Chunk, type ChunkChange, chunkId } from '../../corpus/records/chunk.ts';
+import { documentId, sha256 } from '../../corpus/records/document.ts';
+import type { Run } from '../../corpus/run/context.ts';
+import { unitKey } from '../../corpus/run/units.ts';
+import { readPlaces } from '../chunks/cut-unit.ts';
+import { chunkKey, chunkSettings, Packs } from '../chunks/packs.ts';
+import { type Announced, chunkFeed, entryOf, readRow, rowText } from './chunk-ledger.ts';
+import { indexLedger, LEDGER } from './feed.ts';
+import type { ChangesResult } from './index.ts';
+
+const BATCH_DOCUMENTS = 256;
+
+async function* chunksOf(run: Run, packs: Packs | null, candidates: Table, rows: Uint32Array) {
+  for (let start = 0; start < rows.length; start += BATCH_DOCUMENTS) {
+    await setImmediate(undefined, { signal: run.signal });
+    const batch = rows.subarray(start, start + BATCH_DOCUMENTS);
+    const chunks: Chunk[][] = [];
+    const places = Array.from(batch, (row) => packs?.find(chunkKey(candidates, row)));
+    readPlaces(run.layout, places, (line, at) => {
+      chunks[at] = JSON.parse(line.toString());
+    });
+    for (const [at, row] of batch.entries()) yield { row, chunks: chunks[at] };
+  }
+}
+
+/**
+ * Writes what separates the exported chunks from what `changes/chunks/` has announced so far. Only the chunks of changed
+ * documents are read. Null if there are none, and have been none.
+ */
+export async function writeChunkChanges(run: Run): Promise<ChangesResult | null> {
+  const { layout } = run;
+  const feed = chunkFeed(layout);
+  const settings = chunkSettings(run);
+  if (!settings && feed.lastNumber() === 0) return null;
+  sweep(feed.folder, isTemporary);
+  const { number, ledger } = await feed.current();
+  if (!settings && ledger.length === 0) return null;
+
+  const candidates = Table.read(layout.candidates);
+  const index = indexLedger(ledger);
+  const idOf = (row: number): Key => [candidates.get(row, CANDIDATE.id), candidates.get(row, CANDIDATE.id + 1)];
+  const salt = hexKey(sha256(unitKey(settings)));
+  const digestOf = (row: number): number[] => chunkKey(candidates, row).map((word, at) => (word ^ salt[at]) >>> 0);
+  const announced = (row: number): Announced => {
+    const entry = index.get(...idOf(row));
+    return entry < 0 ? new Map() : readRow(ledger, entry).chunks;
+  };
+
+  const next = new Table(LEDGER.columns);
+  const stays = new Uint8Array(ledger.length);
+  const differing = (settings ? keptRows(layout) : new Uint32Array()).filter((row) => {
+    const entry = index.get(...idOf(row));
+    if (entry < 0) return true;
+    stays[entry] = 1;
+    const isSame = digestOf(row).every((word, at) => word === ledger.get(entry, LEDGER.digest + at));
+    if (isSame) next.add(ledger.words(entry), ledger.text(entry));
+    return !isSame;
+  });
+  const packs = settings && differing.length > 0 ? new Packs(run, settings) : null;
+
+  const counts = { upserts: 0, deletes: 0 };
+  const deletes = new Table(0);
+  const remove = (url: string, chunks: Announced): void => {
+    counts.deletes += chunks.size;
+    if (chunks.size > 0) deletes.add([], rowText(url, chunks));
+  };
+  for (const [entry, isKept] of stays.entries()) {
+    if (isKept) continue;
+    const { url, chunks } = readRow(ledger, entry);
+    remove(url, chunks);
+  }
+  const changed: number[] = [];
+  for await (const { row, chunks } of chunksOf(run, packs, candidates, inFileOrder(candidates, differing))) {
+    const url = candidateUrl(candidates, row);
+    const [before, now] = [announced(row), new Map(chunks.map(entryOf))];
+    const upserts = [...now].filter(([id, digest]) => before.get(id) !== digest).length;
+    counts.upserts += upserts;
+    if (upserts > 0) changed.push(row);
+    remove(url, new Map([...before].filter(([id]) => !now.has(id))));
+    next.add([...idOf(row), ...digestOf(row)], rowText(url, now));
+  }
+  if (counts.upserts + counts.deletes === 0) {
+    if (differing.length > 0 || next.length < ledger.length) await next.write(feed.ledgerPath(number));
+    return { file: null, ...counts };
+  }
+
+  await next.write(feed.ledgerPath(number + 1));
+  const file = feed.changePath(number + 1);
+  await writeAtomic(file, async (output) => {
+    const write = (change: ChunkChange): void => output.line(jsonLine(change));
+    for (let row = 0; row < deletes.length; row++) {
+      const { url, chunks } = readRow(deletes, row);
+      const document_id = documentId(url);
+      for (const half of chunks.keys()) write({ op: 'delete', id: chunkId(document_id, half), document_id, url });
+    }
+    for await (const { row, chunks } of chunksOf(run, packs, candidates, Uint32Array.from(changed))) {
+      const before = announced(row);
+      for (const chunk of chunks) {
+        const [id, digest] = before.size > 0 ? entryOf(chunk) : ['', ''];
+        if (before.get(id) !== digest) write({ op: 'upsert', ...chunk });
+      }
+    }
+  });
+  feed.keepLedger(number + 1);
+  return { file, ...counts };
+}

@@ -1,0 +1,73 @@
+import MarkdownIt, { type Token } from 'markdown-it';
+
+/** A block of Markdown, by its lines. `end` is the line after its last. */
+export interface Block {
+  kind: 'heading' | 'listing' | 'table' | 'item' | 'quote' | 'prose';
+  start: number;
+  end: number;
+  token: Token;
+  /** A heading's Markdown, without its marks. */
+  inline: string;
+  holdsHeading: boolean;
+}
+
+const KINDS: Record<string, Block['kind']> = {
+  heading_open: 'heading',
+  fence: 'listing',
+  code_block: 'listing',
+  table_open: 'table',
+  list_item_open: 'item',
+  blockquote_open: 'quote',
+};
+
+/** What begins a list item or a footnote. */
+export const ITEM_MARKER = /^ {0,3}(?:(?:[-+*]|\d{1,9}[.)])(?: {1,4}(?=\S)|[ \t]|$)|\[\^[^\]\s]+\]: )/;
+
+// Without that rule, a link's definition or a footnote is a paragraph, and so belongs to some block.
+const parser = new MarkdownIt({ html: true }).disable('reference');
+
+/** The outermost blocks, with a list as its items. A footnote counts as an item. */
+export function blocksOf(lines: string[]): Block[] {
+  const tokens: Token[] = [];
+  parser.block.parse(lines.join('\n'), parser, {}, tokens);
+  const blocks: Block[] = [];
+  for (const [at, token] of tokens.entries()) {
+    const { type, level, map } = token;
+    const last = blocks.at(-1);
+    if (!map || type.endsWith('list_open')) continue;
+    if (level > (type === 'list_item_open' ? 1 : 0) || (last && map[0] < last.end)) {
+      if (last && type === 'heading_open') last.holdsHeading = true;
+      continue;
+    }
+    let [start, end] = map;
+    while (end > start + 1 && lines[end - 1].trim() === '') end--;
+    if (type === 'code_block' && last?.kind === 'item' && last.token.type === 'paragraph_open') last.end = end;
+    else {
+      const kind = KINDS[type] ?? (lines[start].startsWith('[^') && ITEM_MARKER.test(lines[start]) ? 'item' : 'prose');
+      blocks.push({ kind, start, end, token, inline: tokens[at + 1]?.content ?? '', holdsHeading: false });
+    }
+  }
+  return blocks;
+}
+
+/** The lines of an item without its marker and indentation, and those two. */
+export function insideItem([first, ...rest]: string[]): { marker: string; indent: string; lines: string[] } {
+  const marker = ITEM_MARKER.exec(first)?.[0] ?? '';
+  const width = marker.includes('[') ? 4 : marker.trimEnd() === marker ? marker.length + 1 : marker.length;
+  const indentation = new RegExp(`^(?: {0,3}\\t| {0,${width}})`);
+  const lines = [first.slice(marker.length), ...rest.map((line) => line.replace(indentation, ''))];
+  return { marker: marker.padEnd(width), indent: ' '.repeat(width), lines };
+}
+
+export function insideQuote(lines: string[]): string[] {
+  return lines.map((line) => line.replace(/^ {0,3}> ?/, ''));
+}
+
+/** What a reader sees of some inline Markdown. */
+export function plainOf(inline: string): string {
+  const [{ children }] = parser.parseInline(inline, {});
+  const texts = (children ?? []).map(({ type, content }) => {
+    return type === 'html_inline' ? '' : type.endsWith('break') ? ' ' : content;
+  });
+  return texts.join('').replace(/\s+/g, ' ').trim();
+}

@@ -1,0 +1,51 @@
+import type { Signpost } from '../../corpus/records/signpost.ts';
+import { CUTS } from './pieces.ts';
+import type { Atom } from './split.ts';
+
+/** An atom, and where in its document it stands. */
+export interface Placed extends Atom {
+  headings: string[];
+  anchor: string | null;
+  /** If a section starts with it, that section's level: 1 to 6 under a heading, or one of `LEVELS`. */
+  opens?: number;
+}
+
+/** A page, a slide and a sheet share no chunk with another. What has an anchor but no heading is a definition. */
+export const LEVELS = { page: 0, slide: 2, definition: 7 };
+
+/** `isPaged` says that the anchors are pages, and `isSlides` that the headings are slides or sheets. */
+export function placeAtoms(
+  atoms: Atom[],
+  signposts: readonly Signpost[],
+  { isPaged, isSlides }: { isPaged: boolean; isSlides: boolean },
+): Placed[] {
+  let path: { level: number; title: string }[] = [];
+  let headings: string[] = [];
+  let anchor: string | null = null;
+  let next = 0;
+  let isAfterTerm = false;
+  return atoms.map((atom) => {
+    const before = anchor;
+    const followsTerm = isAfterTerm;
+    let opens: number | undefined;
+    const enter = (level: number, title: string): void => {
+      path = [...path.filter((outer) => outer.level < level), { level, title }];
+      headings = path.map((heading) => heading.title).filter(Boolean);
+      opens = Math.min(opens ?? level, isSlides ? LEVELS.page : level);
+    };
+    for (const { line, heading } of atom.pieces) {
+      let role: Signpost['role'];
+      for (; signposts[next]?.line <= line; next++) {
+        const signpost = signposts[next];
+        if (signpost.anchor !== undefined) anchor = signpost.anchor;
+        if (signpost.slide) enter(LEVELS.slide, signpost.slide);
+        if (signpost.line === line) role = signpost.role;
+      }
+      if (heading && role !== 'aside') enter(heading.level, heading.title);
+      isAfterTerm = role === 'term';
+    }
+    if (anchor !== before) opens = isPaged ? LEVELS.page : (opens ?? LEVELS.definition);
+    if (followsTerm) atom.pieces[0].cut = Math.min(atom.pieces[0].cut, CUTS.label);
+    return { ...atom, headings, anchor, opens };
+  });
+}

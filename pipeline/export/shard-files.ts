@@ -1,0 +1,70 @@
+import { createHash } from 'node:crypto';
+import { join } from 'node:path';
+import { writeAtomic } from '../corpus/files/atomic.ts';
+import type { Layout } from '../corpus/files/layout.ts';
+import type { Columns } from '../corpus/records/fields.ts';
+import { type ExportFormat, WRITERS } from './writers/index.ts';
+import type { Batch, OpenShard, Writer } from './writers/writer.ts';
+
+const BATCH_BYTES = 2 ** 21;
+
+export interface ShardFile {
+  format: ExportFormat;
+  bytes: number;
+  sha256: string;
+}
+
+export function shardsFolder(layout: Layout): string {
+  return join(layout.cache, 'shards');
+}
+
+/** Where a shard's file waits for the swap. Its `samples` and its summary, the `json`, are written last and stay. */
+export function shardPath(layout: Layout, key: string, extension: ExportFormat | 'samples' | 'json'): string {
+  return join(shardsFolder(layout), `${key}.${extension}`);
+}
+
+function* batchesOf(rows: Iterable<[line: Buffer, row: object]>): Generator<Batch> {
+  let batch: Batch = { lines: [], rows: [] };
+  let bytes = 0;
+  for (const [line, row] of rows) {
+    batch.lines.push(line);
+    batch.rows.push(row as Batch['rows'][number]);
+    bytes += line.length;
+    if (bytes < BATCH_BYTES) continue;
+    yield batch;
+    batch = { lines: [], rows: [] };
+    bytes = 0;
+  }
+  if (batch.rows.length > 0) yield batch;
+}
+
+/** Writes the same rows in each format. */
+export async function writeFormats(
+  pathOf: (format: ExportFormat) => string,
+  formats: ExportFormat[],
+  columns: Columns,
+  rows: Iterable<[line: Buffer, row: object]>,
+): Promise<ShardFile[]> {
+  const files: ShardFile[] = [];
+  // Opens one more file at each level, so that all formats are fed from one parse.
+  const write = async ([format, ...others]: ExportFormat[], writers: OpenShard[]): Promise<void> => {
+    if (format === undefined) {
+      for (const batch of batchesOf(rows)) for (const writer of writers) await writer.add(batch);
+      return;
+    }
+    const hash = createHash('sha256');
+    let bytes = 0;
+    await writeAtomic(pathOf(format), async (output) => {
+      const writer = await (WRITERS.find(({ name }) => name === format) as Writer).open((chunk) => {
+        hash.update(chunk);
+        bytes += chunk.length;
+        output.write(chunk);
+      }, columns);
+      await write(others, [...writers, writer]);
+      await writer.finish();
+    });
+    files.unshift({ format, bytes, sha256: hash.digest('hex') });
+  };
+  await write(formats, []);
+  return files;
+}
