@@ -78,6 +78,7 @@ async function read(path: string, html: string) {
 interface Paragraph {
   path: string;
   html: string;
+  before: Awaited<ReturnType<typeof read>>;
   start: number;
   end: number;
 }
@@ -93,12 +94,13 @@ for (const { name, folder, sections } of MANUALS) {
   const pages = [];
   for (const path of paths) {
     const html = decodeText(readFileSync(join(DOCS, folder, path)), undefined);
-    const { chunks } = await read(path, html);
+    const before = await read(path, html);
+    const { chunks } = before;
     pages.push({ tokens: chunks.map(({ token_count }) => token_count), ...checkCitations(html, chunks, sections) });
     for (const { 0: all, index } of html.matchAll(
       /<p(?: [^>]*)?>(?:(?!<\/?(?:p|div|pre|[uod]l|table|h\d)\b).){80,3000}<\/p>/gs,
     ))
-      own.push({ path, html, start: index, end: index + all.length });
+      own.push({ path, html, before, start: index, end: index + all.length });
   }
   paragraphs.push(own);
   const tokens = pages.flatMap((page) => page.tokens);
@@ -142,9 +144,9 @@ const ours: number[][] = [];
 while (ours.length < Number(values.edits)) {
   const manual = paragraphs[ours.length % MANUALS.length];
   const paragraph = pick(manual);
-  const { path, html, start, end } = paragraph;
+  const { path, html, before, start, end } = paragraph;
   const edited = EDITS[ours.length % EDITS.length](sourceOf(paragraph), sourceOf(pick(manual)));
-  const [before, after] = [await read(path, html), await read(path, html.slice(0, start) + edited + html.slice(end))];
+  const after = await read(path, html.slice(0, start) + edited + html.slice(end));
   if (before.markdown === after.markdown) continue;
   const known = new Set(before.chunks.map((chunk) => JSON.stringify(chunk)));
   ours.push(after.chunks.filter((chunk) => !known.has(JSON.stringify(chunk))).map(({ token_count }) => token_count));

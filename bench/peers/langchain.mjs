@@ -14,8 +14,10 @@ const edits = JSON.parse(readFileSync(path, 'utf8'));
 const result = {};
 for (const [name, splitter] of Object.entries(splitters)) {
   result[name] = [];
+  const pages = new Map();
   for (const [before, after] of edits) {
-    const known = new Set(await splitter.splitText(before));
+    if (!pages.has(before)) pages.set(before, new Set(await splitter.splitText(before)));
+    const known = pages.get(before);
     result[name].push((await splitter.splitText(after)).filter((text) => !known.has(text)).map(count));
   }
 }

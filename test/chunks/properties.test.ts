@@ -11,7 +11,8 @@ const word = fc.oneof(
   { weight: 2, arbitrary: fc.constantFrom(...SIGNS) },
 );
 const words = (most) => fc.array(word, { minLength: 1, maxLength: most, size: 'max' }).map((all) => all.join(' '));
-const list = (item, most, glue = '') => fc.array(item, { minLength: 1, maxLength: most, size: 'max' }).map((all) => all.join(glue));
+const list = (item, most, glue = '') =>
+  fc.array(item, { minLength: 1, maxLength: most, size: 'max' }).map((all) => all.join(glue));
 const inside = (open, close, inner) => inner.map((html) => `<${open}>${html}</${close}>`);
 const inline = list(
   fc.oneof(
@@ -23,10 +24,12 @@ const inline = list(
   4,
   ' ',
 );
-const table = fc.tuple(fc.integer({ min: 2, max: 3 }), fc.array(words(14), { minLength: 3, maxLength: 18, size: 'max' })).map(([width, cells]) => {
-  const rows = cells.map((cell, at) => `${at % width === 0 ? '<tr>' : ''}<td>${cell}`);
-  return `<table><tr>${'<th>HEAD'.repeat(width)}${rows.join('')}</table>`;
-});
+const table = fc
+  .tuple(fc.integer({ min: 2, max: 3 }), fc.array(words(14), { minLength: 3, maxLength: 18, size: 'max' }))
+  .map(([width, cells]) => {
+    const rows = cells.map((cell, at) => `${at % width === 0 ? '<tr>' : ''}<td>${cell}`);
+    return `<table><tr>${'<th>HEAD'.repeat(width)}${rows.join('')}</table>`;
+  });
 const { blocks } = fc.letrec((tie) => ({
   blocks: list(tie('block'), 4),
   block: fc.oneof(
@@ -69,7 +72,9 @@ test('every chunk fits, is valid Markdown alone, and together they hold the text
         const { tokens } = parts[at];
         expect([token_count, token_count <= size]).toEqual([count(text), true]);
         expect(tokens.filter(({ type }) => type === 'code_block')).toEqual([]);
-        expect(tokens.findLast(({ type }) => /^(heading|paragraph|table)_open|fence/.test(type)).type).not.toBe('heading_open');
+        expect(tokens.findLast(({ type }) => /^(heading|paragraph|table)_open|fence/.test(type)).type).not.toBe(
+          'heading_open',
+        );
         // An open fence would swallow what an application puts after the chunk.
         expect(markdownIt.render(`${text}\n\nEND`)).toMatch(/<p>END<\/p>\n$/);
         const marks = (type) => tokens.flatMap(({ children }) => children ?? []).filter((child) => child.type === type);
@@ -94,20 +99,25 @@ test('the smallest chunks, and those with an overlap, fit too', () => {
 
 test('no letter is lost from Markdown as people type it, however broken', () => {
   const pieces = ['\n', '\n\n', '    ', '\t', '- ', '1. ', '> ', '# ', '```', '~~~', '===', '---', ' | ', '**', '`'];
-  const others = ['[', '](', ')', '[^a]: ', '<div>', '$$', 'Mill stone. ', 'turns and turns ', '水車'];
+  const others = ['[', '](', ')', '[^1]: ', '<div>', '$$', 'Mill stone. ', 'turns and turns ', '水車'];
   const letters = (text) => text.replace(/[^\p{L}]/gu, '');
   check(
-    fc.property(soup([...pieces, ...others, ...others.slice(-3)], 120), fc.integer({ min: 16, max: 60 }), (markdown, size) => {
-      const chunks = cut(markdown, size);
-      const held = [...letters(chunks.map(({ text }) => text).join(''))];
-      // A header, a language or an address may be there more than once.
-      let at = 0;
-      for (const letter of letters(markdown)) {
- at = held.indexOf(letter, at) + 1;
- expect(at).toBeGreaterThan(0);
- }
-      for (const { text, token_count } of chunks) expect([token_count, token_count <= size]).toEqual([count(text), true]);
-    }),
+    fc.property(
+      soup([...pieces, ...others, ...others.slice(-3)], 120),
+      fc.integer({ min: 16, max: 60 }),
+      (markdown, size) => {
+        const chunks = cut(markdown, size);
+        const held = [...letters(chunks.map(({ text }) => text).join(''))];
+        // A header, a language or an address may be there more than once.
+        let at = 0;
+        for (const letter of letters(markdown)) {
+          at = held.indexOf(letter, at) + 1;
+          expect(at).toBeGreaterThan(0);
+        }
+        for (const { text, token_count } of chunks)
+          expect([token_count, token_count <= size]).toEqual([count(text), true]);
+      },
+    ),
     300,
   );
 });

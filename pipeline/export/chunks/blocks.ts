@@ -29,10 +29,13 @@ const parser = new MarkdownIt({ html: true }).disable('reference');
 /** The outermost blocks, with a list as its items. A footnote counts as an item. */
 export function blocksOf(lines: string[]): Block[] {
   const tokens: Token[] = [];
-  parser.block.parse(lines.join('\n'), parser, {}, tokens);
+  // The parser would make three tokens of every cell, so it is shown only the first rows of a table.
+  const shown = [...lines.keys()].filter((at) => ![0, 1, 2, 3].every((back) => lines[at - back]?.startsWith('|')));
+  parser.block.parse(shown.map((at) => lines[at]).join('\n'), parser, {}, tokens);
   const blocks: Block[] = [];
   for (const [at, token] of tokens.entries()) {
-    const { type, level, map } = token;
+    const { type, level } = token;
+    const map = token.map?.map((at) => shown[at] ?? lines.length);
     const last = blocks.at(-1);
     if (!map || type.endsWith('list_open')) continue;
     if (level > (type === 'list_item_open' ? 1 : 0) || (last && map[0] < last.end)) {
@@ -57,6 +60,18 @@ export function insideItem([first, ...rest]: string[]): { marker: string; indent
   const indentation = new RegExp(`^(?: {0,3}\\t| {0,${width}})`);
   const lines = [first.slice(marker.length), ...rest.map((line) => line.replace(indentation, ''))];
   return { marker: marker.padEnd(width), indent: ' '.repeat(width), lines };
+}
+
+/** The code of a listing, and its fence. One that is indented gets a fence. */
+export function insideListing(lines: string[], { markup }: Token): { fence: string; code: string } {
+  const width = markup ? lines[0].indexOf(markup) : 4;
+  const isClosed = markup && lines.length > 1 && new RegExp(`^ {0,3}${markup}+\\s*$`).test(lines[lines.length - 1]);
+  const indentation = new RegExp(`^(?:${markup ? '' : ' {0,3}\\t|'} {0,${width}})`);
+  const inner = markup ? lines.slice(1, isClosed ? -1 : undefined) : lines;
+  const code = inner.map((line) => line.replace(indentation, '')).join('\n');
+  let fence = markup || '```';
+  while (!markup && code.includes(fence)) fence += fence;
+  return { fence, code };
 }
 
 export function insideQuote(lines: string[]): string[] {

@@ -17,8 +17,16 @@ export type Chunkable = Pick<Document, 'id' | 'url' | 'title' | 'language' | 'ma
 
 /** Every chunk repeats the title, so one that is as long as a text would make the export grow with its square. */
 const MAX_TITLE = 1000;
+/** More lines and sentences than these would not fit a thread's memory. Such a text is cut without regard to blocks. */
+const MOST_PARTS = 500_000;
 /** Split into fewer tokens, a text would fall into letters. */
 const LEAST_SPLIT = 8;
+
+function hasTooManyParts(markdown: string): boolean {
+  let parts = 0;
+  if (markdown.length > MOST_PARTS) for (const _ of markdown.matchAll(/\n|[.!?] |[。！？]/g)) parts++;
+  return parts > MOST_PARTS;
+}
 
 /** As much of the end of the chunk before as the overlap and the size of a chunk allow. */
 function overlapOf(before: Piece[], own: Piece[], overlap: number, { count, most }: Limits): Piece[] {
@@ -56,7 +64,10 @@ export function cutDocument(
     for (let line = start; line < end; line++) if (anchored.has(line)) return true;
     return false;
   });
-  splitter.addBlocks(splitFrontMatter(markdown).body.split('\n'), { frames: [], glue: '', cut: CUTS.block, line: 0 });
+  const { body } = splitFrontMatter(markdown);
+  const start = { frames: [], glue: '', cut: CUTS.block, line: 0 };
+  if (hasTooManyParts(body)) splitter.addText({ ...start, text: body }, false);
+  else splitter.addBlocks(body.split('\n'), start);
   const kind = {
     isPaged: type === 'application/pdf',
     isSlides: /presentation|powerpoint|spreadsheet|excel/.test(type),

@@ -52,6 +52,7 @@ const BETWEEN_CHARACTERS =
   /(?<!\u200d|\u094d|\u17d2|\u1039|[\u0e40-\u0e44])(?!\p{M}|\u200d|\p{Emoji_Modifier}|\u0e33)/gu;
 const ANYWHERE = /(?:)/gu;
 const LESSER_CUTS = [
+  [/\n+/gu, CUTS.line],
   [CLAUSE_END, CUTS.clause],
   [SPACE, CUTS.word],
   [BETWEEN_CHARACTERS, CUTS.character],

@@ -1,5 +1,5 @@
 import type { CountTokens } from '../../corpus/tokens/load.ts';
-import { type Block, blocksOf, insideItem, insideQuote, plainOf } from './blocks.ts';
+import { type Block, blocksOf, insideItem, insideListing, insideQuote, plainOf } from './blocks.ts';
 import {
   around,
   CUTS,
@@ -101,7 +101,7 @@ export class Splitter {
     const isContainer = kind === 'item' || kind === 'quote';
     const most = isContainer ? this.#limits.prose : this.#limits.most;
     if (!(isContainer && hasSections) && this.#take(piece, most)) return;
-    if (kind === 'listing') this.#addListing(piece, token.markup, token.info, token.content);
+    if (kind === 'listing') this.#addListing(piece, token.info, insideListing(lines, token));
     else if (kind === 'table') this.#addTable(piece, lines);
     else if (piece.frames.length >= MAX_NESTING) this.#addProse(piece);
     else if (kind === 'quote') this.addBlocks(insideQuote(lines), this.#inside(piece, quoteFrame()) ?? piece);
@@ -133,9 +133,7 @@ export class Splitter {
     this.addText({ ...piece, frames: [...piece.frames, paragraphFrame()], isProse: true });
   }
 
-  #addListing(piece: Piece, markup: string, info: string, code: string): void {
-    let fence = markup || '```';
-    while (!markup && code.includes(fence)) fence += fence;
+  #addListing(piece: Piece, info: string, { fence, code }: ReturnType<typeof insideListing>): void {
     const labelled = this.#inside(piece, around(`${fence}${info}\n`, `\n${fence}`));
     // Where the opening line leaves no room, what it says is not repeated.
     const inner = labelled ?? this.#inside({ ...piece, glue: '\n\n', frames: [] }, around(`${fence}\n`, `\n${fence}`));

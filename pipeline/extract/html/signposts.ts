@@ -1,13 +1,12 @@
-// Which anchor of the page leads to each block. Only the page can tell: every generator spells its anchors in its own way.
-
 import type { Signpost } from '../../corpus/records/signpost.ts';
+import { Anchors } from './anchors.ts';
 import type { Start } from './render.ts';
-import { HEADING, UNSEEN } from './tags.ts';
+import { HEADING } from './tags.ts';
 import { contains, type Element, nextElement, type Tree } from './tree.ts';
 
 /** An anchor holds until `end`, the index of an element, or until a heading of its level or above. */
 interface Scope {
-  anchor: string;
+  anchor: string | undefined;
   level: number;
   end: number;
 }
@@ -15,7 +14,6 @@ interface Scope {
 const BELOW_HEADINGS = 7;
 const MAX_LANGUAGE_NAME = 25;
 const MAX_TITLE = 40;
-const MAX_ANCHOR_LENGTH = 500;
 /** The ids of what holds a page together. They lead to no section. */
 const LAYOUT =
   /^[_\W]*(?:(?:main|page|site|doc|body|primary|inner|outer|mw)[_\W]*)*(?:contents?|wrap(?:per)?|container|root|app|next|nuxt|text)?$/i;
@@ -24,86 +22,11 @@ const TITLE = /(?:^|[\s_-])(?:head(?:er|ing)?|title|caption|label|rubric)(?:$|[\
 /** A box's heading is no deeper in it than this. */
 const BOX_DEPTH = 2;
 
-const nameOf = ({ name, attributes }: Element): string | undefined =>
-  name === 'a' ? attributes.other('name') : undefined;
-
-/** The anchor of each element that has one. As in a browser, an id outranks a name, and the first of equals wins. */
-function anchorsOf({ elements }: Tree): Map<Element, string> {
-  const taken = new Set<string>();
-  const anchors = new Map<Element, string>();
-  for (const read of [({ attributes }: Element) => attributes.id, nameOf]) {
-    for (const element of elements) {
-      const anchor = read(element);
-      if (!anchor || taken.has(anchor) || anchor.length > MAX_ANCHOR_LENGTH) continue;
-      taken.add(anchor);
-      if (!anchors.has(element)) anchors.set(element, anchor);
-    }
-  }
-  return anchors;
-}
-
-/** For each element, the anchors without text that stand directly before its text. */
-function leadingAnchors({ root }: Tree, anchors: Map<Element, string>): Map<Element, Element[]> {
-  const leading = new Map<Element, Element[]>();
-  let pending: Element[] = [];
-  const visit = (element: Element): void => {
-    if (pending.length > 0) leading.set(element, pending);
-    const before = pending;
-    if (element.traits & UNSEEN) return;
-    const isTarget = (element.name === 'a' || element.name === 'span') && anchors.has(element);
-    if (isTarget) pending = [...before.slice(-3), element];
-    for (const child of element.children) {
-      if (typeof child !== 'string') visit(child);
-      else if (pending.length > 0 && /\S/.test(child)) pending = [];
-    }
-  };
-  visit(root);
-  return leading;
-}
-
 /** The heading or the term that a block is, or is in. */
 function labelOf(block: Element): Element | null {
   for (let at: Element | null = block, up = 0; at && up < 4; at = at.parent, up++)
     if (at.traits & HEADING || at.name === 'dt') return at;
   return null;
-}
-
-class Anchors {
-  readonly #tree: Tree;
-  readonly #anchors: Map<Element, string>;
-  readonly #leading: Map<Element, Element[]>;
-
-  constructor(tree: Tree) {
-    this.#tree = tree;
-    this.#anchors = anchorsOf(tree);
-    this.#leading = leadingAnchors(tree, this.#anchors);
-  }
-
-  /**
-   * The anchor of a heading or a term. `wrappers` are the elements that begin with it, innermost first.
-   * Where it has several, the one that the page's own permalink uses comes first.
-   */
-  ofLabel(label: Element, wrappers: Element[]): string | undefined {
-    const inner = this.#tree.elements.slice(label.index + 1, label.last + 1);
-    const own = [label, ...wrappers, ...inner, ...(this.#leading.get(label) ?? []).toReversed()];
-    const anchors = own.flatMap((element) => this.#anchors.get(element) ?? []);
-    const links = new Set(inner.map(({ attributes }) => attributes.href));
-    return anchors.find((anchor) => links.has(`#${anchor}`)) ?? anchors[0];
-  }
-
-  /** Old pages start a section with `<a name>` and no heading. */
-  named(block: Element): string | undefined {
-    const first = this.#tree.elements[block.index + 1];
-    const opens = first && block.children.find((child) => typeof child !== 'string' || child.trim()) === first;
-    const target = [...(opens ? [first] : []), ...(this.#leading.get(block) ?? []).toReversed()].find(
-      (element) => nameOf(element) && element.attributes.href === undefined,
-    );
-    return target && this.#anchors.get(target);
-  }
-
-  of(element: Element): string | undefined {
-    return this.#anchors.get(element);
-  }
 }
 
 /** The index of the last element that defines a term. Several terms may share a definition. */
@@ -141,62 +64,98 @@ function roleOf({ block, element, heading }: Start): Signpost['role'] {
   return element.name === 'caption' || TITLE.test(element.attributes.class ?? '') ? 'term' : undefined;
 }
 
-/** `starts` are those of the rendered blocks. */
-export function signpostsOf(tree: Tree, starts: readonly Start[]): Signpost[] {
-  const anchors = new Anchors(tree);
-  const headings = starts.filter(({ heading }) => heading > 0);
-  const signposts: Signpost[] = [];
-  let scopes: Scope[] = [];
-  let current: string | null = null;
-  let headingsSeen = 0;
+/** A block with what begins with it. */
+interface Opening extends Start {
+  label: Element | null;
+  /** The elements around its label that hold no earlier block, innermost first. */
+  wrappers: Element[];
+  /** Its own element holds an earlier block. */
+  continues: boolean;
+  /** The index of an element at its text, or between two. */
+  position: number;
+  role: Signpost['role'];
+}
+
+function openingsOf(starts: readonly Start[]): Opening[] {
   /** Links that directly follow a paragraph, and in its element, go on from it. They are no table of contents. */
   let paragraph: Element | null = null;
-
-  for (const [at, start] of starts.entries()) {
-    const { line, element, heading } = start;
+  let position = 0;
+  return starts.map((start, at) => {
+    const { element, heading, block } = start;
     const before = starts[at - 1]?.element;
+    const holdsBefore = (outer: Element): boolean => before !== undefined && contains(outer, before);
     const label = labelOf(element);
     const wrappers: Element[] = [];
-    for (let outer = (label ?? element).parent; outer && !(before && contains(outer, before)); outer = outer.parent)
-      if (outer.name !== 'body' && outer.name !== 'main' && !LAYOUT.test(outer.attributes.id ?? ''))
-        wrappers.push(outer);
-    scopes = scopes.filter(({ end }) => end >= element.index);
-    const open = (anchor: string | undefined, level: number, end = Number.POSITIVE_INFINITY): void => {
-      scopes = scopes.filter((outer) => outer.level < level || (level === BELOW_HEADINGS && outer.end < Infinity));
-      if (anchor) scopes = [...scopes.slice(-2 * BELOW_HEADINGS), { anchor, level, end }];
-    };
+    for (let outer = (label ?? element).parent; outer && !holdsBefore(outer); outer = outer.parent)
+      wrappers.push(outer);
+    const continues = holdsBefore(element);
+    if (!continues) position = element.index;
+    for (let inner = before; continues && inner !== element; inner = inner.parent ?? element)
+      position = inner.last + 0.5;
 
     let role = roleOf(start);
     if (role === 'contents' && paragraph && contains(holderOf(element), paragraph)) role = 'link';
-    else if (role !== 'contents') paragraph = !heading && Number(start.block?.text.length) > MAX_TITLE ? element : null;
-    if (heading > 0) headingsSeen++;
-    if (label && heading > 0 && before && wrappers.slice(0, BOX_DEPTH).some(isBox)) role = 'aside';
-    else if (label && heading > 0) {
-      // What also holds the next heading of this rank is not this heading's section.
-      let next = headingsSeen;
-      while (wrappers.length > 0 && headings[next]?.heading > heading) next++;
-      const own = wrappers.filter((outer) => !headings[next] || !contains(outer, headings[next].element));
-      open(anchors.ofLabel(label, own), heading);
-    } else if (label?.name === 'dt') {
-      if (role !== 'contents') role = 'term';
+    else if (role !== 'contents') paragraph = !heading && Number(block?.text.length) > MAX_TITLE ? element : null;
+    if (heading > 0 && before && wrappers.slice(0, BOX_DEPTH).some(isBox)) role = 'aside';
+    else if (label?.name === 'dt' && role !== 'contents') role = 'term';
+    const isLayout = ({ name, attributes }: Element): boolean =>
+      name === 'body' || name === 'main' || LAYOUT.test(attributes.id ?? 'section');
+    return { ...start, label, wrappers: wrappers.filter((outer) => !isLayout(outer)), continues, position, role };
+  });
+}
+
+/** The scope that each heading, term and named place opens. A heading without an anchor opens one too. */
+function scopesOf(tree: Tree, openings: Opening[]): (Scope | undefined)[] {
+  const anchors = new Anchors(tree);
+  const headings = openings.filter(({ heading, role }) => heading > 0 && role !== 'aside');
+  const earlier = new Map(
+    tree.elements.filter(({ traits }) => traits & HEADING).map((element, at, all) => [element, all[at - 1]]),
+  );
+  let next = 0;
+  let definition = -1;
+  return openings.map((opening) => {
+    const { element, heading, label, wrappers, continues } = opening;
+    if (opening === headings[next]) {
+      // What also holds an earlier heading, or the next one of this rank, is not this heading's section.
+      let peer = ++next;
+      while (wrappers.length > 0 && headings[peer]?.heading > heading) peer++;
+      const others = [earlier.get(label ?? element), headings[peer]?.element];
+      const own = wrappers.filter((outer) => !others.some((other) => other && contains(outer, other)));
+      return { anchor: anchors.ofLabel(label ?? element, own), level: heading, end: Number.POSITIVE_INFINITY };
+    }
+    if (continues || heading > 0) return undefined;
+    if (label?.name === 'dt') {
       const end = definitionEnd(tree, label);
       const anchor = anchors.ofLabel(
         label,
         wrappers.filter((outer) => outer.last <= end),
       );
-      const sharesDefinition = scopes.at(-1)?.end === end && before?.parent === label.parent;
-      if (anchor && !sharesDefinition) open(anchor, BELOW_HEADINGS, end);
-    } else {
-      const section = wrappers.find((outer) => outer.name === 'section' && anchors.of(outer));
-      const anchor = section ? anchors.of(section) : element === before ? undefined : anchors.named(element);
-      if (anchor) open(anchor, BELOW_HEADINGS, section?.last);
+      // Terms that share a definition are cited by the first.
+      if (!anchor || (end === definition && wrappers.length === 0)) return undefined;
+      definition = end;
+      return { anchor, level: BELOW_HEADINGS, end };
     }
+    const section = wrappers.find((outer) => outer.name === 'section' && anchors.of(outer));
+    const anchor = section ? anchors.of(section) : anchors.named(element);
+    return anchor ? { anchor, level: BELOW_HEADINGS, end: section?.last ?? Number.POSITIVE_INFINITY } : undefined;
+  });
+}
 
+/** Says of the rendered blocks which anchor leads to each, and what else their Markdown does not show. */
+export function signpostsOf(tree: Tree, starts: readonly Start[]): Signpost[] {
+  const openings = openingsOf(starts);
+  const opened = scopesOf(tree, openings);
+  let scopes: Scope[] = [];
+  let current: string | null = null;
+  return openings.flatMap(({ line, position, role }, at): Signpost | [] => {
+    const own = opened[at];
+    // A definition may lie within another.
+    const outlasts = ({ level, end }: Scope): boolean =>
+      !own || level < own.level || (own.level === BELOW_HEADINGS && Number.isFinite(end));
+    scopes = [...scopes.filter((scope) => scope.end >= position && outlasts(scope)), ...(own?.anchor ? [own] : [])];
     const anchor = scopes.at(-1)?.anchor ?? null;
-    const written = anchor && encodeURI(anchor.toWellFormed()).replaceAll('#', '%23');
-    if (role || anchor !== current)
-      signposts.push({ line, ...(anchor !== current && { anchor: written }), ...(role && { role }) });
+    if (anchor === current) return role ? { line, role } : [];
     current = anchor;
-  }
-  return signposts;
+    return { line, anchor: anchor && encodeURI(anchor.toWellFormed()).replaceAll('#', '%23'), role };
+  });
 }
