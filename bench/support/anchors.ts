@@ -16,7 +16,9 @@ export interface Citations {
 }
 
 const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]+/gu, '').slice(0, 40);
-const isHeading = ({ name }: Element): boolean => /^h[1-6]$/.test(name);
+/** DocBook's notes and tips have headings, and are no sections. */
+const isHeading = ({ name, parent }: Element): boolean =>
+  /^h[1-6]$/.test(name) && !/^(?:note|tip|caution|warning|important)$/.test((parent as Element).attribs?.class);
 const anchorOf = ({ name, attribs }: Element): string | undefined =>
   attribs.id || (name === 'a' && attribs.name) || undefined;
 
@@ -41,7 +43,7 @@ export function checkCitations(html: string, chunks: Chunk[], sections: string):
     return headings
       .slice(0, next < 0 ? undefined : next)
       .map(({ title }) => title)
-      .slice(-8);
+      .slice(-1);
   };
   const anchored = new Set(
     (selectAll(sections, page) as unknown as Element[]).filter(anchorOf).map((target) => titlesAt(target).at(-1)),

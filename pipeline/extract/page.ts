@@ -4,9 +4,7 @@ import { canonicalOf } from '../corpus/parsing/canonical.ts';
 import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
 import type { Content } from '../corpus/records/content.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
-import { isoCode } from '../corpus/records/language-codes.ts';
 import { pageOptOuts } from '../corpus/records/opt-outs.ts';
-import { QUALITY_FLAGS } from '../corpus/records/quality-flags.ts';
 import { encodingOf, type RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Signpost } from '../corpus/records/signpost.ts';
@@ -14,13 +12,9 @@ import { linkContext } from '../corpus/urls/resolve.ts';
 import type { Format } from '../formats/format.ts';
 import { FORMATS } from '../formats/index.ts';
 import { hookName, type PluginCall } from '../plugins/record.ts';
-import { languageInUrl } from './language/address.ts';
-import { detectLanguage } from './language/index.ts';
+import { measure } from './measure.ts';
 import { maskPii, maskPiiInJson } from './pii.ts';
 import { withoutNuls } from './plain.ts';
-import { qualityFlags } from './quality/index.ts';
-import { proseOf } from './quality/prose.ts';
-import { scanWords } from './quality/words.ts';
 import { formatOf, type ReadOptions, readContent } from './read-content.ts';
 
 export interface PageOptions extends ReadOptions {
@@ -38,6 +32,7 @@ export interface Extraction {
   needsJavaScript: boolean;
   /** Set also where `rejection` gives another reason. */
   isNoindex?: boolean;
+  declaredLanguage?: string | null;
   /** It or its address declares a language, and its text is in another. */
   misdeclaresLanguage?: boolean;
   /** The page's `og:*` tags and its description. */
@@ -47,8 +42,6 @@ export interface Extraction {
   /** Set if a plug-in's format was given the page. */
   pluginCall?: PluginCall;
 }
-
-const MIN_PROSE_WORDS = 10;
 
 /** Every export format needs valid UTF-8, and C libraries stop at a NUL. */
 function wellFormed(text: string): string {
@@ -116,14 +109,14 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
   const { metas = [], extra = null } = content;
   const text = clean(content.text);
   const markdown = clean(content.markdown);
-  const prose = proseOf(text, content.isPlain ? text : markdown);
-  const declared = content.declaredLanguage ?? page.headers['content-language'] ?? null;
-  // A page of tables has its language in them.
-  const detected = await detectLanguage(
-    prose.words.alphabetic < MIN_PROSE_WORDS ? { text, words: scanWords(text) } : prose,
-    declared,
-  );
-  const language = detected?.code ?? null;
+  const declaredLanguage = content.declaredLanguage ?? page.headers['content-language'] ?? null;
+  const { misdeclaresLanguage, ...measures } = await measure({
+    ...content,
+    url: page.url,
+    text,
+    markdown,
+    declaredLanguage,
+  });
   const directives = robotsDirectives(metas, page.headers['x-robots-tag'], options.agent);
   const document: Document = {
     ...emptyDocument(page, format),
@@ -131,21 +124,14 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     author: field(content.author),
     published: content.published ?? null,
     description: field(content.description),
-    language,
     license: field(content.license),
     text,
     markdown,
-    word_count: prose.wordCount,
+    ...measures,
     extractor: content.extractor ?? format.name,
-    content_hash: sha256(text),
     opt_outs: pageOptOuts(page.headers, metas, directives),
-    quality_flags: [
-      ...qualityFlags(prose, language, text),
-      ...QUALITY_FLAGS.filter((flag) => content.flags?.includes(flag)),
-    ],
     extra: extra && wellFormed(options.maskPii ? maskPiiInJson(extra) : extra),
     canonical_url: canonicalUrl(page, content),
-    language_score: detected?.score ?? null,
   };
 
   const meta: Record<string, string> = {};
@@ -160,7 +146,8 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     rejection: content.rejection ?? noindex,
     needsJavaScript: content.needsJavaScript ?? false,
     isNoindex: noindex !== null,
-    misdeclaresLanguage: [isoCode(declared), languageInUrl(page.url)].some((code) => code && code !== language),
+    declaredLanguage,
+    misdeclaresLanguage,
     meta,
     ...(options.signposts && {
       signposts: (content.signposts ?? []).map((own) => (options.maskPii ? masked(own) : own)),

@@ -26,7 +26,15 @@ export interface ExtractInput {
 
 function stored({ document, rejection, needsJavaScript, pluginCall, signposts, ...rest }: Extraction): Extracted {
   const misdeclaresLanguage = rest.misdeclaresLanguage || undefined;
-  return extractedOf(document, { rejection, needsJavaScript, misdeclaresLanguage, pluginCall, signposts });
+  const declaredLanguage = signposts && rest.declaredLanguage;
+  return extractedOf(document, {
+    rejection,
+    needsJavaScript,
+    misdeclaresLanguage,
+    declaredLanguage,
+    pluginCall,
+    signposts,
+  });
 }
 
 function readExtracted(layout: Layout, parts: string[]): Map<string, Extracted> {

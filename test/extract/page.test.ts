@@ -22,7 +22,7 @@ test('a page becomes a Document with its fields in order', async () => {
   });
   expect(Object.keys(document).join(' ')).toBe(
     'id url requested_url title author published description language license text markdown word_count content_type ' +
-      'extractor fetched_at content_hash opt_outs quality_flags warc_record_id extra canonical_url language_score scores',
+      'extractor fetched_at content_hash opt_outs quality_flags warc_record_id extra canonical_url language_score token_count scores',
   );
   expect(document).toMatchObject({
     id: documentId(document.url),

@@ -17,5 +17,11 @@ const convert = async (job) =>
   (await import(`../../pipeline/extract/${job.converter}/index.ts`)).convert(job, () => {});
 
 export function extract(kind, body, { maskPii = false, ...page } = {}) {
-  return extractPage(rawPage(kind, body, page), { extractors: ['blocks', 'rules'], minLength: 200, maskPii, convert });
+  return extractPage(rawPage(kind, body, page), {
+    extractors: ['blocks', 'rules'],
+    minLength: 200,
+    maskPii,
+    convert,
+    signposts: true,
+  });
 }

@@ -19,11 +19,11 @@ async function all(documents) {
 
 test('these are all the exports', () => {
   expect(Object.keys(library).sort().join(' ')).toBe(
-    'BlockedAddressError CorpusLockedError PageError UsageError createHandler extract fetchPage readDocuments readPage runPipeline',
+    'BlockedAddressError CorpusLockedError PageError UsageError createHandler extract fetchPage readChunks readDocuments readPage runPipeline',
   );
 });
 
-test('a run reports events, and its documents read the same from JSONL and from Arrow', async () => {
+test('a run reports events, and its documents read the same from each format', async () => {
   const site = await serveSite({ '/': page('home', ['/a']), '/a': page('a') });
   const space = workspace();
   const { corpus } = space;
@@ -42,7 +42,7 @@ test('a run reports events, and its documents read the same from JSONL and from 
   expect(await all(readDocuments(corpus))).toEqual(expected);
   await expect(all(readDocuments(corpus, { signal: AbortSignal.abort('enough') }))).rejects.toBe('enough');
   await runPipeline({ command: 'replay', corpus, options: { format: ['parquet'] } });
-  await expect(all(readDocuments(corpus))).rejects.toThrow(/Add jsonl or arrow/);
+  expect(await all(readDocuments(corpus))).toEqual(expected);
 });
 
 test('a wrong or aborted call writes nothing', async () => {

@@ -2,7 +2,7 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { serveSite } from '../support/site.ts';
-import { page, prose } from '../support/text.ts';
+import { page, prose, titleOf } from '../support/text.ts';
 import {
   ALL,
   applied,
@@ -21,7 +21,7 @@ import {
 
 /** A corpus of two nights, with a copy, a near copy and a dead link in it. */
 async function crawled() {
-  const near = page('/f', [], { text: `${prose('/a')} One more.` });
+  const near = page('/f', [], { text: `${prose('/a')} One more.`, title: titleOf('/a') });
   const site = await serveSite(
     { ...articles(25), '/e': page('/d'), '/f': near, '/g': { status: 404 } },
     { etags: true },

@@ -1,6 +1,7 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { appliedChunks, byId, exportedChunks } from '../chunks/support.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose, random } from '../support/text.ts';
 import { applied, DAMAGE, expectEqualToReplay, filesIn, filesWith, letters, nights, timeless } from './support.ts';
@@ -33,8 +34,9 @@ const BAD_NIGHTS = [
   () => ({ status: 403 }),
 ];
 
+const endOf = ({ story, wording }) => `Story ${letters(story)} wording ${letters(wording)} ends.`;
 /** A story in one of its wordings. Two wordings of a story are near-duplicates, and two stories are far apart. */
-const textOf = ({ story, wording }) => `${prose(story, 240)} Story ${letters(story)} wording ${letters(wording)} ends.`;
+const textOf = (stored) => `${prose(stored.story, 240)} ${endOf(stored)}`;
 
 /** What a site serves, and what a corpus that visits it every night should hold. */
 class Model {
@@ -190,8 +192,10 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
     const ahead = next() < 0.15 ? 365 : 0;
     space.pass(31 + ahead);
     site.requests.length = 0;
-    const files = night > 0 ? readdirSync(join(space.corpus, 'changes')).length : 0;
-    const { problems } = await (night === 0 ? space.crawl(site.url(), { format: 'jsonl' }) : space.recrawl());
+    const files = night > 0 ? space.changes().length : 0;
+    const { problems } = await (night === 0
+      ? space.crawl(site.url(), { format: 'jsonl', chunk: 128 })
+      : space.recrawl());
     space.pass(-ahead);
     const asked = site.pages();
     const doubtful = (damaged === 'changes' ? ['/', ...model.served.keys()] : [...model.doubtful]).map(site.url);
@@ -219,12 +223,22 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
       expect(forgotten).toEqual(expect.arrayContaining(model.forget(path).map(site.url)));
       for (const url of forgotten) model.stored.set(new URL(url).pathname, 'forgotten');
       expect(filesWith(space.corpus, textOf(stored))).toEqual([]);
+      // Another wording of the story may stay. Only the last sentence is this text's own, and no chunk splits it.
+      expect(filesWith(space.corpus, endOf(stored))).toEqual([]);
     }
     if (next() < 0.2) expect((await space.compact()).changes.file).toBe(null);
 
     expectModel(space, site, model, (path) => site.url(path) in index);
     index = timeless(space.documents());
     expect(applied(space)).toEqual(index);
+    const chunks = exportedChunks(space);
+    expect(appliedChunks(space)).toEqual(byId(chunks));
+    expect(chunks.map(({ text }) => text).join(' ')).toBe(
+      space
+        .documents()
+        .map(({ text }) => text)
+        .join(' '),
+    );
     await expectEqualToReplay(space);
 
     damaged = next() < 0.5 ? damageAFile() : null;

@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync, symlin
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { PASSWORD } from '../../scripts/postgres.ts';
+import { appliedChunks, byId, exportedChunks } from '../chunks/support.ts';
 import { articles, published } from '../nightly/support.ts';
 import { BAD_PAGES, everyPage } from '../nightly/walls.ts';
 import { FORMAT, filterOf, pluginOf, subtitles } from '../plugins/support.ts';
@@ -19,7 +20,7 @@ import {
 } from '../support/cluster.ts';
 import { ROOT, startCli, workspace } from '../support/corpus.ts';
 import { redirect, serveSite } from '../support/site.ts';
-import { page } from '../support/text.ts';
+import { page, prose } from '../support/text.ts';
 
 const postgres = usePostgres();
 
@@ -299,4 +300,18 @@ test('a worker has the login of --cookies, and leaves actions alone', async () =
   expect(site.pages()).toEqual(['/', '/a']);
   expect(site.requests.at(-1).headers.cookie).toBe('user=ann');
   expect(space.drops()).toMatchObject([{ url: site.url('/logout'), reason: 'action' }]);
+});
+
+test('workers strip, count and cut as one machine does', async () => {
+  const { space, succeed } = await cluster(2);
+  const plea = 'Subscribe to our newsletter and never miss a tide.';
+  const paths = Object.keys(articles(12)).slice(1);
+  const pageOf = (path) => page(path, [], { text: `${prose(path)}</p><p>${plea}</p><p>${prose(`${path} 2`)}` });
+  const site = await serveSite(Object.fromEntries(paths.map((path) => [path, pageOf(path)])));
+  await succeed(['crawl', ...paths.map(site.url), ...LOOPBACK, '--rate', '100', '--strip-repeats', '--chunk', '64']);
+  const alone = workspace();
+  await alone.crawl(paths.map(site.url), { stripRepeats: true, chunk: 64 });
+  expectSameCorpus(space, alone);
+  expect(appliedChunks(space)).toEqual(byId(exportedChunks(alone)));
+  expect([exportedChunks(space).length > 24, JSON.stringify(space.documents()).includes(plea)]).toEqual([true, false]);
 });

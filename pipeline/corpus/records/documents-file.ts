@@ -14,7 +14,10 @@ export interface Extracted {
 }
 
 /** The facts that are not in the Document itself. */
-type Findings = Pick<Facts, 'rejection' | 'needsJavaScript' | 'misdeclaresLanguage' | 'pluginCall' | 'signposts'>;
+type Findings = Pick<
+  Facts,
+  'rejection' | 'needsJavaScript' | 'declaredLanguage' | 'misdeclaresLanguage' | 'pluginCall' | 'signposts'
+>;
 
 export function extractedOf(document: Document, findings: Findings): Extracted {
   const line = Buffer.from(jsonLine(document));

@@ -41,9 +41,10 @@ export interface Facts
   /** In how many runs its extraction has run past the time limit, or lost its converter. */
   overruns?: number;
   subject: Subject;
-  /** Only where chunks or `--strip-repeats` need them. */
+  /** The rest is there only where chunks or `--strip-repeats` need it. */
   signposts?: Signpost[];
-  /** Beside them, a hash of all that its chunks are made of. */
+  declaredLanguage?: string | null;
+  /** A hash of all that its chunks are made of. */
   chunkKey?: string;
 }
 

@@ -4,7 +4,10 @@ import { parseHtml } from '../../../pipeline/extract/html/parse.ts';
 import { render } from '../../../pipeline/extract/html/render.ts';
 import { segment } from '../../../pipeline/extract/html/segment.ts';
 
-const renderAll = (html) => render(segment(parseHtml(html)), resolverFor('https://site.example/', null));
+function renderAll(html) {
+  const { text, markdown } = render(segment(parseHtml(html)), resolverFor('https://site.example/', null));
+  return { text, markdown };
+}
 
 /** Each case is a page, its text, and its Markdown if that differs. */
 function check(name, cases) {

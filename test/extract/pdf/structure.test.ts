@@ -96,12 +96,12 @@ test('each block keeps the page that it starts on', async () => {
     at(100, ['The third page.']),
     at(100, ['The fourth page.']),
   ];
-  const { document, pages: starts } = await extract('pdf', pdf(pages));
+  const { document, signposts } = await extract('pdf', pdf(pages));
   const lines = document.markdown.split('\n');
-  expect(starts.map(({ line, page }) => [page, lines[line]])).toEqual([
-    [1, '# Tides'],
-    [3, 'The third page.'],
-    [4, 'The fourth page.'],
+  expect(signposts.map(({ line, anchor }) => [anchor, lines[line]])).toEqual([
+    ['page=1', '# Tides'],
+    ['page=3', 'The third page.'],
+    ['page=4', 'The fourth page.'],
   ]);
 });
 

@@ -145,14 +145,14 @@ const days = (from) => [0, 1, 2, 3].map((n) => [`Day ${from + n}`, `${n + from}:
 const HEADER = ['Day', 'High water', 'Height'];
 
 test.each([[[HEADER]], [[]]])('a table goes on over a page break, with the header %j again', async (again) => {
-  const { document, pages } = await extract(
+  const { document, signposts } = await extract(
     'pdf',
     pdf([table([HEADER, ...days(1)], 'grid', 650), table([...again, ...days(5)], 'grid', 60)]),
   );
   expect(document.markdown).toBe(gfm([HEADER, ...days(1), ...days(5)]));
-  expect(pages).toEqual([
-    { line: 0, page: 1 },
-    { line: 6, page: 2 },
+  expect(signposts).toEqual([
+    { line: 0, anchor: 'page=1' },
+    { line: 6, anchor: 'page=2' },
   ]);
 });
 

@@ -1,0 +1,39 @@
+import { type Document, sha256 } from '../corpus/records/document.ts';
+import { isoCode } from '../corpus/records/language-codes.ts';
+import { QUALITY_FLAGS, type QualityFlag } from '../corpus/records/quality-flags.ts';
+import { languageInUrl } from './language/address.ts';
+import { detectLanguage } from './language/index.ts';
+import { qualityFlags } from './quality/index.ts';
+import { proseOf } from './quality/prose.ts';
+import { scanWords } from './quality/words.ts';
+
+const MIN_PROSE_WORDS = 10;
+
+export interface Measurable extends Pick<Document, 'url' | 'text' | 'markdown'> {
+  isPlain?: boolean;
+  declaredLanguage: string | null;
+  /** Those that come from how the file was read. */
+  flags?: QualityFlag[];
+}
+
+type Measures = Pick<Document, 'language' | 'language_score' | 'word_count' | 'content_hash' | 'quality_flags'>;
+
+/** The fields of a Document that follow from its text. */
+export async function measure(page: Measurable): Promise<Measures & { misdeclaresLanguage: boolean }> {
+  const { text, declaredLanguage, flags = [] } = page;
+  const prose = proseOf(text, page.isPlain ? text : page.markdown);
+  // A page of tables has its language in them.
+  const detected = await detectLanguage(
+    prose.words.alphabetic < MIN_PROSE_WORDS ? { text, words: scanWords(text) } : prose,
+    declaredLanguage,
+  );
+  const language = detected?.code ?? null;
+  return {
+    language,
+    language_score: detected?.score ?? null,
+    word_count: prose.wordCount,
+    content_hash: sha256(text),
+    quality_flags: [...qualityFlags(prose, language, text), ...QUALITY_FLAGS.filter((flag) => flags.includes(flag))],
+    misdeclaresLanguage: [isoCode(declaredLanguage), languageInUrl(page.url)].some((code) => code && code !== language),
+  };
+}

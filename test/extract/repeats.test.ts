@@ -1,0 +1,127 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { exportedChunks } from '../chunks/support.ts';
+import { ALL, DAMAGE, expectEqualToReplay, filesWith, letters, nights } from '../nightly/support.ts';
+import { corpusOf } from '../support/rows.ts';
+import { serveSite } from '../support/site.ts';
+import { prose } from '../support/text.ts';
+
+const PLEA = 'Subscribe to our newsletter and never miss a tide.';
+const STRIP = { stripRepeats: true, select: 'main', depth: 0, format: ['jsonl'] };
+const KEPT = [
+  '<h2>Parameters</h2><table><tr><th>Name<th>Type<tr><td>The level of the water<td>number</table>',
+  '<pre>Open the sluice first</pre>',
+  '<dl><dt>Returns</dt><dd>NAME</dd></dl>',
+  '<p><b>See also</b></p><p>It needs these:</p><ol><li>Stop the wheel.</li></ol>',
+  '<h2 id="licence">Licence</h2><p>Part of the mill suite.</p>',
+].join('');
+
+const manual = (name, furniture = `<p>${PLEA}</p>`, top = '') =>
+  `<main><h1>On ${name}</h1>${top}<p>${prose(name, 60)}</p>${furniture}<p>${prose(`${name} 2`, 60)}</p>${KEPT.replace('NAME', name)}</main>`;
+const pathsOf = (count) => Array.from({ length: count }, (_, number) => `/${letters(number)}`);
+const routesOf = (paths, make) => Object.fromEntries(paths.map((path) => [path, make(path)]));
+const contents = ({ text, markdown, word_count, content_hash, quality_flags }) => ({
+  text,
+  markdown,
+  word_count,
+  content_hash,
+  quality_flags,
+});
+
+async function crawl(routes, options = STRIP) {
+  const [site, space] = [await serveSite(routes), nights()];
+  const result = await space.crawl(Object.keys(routes).map(site.url), options);
+  return { site, space, result };
+}
+
+test('furniture goes as if the pages never had it, and headings, code, cells and labels stay', async () => {
+  const paths = pathsOf(12);
+  const menu = '<ul><li><a href="/share">Share this page</a><li>Print it for later</ul>';
+  const furnished = routesOf(paths, (path) =>
+    manual(path, `<blockquote>${PLEA}</blockquote>${menu}`, '<p>Copy item path</p>'),
+  );
+  const { space, result } = await crawl(furnished, { ...STRIP, stripRepeats: false });
+  expect(result.notices).toContainEqual(expect.stringMatching(/^About \d+% .*--strip-repeats/));
+  const { notices } = await space.run('replay', { stripRepeats: true, chunk: 64 });
+  const bare = await crawl(
+    routesOf(paths, (path) => manual(path, '')),
+    { ...STRIP, stripRepeats: false, chunk: 64 },
+  );
+  expect(space.documents().map(contents)).toEqual(bare.space.documents().map(contents));
+  const cited = (own) => exportedChunks(own).map(({ url, text }) => [new URL(url).hash, text]);
+  expect(cited(space)).toEqual(cited(bare.space));
+  expect(notices.join()).not.toContain('--strip-repeats');
+  const passages = ['Copy item path', 'Print it for later', 'Share this page', PLEA];
+  expect(readFileSync(join(space.corpus, 'report.html'), 'utf8')).toContain(`"passages":${JSON.stringify(passages)}`);
+});
+
+test('a passage stays on another host, on a page that has nothing else, and where only copies share it', async () => {
+  const { space } = await crawl(
+    { ...routesOf(pathsOf(12), manual), '/plea': `<main><h1>News</h1><p>${PLEA}</p></main>` },
+    { ...STRIP, minLength: 0 },
+  );
+  const copies = routesOf(
+    pathsOf(12),
+    (path) => `<main><p>${prose('copy', 90)}</p><p>${PLEA}</p><p>Edition ${path}.</p></main>`,
+  );
+  const [lone, mirror] = [await serveSite({ '/': manual('lone') }), await serveSite(copies)];
+  await space.crawl([lone.url(), ...pathsOf(12).map(mirror.url)]);
+  const holders = space.documents().filter(({ text }) => text.includes(PLEA));
+  expect(holders.map(({ text }) => text.slice(0, 4)).sort()).toEqual(
+    ['News', 'On l', prose('copy').slice(0, 4)].sort(),
+  );
+});
+
+test('the set does not flicker, a replay agrees, and forget leaves none of its text', async () => {
+  const paths = pathsOf(12);
+  const { site, space } = await crawl(routesOf(paths, manual));
+  Object.assign(
+    site.routes,
+    routesOf(paths.slice(1), (path) => manual(path, '')),
+  );
+  expect((await space.recrawl(ALL)).changes.file).toBe(null);
+  expect((await space.compact()).changes.file).toBe(null);
+  await expectEqualToReplay(space);
+  expect(space.documents()[0].text).not.toContain(PLEA);
+  await space.forget(site.url(paths[0]));
+  expect(filesWith(space.corpus, PLEA)).toEqual([]);
+});
+
+test('a damaged set is learnt again', async () => {
+  const { space } = await crawl(routesOf(pathsOf(12), manual));
+  DAMAGE['cut in half'](join(space.corpus, 'raw/repeats.jsonl.gz'));
+  expect(await space.run('replay')).toMatchObject({
+    notices: [expect.stringContaining('repeats.jsonl.gz')],
+    changes: { file: null },
+  });
+});
+
+test('tables of contents and menus of languages go where a host has the habit, but no list that the text leads to', async () => {
+  const sections = ['Wheel', 'Sluice', 'Stones'];
+  const links = `<ul>${sections.map((name) => `<li><a href="#${name}">${name}</a>`).join('')}</ul>`;
+  const pageOf = (path, isFurnished) => {
+    const languages = `<p>Languages: <a href="/de${path}" hreflang="de">de</a> | <a href="/x" hreflang="x">${path}</a></p>`;
+    const menu = isFurnished ? `${languages}<div><h3>Topics</h3>${links}</div>` : '';
+    const body = sections.map((name) => `<h2 id="${name}">${name}</h2><p>${prose(path + name, 36)}</p>`);
+    return `<main><h1>On ${path}</h1><p>${prose(path, 24)}</p>${links}${menu}${body.join('')}</main>`;
+  };
+  const markdowns = async (isFurnished, stripRepeats) => {
+    const routes = routesOf(pathsOf(12), (path) =>
+      pageOf(path, isFurnished).replace(links, links.replace(/>(\w+)</g, `>$1 of ${path}<`)),
+    );
+    return (await crawl(routes, { ...STRIP, stripRepeats, links: 'text' })).space
+      .documents()
+      .map(({ markdown }) => markdown);
+  };
+  expect(await markdowns(true, true)).toEqual(await markdowns(false, false));
+});
+
+test('rows with URLs are stripped before dedup', async () => {
+  const footer = prose('footer', 120);
+  const textOf = (name) => `# Parameters\n${prose(name, 60)}\n\`\`\`\nrun it\n\`\`\``;
+  const texts = Object.fromEntries(pathsOf(12).map((path) => [path[1], `${PLEA}\n${textOf(path)}\n\n${footer}`]));
+  expect((await corpusOf(texts, { threshold: 0.4 })).kept()).toEqual(['a']);
+  const stripped = await corpusOf(texts, { threshold: 0.4, stripRepeats: true });
+  expect(stripped.documents().map(({ text }) => text)).toEqual(pathsOf(12).map(textOf));
+});
