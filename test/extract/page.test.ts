@@ -15,6 +15,8 @@ test('a page becomes a Document with its fields in order', async () => {
   const { document, ...rest } = await extract('html', article(head));
   expect(rest).toEqual({
     rejection: null,
+    declaredLanguage: null,
+    signposts: [],
     needsJavaScript: false,
     misdeclaresLanguage: false,
     isNoindex: false,

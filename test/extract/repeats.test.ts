@@ -84,7 +84,7 @@ test('the set does not flicker, a replay agrees, and forget leaves none of its t
   expect((await space.compact()).changes.file).toBe(null);
   await expectEqualToReplay(space);
   expect(space.documents()[0].text).not.toContain(PLEA);
-  await space.forget(site.url(paths[0]));
+  await space.forget(...paths.map(site.url));
   expect(filesWith(space.corpus, PLEA)).toEqual([]);
 });
 

@@ -22,8 +22,7 @@ export const runPipeline = (request) => real.runPipeline({ ...request, options: 
 `.replaceAll('INDEX', pathToFileURL(join(ROOT, 'dist/index.js')));
 
 /** Runs an example as it is written, but with a test's site for example.com and a free port for 8080. */
-export function startExample({ language, code }, site, port = 0) {
-  const space = workspace();
+export function startExample({ language, code }, site, port = 0, space = workspace()) {
   space.write('node_modules/corpusmill/package.json', '{"type": "module", "exports": "./index.js"}');
   space.write('node_modules/corpusmill/index.js', PACKAGE);
   const command = `exec '${process.execPath}' '${join(ROOT, 'dist/cli/main.js')}' "$@" --allow-net 127.0.0.0/8 --fast`;
