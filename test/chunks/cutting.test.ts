@@ -142,10 +142,15 @@ test.each([
 test.each([
   [
     'text/html',
-    '<p>See <a href="/a"><b>the</b> guide</a>, <a href="/b">`b`</a><img src="w.png" alt="A weir">here.</p>',
+    '<a href="/"><img src="logo.png" alt="Home"></a><p>See <a href="/a"><b>the</b> guide</a>, <a href="/b">`b`</a><img src="w.png" alt="A weir">here.</p>',
   ],
   ['text/markdown', 'See [**the** guide](/a), [\\`b\\`][b]![A weir](w.png)here.\n\n[b]: /b'],
 ])('--links text leaves the words and no address, in %s', async (contentType, source) => {
   const { markdown } = await extract(source, { url: PAGE, contentType, links: 'text' });
   expect(markdown).toBe('See **the** guide, \\`b\\` A weir here.');
+});
+
+test('a small section shares no chunk that would cost it its anchor', async () => {
+  const page = '<p>Hello.</p><h2 id="a">A</h2><p>One.</p><h2 id="b">B</h2><p>Two.</p>';
+  expect(cited(await cutPage(page))).toEqual(['', '#a | A']);
 });

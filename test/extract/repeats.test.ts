@@ -102,7 +102,9 @@ test('tables of contents and menus of languages go where a host has the habit, b
   const links = `<ul>${sections.map((name) => `<li><a href="#${name}">${name}</a>`).join('')}</ul>`;
   const pageOf = (path, isFurnished) => {
     const languages = `<p>Languages: <a href="/de${path}" hreflang="de">de</a> | <a href="/x" hreflang="x">${path}</a></p>`;
-    const menu = isFurnished ? `${languages}<div><h3>Topics</h3>${links}</div>` : '';
+    const menu = isFurnished
+      ? `${languages}<div>${path < '/c' ? '<h3>Topics</h3>' : '<p>On this page</p>'}${links}</div>`
+      : '';
     const body = sections.map((name) => `<h2 id="${name}">${name}</h2><p>${prose(path + name, 36)}</p>`);
     return `<main><h1>On ${path}</h1><p>${prose(path, 24)}</p>${links}${menu}${body.join('')}</main>`;
   };

@@ -13,6 +13,7 @@ const TOP_LINES = 3;
 /** A page that is mostly what others say is a copy or a template. It shows nothing about furniture. */
 const LEAST_OWN_SHARE = 1 / 4;
 const LEAST_ENTRIES = 3;
+const MAX_TITLE = 30;
 
 /** Each heading with the text that stands directly under it. The first has no heading if the page starts without one. */
 function sectionsOf(passages: Passage[]): { heading?: Passage; body: Passage[] }[] {
@@ -81,7 +82,13 @@ export function learnFurniture(pages: Passage[][]): string[] {
   );
   const habit = (name: string, has: (page: Passage[]) => boolean): string[] =>
     pages.filter(has).length >= least(SHARE.habit) ? [name] : [];
+  const titlesOfContents = witnesses.map((page) => {
+    const [first] = contentsOf(page);
+    const before = page[page.indexOf(first) - 1];
+    return before?.letters.length <= MAX_TITLE ? [before] : [];
+  });
   const keys = [
+    ...repeated(titlesOfContents, SHARE.habit),
     ...repeated(witnesses, SHARE.anywhere),
     ...repeated(tops, SHARE.onTop),
     ...habit(HABITS.entry, (page) => contentsOf(page).size >= LEAST_ENTRIES),

@@ -40,11 +40,12 @@ export function pack(atoms: Placed[], limits: Limits, isExact = false): Packed[]
   const firsts = [...atoms.keys()];
   const countOf = (start: number, end: number): number => count(markdownOf(piecesOf(atoms.slice(start, end))));
 
-  /** Only whole sections share a chunk, and none with one that outranks the first. */
+  /** Only whole sections share a chunk, and none with a first one that it outranks, or that would cost it its anchor. */
   const mayShare = (start: number, seam: number, level: number): boolean => {
     const after = atoms[runs[seam].end];
     return (
       level !== LEVELS.page &&
+      (atoms[start].anchor !== null || atoms[seam].anchor === null) &&
       level >= (atoms[start].opens ?? (start === 0 ? 0 : Number.POSITIVE_INFINITY)) &&
       (!after || after.opens !== undefined) &&
       Math.max(runs[start].tokens, runs[seam].tokens) < most * SMALL_SECTION

@@ -64,9 +64,9 @@ function image({ element, text }: Piece, resolve: Resolver): string {
   return url ? `![${escapeText(text.trim())}](${destination(url)})` : '';
 }
 
-/** An image as its `alt` text, set off from the words that touch it. */
+/** An image as its `alt` text, set off from the words that touch it. In a link, it is a logo or a button. */
 function description(pieces: Piece[], at: number): string {
-  const text = escapeText(pieces[at].text.trim());
+  const text = pieces[at].style.link ? '' : escapeText(pieces[at].text.trim());
   const [before, after] = [pieces[at - 1], pieces[at + 1]];
   const isTouched = after && after.kind !== 'image' && !after.text.startsWith(' ');
   return text && `${before && !before.text.endsWith(' ') ? ' ' : ''}${text}${isTouched ? ' ' : ''}`;
