@@ -23,6 +23,10 @@ function pagesAndSlides({ elements }: Tree, starts: Start[]): Signpost[] {
     while (slides[slide]?.index < element.index) slide++;
     if (page !== before.page) signposts.push({ line, anchor: `page=${page}` });
     else if (slide !== before.slide && !heading) signposts.push({ line, slide: `Slide ${slide}` });
+    for (const [, next, letters] of (element.attributes.other('data-turns') ?? '').matchAll(/(\d+),(\d+)/g)) {
+      page = Number(next);
+      signposts.push({ line, after: Number(letters), anchor: `page=${page}` });
+    }
   }
   return signposts;
 }

@@ -1,5 +1,6 @@
 import MarkdownIt from 'markdown-it';
 import { splitFrontMatter } from '../corpus/parsing/front-matter.ts';
+import { withoutAddresses } from '../corpus/parsing/markdown-links.ts';
 import type { Content } from '../corpus/records/content.ts';
 import { headlineOf } from './converted-html.ts';
 import { parseHtml } from './html/parse.ts';
@@ -10,18 +11,14 @@ import { normalizeText } from './plain.ts';
 
 const parser = new MarkdownIt({ html: true });
 
-/**
- * The file is its own Markdown, unless its addresses must go. Its text is that of the page it renders to, so both read
- * like any other page's.
- */
+/** The file is its own Markdown. Its text is that of the page it renders to, so both read like any other page's. */
 export function markdownContent(source: string, links = 'keep'): Content {
   const markdown = normalizeText(source);
   const { fields, body } = splitFrontMatter(markdown);
   const tree = parseHtml(parser.render(body));
-  const rendering = render(segment(tree), null);
   return {
-    text: rendering.text,
-    markdown: links === 'text' ? rendering.markdown : markdown,
+    text: render(segment(tree), null).text,
+    markdown: links === 'text' ? withoutAddresses(markdown) : markdown,
     title: fields.get('title') ?? headlineOf(tree),
     author: fields.get('author'),
     published: findDate(fields.get('date') ?? '', null),

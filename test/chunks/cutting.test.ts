@@ -144,7 +144,7 @@ test.each([
     'text/html',
     '<a href="/"><img src="logo.png" alt="Home"></a><p>See <a href="/a"><b>the</b> guide</a>, <a href="/b">`b`</a><img src="w.png" alt="A weir">here.</p>',
   ],
-  ['text/markdown', 'See [**the** guide](/a), [\\`b\\`][b]![A weir](w.png)here.\n\n[b]: /b'],
+  ['text/markdown', 'See [**the** guide](/a), [\\`b\\`][b] ![A weir](w.png) here.\n\n[b]: /b'],
 ])('--links text leaves the words and no address, in %s', async (contentType, source) => {
   const { markdown } = await extract(source, { url: PAGE, contentType, links: 'text' });
   expect(markdown).toBe('See **the** guide, \\`b\\` A weir here.');
@@ -153,4 +153,50 @@ test.each([
 test('a small section shares no chunk that would cost it its anchor', async () => {
   const page = '<p>Hello.</p><h2 id="a">A</h2><p>One.</p><h2 id="b">B</h2><p>Two.</p>';
   expect(cited(await cutPage(page))).toEqual(['', '#a | A']);
+});
+
+test.each([
+  ['in another script', '<section id="配置"><h2>A</h2>TEXT</section>', '#%E9%85%8D%E7%BD%AE | A'],
+  ['named like a part of the layout', '<section id="site"><h2>A</h2>TEXT</section>', '#site | A'],
+  ['in what sounds like a box', '<div class="release-note"><h2><a name="v2"></a>A</h2>TEXT</div>', '#v2 | A'],
+  ['that unfolds', '<details id="q1"><summary>Why?</summary>TEXT</details>', '#q1'],
+])('a section %s has its anchor', async (_, section, citation) => {
+  expect(cited(await cutPage(p(0) + section.replace('TEXT', p(1))))).toEqual(['', citation]);
+});
+
+test('the text after an inner section belongs to the outer one again', async () => {
+  const page = `<section id="a"><h2>A</h2>${p(1)}<section id="b"><h3>B</h3>${p(2)}</section>${p(3)}</section>`;
+  expect(cited(await cutPage(page))).toEqual(['#a | A', '#b | A | B', '#a | A']);
+});
+
+test('within a paragraph that runs over pages, a chunk cites the page on which it starts', async () => {
+  const lines = wrapped(prose('long', 1500).toLowerCase().replaceAll('. ', ', '), 80);
+  const pages = [lines.slice(0, 55), lines.slice(55, 110), lines.slice(110)];
+  const { markdown, chunks } = await extract(pdf(pages.map((own) => at(60, own))), { url: PAGE, chunk: 128 });
+  const ends = pages.map(
+    (_, page) =>
+      pages
+        .slice(0, page + 1)
+        .flat()
+        .join(' ').length,
+  );
+  const expected = chunks.map(({ text }) => `#page=${ends.findIndex((end) => markdown.indexOf(text) < end) + 1}`);
+  expect([markdown.includes('\n'), cited(chunks), expected.at(-1)]).toEqual([false, expected, '#page=3']);
+});
+
+test('a Markdown file has its links by reference, its HTML headings and its comments whole in each chunk', () => {
+  const source = `<h2 align="center">The mill</h2>\n\n### A [weir][w]\n\nSee [w], \`[w]\` and [x].\n\n<!-- ${prose('hidden', 96)} -->\n\n[w]: /weir`;
+  const [first, ...others] = cut(source, 64);
+  expect(first.headings).toEqual(['The mill', 'A weir']);
+  expect(first.text).toContain('### A [weir](/weir)\n\nSee [w](/weir), `[w]` and [x].');
+  expect(others.length).toBeGreaterThan(0);
+  for (const { text } of others) expect(text).toMatch(/^<!--[^<]*-->$/);
+});
+
+test('--links text changes nothing else in a Markdown file', async () => {
+  const source =
+    '$$\na_1 * b = \\frac{1}{2}\n$$\n\n- [x] done[^1]\n\n> [!WARNING]\n> Hot.\n\n```\n[a](b)\n```\n\n[^1]: Today';
+  const links = '\n\n| A |\n| - |\n| [b](/c_(d)) <a href="/e">f</a> |';
+  const { markdown } = await extract(source + links, { url: PAGE, contentType: 'text/markdown', links: 'text' });
+  expect(markdown).toBe(`${source}\n\n| A |\n| - |\n| b f |`);
 });

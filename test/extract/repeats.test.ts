@@ -127,3 +127,21 @@ test('rows with URLs are stripped before dedup', async () => {
   const stripped = await corpusOf(texts, { threshold: 0.4, stripRepeats: true });
   expect(stripped.documents().map(({ text }) => text)).toEqual(pathsOf(12).map(textOf));
 });
+
+test('a line that differs in a sign stays, and so do a shared item, a shared section and a warning of some pages', async () => {
+  const recipe = (path) => {
+    const cold = path === '/a' ? 'Keep at 18 °C.' : 'Keep at -18 °C.';
+    const lists = `<ul><li>Flour of ${path}<li>Half a spoon of salt</ul><ol><li><p>Bake ${path}.<p>Do not open the door.</ol>`;
+    return `<main><p>${prose(path, 90)}</p>${lists}<p>${cold}</p><h2>Storage</h2><p>It keeps for a week.</p><h2>End</h2><p>Of ${path}.</p></main>`;
+  };
+  const { space } = await crawl(routesOf(pathsOf(12), recipe));
+  const [first, second] = space.documents().map(({ text }) => text);
+  expect(first).toMatch(/spoon of salt.*open the door.*Keep at 18.*for a week/s);
+  expect(second).not.toContain('Keep at');
+
+  const rows = pathsOf(30).map((path, at) => [
+    path.slice(1),
+    `On ${path}\n${at < 12 ? 'It is recalled.\n' : ''}${prose(path)}`,
+  ]);
+  expect((await corpusOf(Object.fromEntries(rows), { stripRepeats: true })).documents()[0].text).toContain('recalled');
+});

@@ -2,6 +2,8 @@
 export interface Signpost {
   /** Counted from 0. */
   line: number;
+  /** It holds only after so many letters of the block that starts there. */
+  after?: number;
   /** The fragment that leads to the text from here on, without its `#`. Null if none does. */
   anchor?: string | null;
   /**
@@ -12,6 +14,10 @@ export interface Signpost {
    * - `languages`: a menu of the page's translations.
    */
   role?: 'aside' | 'term' | 'cell' | 'link' | 'contents' | 'languages';
+  /** The sections of this level and below have ended, though no heading follows. */
+  closes?: number;
   /** The name of a slide that starts here and has no title. */
   slide?: string;
 }
+
+export const countLetters = (text: string): number => text.replace(/\P{L}+/gu, '').length;

@@ -14,8 +14,8 @@ function hashOf(name: string | null | undefined): number {
 
 export function subjectOf({ title, markdown }: Pick<Document, 'title' | 'markdown'>): Subject {
   const top = markdown.slice(0, TOP_CHARACTERS);
-  // A site's name may be a first headline above the page's own.
-  const headlines = /^(?:#{1,6} .*\n\n){0,2}#{1,6} .*/m.exec(top)?.[0];
+  // A site's name may be a first headline above the page's own. In a row, a heading is escaped.
+  const headlines = /^(?:#{1,6} .*\n\n){0,2}\\?#{1,6} .*/m.exec(top)?.[0];
   return [hashOf(title), hashOf(headlines?.replace(/\]\((?:\\.|[^()\\])*\)|[#*`[]/g, ''))];
 }
 

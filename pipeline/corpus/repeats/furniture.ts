@@ -8,8 +8,6 @@ export const HABITS = { entry: 'tables of contents', languages: 'menus of langua
 /** A passage must be on this many different pages, and on this share of those that were looked at. */
 export const LEAST_PAGES = 10;
 const SHARE = { anywhere: 1 / 2, onTop: 1 / 10, habit: 1 / 20 };
-/** So many lines are on top, if no heading comes before them. */
-const TOP_LINES = 3;
 /** A page that is mostly what others say is a copy or a template. It shows nothing about furniture. */
 const LEAST_OWN_SHARE = 1 / 4;
 const LEAST_ENTRIES = 3;
@@ -58,8 +56,8 @@ export const lengthOf = (passages: Passage[]): number =>
 function countsOf(pages: Passage[][]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const page of pages) {
-    const own = page.filter(({ kind }) => kind === 'prose' || kind === 'entry').map(({ letters }) => letters);
-    for (const letters of new Set(own)) counts.set(letters, (counts.get(letters) ?? 0) + 1);
+    const own = page.filter(({ kind }) => kind === 'prose' || kind === 'entry').map(({ wording }) => wording);
+    for (const wording of new Set(own)) counts.set(wording, (counts.get(wording) ?? 0) + 1);
   }
   return counts;
 }
@@ -69,15 +67,15 @@ export function learnFurniture(pages: Passage[][]): string[] {
   const least = (share: number): number => Math.max(LEAST_PAGES, pages.length * share);
   const all = countsOf(pages);
   const witnesses = pages.filter((page) => {
-    const own = page.filter(({ letters }) => (all.get(letters) ?? 0) < least(SHARE.onTop));
+    const own = page.filter(({ wording }) => (all.get(wording) ?? 0) < least(SHARE.onTop));
     return lengthOf(own) >= lengthOf(page) * LEAST_OWN_SHARE;
   });
   const repeated = (some: Passage[][], share: number): string[] =>
-    [...countsOf(some)].flatMap(([letters, count]) => (count >= least(share) ? passageKey(letters) : []));
+    [...countsOf(some)].flatMap(([wording, count]) => (count >= least(share) ? passageKey(wording) : []));
   // Links on top are breadcrumbs, which say where the page belongs.
   const tops = witnesses.map((page) =>
     sectionsOf(page)[0]
-      .body.slice(0, TOP_LINES)
+      .body.slice(0, 1)
       .filter(({ isLink }) => !isLink),
   );
   const habit = (name: string, has: (page: Passage[]) => boolean): string[] =>
@@ -102,16 +100,18 @@ export function furnitureIn(passages: Passage[], keys: ReadonlySet<string>): Pas
   const contents = keys.has(HABITS.entry) ? contentsOf(passages) : null;
   const isFurniture = (passage: Passage): boolean =>
     passage.kind !== 'fixed' &&
-    (contents?.has(passage) || keys.has(passage.kind === 'languages' ? HABITS.languages : passageKey(passage.letters)));
+    (contents?.has(passage) || keys.has(passage.kind === 'languages' ? HABITS.languages : passageKey(passage.wording)));
   const sections = sectionsOf(passages);
   const found = sections.flatMap(({ heading, body }, at) => {
-    const own = body.filter(isFurniture);
+    // An item among items that stay is one of them, such as the salt in every recipe.
+    const mixed = new Set(body.flatMap((passage) => (isFurniture(passage) ? [] : (passage.list ?? []))));
+    const own = body.filter((passage) => isFurniture(passage) && (passage.isLink || !mixed.has(passage.list ?? -1)));
     if (!heading || heading.level === 1 || own.length === 0 || own.length < body.length) return own;
     // The heading of a menu goes with it.
     const isMenu = own.every(({ isLink }) => isLink) && !(Number(sections[at + 1]?.heading?.level) > heading.level);
     if (isMenu && heading.textLine >= 0) return [heading, ...own];
-    // A section that readers can link to is the manual's own, though many pages have the same.
-    return heading.hasAnchor ? [] : own;
+    // A section that readers can link to, or that stands between others, is the page's own though many have the same.
+    return heading.hasAnchor || at < sections.length - 1 ? [] : own;
   });
   const taken = new Set(found);
   return passages.some((passage) => passage.kind !== 'heading' && !taken.has(passage)) ? found : [];

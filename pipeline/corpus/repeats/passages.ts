@@ -10,6 +10,10 @@ export interface Passage {
   kind: 'prose' | 'entry' | 'languages' | 'heading' | 'fixed';
   /** Its letters and digits. */
   letters: string;
+  /** Its plain text, by which it is known. Empty if it has no line there. */
+  wording: string;
+  /** The line at which its list starts, if it is in one. */
+  list?: number;
   /** Its line in `markdown`, and in `text` or -1. */
   line: number;
   textLine: number;
@@ -36,8 +40,8 @@ const KINDS: Record<string, Passage['kind']> = { contents: 'entry', languages: '
 const lettersOf = (text: string): string => text.replace(/[^\p{L}\p{N}]+/gu, '');
 
 /** Stands for a passage wherever it is kept, so that no text outlives `forget`. */
-export function passageKey(letters: string): string {
-  return sha256(letters).slice(0, 16);
+export function passageKey(wording: string): string {
+  return sha256(wording).slice(0, 16);
 }
 
 function linesByLetters(lines: string[]): Map<string, number[]> {
@@ -56,6 +60,7 @@ export function passagesOf({ text, markdown }: Texts, signposts: readonly Signpo
   const passages: Passage[] = [];
   const equals = new Map<string, Passage[]>();
   let fence = '';
+  let list: number | undefined;
   for (const [line, source] of lines.entries()) {
     const [markers] = CONTAINERS.exec(source) as RegExpExecArray;
     const own = source.slice(markers.length).trimEnd();
@@ -66,13 +71,25 @@ export function passagesOf({ text, markdown }: Texts, signposts: readonly Signpo
     const isCode = fence !== '' || ticks !== '';
     if (ticks.startsWith(fence)) fence = fence ? '' : ticks;
     const level = isCode ? 0 : (/^#{1,6}(?= )/.exec(bare)?.[0].length ?? 0);
+    const isListed = /[-+*]/.test(markers) || /^\d+[.)] /.test(bare) || source.startsWith('  ');
+    list = isListed ? (list ?? line) : undefined;
     const { role, anchor } = posts.get(line) ?? {};
     const letters = lettersOf(isCode || !bare ? own : own.replace(IMAGE, '').replace(ADDRESS, ''));
     const isUnderlined = /^(?:=+|-+)\s*$/.test(lines[line + 1] ?? '');
     const isFixed = isCode || role === 'term' || role === 'cell' || isUnderlined || FIXED.test(bare);
     const kind = level > 0 ? 'heading' : (KINDS[role as string] ?? (isFixed ? 'fixed' : 'prose'));
     const isLink = role === 'contents' || role === 'link';
-    const passage: Passage = { kind, letters, line, textLine: -1, level, isLink, hasAnchor: Boolean(anchor) };
+    const passage: Passage = {
+      kind,
+      letters,
+      wording: '',
+      list,
+      line,
+      textLine: -1,
+      level,
+      isLink,
+      hasAnchor: Boolean(anchor),
+    };
     passages.push(passage);
     if (!equals.get(letters)?.push(passage)) equals.set(letters, [passage]);
   }
@@ -84,6 +101,7 @@ export function passagesOf({ text, markdown }: Texts, signposts: readonly Signpo
     const isPaired = letters !== '' && places.length === own.length;
     for (const [at, passage] of own.entries()) {
       if (isPaired) passage.textLine = places[at];
+      if (isPaired) passage.wording = textLines[places[at]].replace(/\s+/g, ' ').trim();
       const isProse = isPaired && /\p{L}/u.test(letters) && !CODE.test(textLines[places[at]]);
       if (passage.kind !== 'heading' && !isProse) passage.kind = 'fixed';
     }

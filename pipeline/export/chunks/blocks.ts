@@ -6,7 +6,8 @@ export interface Block {
   start: number;
   end: number;
   token: Token;
-  /** A heading's Markdown, without its marks. */
+  /** A heading's level, and its Markdown without its marks. */
+  level: number;
   inline: string;
   holdsHeading: boolean;
 }
@@ -19,6 +20,8 @@ const KINDS: Record<string, Block['kind']> = {
   list_item_open: 'item',
   blockquote_open: 'quote',
 };
+
+const HTML_HEADING = /^\s*<h([1-6])(?:\s[^<>]*)?>((?:(?!<\/h\d).){0,2000})<\/h\1>\s*$/is;
 
 /** What begins a list item or a footnote. */
 export const ITEM_MARKER = /^ {0,3}(?:(?:[-+*]|\d{1,9}[.)])(?: {1,4}(?=\S)|[ \t]|$)|\[\^[^\]\s]+\]: )/;
@@ -46,8 +49,11 @@ export function blocksOf(lines: string[]): Block[] {
     while (end > start + 1 && lines[end - 1].trim() === '') end--;
     if (type === 'code_block' && last?.kind === 'item' && last.token.type === 'paragraph_open') last.end = end;
     else {
-      const kind = KINDS[type] ?? (lines[start].startsWith('[^') && ITEM_MARKER.test(lines[start]) ? 'item' : 'prose');
-      blocks.push({ kind, start, end, token, inline: tokens[at + 1]?.content ?? '', holdsHeading: false });
+      const html = type === 'html_block' ? HTML_HEADING.exec(token.content) : null;
+      const isNote = lines[start].startsWith('[^') && ITEM_MARKER.test(lines[start]);
+      const kind = html ? 'heading' : (KINDS[type] ?? (isNote ? 'item' : 'prose'));
+      const inline = html?.[2].trim() ?? tokens[at + 1]?.content ?? '';
+      blocks.push({ kind, start, end, token, level: Number(html?.[1] ?? token.tag[1]), inline, holdsHeading: false });
     }
   }
   return blocks;

@@ -1,4 +1,5 @@
 import { splitFrontMatter } from '../../corpus/parsing/front-matter.ts';
+import { withInlineLinks } from '../../corpus/parsing/markdown-links.ts';
 import { type Chunk, chunkId } from '../../corpus/records/chunk.ts';
 import { type Document, sha256 } from '../../corpus/records/document.ts';
 import type { Signpost } from '../../corpus/records/signpost.ts';
@@ -67,7 +68,7 @@ export function cutDocument(
   const { body } = splitFrontMatter(markdown);
   const start = { frames: [], glue: '', cut: CUTS.block, line: 0 };
   if (hasTooManyParts(body)) splitter.addText({ ...start, text: body }, false);
-  else splitter.addBlocks(body.split('\n'), start);
+  else splitter.addBlocks((signposts.length > 0 ? body : withInlineLinks(body)).split('\n'), start);
   const kind = {
     isPaged: type === 'application/pdf',
     isSlides: /presentation|powerpoint|spreadsheet|excel/.test(type),

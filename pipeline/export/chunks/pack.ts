@@ -45,6 +45,7 @@ export function pack(atoms: Placed[], limits: Limits, isExact = false): Packed[]
     const after = atoms[runs[seam].end];
     return (
       level !== LEVELS.page &&
+      (level === LEVELS.definition || atoms[seam].pieces.some(({ heading }) => heading)) &&
       (atoms[start].anchor !== null || atoms[seam].anchor === null) &&
       level >= (atoms[start].opens ?? (start === 0 ? 0 : Number.POSITIVE_INFINITY)) &&
       (!after || after.opens !== undefined) &&

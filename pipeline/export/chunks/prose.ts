@@ -24,6 +24,7 @@ const SPAN = new RegExp(
     /(?<link>!?\[)(?:\\.|`[^`\n]{1,200}`|\[[^[\]]{0,500}\]|[^[\]\\`]){0,2000}(?<target>\]\((?:\\.|[^()\\\n]){0,4000}\))/,
     /\[\^[^\]\s]{1,100}\]|&#?\w{1,32};/,
     /(?<marks>\*{1,3})(?=[^\s*])[^*\\]*(?:\\.[^*\\]*){0,1000}(?<=\S)\k<marks>/,
+    /(?<comment><!--)(?:[^<-]|<(?!!--)|-(?!->)){1,20000}-->/,
     /(?<struck>~~)[^~\\]*(?:\\.[^~\\]*){0,1000}~~/,
     /(?<display>\$\$\n?)[^$]+\$\$|(?<math>\$)(?=\S)[^$\n]+(?<=\S)\$(?!\d)/,
   ]
@@ -34,10 +35,10 @@ const SPAN = new RegExp(
 
 export function spansOf(text: string): Span[] {
   return Array.from(text.matchAll(SPAN), ({ 0: all, index, groups = {} }) => {
-    const { ticks, link, target, marks, struck, display, math } = groups;
+    const { ticks, link, target, marks, struck, comment, display, math } = groups;
     const isPadded = ticks && all[ticks.length] === ' ' && all.at(-ticks.length - 1) === ' ';
-    const open = link ?? (isPadded ? `${ticks} ` : ticks) ?? marks ?? struck ?? display ?? math ?? '';
-    const close = target ?? [...open].reverse().join('');
+    const open = link ?? (isPadded ? `${ticks} ` : ticks) ?? marks ?? struck ?? comment ?? display ?? math ?? '';
+    const close = target ?? (comment && '-->') ?? [...open].reverse().join('');
     return { start: index, end: index + all.length, open, close: all.endsWith(close) ? close : close.trim() };
   });
 }

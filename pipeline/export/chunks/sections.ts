@@ -1,4 +1,4 @@
-import type { Signpost } from '../../corpus/records/signpost.ts';
+import { countLetters, type Signpost } from '../../corpus/records/signpost.ts';
 import { CUTS } from './pieces.ts';
 import type { Atom } from './split.ts';
 
@@ -24,23 +24,30 @@ export function placeAtoms(
   let anchor: string | null = null;
   let next = 0;
   let isAfterTerm = false;
+  /** How far into its block the next piece starts. */
+  let read = { line: -1, letters: 0 };
   return atoms.map((atom) => {
     const before = anchor;
     const followsTerm = isAfterTerm;
     let opens: number | undefined;
     const enter = (level: number, title: string): void => {
-      path = [...path.filter((outer) => outer.level < level), { level, title }];
-      headings = path.map((heading) => heading.title).filter(Boolean);
+      path = [...path.filter((outer) => outer.level < level), { level, title }].filter((own) => own.title !== '');
+      headings = path.map((heading) => heading.title);
       opens = Math.min(opens ?? level, isSlides ? LEVELS.page : level);
     };
-    for (const { line, heading } of atom.pieces) {
+    for (const { line, heading, text } of atom.pieces) {
       let role: Signpost['role'];
-      for (; signposts[next]?.line <= line; next++) {
+      if (line !== read.line) read = { line, letters: 0 };
+      const isPassed = ({ line: own, after = 0 }: Signpost): boolean =>
+        own < line || (own === line && after <= read.letters);
+      for (; next < signposts.length && isPassed(signposts[next]); next++) {
         const signpost = signposts[next];
         if (signpost.anchor !== undefined) anchor = signpost.anchor;
+        if (signpost.closes) enter(signpost.closes, '');
         if (signpost.slide) enter(LEVELS.slide, signpost.slide);
         if (signpost.line === line) role = signpost.role;
       }
+      if (signposts[next]?.line === line) read.letters += countLetters(text);
       if (heading && role !== 'aside') enter(heading.level, heading.title);
       isAfterTerm = role === 'term';
     }

@@ -83,14 +83,14 @@ export class Splitter {
     else {
       const [{ open, close }] = spans;
       const inner = open && this.#inside(piece, around(open, close));
-      if (inner) this.addText({ ...inner, text: text.slice(open.length, -close.length) }, !/[`$]/.test(open));
+      if (inner) this.addText({ ...inner, text: text.slice(open.length, -close.length) }, !/[`$<]/.test(open));
       else this.addText(piece, false);
     }
   }
 
   #addBlock(block: Block, lines: string[], piece: Piece): void {
-    const { kind, token } = block;
-    if (kind === 'heading') this.#addHeading(piece, Number(token.tag[1]), block.inline);
+    const { kind } = block;
+    if (kind === 'heading') this.#addHeading(piece, block.level, block.inline);
     else if (kind === 'prose') this.#addProse(piece);
     else this.#addStructure(block, lines, piece);
   }

@@ -16,21 +16,24 @@ const MAX_LANGUAGE_NAME = 25;
 const MAX_TITLE = 40;
 /** The ids of what holds a page together. They lead to no section. */
 const LAYOUT =
-  /^[_\W]*(?:(?:main|page|site|doc|body|primary|inner|outer|mw)[_\W]*)*(?:contents?|wrap(?:per)?|container|root|app|next|nuxt|text)?$/i;
-const BOX = /(?:^|[\s_-])(?:note|tip|hint|warning|caution|important|admonition|alert|callout|sidebar)(?:$|[\s_-])/i;
+  /^[_-]*(?:(?:main|page|site|doc|body|primary|inner|outer|mw|contents?|wrap|wrapper|container|root|app|next|nuxt)[_-]*)+$/i;
+const BOX = /(?:^|\s)(?:note|tip|hint|warning|caution|important|admonition|alert|callout|sidebar)(?:$|\s)/i;
 const TITLE = /(?:^|[\s_-])(?:head(?:er|ing)?|title|caption|label|rubric)(?:$|[\s_-])/i;
 /** A box's heading is no deeper in it than this. */
 const BOX_DEPTH = 2;
 
+const isTerm = ({ name }: Element): boolean => name === 'dt' || name === 'summary';
+
 /** The heading or the term that a block is, or is in. */
 function labelOf(block: Element): Element | null {
   for (let at: Element | null = block, up = 0; at && up < 4; at = at.parent, up++)
-    if (at.traits & HEADING || at.name === 'dt') return at;
+    if (at.traits & HEADING || isTerm(at)) return at;
   return null;
 }
 
 /** The index of the last element that defines a term. Several terms may share a definition. */
 function definitionEnd(tree: Tree, term: Element): number {
+  if (term.name === 'summary') return (term.parent ?? term).last;
   let last = term;
   for (const name of ['dt', 'dd'])
     for (let next = nextElement(tree, last), steps = 0; next?.name === name && steps < 100; steps++) {
@@ -45,6 +48,11 @@ function holderOf(block: Element): Element {
   let holder = block.parent ?? block;
   while (holder.parent && /^(?:[uo]l|li)$/.test(holder.name)) holder = holder.parent;
   return holder;
+}
+
+/** The text after such an element belongs to what is around it. After other wrappers, it may well be the heading's. */
+function isInnerSection({ name, parent }: Element): boolean {
+  return name === 'li' || (name === 'section' && parent?.name === 'section');
 }
 
 function isBox({ name, attributes }: Element): boolean {
@@ -96,10 +104,12 @@ function openingsOf(starts: readonly Start[]): Opening[] {
     let role = roleOf(start);
     if (role === 'contents' && paragraph && contains(holderOf(element), paragraph)) role = 'link';
     else if (role !== 'contents') paragraph = !heading && Number(block?.text.length) > MAX_TITLE ? element : null;
-    if (heading > 0 && before && wrappers.slice(0, BOX_DEPTH).some(isBox)) role = 'aside';
-    else if (label?.name === 'dt' && role !== 'contents') role = 'term';
+    if (heading > 0 && before && !label?.attributes.id && wrappers.slice(0, BOX_DEPTH).some(isBox)) role = 'aside';
+    else if (label && isTerm(label) && role !== 'contents') role = 'term';
     const isLayout = ({ name, attributes }: Element): boolean =>
-      name === 'body' || name === 'main' || LAYOUT.test(attributes.id ?? 'section');
+      name === 'body' ||
+      name === 'main' ||
+      (name !== 'section' && !/\bsect/.test(attributes.class ?? '') && LAYOUT.test(attributes.id ?? ''));
     return { ...start, label, wrappers: wrappers.filter((outer) => !isLayout(outer)), continues, position, role };
   });
 }
@@ -121,10 +131,14 @@ function scopesOf(tree: Tree, openings: Opening[]): (Scope | undefined)[] {
       while (wrappers.length > 0 && headings[peer]?.heading > heading) peer++;
       const others = [earlier.get(label ?? element), headings[peer]?.element];
       const own = wrappers.filter((outer) => !others.some((other) => other && contains(outer, other)));
-      return { anchor: anchors.ofLabel(label ?? element, own), level: heading, end: Number.POSITIVE_INFINITY };
+      return {
+        anchor: anchors.ofLabel(label ?? element, own),
+        level: heading,
+        end: own.find(isInnerSection)?.last ?? Number.POSITIVE_INFINITY,
+      };
     }
     if (continues || heading > 0) return undefined;
-    if (label?.name === 'dt') {
+    if (label && isTerm(label)) {
       const end = definitionEnd(tree, label);
       const anchor = anchors.ofLabel(
         label,
@@ -152,10 +166,11 @@ export function signpostsOf(tree: Tree, starts: readonly Start[]): Signpost[] {
     // A definition may lie within another.
     const outlasts = ({ level, end }: Scope): boolean =>
       !own || level < own.level || (own.level === BELOW_HEADINGS && Number.isFinite(end));
-    scopes = [...scopes.filter((scope) => scope.end >= position && outlasts(scope)), ...(own?.anchor ? [own] : [])];
-    const anchor = scopes.at(-1)?.anchor ?? null;
-    if (anchor === current) return role ? { line, role } : [];
-    current = anchor;
-    return { line, anchor: anchor && encodeURI(anchor.toWellFormed()).replaceAll('#', '%23'), role };
+    const ended = scopes.find(({ level, end }) => end < position && level < (own?.level ?? BELOW_HEADINGS));
+    scopes = [...scopes.filter((scope) => scope.end >= position && outlasts(scope)), ...(own ? [own] : [])];
+    const before = current;
+    current = scopes.findLast(({ anchor }) => anchor)?.anchor ?? null;
+    const anchor = current === before ? undefined : current && encodeURI(current.toWellFormed()).replaceAll('#', '%23');
+    return anchor !== undefined || role || ended ? { line, anchor, role, closes: ended?.level } : [];
   });
 }

@@ -78,7 +78,7 @@ class Lists {
   }
 }
 
-/** Each block has the page that it starts on as `data-page`. */
+/** Each block has the page that it starts on as `data-page`, and its `turns` as `data-turns`. */
 export function htmlOf(paragraphs: readonly Paragraph[], levels: ReadonlyMap<Paragraph, number>): string {
   const parts: string[] = [];
   const lists = new Lists();
@@ -93,7 +93,8 @@ export function htmlOf(paragraphs: readonly Paragraph[], levels: ReadonlyMap<Par
     }
     if (open) parts.push('</table>');
     open = table;
-    const block = (name: string, html: string): string => `<${name} data-page="${page}">${html}</${name}>`;
+    const turns = paragraph.turns.length > 0 ? ` data-turns="${paragraph.turns.join(' ')}"` : '';
+    const block = (name: string, html: string): string => `<${name} data-page="${page}"${turns}>${html}</${name}>`;
     const level = levels.get(paragraph);
     const item = ITEM.exec(text);
     if (table) parts.push(lists.closeFrom(), '<table>', rowsHtml(table.rows, page, true));

@@ -1,3 +1,4 @@
+import { countLetters } from '../../corpus/records/signpost.ts';
 import { withJoiner } from './hyphens.ts';
 import type { Line } from './lines.ts';
 import { UNSPACED } from './spelling.ts';
@@ -11,6 +12,8 @@ export interface Paragraph {
   /** Of the lines in the column where it starts. */
   left: number;
   isCode: boolean;
+  /** Each further page that it runs onto, and how many of its letters come before. */
+  turns: [page: number, letters: number][];
 }
 
 /** A line with the layout of its block, which is a group of consecutive, closely spaced lines in one font size. */
@@ -172,6 +175,17 @@ function listingOf(lines: readonly PlacedLine[]): string {
     .join('\n');
 }
 
+function turnsIn(lines: readonly Line[]): Paragraph['turns'] {
+  const turns: Paragraph['turns'] = [];
+  if (lines[0].page === lines[lines.length - 1].page) return turns;
+  let letters = 0;
+  for (const [at, { page, text }] of lines.entries()) {
+    if (at > 0 && page !== lines[at - 1].page) turns.push([page, letters]);
+    letters += countLetters(text);
+  }
+  return turns;
+}
+
 /** Rejoins lines into paragraphs, across columns and pages. */
 export function paragraphsOf(pages: readonly Line[][]): Paragraph[] {
   const lines = withFootnotesDeferred(placeLines(pages));
@@ -194,7 +208,7 @@ export function paragraphsOf(pages: readonly Line[][]): Paragraph[] {
         .slice(0, column < 0 ? undefined : column)
         .reduce((least, each) => Math.min(least, each.left), own[0].left);
       text = isCode ? listingOf(own) : text + line.text;
-      paragraphs.push({ text, first: own[0], last: line, lines: own.length, left, isCode });
+      paragraphs.push({ text, first: own[0], last: line, lines: own.length, left, isCode, turns: turnsIn(own) });
       [text, start] = ['', n + 1];
     }
   }

@@ -31,10 +31,9 @@ export const stripPart: Unit<StripInput> = async ({ whole, part, furniture }, { 
     const document: Document = JSON.parse(line.toString());
     const found = removable(document.markdown, furnitureIn(passagesOf(document, facts.signposts), host.keys));
     if (found.length === 0) return { line, facts };
-    const textLines = document.text.split('\n');
-    for (const { kind, letters, textLine } of found) {
+    for (const { kind, wording } of found) {
       const habit = kind === 'entry' || kind === 'languages' ? HABITS[kind] : null;
-      if (host.keys.has(passageKey(letters))) host.met.set(passageKey(letters), textLines[textLine].trim());
+      if (host.keys.has(passageKey(wording))) host.met.set(passageKey(wording), wording);
       else if (habit) host.met.set(habit, `(${habit})`);
     }
     const { text, markdown, signposts } = stripPassages(document, facts.signposts ?? [], found);

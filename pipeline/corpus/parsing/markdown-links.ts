@@ -1,0 +1,67 @@
+import MarkdownIt, { type Env, type Token } from 'markdown-it';
+
+/** `address` is as it would stand between parentheses. Null where it already does. */
+type Rewrite = (link: { source: string; label: string; isImage: boolean; address: string | null }) => string;
+
+const parser = new MarkdownIt({ html: true });
+const LABEL = String.raw`(?:\\.|\[(?:\\.|[^[\]\\]){0,1000}\]|[^[\]\\]){0,1000}`;
+const INLINE = new RegExp(
+  [
+    /\\.|(?<!`)(?<ticks>`{1,20})(?!`)[\s\S]{1,4000}?(?<!`)\k<ticks>(?!`)/.source,
+    String.raw`(?<bang>!?)\[(?<label>${LABEL})\](?:(?<target>\((?:\\.|\([^()]{0,500}\)|[^()\\]){0,4000}\))|\[(?<name>[^[\]]{0,1000})\])?`,
+  ].join('|'),
+  'g',
+);
+const DEFINITION = /^[ >]*\[(?!\^)/;
+
+/** Rewrites the links of Markdown as people type it, and nothing in its code. The definitions of links go. */
+function rewriteLinks(markdown: string, rewrite: Rewrite, rewriteHtml = (html: string): string => html): string {
+  const tokens: Token[] = [];
+  const found: Env = {};
+  parser.block.parse(markdown, parser, found, tokens);
+  const inInline = (text: string): string =>
+    text.replace(INLINE, (source, ...rest) => {
+      const { bang, label, target, name } = rest.at(-1);
+      if (label === undefined || label.startsWith('^')) return source;
+      const href = found.references?.[parser.utils.normalizeReference(name || label)]?.href;
+      if (!target && href === undefined)
+        return `${bang}[${inInline(label)}]${source.slice(bang.length + label.length + 2)}`;
+      return rewrite({ source, label: inInline(label), isImage: bang !== '', address: target ? null : `${href}` });
+    });
+
+  const lines: (string | null)[] = markdown.split('\n');
+  const isInBlock = new Uint8Array(lines.length);
+  for (const { type, map } of tokens) {
+    if (!map || !/^(?:inline|tr_open|html_block|fence|code_block)$/.test(type) || isInBlock[map[0]]) continue;
+    isInBlock.fill(1, ...map);
+    if (type === 'fence' || type === 'code_block') continue;
+    const own = lines.slice(...map).join('\n');
+    lines.fill(null, ...map)[map[0]] = rewriteHtml(type === 'html_block' ? own : inInline(own));
+  }
+  return lines
+    .filter((line, at) => line !== null && (isInBlock[at] || !DEFINITION.test(line)))
+    .join('\n')
+    .trimEnd();
+}
+
+/** Each link with its address in place, so that any part of the text has all that it needs. */
+export function withInlineLinks(markdown: string): string {
+  if (!/^[ >]*\[(?!\^).+\]:/m.test(markdown)) return markdown;
+  return rewriteLinks(markdown, ({ source, label, isImage, address }) => {
+    const target =
+      address === null ? source.slice(source.lastIndexOf('](') + 1) : `(${address.replace(/[()]/g, '\\$&')})`;
+    return `${isImage ? '!' : ''}[${label}]${target}`;
+  });
+}
+
+/** A link leaves its text, and an image its description. */
+export function withoutAddresses(markdown: string): string {
+  return rewriteLinks(
+    markdown,
+    ({ label }) => label,
+    (text) =>
+      text.replace(/`[^`]{1,1000}`|<\/?a(?:\s[^<>]*)?>|<img\s[^<>]*>/gi, (tag) =>
+        tag.startsWith('`') ? tag : (/\salt="([^"]*)"/.exec(tag)?.[1] ?? ''),
+      ),
+  );
+}
