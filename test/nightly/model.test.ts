@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { appliedChunks, byId, exportedChunks } from '../chunks/support.ts';
@@ -192,7 +192,7 @@ test(`${NIGHTS} random nights each end as the model, a replay and the change fil
     const ahead = next() < 0.15 ? 365 : 0;
     space.pass(31 + ahead);
     site.requests.length = 0;
-    const files = night > 0 ? space.changes().length : 0;
+    const files = night > 0 ? readdirSync(join(space.corpus, 'changes')).filter((name) => name !== 'chunks').length : 0;
     const { problems } = await (night === 0
       ? space.crawl(site.url(), { format: 'jsonl', chunk: 128 })
       : space.recrawl());

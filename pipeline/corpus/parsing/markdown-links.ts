@@ -1,7 +1,7 @@
 import MarkdownIt, { type Env, type Token } from 'markdown-it';
 
-/** `address` is as it would stand between parentheses. Null where it already does. */
-type Rewrite = (link: { source: string; label: string; isImage: boolean; address: string | null }) => string;
+/** `target` is the address in its parentheses. */
+type Rewrite = (link: { label: string; isImage: boolean; target: string }) => string;
 
 const parser = new MarkdownIt({ html: true });
 const LABEL = String.raw`(?:\\.|\[(?:\\.|[^[\]\\]){0,1000}\]|[^[\]\\]){0,1000}`;
@@ -26,7 +26,11 @@ function rewriteLinks(markdown: string, rewrite: Rewrite, rewriteHtml = (html: s
       const href = found.references?.[parser.utils.normalizeReference(name || label)]?.href;
       if (!target && href === undefined)
         return `${bang}[${inInline(label)}]${source.slice(bang.length + label.length + 2)}`;
-      return rewrite({ source, label: inInline(label), isImage: bang !== '', address: target ? null : `${href}` });
+      return rewrite({
+        label: inInline(label),
+        isImage: bang !== '',
+        target: target ?? `(${href?.replace(/[()]/g, '\\$&')})`,
+      });
     });
 
   const lines: (string | null)[] = markdown.split('\n');
@@ -47,11 +51,7 @@ function rewriteLinks(markdown: string, rewrite: Rewrite, rewriteHtml = (html: s
 /** Each link with its address in place, so that any part of the text has all that it needs. */
 export function withInlineLinks(markdown: string): string {
   if (!/^[ >]*\[(?!\^).+\]:/m.test(markdown)) return markdown;
-  return rewriteLinks(markdown, ({ source, label, isImage, address }) => {
-    const target =
-      address === null ? source.slice(source.lastIndexOf('](') + 1) : `(${address.replace(/[()]/g, '\\$&')})`;
-    return `${isImage ? '!' : ''}[${label}]${target}`;
-  });
+  return rewriteLinks(markdown, ({ label, isImage, target }) => `${isImage ? '!' : ''}[${label}]${target}`);
 }
 
 /** A link leaves its text, and an image its description. */
