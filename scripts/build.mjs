@@ -1,6 +1,6 @@
 // Compiles pipeline/ into dist/. Plain JavaScript, because it runs before anything is compiled.
 import { spawnSync } from 'node:child_process';
-import { chmodSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -17,21 +17,8 @@ rmSync('dist', { recursive: true, force: true });
 // Standard output is kept for the results of the command that follows.
 const { status } = spawnSync(process.execPath, [tsc, '-p', 'tsconfig.build.json'], { stdio: ['ignore', 2, 2] });
 if (status !== 0) process.exit(status ?? 1);
-if (existsSync('dist/cli/main.js')) chmodSync('dist/cli/main.js', 0o755);
 
-// report.html inlines one script and one style sheet. Each library in the script keeps its licence with it.
-const { buildSync } = await import('esbuild');
-const licences = ['chart.js/LICENSE.md', '@kurkle/color/LICENSE', 'diff/LICENSE'].map(
-  (path) => `/*! ${dirname(path)}\n${readFileSync(join('node_modules', path), 'utf8')}*/`,
-);
-buildSync({
-  entryPoints: ['main.ts', 'main.css'].map((name) => ({ in: `pipeline/export/report/page/${name}`, out: 'page' })),
-  outdir: 'dist/export/report',
-  bundle: true,
-  minify: true,
-  format: 'esm',
-  target: 'es2023',
-  banner: { js: licences.join('\n') },
-  legalComments: 'none',
-});
+const { bundleEntries, bundleReport } = await import('./bundle.mjs');
+await Promise.all([bundleEntries(), bundleReport()]);
+chmodSync('dist/cli/main.js', 0o755);
 writeFileSync('dist/.built', '');

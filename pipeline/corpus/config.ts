@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Options } from '../options/declarations.ts';
 import { parseOptions } from '../options/resolve.ts';
 import type { Site } from '../options/site.ts';

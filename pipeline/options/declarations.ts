@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { z } from 'zod';
+import * as z from 'zod';
 import { VERSION } from '../corpus/version.ts';
 import { WRITERS } from '../export/writers/index.ts';
 import { EXTRACTORS } from '../extract/html/extractors/index.ts';

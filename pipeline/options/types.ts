@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** The type of an option's value. Each takes the value itself, or its spelling on a command line. */
 export interface ValueType<T> {

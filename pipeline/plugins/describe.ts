@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { Worker } from 'node:worker_threads';
+import { builtFile } from '../corpus/built.ts';
 import { causeOf, messageOf, UsageError } from '../corpus/errors.ts';
 import { sha256 } from '../corpus/records/document.ts';
 import type { PluginFiles } from './load.ts';
@@ -18,7 +18,7 @@ const described = new Map<string, PluginRecord>();
 
 /** A plug-in may open a connection or a timer as it loads. On a thread of its own, that ends with the thread. */
 async function loadOnThread(path: string, hash: string, signal: AbortSignal | undefined): Promise<PluginRecord> {
-  const script = join(dirname(createRequire(import.meta.url).resolve('#thread')), 'describe-plugin.js');
+  const script = builtFile('engine/threads/describe-plugin.js');
   const thread = new Worker(script, { workerData: { path, hash }, execArgv: [] });
   const endsEarly = once(thread, 'exit', { signal }).then(() =>
     Promise.reject(new Error('it ended before it had loaded')),

@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { Converted } from '../corpus/records/content.ts';
 import { type Document, sha256 } from '../corpus/records/document.ts';
 import type { Judgement } from '../filter/filter.ts';

@@ -1,5 +1,5 @@
 // What types.ts says, for checking at run time: most plug-ins are plain JavaScript.
-import { z } from 'zod';
+import * as z from 'zod';
 
 const name = z.string().regex(/^[\w@/-]{1,64}$/, 'expected a name of letters, digits and hyphens');
 const callable = z.custom((value) => typeof value === 'function', 'expected a function');

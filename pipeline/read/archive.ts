@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { access, mkdir, opendir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { namesIn } from '../corpus/files/atomic.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { documentId, sha256 } from '../corpus/records/document.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Reason } from '../corpus/records/reasons.ts';
 import { VERSION } from '../corpus/version.ts';
 import { CHUNK_TOKENS } from '../options/declarations.ts';

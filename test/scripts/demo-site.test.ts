@@ -1,7 +1,9 @@
+import { once } from 'node:events';
 import { mkdtemp, readdir, rm, writeFile } from 'node:fs/promises';
+import { get as request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import got from 'got';
+import { buffer } from 'node:stream/consumers';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
 import { readListing } from '../../pipeline/web/answer/listing.ts';
 import { serveDemoSite } from '../../scripts/demo-site.ts';
@@ -9,8 +11,11 @@ import { serveDemoSite } from '../../scripts/demo-site.ts';
 const site = await serveDemoSite();
 afterAll(() => site.close());
 
-const client = got.extend({ throwHttpErrors: false, followRedirect: false });
-const get = (path, headers = {}) => client(new URL(path, site.origin), { headers });
+async function get(path, headers = {}) {
+  const [response] = await once(request(new URL(path, site.origin), { headers }), 'response');
+  const rawBody = await buffer(response);
+  return { statusCode: response.statusCode, headers: response.headers, rawBody, body: String(rawBody) };
+}
 
 test('every page is within two links of home, with one redirect and one dead link', async () => {
   const statuses = new Map();

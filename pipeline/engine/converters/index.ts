@@ -1,7 +1,6 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
-import { dirname, join } from 'node:path';
+import { builtFile } from '../../corpus/built.ts';
 import type { Converted } from '../../corpus/records/content.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Job, Mishap } from '../../corpus/run/converter.ts';
@@ -22,8 +21,7 @@ class ConverterProcess {
 
   constructor(limits: typeof DOCUMENT_LIMITS) {
     this.#limits = limits;
-    const threads = dirname(createRequire(import.meta.url).resolve('#thread'));
-    const child = fork(join(threads, '../converters/process.js'), [String(limits.heapMiB)], {
+    const child = fork(builtFile('engine/converters/process.js'), [String(limits.heapMiB)], {
       // With a lower limit than the process has, V8 collects its garbage in time.
       execArgv: [`--max-old-space-size=${Math.round(0.6 * limits.heapMiB)}`, '--min-semi-space-size=16'],
       serialization: 'advanced',

@@ -1,6 +1,6 @@
-import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { Piscina } from 'piscina';
+import { builtFile } from '../../corpus/built.ts';
 import { messageOf } from '../../corpus/errors.ts';
 import { DOCUMENT_LIMITS, type Executor, type LimitExceeded, type UnitName } from '../../corpus/run/units.ts';
 import type { PluginFiles } from '../../plugins/load.ts';
@@ -31,7 +31,7 @@ export class ThreadExecutor implements Executor {
   async run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined> {
     this.#signal.throwIfAborted();
     this.#pool ??= new Piscina({
-      filename: createRequire(import.meta.url).resolve('#thread'),
+      filename: builtFile('engine/threads/thread.js'),
       minThreads: 0,
       maxThreads: this.width,
       idleTimeout: 60_000,

@@ -1,8 +1,7 @@
-import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
-import { dirname, join } from 'node:path';
 import PQueue from 'p-queue';
 import { Piscina } from 'piscina';
+import { builtFile } from '../../corpus/built.ts';
 import type { Chunk } from '../../corpus/records/chunk.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { DOCUMENT_LIMITS, overLimit } from '../../corpus/run/units.ts';
@@ -26,7 +25,7 @@ export class PageExtractor {
     this.#limits = limits;
     this.#converters = new Converters(limits);
     this.#pool = new Piscina({
-      filename: join(dirname(createRequire(import.meta.url).resolve('#thread')), 'page-thread.js'),
+      filename: builtFile('engine/threads/page-thread.js'),
       minThreads: 0,
       maxThreads: THREADS,
       idleTimeout: 600_000,

@@ -1,11 +1,12 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
+import { builtFile } from '../../corpus/built.ts';
 import { scriptJson } from './bounds.ts';
 import type { ReportData } from './data.ts';
 
 /** A bundle of page/, with line ends as an HTML parser leaves them: the policy's hashes are of what it has parsed. */
 function bundle(name: string): string {
-  return readFileSync(new URL(`../../../dist/export/report/${name}`, import.meta.url), 'utf8').replace(/\r\n?/g, '\n');
+  return readFileSync(builtFile(`export/report/${name}`), 'utf8').replace(/\r\n?/g, '\n');
 }
 
 function allowed(source: string): string {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isoCode } from '../../corpus/records/language-codes.ts';
 import { list, option, text } from '../../options/types.ts';
 import { defineFilter } from '../filter.ts';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { isAmong, spdxName } from '../../corpus/records/licenses.ts';
 import { option, repeated, text } from '../../options/types.ts';
 import { defineFilter } from '../filter.ts';

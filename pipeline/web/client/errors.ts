@@ -13,12 +13,13 @@ function explain(message: string, code: string): string {
     return `its certificate is refused: ${message.split(';', 1)[0].trim().slice(0, 300)} (${code}); ${advice}`;
   }
   if (code.startsWith('HPE_')) return `Node's HTTP parser cannot take the answer: ${message} (${code})`;
-  // got has one code for all errors that come without their own.
-  return message.includes(code) || code === 'ERR_GOT_REQUEST_ERROR' ? message : `${message} (${code})`;
+  return message.includes(code) ? message : `${message} (${code})`;
 }
 
 /** What an error of the network means for a page. */
-export function networkFailure({ message, code = '' }: { message: string; code?: string }): Failure {
+export function networkFailure(error: Error & { code?: string }): Failure {
+  // Where a name has several addresses, each has an error of its own.
+  const { message, code = '' }: typeof error = error instanceof AggregateError ? error.errors[0] : error;
   if (code === BLOCKED_CODE) return { reason: 'blocked-address', detail: message };
   if (code === 'ETIMEDOUT') return { reason: 'timeout', detail: message };
   return { reason: 'network-error', detail: explain(message, code).trim() };

@@ -1,7 +1,6 @@
-import http, { type Agent, type ClientRequest, type IncomingMessage, type RequestOptions } from 'node:http';
-import https from 'node:https';
+import http, { type ClientRequest, type IncomingMessage } from 'node:http';
+import https, { type RequestOptions } from 'node:https';
 import type { LookupFunction } from 'node:net';
-import got, { type Agents, type RequestError, type StreamOptions } from 'got';
 import { addHeader, type Headers } from '../../corpus/records/headers.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Options } from '../../options/declarations.ts';
@@ -15,6 +14,11 @@ import { readLeniently } from './lenient.ts';
 import { proxyRefusal, throughProxy, watchTunnel } from './proxy.ts';
 
 const FAST_SILENCE_MS = 5000;
+const SILENCE: Failure = { reason: 'timeout', detail: `nothing came for ${FAST_SILENCE_MS / 1000} s (--fast)` };
+const BROKEN_OFF: Failure = {
+  reason: 'network-error',
+  detail: 'the connection ended before the answer did (ECONNRESET)',
+};
 const SNIFF_BYTES = 1024;
 /** The body of a redirect or an error is read only to keep the connection, which is not worth more than this. */
 const DISCARD_BYTES = 1 << 16;
@@ -63,6 +67,17 @@ function unaskedRange(status: number | null, headers: Headers, request: Request)
   return { reason: 'network-error', detail: 'only a part of the page came (HTTP 206), though no range was asked for' };
 }
 
+/** Why the body of a successful response is not to be downloaded, if it is not. */
+function whyUnwanted(status: number | null, headers: Headers, request: Request): Failure | null {
+  if (!isSuccess(status) || request.method === 'HEAD') return null;
+  const isTooLarge = Number(headers['content-length']) > request.maxBytes && !request.truncate;
+  return (
+    unaskedRange(status, headers, request) ??
+    request.refuse?.(headers, null) ??
+    (isTooLarge ? tooLarge(request.maxBytes) : null)
+  );
+}
+
 function headersOf({ rawHeaders }: IncomingMessage): Headers {
   const headers: Headers = {};
   for (let at = 0; at < rawHeaders.length; at += 2)
@@ -80,7 +95,7 @@ export class Client {
   readonly guard: AddressGuard;
   readonly #options: ClientOptions;
   readonly #originHeaders: OriginHeaders;
-  readonly #agents: Agents;
+  readonly #agents: ReturnType<AddressGuard['agents']>;
 
   constructor(options: ClientOptions, originHeaders: OriginHeaders, lookup: LookupFunction) {
     this.#options = options;
@@ -95,15 +110,11 @@ export class Client {
     const { proxy } = this.#options;
     const refusal = proxy ? await this.guard.check(url.hostname) : null;
     if (refusal) return failedResponse(networkFailure(refusal));
-    // got leaves its listener on a signal after a whole response, which would keep every body for as long as a run.
-    const own = new AbortController();
-    const route = proxy ? await throughProxy(proxy, url, own.signal) : { agent: this.#agents };
+    const tunnel = proxy ? await throughProxy(proxy, url) : null;
     signal.throwIfAborted();
-    const abort = (): void => own.abort();
-    signal.addEventListener('abort', abort);
-    const response = await this.#download(url, request, { ...route, signal: own.signal });
-    if (proxy) abort();
-    signal.removeEventListener('abort', abort);
+    const route = tunnel?.route ?? { agent: url.protocol === 'https:' ? this.#agents.https : this.#agents.http };
+    const response = await this.#download(url, request, route, signal);
+    tunnel?.close();
     signal.throwIfAborted();
     request.cookies?.keep(request.url, response.headers['set-cookie']);
     if (response.failure) return response;
@@ -115,7 +126,7 @@ export class Client {
   }
 
   close(): void {
-    for (const agent of Object.values(this.#agents)) (agent as Agent).destroy();
+    for (const agent of Object.values(this.#agents)) agent.destroy();
   }
 
   #headersFor(url: URL, { anonymous, headers, cookies }: Request): Headers {
@@ -125,21 +136,15 @@ export class Client {
     return { ...usual, ...ofOrigin, ...headers, ...(cookie && { cookie }) };
   }
 
-  #download(url: URL, request: Request, route: Pick<StreamOptions, 'agent' | 'https' | 'signal'>): Promise<Response> {
+  #download(url: URL, request: Request, route: RequestOptions, signal: AbortSignal): Promise<Response> {
     const { timeout, fast } = this.#options;
-    const stream = got.stream(url, {
-      method: request.method ?? 'GET',
-      headers: this.#headersFor(url, request),
-      // A stream of any other method waits to be written to.
-      body: request.body ?? (request.method === 'POST' || request.method === 'OPTIONS' ? '' : undefined),
-      ...route,
-      request: startRequest,
-      timeout: { socket: fast ? FAST_SILENCE_MS : undefined },
-      followRedirect: false,
-      throwHttpErrors: false,
-      decompress: false,
-      retry: { limit: 0 },
-    });
+    let sent: ClientRequest;
+    try {
+      sent = startRequest(url, { method: request.method ?? 'GET', headers: this.#headersFor(url, request), ...route });
+    } catch (error) {
+      // A header with a character that HTTP forbids.
+      return Promise.resolve(failedResponse(networkFailure(error as Error)));
+    }
     return new Promise((resolve) => {
       let status: number | null = null;
       let headers: Headers = {};
@@ -147,16 +152,17 @@ export class Client {
       let received = 0;
       const end = (failure: Failure | null): void => {
         clearTimeout(limit);
+        signal.removeEventListener('abort', abort);
         const isComplete = isSuccess(status) && !failure;
         resolve({ status, headers, failure, body: isComplete ? Buffer.concat(chunks) : Buffer.alloc(0) });
       };
       const stop = (failure: Failure | null): void => {
         end(failure);
-        stream.destroy();
+        sent.destroy();
       };
+      const abort = (): void => stop(null);
       /** The status of a redirect or an error holds, whatever becomes of its body. */
       const fail = (failure: Failure): void => stop(status === null || isSuccess(status) ? failure : null);
-      // got's own limit takes effect only once there is a connection, which a proxy may never give.
       const limit = setTimeout(fail, timeout * 1000, {
         reason: 'timeout',
         detail: `no whole answer in ${timeout} s (--timeout)`,
@@ -164,8 +170,24 @@ export class Client {
       const stopIf = (failure: Failure | null | undefined): void => {
         if (failure) stop(failure);
       };
-      stream.on('request', (sent) => watchTunnel(sent, stop));
-      stream.on('response', (response: IncomingMessage) => {
+      const onData = (chunk: Buffer): void => {
+        const before = received;
+        received += chunk.length;
+        if (!isSuccess(status)) {
+          if (received > DISCARD_BYTES) stop(null);
+          return;
+        }
+        chunks.push(chunk);
+        if (received > request.maxBytes) stop(request.truncate ? null : tooLarge(request.maxBytes));
+        else if (before < SNIFF_BYTES && received >= SNIFF_BYTES && !headers['content-encoding'])
+          stopIf(request.refuse?.(headers, Buffer.concat(chunks, SNIFF_BYTES)));
+      };
+      signal.addEventListener('abort', abort);
+      if (fast) sent.setTimeout(FAST_SILENCE_MS, () => fail(SILENCE));
+      watchTunnel(sent, stop);
+      sent.on('error', (error) => fail(networkFailure(error)));
+      sent.on('response', (response) => {
+        response.on('error', () => fail(BROKEN_OFF));
         status = response.statusCode ?? null;
         headers = headersOf(response);
         const refusal = proxyRefusal(url, status ?? 0, headers['proxy-status']);
@@ -174,28 +196,11 @@ export class Client {
           const isPause = (status === 429 || status === 503) && 'retry-after' in headers;
           headers = isPause ? { 'retry-after': headers['retry-after'] } : {};
           if (!isPause) status = null;
-          return stop(refusal);
         }
-        if (!isSuccess(status) || request.method === 'HEAD') return;
-        const announced = Number(headers['content-length']) > request.maxBytes && !request.truncate;
-        stopIf(
-          unaskedRange(status, headers, request) ??
-            request.refuse?.(headers, null) ??
-            (announced ? tooLarge(request.maxBytes) : null),
-        );
+        stopIf(refusal ?? whyUnwanted(status, headers, request));
+        if (!sent.destroyed) response.on('data', onData).on('end', () => end(null));
       });
-      stream.on('data', (chunk: Buffer) => {
-        const before = received;
-        received += chunk.length;
-        if (!isSuccess(status)) return received > DISCARD_BYTES ? stop(null) : undefined;
-        chunks.push(chunk);
-        if (received > request.maxBytes) return stop(request.truncate ? null : tooLarge(request.maxBytes));
-        if (before < SNIFF_BYTES && received >= SNIFF_BYTES && !headers['content-encoding']) {
-          stopIf(request.refuse?.(headers, Buffer.concat(chunks, SNIFF_BYTES)));
-        }
-      });
-      stream.on('end', () => end(null));
-      stream.on('error', (error: RequestError) => fail(networkFailure(error)));
+      sent.end(request.body);
     });
   }
 }

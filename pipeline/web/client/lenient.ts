@@ -48,8 +48,6 @@ export function readLeniently(request: ClientRequest): ClientRequest {
   request.emit = (event: string | symbol, ...values: unknown[]) =>
     (event === 'error' && response?.complete) || emit(event, ...values);
   request.maxHeadersCount = 0;
-  // got listens for one error, and a connection that ends in a bad head gives two.
-  request.on('error', () => {});
   return request
     .once('socket', (socket) => intercept(request, socket))
     .once('response', (incoming) => {

@@ -1,27 +1,26 @@
 import { type ClientRequest, STATUS_CODES } from 'node:http';
+import type { RequestOptions } from 'node:https';
 import { checkServerIdentity } from 'node:tls';
-import type { StreamOptions } from 'got';
 import type { Failure } from '../../corpus/records/reasons.ts';
 
 const PROXY_AUTHENTICATION_REQUIRED = 407;
 
-/** got's options for one request. `signal` closes the connection to the proxy, which got does not know until it is a tunnel. */
+/** The way of one request. `close` ends the connection to the proxy, which the request does not know until it is a tunnel. */
 export async function throughProxy(
   proxy: string,
-  { hostname }: URL,
-  signal: AbortSignal,
-): Promise<Pick<StreamOptions, 'agent' | 'https'>> {
+  { hostname, protocol }: URL,
+): Promise<{ route: RequestOptions; close(): void }> {
   const [{ HttpProxyAgent }, { HttpsProxyAgent }] = await Promise.all([
     import('http-proxy-agent'),
     import('https-proxy-agent'),
   ]);
-  return {
-    agent: { http: new HttpProxyAgent(proxy, { signal }), https: new HttpsProxyAgent(proxy, { signal }) },
+  const connection = new AbortController();
+  const route: RequestOptions = {
+    agent: new (protocol === 'https:' ? HttpsProxyAgent : HttpProxyAgent)(proxy, { signal: connection.signal }),
     // In a tunnel Node knows the host only by the name sent in the handshake. An address is never sent there.
-    https: {
-      checkServerIdentity: (_, certificate) => checkServerIdentity(hostname.replace(/[[\]]/g, ''), certificate),
-    },
+    checkServerIdentity: (_, certificate) => checkServerIdentity(hostname.replace(/[[\]]/g, ''), certificate),
   };
+  return { route, close: () => connection.abort() };
 }
 
 /** What to tell a user whose environment names a proxy, which other programs use and corpusmill does not. */
