@@ -1,4 +1,4 @@
-// What the build bundles: the report's page, and the two entry points whose start a user waits for.
+// What the build bundles: the report's page, and the entry points whose start a user waits for.
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { build } from 'esbuild';
@@ -46,7 +46,7 @@ const leaveOut = {
 /** Replaces the compiler's files of the command and of its threads. The library stays a module for each source file. */
 export async function bundleEntries() {
   const { metafile } = await build({
-    entryPoints: ['pipeline/cli/main.ts', 'pipeline/engine/threads/thread.ts'],
+    entryPoints: ['pipeline/cli/main.ts', 'pipeline/engine/threads/thread.ts', 'pipeline/crawl/ingest/seal-thread.ts'],
     outbase: 'pipeline',
     outdir: 'dist',
     chunkNames: 'bundle/[name]-[hash]',

@@ -2,9 +2,18 @@
 import { setFlagsFromString } from 'node:v8';
 import { runCli } from './run-cli.ts';
 
-// One large page can convince V8 that the objects of a page live long. It then allocates every later page's where only
-// a full collection frees them, and extraction costs a quarter more. The library leaves its host's flags alone.
-setFlagsFromString('--no-allocation-site-pretenuring');
+// V8's defaults suit a program that runs for days on a large heap. The library leaves its host's flags alone.
+const V8_FLAGS = [
+  // One large page can convince V8 that the objects of a page live long. It then allocates every later page's where only
+  // a full collection frees them, and extraction costs a quarter more.
+  '--no-allocation-site-pretenuring',
+  // A thread's heap is so small that V8 finds it nearly full all the time, and would mark it ten times a second.
+  '--no-incremental-marking-task',
+  // Compiling is a quarter of a short run. These two halve it, and the code is about as fast.
+  '--max-inlined-bytecode-size=30',
+  '--no-turbo-loop-peeling',
+];
+for (const flag of V8_FLAGS) setFlagsFromString(flag);
 
 const stop = new AbortController();
 // npm passes on the Ctrl-C that the terminal has already sent, so a second signal cannot mean "at once".

@@ -3,7 +3,7 @@ import { type Output, writeAtomic } from '../corpus/files/atomic.ts';
 import { hexKey } from '../corpus/files/keys.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { Table } from '../corpus/files/table.ts';
-import type { Document } from '../corpus/records/document.ts';
+import { documentIn } from '../corpus/records/document-line.ts';
 import { readDocumentLines } from '../corpus/records/documents-file.ts';
 import type { Unit } from '../corpus/run/units.ts';
 import { SIGNATURE_WORDS, sign } from './minhash.ts';
@@ -64,7 +64,7 @@ export async function writeSigned(
 export const signPart: Unit<{ part: string }> = ({ part }, { layout }) =>
   writeSigned(layout, part, (add) => {
     for (const line of readDocumentLines(layout, part)) {
-      const { text, content_hash }: Document = JSON.parse(line.toString());
+      const { text, content_hash } = documentIn(line);
       add(text, content_hash);
     }
   });

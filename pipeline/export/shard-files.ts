@@ -54,18 +54,19 @@ export async function writeFormats(
     }
     const hash = createHash('sha256');
     let bytes = 0;
+    const observe = (chunk: Uint8Array): void => {
+      hash.update(chunk);
+      bytes += chunk.length;
+    };
     await writeAtomic(
       pathOf(format),
       async (output) => {
-        const writer = await (WRITERS.find(({ name }) => name === format) as Writer).open((chunk) => {
-          hash.update(chunk);
-          bytes += chunk.length;
-          output.write(chunk);
-        }, columns);
+        const { open } = WRITERS.find(({ name }) => name === format) as Writer;
+        const writer = await open((chunk) => output.write(chunk), columns);
         await write(others, [...writers, writer]);
         await writer.finish();
       },
-      { compress: false },
+      { compress: false, observe },
     );
     files.unshift({ format, bytes, sha256: hash.digest('hex') });
   };

@@ -1,6 +1,7 @@
 import { writeCached } from '../corpus/files/cache.ts';
 import { readSelection, type Selection } from '../corpus/records/candidates.ts';
 import { COLUMNS, type Document } from '../corpus/records/document.ts';
+import { documentIn } from '../corpus/records/document-line.ts';
 import type { Unit } from '../corpus/run/units.ts';
 import { RepeatsProbe } from './repeats-probe.ts';
 import { Sampler } from './report/samples.ts';
@@ -32,7 +33,7 @@ export const writeShard: Unit<ShardInput> = async ({ key, formats, selections },
   const probe = new RepeatsProbe(picked.length);
   function* rows(): Generator<[Buffer, Document]> {
     for (const { line } of picked.sort((a, b) => a.rank - b.rank)) {
-      const document: Document = JSON.parse(line.toString());
+      const document = documentIn(line);
       countDocument(statistics, document);
       sampler.offer(document);
       probe.offer(document);

@@ -1,10 +1,11 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { keepOnly, namesIn } from '../corpus/files/atomic.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { extractedFiles, extractionSettings, type Part, predecessors, wholeParts } from '../corpus/records/parts.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { runWithinLimits } from '../corpus/run/units.ts';
+import { readSegment, segmentPath } from '../corpus/warc/segments.ts';
 import { sweepOcrCache } from './ocr/cache.ts';
 import { noticeOverruns, overrunsPath } from './overruns.ts';
 import { stripRepeats } from './repeats/index.ts';
@@ -50,12 +51,24 @@ export function extractAhead(run: Run, crawled: AbortSignal): Begun {
   return begun;
 }
 
+/** How many parts are worth extracting at once. Only the HTML extractors take long to warm up. */
+async function widthFor({ layout, executor }: Run, due: Part[]): Promise<() => number> {
+  const rawBytes = due.reduce((total, { segment }) => total + statSync(segmentPath(layout, segment)).size, 0);
+  const last = due.at(-1);
+  for await (const { kind } of last ? readSegment(layout, last.segment) : []) {
+    if (kind !== 'html') break;
+    return () => executor.widthFor?.(rawBytes) ?? executor.width;
+  }
+  return () => executor.width;
+}
+
 /** Gives every raw page one Document in `extracted/`. Only segments that are new to these options are read. */
 export async function extract(run: Run, begun: Begun = new Map()): Promise<void> {
   const { layout } = run;
   const parts = wholeParts(layout, run.options);
   const due = parts.filter((part) => !isDone(layout, part.name));
-  await eachUnit(run, 'extract', due, (part) => begun.get(part.name) ?? extractPart(run, part, parts));
+  const width = await widthFor(run, due);
+  await eachUnit(run, 'extract', due, (part) => begun.get(part.name) ?? extractPart(run, part, parts), width);
   // A seed's redirect may have changed the settings since these began. They must not write after the sweep.
   await Promise.allSettled(begun.values());
   const stripped = await stripRepeats(run, parts);

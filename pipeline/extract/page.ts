@@ -2,7 +2,7 @@
 
 import { canonicalOf } from '../corpus/parsing/canonical.ts';
 import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
-import { wellFormed } from '../corpus/parsing/text.ts';
+import { nfc, wellFormed } from '../corpus/parsing/text.ts';
 import type { Content, StatedLanguage } from '../corpus/records/content.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
 import { pageOptOuts } from '../corpus/records/opt-outs.ts';
@@ -101,15 +101,17 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
   if (content.exported) return reused(page, content.exported, options);
 
   const mask = maskOf(options);
-  const tidy = (value: string) => wellFormed(value).normalize('NFC');
+  const tidy = (value: string) => nfc(wellFormed(value));
   const clean = (value: string) => (mask ? mask(tidy(value)) : tidy(value));
   const field = (value: string | null | undefined) => (value && clean(value).replace(/\s+/g, ' ').trim()) || null;
   const { metas = [], extra = null, provenance } = content;
-  const forms: [string, string] = [tidy(content.text), tidy(content.markdown)];
+  const plain = tidy(content.text);
+  const forms: [string, string] = [plain, content.markdown === content.text ? plain : tidy(content.markdown)];
   const [text, markdown] = mask?.both(...forms) ?? forms;
   const declaredLanguage = content.declaredLanguage ?? page.headers['content-language'] ?? null;
-  const { misdeclaresLanguage, ...measures } = await measure({
-    ...content,
+  const measures = await measure({
+    isPlain: content.isPlain,
+    flags: content.flags,
     url: page.url,
     text,
     markdown,
@@ -126,7 +128,11 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     license: field(content.license),
     text,
     markdown,
-    ...measures,
+    language: measures.language,
+    language_score: measures.language_score,
+    word_count: measures.word_count,
+    content_hash: measures.content_hash,
+    quality_flags: measures.quality_flags,
     extractor: content.extractor ?? format.name,
     fetched_at: provenance?.fetchedAt ?? page.fetchedAt,
     opt_outs: provenance ? [...new Set(provenance.optOuts)].sort() : pageOptOuts(page.headers, metas, directives),
@@ -148,7 +154,7 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     isNoindex: noindex !== null,
     declaredLanguage,
     statedLanguage: provenance?.language,
-    misdeclaresLanguage,
+    misdeclaresLanguage: measures.misdeclaresLanguage,
     meta,
     ...(options.signposts && {
       signposts: (content.signposts ?? []).map((own) => (mask ? masked(own, mask) : own)),

@@ -26,8 +26,9 @@ export function formatOf({ url, kind, headers, body }: RawPage, formats: readonl
 
 /** Makes the forms of the text that a format did not give. What the format says of a document outranks the text. */
 async function complete(converted: Converted, url: string, links?: string): Promise<Content> {
-  const { text, markdown, html, ...stated } = converted as Partial<Content> & { html?: string };
-  if (text !== undefined && markdown !== undefined) return { ...stated, text, markdown };
+  const given: Partial<Content> & { html?: string } = converted;
+  if (given.text !== undefined && given.markdown !== undefined) return given as Content;
+  const { text, markdown, html, ...stated } = given;
   let content: Content;
   if (markdown !== undefined) content = (await import('./markdown.ts')).markdownContent(markdown, links);
   else if (html !== undefined) content = (await import('./converted-html.ts')).convertedHtmlContent(html, url, links);

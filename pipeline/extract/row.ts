@@ -22,8 +22,7 @@ export function rowContent(json: string, mediaType?: string): Content | Failure 
   if (typeof text !== 'string') return { reason: 'unreadable', detail: text.error };
   const stated = new Provenance(row);
   const language = languageOf(stated.all('language')[0]);
-  return {
-    ...textContent(text),
+  return Object.assign(textContent(text), {
     title: plainField(row, 'title') ?? stated.all('title')[0],
     author: stated.all('author').join(', '),
     description: stated.all('description').join(' '),
@@ -35,5 +34,5 @@ export function rowContent(json: string, mediaType?: string): Content | Failure 
       optOuts: stated.optOuts ?? [],
       language: language ? { code: language, score: stated.languageScore } : undefined,
     },
-  };
+  });
 }

@@ -24,19 +24,15 @@ export interface ExtractInput {
   earlier: string[];
 }
 
-function stored(
-  page: RawPage,
-  { document, rejection, needsJavaScript, pluginCall, signposts, ...rest }: Extraction,
-): Extracted {
-  const misdeclaresLanguage = rest.misdeclaresLanguage || undefined;
-  const declaredLanguage = signposts && rest.declaredLanguage;
+function stored(page: RawPage, extraction: Extraction): Extracted {
+  const { document, statedLanguage, rejection, needsJavaScript, pluginCall, signposts } = extraction;
   return extractedOf(document, {
     record: page.recordId,
-    statedLanguage: rest.statedLanguage,
+    statedLanguage,
     rejection,
     needsJavaScript,
-    misdeclaresLanguage,
-    declaredLanguage,
+    misdeclaresLanguage: extraction.misdeclaresLanguage || undefined,
+    declaredLanguage: signposts && extraction.declaredLanguage,
     pluginCall,
     signposts,
   });
@@ -69,8 +65,9 @@ export const extractSegment: Unit<ExtractInput> = async (input, { layout, step, 
   const toRetry: string[] = [];
 
   const extractOne = async (page: RawPage, position: number): Promise<Extracted> => {
-    const { ocr, ...own } = optionsAt(page.url);
-    const options = { ...own, convert, ocr: ocr && { ...ocr, cache: ocrCacheOf(layout, page.recordId) } };
+    const own = optionsAt(page.url);
+    const ocr = own.ocr && { ...own.ocr, cache: ocrCacheOf(layout, page.recordId) };
+    const options = Object.assign(own, { convert, ocr });
     if (page.kind === STAND_IN) return stored(page, standIn(page, JSON.parse(page.body.toString()), options));
     const before = done.get(page.recordId);
     if (before && !isToBeRetried(before.facts)) return before;

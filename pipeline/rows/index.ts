@@ -93,7 +93,11 @@ export async function* readTexts(path: string, rules: RowRules): AsyncGenerator<
         continue;
       }
       const text: string | RowError = textOf(found.row);
-      held.push(typeof text === 'string' ? { ...found, text } : failed(found.place, unreadable(text.error).failure));
+      held.push(
+        typeof text === 'string'
+          ? { place: found.place, row: found.row, text }
+          : failed(found.place, unreadable(text.error).failure),
+      );
       if (typeof text === 'string' || !text.lacks) hasColumn = true;
       else if (!hasColumn) refusal ??= missingColumn(found.row, text.lacks);
     }

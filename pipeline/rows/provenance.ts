@@ -92,10 +92,11 @@ export class Provenance {
   all(field: keyof typeof NAMES): string[] {
     const own = mapped(this.#row, field);
     if (own !== undefined) return own.split('\n\n').flatMap((part) => part.trim() || []);
-    const isOfCrawl = OF_A_CRAWL.some((name) => this.#stated.has(name));
-    const hasDate = field === (isOfCrawl ? 'fetched_at' : 'published');
-    const name = [...NAMES[field], ...(hasDate ? ['date'] : [])].find((candidate) => this.#stated.has(candidate));
-    const stated = name && this.#stated.get(name);
+    const has = (name: string): boolean => this.#stated.has(name);
+    const hasDate = has('date') && field === (OF_A_CRAWL.some(has) ? 'fetched_at' : 'published');
+    const name = NAMES[field].find(has) ?? (hasDate && 'date');
+    if (!name) return [];
+    const stated = this.#stated.get(name);
     return LISTS.includes(field) ? itemsOf(unpacked(stated), field) : itemsOf(isObject(stated) ? null : stated, field);
   }
 

@@ -62,7 +62,7 @@ test('a program that reads a page loads nothing heavy, prints nothing, and ends 
     const { markdown } = await fetchPage('${site.url()}', ${JSON.stringify(LOCAL)});
     const loaded = Object.keys(createRequire(import.meta.url).cache);
     const among = (names) => names.filter((name) => loaded.some((path) => path.includes('/node_modules/' + name + '/')));
-    console.log(JSON.stringify([markdown, among(['jsdom', 'playwright-core', 'fastify', 'piscina'])]));`;
+    console.log(JSON.stringify([markdown, among(['@mozilla/readability', 'playwright-core', 'fastify', 'piscina'])]));`;
   const { stdout, stderr } = await node(['--input-type=module', '-e', program], ROOT);
   expect([JSON.parse(stdout), stderr]).toEqual([[prose('home'), ['piscina']], '']);
 });

@@ -14,31 +14,29 @@ import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { causeOf } from '../errors.ts';
-import { type Checksum, extend, NOTHING, trailerOf } from './checksum.ts';
+import { extend, NOTHING, trailerOf } from './checksum.ts';
 
 const BUFFER_BYTES = 1 << 20;
 /** On Windows, what a reader or a virus scanner holds open cannot be renamed or replaced. They often let go soon. */
 const HELD = { codes: ['EPERM', 'EACCES', 'EBUSY'], waitsMs: [50, 150, 400, 1000, 2400] };
 
-/** Higher levels cost twice the time for a tenth less space. */
-export const GZIP_LEVEL = 3;
+/** Level 3 costs up to two thirds more time, for a twentieth less space. */
+export const GZIP_LEVEL = 1;
 
 export function isTemporary(name: string): boolean {
   return /\.tmp-[0-9a-f]{12}$/.test(name);
 }
 
-/** Buffers writes to an open file. A `.gz` file gets one gzip member a flush. */
+/** Buffers the writes to a file. A `.gz` file gets one gzip member a flush. */
 export class Output {
-  /** Of what has been flushed, as it is on disk. */
-  checksum: Checksum = NOTHING;
-  readonly #descriptor: number;
+  readonly #sink: (bytes: Uint8Array) => void;
   readonly #compress: boolean;
   readonly #buffer = Buffer.allocUnsafe(BUFFER_BYTES);
   #used = 0;
   #started = false;
 
-  constructor(descriptor: number, compress: boolean) {
-    this.#descriptor = descriptor;
+  constructor(sink: (bytes: Uint8Array) => void, compress: boolean) {
+    this.#sink = sink;
     this.#compress = compress;
   }
 
@@ -69,9 +67,7 @@ export class Output {
   #emit(data: string | Uint8Array): void {
     this.#started = true;
     const plain = typeof data === 'string' ? Buffer.from(data) : data;
-    const bytes = this.#compress ? gzipSync(plain, { level: GZIP_LEVEL }) : plain;
-    this.checksum = extend(this.checksum, bytes);
-    writeFileSync(this.#descriptor, bytes);
+    this.#sink(this.#compress ? gzipSync(plain, { level: GZIP_LEVEL, chunkSize: BUFFER_BYTES / 4 }) : plain);
   }
 }
 
@@ -108,14 +104,19 @@ export async function renameDurably(from: string, to: string): Promise<void> {
   syncFolder(dirname(to));
 }
 
-/**
- * Writes under a temporary name and renames, so the file is either whole or as it was before. With `trailer`, it ends
- * in its checksum.
- */
+interface WriteOptions {
+  compress?: boolean;
+  /** The file ends in its checksum. */
+  trailer?: boolean;
+  /** Sees the file's bytes on their way to disk. */
+  observe?(bytes: Uint8Array): void;
+}
+
+/** Writes under a temporary name and renames, so the file is either whole or as it was before. */
 export async function writeAtomic<T>(
   path: string,
   fill: (output: Output) => T | Promise<T>,
-  { compress = path.endsWith('.gz'), trailer = false }: { compress?: boolean; trailer?: boolean } = {},
+  { compress = path.endsWith('.gz'), trailer = false, observe }: WriteOptions = {},
 ): Promise<T> {
   mkdirSync(dirname(path), { recursive: true });
   const temporary = `${path}.tmp-${randomBytes(6).toString('hex')}`;
@@ -123,10 +124,15 @@ export async function writeAtomic<T>(
   try {
     let result: T;
     try {
-      const output = new Output(descriptor, compress);
+      let checksum = NOTHING;
+      const output = new Output((bytes) => {
+        if (trailer) checksum = extend(checksum, bytes);
+        observe?.(bytes);
+        writeFileSync(descriptor, bytes);
+      }, compress);
       result = await fill(output);
       output.flush();
-      if (trailer) writeFileSync(descriptor, trailerOf(output.checksum));
+      if (trailer) writeFileSync(descriptor, trailerOf(checksum));
       fsyncSync(descriptor);
     } finally {
       closeSync(descriptor);

@@ -5,11 +5,17 @@ export function withoutNuls(text: string): string {
   return text.replace(NUL, '');
 }
 
+/** No character below the combining marks changes under NFC. V8 knows without a look that a Latin-1 string has no other. */
+export function nfc(text: string): string {
+  return /[\u0300-\uffff]/.test(text) ? text.normalize('NFC') : text;
+}
+
 /**
  * The same text whatever system saved it. This comes before escaping: a NUL could hide a mark, and NFC can make one.
  */
 export function normalizeText(text: string): string {
-  const clean = withoutNuls(text).normalize('NFC').replace(/\r\n?/g, '\n').trimEnd();
+  const composed = nfc(withoutNuls(text));
+  const clean = (composed.includes('\r') ? composed.replace(/\r\n?/g, '\n') : composed).trimEnd();
   const firstLine = clean.lastIndexOf('\n', clean.length - clean.trimStart().length) + 1;
   return clean.slice(clean[firstLine] === '\uFEFF' ? firstLine + 1 : firstLine);
 }

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { columnsOf, type FieldType, type FieldTypes, type ValuesOf } from './fields.ts';
 
 /** A Document's fields, in the order of every export format. The type, the columns and the docs all come from this. */
@@ -55,7 +55,7 @@ export const BLANK_DOCUMENT = Object.fromEntries(COLUMNS.map(([name, type]) => [
 >;
 
 export function sha256(data: string | Uint8Array): string {
-  return createHash('sha256').update(data).digest('hex');
+  return hash('sha256', data);
 }
 
 export function documentId(url: string): string {

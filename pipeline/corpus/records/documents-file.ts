@@ -1,9 +1,9 @@
 import { join } from 'node:path';
 import type { Layout } from '../files/layout.ts';
-import { jsonLine } from '../files/lines.ts';
 import { readMembers, writeMembers } from '../files/members.ts';
 import { Table } from '../files/table.ts';
 import { type Document, sha256 } from './document.ts';
+import { lineOf } from './document-line.ts';
 import { digestOf, type Facts, factsPath } from './parts.ts';
 import { subjectOf } from './subject.ts';
 
@@ -27,9 +27,8 @@ type Findings = Pick<
 >;
 
 export function extractedOf(document: Document, findings: Findings): Extracted {
-  const line = Buffer.from(jsonLine(document));
+  const line = lineOf(document);
   const { id, url, language, content_hash, opt_outs, quality_flags, canonical_url } = document;
-  const sizes = { characters: document.text.length, bytes: line.length };
   const { signposts } = findings;
   const chunkKey =
     signposts &&
@@ -37,9 +36,22 @@ export function extractedOf(document: Document, findings: Findings): Extracted {
       0,
       16,
     );
-  const keys = { digest: digestOf(document), subject: subjectOf(document), chunkKey };
-  const own = { id, url, language, content_hash, opt_outs, quality_flags, canonical_url };
-  return { line, facts: { ...findings, ...own, ...sizes, ...keys } };
+  const facts: Facts = {
+    id,
+    url,
+    language,
+    content_hash,
+    opt_outs,
+    quality_flags,
+    canonical_url,
+    characters: document.text.length,
+    bytes: line.length,
+    digest: digestOf(document),
+    subject: subjectOf(document),
+    chunkKey,
+    ...findings,
+  };
+  return { line, facts };
 }
 
 /** Writes a part's Documents as `fill` hands them in. Its facts come last, and make it done. */

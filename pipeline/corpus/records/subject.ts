@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Document } from './document.ts';
 
 /** What a page says that it is about: a hash of its title, and one of its headline. Each is 0 if it has none. */
@@ -9,13 +9,13 @@ const TOP_CHARACTERS = 4000;
 
 function hashOf(name: string | null | undefined): number {
   const tidy = name?.replace(/\s+/g, ' ').trim().toLowerCase();
-  return tidy ? createHash('sha256').update(tidy).digest().readUInt32BE(0) || 1 : 0;
+  return tidy ? hash('sha256', tidy, 'buffer').readUInt32BE(0) || 1 : 0;
 }
 
 export function subjectOf({ title, markdown }: Pick<Document, 'title' | 'markdown'>): Subject {
   const top = markdown.slice(0, TOP_CHARACTERS);
   // A site's name may be a first headline above the page's own. In a row, a heading is escaped.
-  const headlines = /^(?:#{1,6} .*\n\n){0,2}\\?#{1,6} .*/m.exec(top)?.[0];
+  const headlines = top.includes('# ') ? /^(?:#{1,6} .*\n\n){0,2}\\?#{1,6} .*/m.exec(top)?.[0] : null;
   return [hashOf(title), hashOf(headlines?.replace(/\]\((?:\\.|[^()\\])*\)|[#*`[]/g, ''))];
 }
 

@@ -6,6 +6,8 @@ import type { Layout } from '../files/layout.ts';
 import type { ProgressEvent } from './events.ts';
 import type { Executor } from './units.ts';
 
+const WIDEN_EVERY_MS = 100;
+
 /** What every stage is a function of. It has no network, database or clock: only the crawl has those. */
 export interface Run {
   layout: Layout;
@@ -22,8 +24,10 @@ export async function eachUnit<T>(
   stage: Stage,
   items: T[],
   work: (item: T) => Promise<unknown>,
+  width = (): number => run.executor.width,
 ): Promise<void> {
-  const queue = new PQueue({ concurrency: run.executor.width });
+  const queue = new PQueue({ concurrency: width() });
+  const widening = setInterval(() => Object.assign(queue, { concurrency: width() }), WIDEN_EVERY_MS);
   const failures: unknown[] = [];
   let done = 0;
   const attempt = async (item: T): Promise<void> => {
@@ -36,6 +40,7 @@ export async function eachUnit<T>(
     }
   };
   await queue.addAll(items.map((item) => () => attempt(item)));
+  clearInterval(widening);
   run.signal.throwIfAborted();
   if (failures.length > 0) throw failures[0];
 }

@@ -37,6 +37,8 @@ export type LimitExceeded = { step: number; limit: 'time' | 'heap' };
 export interface Executor {
   /** How many units are worth running at once. */
   width: number;
+  /** The same for extracting so many bytes of compressed HTML, where that may be fewer. It may grow as the units run. */
+  widthFor?(rawBytes: number): number;
   run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined>;
 }
 

@@ -1,7 +1,7 @@
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { STATUS_CODES } from 'node:http';
 import { promisify } from 'node:util';
-import { gzip, gzipSync } from 'node:zlib';
+import { gzip, gzipSync, type ZlibOptions } from 'node:zlib';
 import { toBase32 } from '@exodus/bytes/base32.js';
 import { GZIP_LEVEL } from '../files/atomic.ts';
 import { headerLines } from '../records/headers.ts';
@@ -28,12 +28,18 @@ export function newRecordId(): string {
   return `<urn:uuid:${randomUUID()}>`;
 }
 
+function gzipOptions({ length }: Buffer): ZlibOptions {
+  // Each chunk of output is another call into zlib, and perhaps a trip to another thread and back.
+  return length < INLINE_BYTES ? SMALL_GZIP : { level: GZIP_LEVEL, chunkSize: length >> 1 };
+}
+
+async function compress(record: Buffer): Promise<Buffer> {
+  return (record.length < INLINE_BYTES ? gzipSync : promisify(gzip))(record, gzipOptions(record));
+}
+
 /** One record as one gzip member. */
-export async function warcMember(head: Buffer, ...block: Buffer[]): Promise<Buffer> {
-  const record = Buffer.concat([head, ...block, RECORD_END]);
-  if (record.length < INLINE_BYTES) return gzipSync(record, SMALL_GZIP);
-  // Each chunk of output is another trip to that thread and back.
-  return promisify(gzip)(record, { level: GZIP_LEVEL, chunkSize: record.length >> 1 });
+export function warcMember(head: Buffer, block: Buffer): Promise<Buffer> {
+  return compress(Buffer.concat([head, block, RECORD_END]));
 }
 
 function httpHead(status: number, page: RawPage): Buffer {
@@ -43,24 +49,34 @@ function httpHead(status: number, page: RawPage): Buffer {
 }
 
 /** SHA-1 in base 32, which is what the tools for WARC files expect. */
-function digestOf(parts: Buffer[]): string {
-  return `sha1:${toBase32(parts.reduce((hash, part) => hash.update(part), createHash('sha1')).digest())}`;
+function digestOf(bytes: Buffer): string {
+  return `sha1:${toBase32(hash('sha1', bytes, 'buffer'))}`;
 }
 
-/** A page as a `response` record, or with no HTTP status as a `resource` record. */
-export function pageRecord(page: RawPage, status: number | null): Promise<Buffer> {
-  const block = status === null ? [page.body] : [httpHead(status, page), page.body];
+function recordOf(page: RawPage, status: number | null): Buffer {
+  const block = status === null ? page.body : Buffer.concat([httpHead(status, page), page.body]);
+  const digest = digestOf(block);
   const head = [
     'WARC/1.1',
     `WARC-Type: ${status === null ? 'resource' : 'response'}`,
     `WARC-Record-ID: ${page.recordId}`,
     `WARC-Date: ${page.fetchedAt}`,
     `WARC-Target-URI: ${page.url}`,
-    `WARC-Block-Digest: ${digestOf(block)}`,
-    `WARC-Payload-Digest: ${digestOf([page.body])}`,
+    `WARC-Block-Digest: ${digest}`,
+    `WARC-Payload-Digest: ${status === null ? digest : digestOf(page.body)}`,
     `Corpusmill-Kind: ${page.kind}`,
     `Content-Type: ${status === null ? page.headers['content-type'] : 'application/http; msgtype=response'}`,
-    `Content-Length: ${block.reduce((total, part) => total + part.length, 0)}`,
+    `Content-Length: ${block.length}`,
   ];
-  return warcMember(Buffer.from(`${head.join('\r\n')}\r\n\r\n`), ...block);
+  return Buffer.concat([Buffer.from(`${head.join('\r\n')}\r\n\r\n`), block, RECORD_END]);
+}
+
+/** A page as a gzip member with a `response` record, or with no HTTP status a `resource` record. */
+export function pageRecord(page: RawPage, status: number | null): Promise<Buffer> {
+  return compress(recordOf(page, status));
+}
+
+export function pageRecordSync(page: RawPage, status: number | null): Buffer {
+  const record = recordOf(page, status);
+  return gzipSync(record, gzipOptions(record));
 }

@@ -79,7 +79,7 @@ export async function fetchLoop(
     });
     if (!result) return false;
     countVisit(counters, result);
-    await journal.add(result, result.outcome?.type === 'stored' ? result.outcome.member : null).catch(onError);
+    await journal.add(result, result.member ?? null).catch(onError);
     return result.outcome !== null && !stop.signal.aborted;
   };
 

@@ -29,6 +29,8 @@ export interface Visit {
   at: number;
   /** Null if the visit was cut off: its tries count, and the page stays queued. */
   outcome: PageOutcome | null;
+  /** The record of a stored page. */
+  member?: Buffer;
   attempts: Omit<AttemptRow, 'run'>[];
   outlinks?: Outlinks;
   /** Undefined if the site could not be asked. */
@@ -52,7 +54,9 @@ export function conditions({ etag, last_modified }: Validators): Headers {
   return { ...(etag && { 'if-none-match': etag }), ...(last_modified && { 'if-modified-since': last_modified }) };
 }
 
-async function store(page: PageRow, response: Attempt, kind: string): Promise<PageOutcome> {
+type Conclusion = Pick<Visit, 'member' | 'outlinks' | 'revived'> & { outcome: PageOutcome };
+
+async function store(page: PageRow, response: Attempt, kind: string): Promise<Conclusion> {
   const { headers, body, at, status } = response;
   const raw: RawPage = {
     url: page.url,
@@ -63,12 +67,10 @@ async function store(page: PageRow, response: Attempt, kind: string): Promise<Pa
     body,
   };
   const hash = bodyHash(raw);
-  if (hash === page.body_hash) return { type: 'unchanged', validators: validatorsOf(headers) };
+  if (hash === page.body_hash) return { outcome: { type: 'unchanged', validators: validatorsOf(headers) } };
   const version = { record: raw.recordId, body_hash: hash, ...validatorsOf(headers) };
-  return { type: 'stored', version, member: await pageRecord(raw, status) };
+  return { outcome: { type: 'stored', version }, member: await pageRecord(raw, status) };
 }
-
-type Conclusion = Pick<Visit, 'outlinks' | 'revived'> & { outcome: PageOutcome };
 
 function failed(
   page: PageRow,
@@ -103,12 +105,12 @@ async function conclude(page: PageRow, response: Attempt, answer: Answer, visito
   if (page.listing) return { outcome: { type: 'failure', failure: FEED } };
   const { maxBytes } = visitor.run.options;
   if (response.body.length > maxBytes) return { outcome: { type: 'failure', failure: tooLarge(maxBytes) } };
-  const outcome = await store(page, response, answer.kind);
+  const { outcome, member } = await store(page, response, answer.kind);
   if (outcome.type === 'unchanged') return { outcome, revived };
   const { links, nofollow, feeds, isNofollow } = answer.scan;
   if (isNofollow && visitor.scope.isSeedOrLanding(page) && visitor.run.sites.optionsAt(page.url).depth > 0)
     visitor.run.emit({ type: 'notice', message: `${page.url} says nofollow, so its links were not followed.` });
-  return { outcome, revived, outlinks: { type: 'page', links, nofollow, feeds, ...legacy } };
+  return { outcome, member, revived, outlinks: { type: 'page', links, nofollow, feeds, ...legacy } };
 }
 
 /** A sitemap may be larger than a page. A seed is not known to be one until it has been read. */

@@ -26,7 +26,9 @@ export interface Decision {
 function entrantOf(item: Item, from: Origin, pages: Map<string, PageRow>): Entrant {
   const former = item.formerUrl === undefined ? undefined : pages.get(item.formerUrl);
   return {
-    ...from,
+    root: from.root,
+    source: from.source,
+    reading: from.reading,
     item,
     url: former && (former.record !== null || former.status === 'forgotten') ? former.url : item.url,
     place: item.place ?? 'file',
@@ -101,11 +103,8 @@ export async function decide(
     }
     if (leader) losers.push(leader);
     if (page?.record && page.source && page.source !== entrant.source && page.rank === null) unranked.add(page.host);
-    winners.set(entrant.url, {
-      ...entrant,
-      page,
-      displaced: leader ? leader.displaced : page && claimOf(page, entrant),
-    });
+    const displaced = leader ? leader.displaced : page && claimOf(page, entrant);
+    winners.set(entrant.url, Object.assign(entrant, { page, displaced }));
   }
   return { winners: [...winners.values()], losers, unranked };
 }

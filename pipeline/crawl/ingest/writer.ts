@@ -1,5 +1,4 @@
-import type { RawPage } from '../../corpus/records/raw-page.ts';
-import { newRecordId, pageRecord } from '../../corpus/warc/write.ts';
+import { newRecordId } from '../../corpus/warc/write.ts';
 import type { CrawlRun } from '../context.ts';
 import type { Counters } from '../counters.ts';
 import { afterOutcome, blankPage, NO_LINKS, NO_VALIDATORS, type PageOutcome } from '../state/lifecycle.ts';
@@ -9,10 +8,11 @@ import { Journal } from '../store/journal.ts';
 import { decide, type Winner } from './contest.ts';
 import type { Item } from './item.ts';
 import { type Claim, type Origin, placeUrl, supersededPage } from './rivals.ts';
+import { Sealer, type Unsealed } from './seal.ts';
 import { storeSiteFiles } from './site-files.ts';
 import { Troubles } from './troubles.ts';
 
-const BATCH = { items: 512, bytes: 2 ** 22 };
+const BATCH = { items: 1024, bytes: 2 ** 23 };
 
 export const DELETED: PageOutcome = { type: 'failure', failure: { reason: 'gone', detail: 'no longer on disk' } };
 
@@ -30,6 +30,9 @@ export class IngestWriter {
   readonly #state: State;
   readonly #counters: Counters;
   readonly #journal: Journal<Entry>;
+  readonly #sealer = new Sealer();
+  /** The last batch, which is stored while the next is read. */
+  #storing: Promise<void> = Promise.resolve();
   #batch: Addition[] = [];
   #bytes = 0;
 
@@ -47,13 +50,33 @@ export class IngestWriter {
     this.#batch.push(addition);
     if ('item' in addition && 'body' in addition.item) this.#bytes += addition.item.body.length;
     if ('siteFile' in addition) this.#bytes += addition.siteFile.text?.length ?? 0;
-    if (this.#batch.length >= BATCH.items || this.#bytes >= BATCH.bytes) await this.flush();
+    if (this.#batch.length >= BATCH.items || this.#bytes >= BATCH.bytes) await this.#handOver();
   }
 
+  /** Resolves when all that was added is committed. */
   async flush(): Promise<void> {
-    const batch = this.#batch;
+    await this.#handOver();
+    await this.#storing;
+  }
+
+  async close(): Promise<void> {
+    try {
+      await this.#storing;
+    } finally {
+      await Promise.all([this.#sealer.close(), this.#journal.close()]);
+    }
+  }
+
+  async #handOver(): Promise<void> {
+    await this.#storing;
+    this.#storing = this.#store(this.#batch);
+    // A failure is thrown by whatever awaits it next.
+    this.#storing.catch(() => {});
     this.#batch = [];
     this.#bytes = 0;
+  }
+
+  async #store(batch: Addition[]): Promise<void> {
     const files = batch.filter((addition) => 'file' in addition).map(({ file }) => file);
     const items = batch.filter((addition) => 'item' in addition);
     await storeSiteFiles(
@@ -62,10 +85,13 @@ export class IngestWriter {
     );
     const { winners, losers, unranked } = await decide(this.#state, items, files, this.trustsLosses);
     for (const root of unranked) this.unranked.add(root);
-    for (const winner of winners) {
-      const outcome = await this.#outcomeOf(winner);
+    const unsealed: Unsealed[] = [];
+    const outcomes = winners.map((winner) => this.#outcomeOf(winner, unsealed));
+    const members = (await this.#sealer.seal(unsealed)).values();
+    for (const [at, winner] of winners.entries()) {
+      const outcome = outcomes[at];
       if (winner.displaced) this.troubles.superseded(winner.displaced, winner.item);
-      await this.#journal.add({ winner, outcome }, outcome.type === 'stored' ? outcome.member : null);
+      await this.#journal.add({ winner, outcome }, outcome.type === 'stored' ? (members.next().value as Buffer) : null);
     }
     for (const loser of losers) {
       this.troubles.superseded(loser, loser.item);
@@ -78,11 +104,8 @@ export class IngestWriter {
     this.#run.emit({ type: 'crawl', fetched: stored + unchanged, failed, hosts: [] });
   }
 
-  close(): Promise<void> {
-    return this.#journal.close();
-  }
-
-  async #outcomeOf({ item, url, source, body_hash, page }: Winner): Promise<PageOutcome> {
+  /** Adds a page that needs a record to `unsealed`. */
+  #outcomeOf({ item, url, source, body_hash, page }: Winner, unsealed: Unsealed[]): PageOutcome {
     if ('target' in item) return { type: 'redirect', target: item.target };
     if ('failure' in item) {
       this.#counters.failed++;
@@ -93,9 +116,10 @@ export class IngestWriter {
     this.#counters[isUnchanged ? 'unchanged' : 'stored']++;
     if (isUnchanged) return { type: 'unchanged' };
     const fetchedAt = item.fetchedAt ?? new Date(this.#run.clock.now()).toISOString();
-    const raw: RawPage = { ...item, url, recordId: newRecordId(), fetchedAt };
-    const version = { record: raw.recordId, body_hash, ...NO_VALIDATORS };
-    return { type: 'stored', version, member: await pageRecord(raw, item.status) };
+    const { kind, headers, body, status } = item;
+    const record = newRecordId();
+    unsealed.push({ page: { url, recordId: record, fetchedAt, kind, headers, body }, status });
+    return { type: 'stored', version: { record, body_hash, ...NO_VALIDATORS } };
   }
 
   async #apply(transaction: State, entries: Entry[], runNumber: number, segment: number | null): Promise<void> {
@@ -114,12 +138,10 @@ export class IngestWriter {
           before = afterOutcome(before, DELETED, runNumber, now, null);
         // An empty list says that there are known to be none.
         const optOuts = item.statesOptOuts ? '[]' : null;
-        pages.set(url, {
-          ...afterOutcome(before, entry.outcome, runNumber, now, segment),
-          ...{ host: root, host_queue: root, seed: root, source, reading, place, rank, barred: null },
-          ...NO_LINKS,
-          opt_outs: before.opt_outs === '[]' ? optOuts : (before.opt_outs ?? optOuts),
-        });
+        const origin = { host: root, host_queue: root, seed: root, source, reading, place, rank, barred: null };
+        const page = Object.assign(afterOutcome(before, entry.outcome, runNumber, now, segment), origin, NO_LINKS);
+        page.opt_outs = before.opt_outs === '[]' ? optOuts : (before.opt_outs ?? optOuts);
+        pages.set(url, page);
         if (displaced) losers.push(displaced);
       }
     }

@@ -154,7 +154,8 @@ const VERSION_CHANGES: Record<Move['version'], (page: PageRow) => Partial<PageRo
 function move(page: PageRow, name: keyof typeof MOVES, change: Partial<PageRow> = {}): PageRow {
   const { from, to, version }: Move = MOVES[name];
   if (!from.includes(page.status)) throw new Error(`${page.url} is ${page.status}, and so cannot ${name}.`);
-  return { ...page, status: to, reason: null, detail: null, ...VERSION_CHANGES[version](page), ...change };
+  // V8 copies the first spread of a literal at once, and any later one slowly.
+  return Object.assign({ ...page, status: to, reason: null, detail: null }, VERSION_CHANGES[version](page), change);
 }
 
 /** A page as it stands after one more link to it. A refused link counts only if it is the first. */
@@ -174,7 +175,7 @@ export const NO_VALIDATORS: Validators = { etag: null, last_modified: null, poli
 
 /** What came of asking for a page, or of reading it from disk. */
 export type PageOutcome =
-  | { type: 'stored'; version: Omit<Version, 'segment' | 'later_opt_outs'>; member: Buffer }
+  | { type: 'stored'; version: Omit<Version, 'segment' | 'later_opt_outs'> }
   /** A 304 has no `validators`. */
   | { type: 'unchanged'; validators?: Validators }
   | { type: 'redirect'; target: string }
@@ -216,11 +217,11 @@ export function afterOutcome(
     // With a new time it is not the longest unfetched, which would take a place under every night's cap.
     return before.status === 'pending' ? move(left, 'refuse', outcome.failure) : { ...left, attempted_at: at };
   }
-  const page: PageRow = { ...before, ...DEQUEUED, changed: 0, run, attempted_at: at };
+  const page: PageRow = Object.assign({ ...before, changed: 0, run, attempted_at: at }, DEQUEUED);
   switch (outcome.type) {
     case 'stored': {
       const first = page.first_run === null ? { first_run: run, first_depth: page.depth } : {};
-      return move(page, 'store', { ...IS_DOCUMENT, ...first, ...outcome.version, segment });
+      return move(page, 'store', Object.assign({ segment }, IS_DOCUMENT, first, outcome.version));
     }
     case 'unchanged': {
       const renewed = outcome.validators && { ...outcome.validators, later_opt_outs: null };

@@ -98,6 +98,7 @@ class ConverterProcess {
  * thread: a worker thread may be ended at any time, and would leave its processes behind.
  */
 export class Converters {
+  wereUsed = false;
   readonly #limits: typeof DOCUMENT_LIMITS;
   readonly #idle = new Map<ConverterProcess, NodeJS.Timeout>();
 
@@ -106,6 +107,7 @@ export class Converters {
   }
 
   async convert(job: Job, signal: AbortSignal): Promise<Converted | Failure> {
+    this.wereUsed = true;
     const converter =
       [...this.#idle.keys()].findLast(({ isReusable }) => isReusable) ?? new ConverterProcess(this.#limits);
     this.#wake(converter);

@@ -9,6 +9,8 @@ import { Link } from '../converters/link.ts';
 import type { Task } from './thread.ts';
 
 const WATCH_EVERY_MS = 250;
+/** Compiling the extractors costs each thread about as much as extracting this much compressed HTML. */
+const WARM_UP_BYTES = 24 * 2 ** 20;
 
 /** Runs units on this machine's cores, and ends a thread that spends too much time or heap on one document. */
 export class ThreadExecutor implements Executor {
@@ -26,6 +28,12 @@ export class ThreadExecutor implements Executor {
     this.#signal = signal;
     this.#limits = limits;
     this.#converters = new Converters(limits);
+  }
+
+  /** A thread that warms up keeps a second core compiling. One that waits for a converter or a plug-in does not. */
+  widthFor(rawBytes: number): number {
+    if (this.#converters.wereUsed || Object.keys(this.#pluginFiles).length > 0) return this.width;
+    return Math.min(this.width, Math.max(Math.ceil(this.width / 2), Math.floor(rawBytes / WARM_UP_BYTES)));
   }
 
   async run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined> {

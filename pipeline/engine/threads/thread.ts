@@ -15,6 +15,9 @@ export interface Task {
   port: MessagePort;
 }
 
+// With Node's 8 KiB, nearly every document would get memory of its own, which the garbage collector must track.
+Buffer.poolSize = 2 ** 17;
+
 /** Loaded on demand: a night on which nothing is extracted need not load the extractors. */
 const UNITS: Record<UnitName, () => Promise<Unit<never>>> = {
   extract: async () => (await import('../../extract/unit.ts')).extractSegment,

@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Data, DataType, List, Utf8 } from 'apache-arrow';
+import { EscapedText } from '../../corpus/records/document-line.ts';
 import type { Columns, FieldType } from '../../corpus/records/fields.ts';
 import type { OpenShard, Sink, Writer } from './writer.ts';
 
@@ -18,16 +19,22 @@ function offsetsOf(lengths: number[]): Int32Array {
 }
 
 /** Written by hand, since Arrow's own builder encodes each string into an array of its own and then copies it. */
-function stringData({ makeData, Utf8 }: Arrow, values: (string | null)[]): Data<Utf8> {
-  const valueOffsets = offsetsOf(values.map((value) => Buffer.byteLength(value ?? '')));
-  const data = Buffer.alloc(valueOffsets[values.length]);
+function stringData({ makeData, Utf8 }: Arrow, values: (string | EscapedText | null)[]): Data<Utf8> {
+  let room = 0;
+  for (const value of values) room += value instanceof EscapedText ? value.bytes.length : 3 * (value?.length ?? 0);
+  const bytes = Buffer.allocUnsafe(room);
+  const valueOffsets = new Int32Array(values.length + 1);
   const nullBitmap = new Uint8Array(Math.ceil(values.length / 8));
   let nullCount = 0;
-  for (const [row, value] of values.entries()) {
+  let end = 0;
+  for (let row = 0; row < values.length; row++) {
+    const value = values[row];
     if (value === null) nullCount++;
     else nullBitmap[row >>> 3] |= 1 << (row & 7);
-    if (value) data.write(value, valueOffsets[row]);
+    if (value) end = value instanceof EscapedText ? value.writeTo(bytes, end) : end + bytes.write(value, end);
+    valueOffsets[row + 1] = end;
   }
+  const data = bytes.subarray(0, end);
   return makeData({ type: new Utf8(), length: values.length, nullCount, nullBitmap, valueOffsets, data });
 }
 
@@ -37,7 +44,7 @@ function columnData(library: Arrow, type: FieldType, values: unknown[]): Data {
     return makeData({ type: new Int32(), length: values.length, data: Int32Array.from(values as number[]) });
   if (type === 'optional number' || type === 'optional integer')
     return vectorFromArray(values, typeOf(library, type)).data[0];
-  if (type !== 'strings') return stringData(library, values as (string | null)[]);
+  if (type !== 'strings') return stringData(library, values as (string | EscapedText | null)[]);
   const lists = values as string[][];
   return makeData({
     type: typeOf(library, type) as List,
@@ -66,7 +73,7 @@ async function open(sink: Sink, columns: Columns): Promise<OpenShard> {
         columnData(
           library,
           type,
-          rows.map((row) => row[name]),
+          rows.map((row) => row.escaped?.[name] ?? row[name]),
         ),
       );
       writer.write(

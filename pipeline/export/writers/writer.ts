@@ -1,8 +1,10 @@
+import type { EscapedText } from '../../corpus/records/document-line.ts';
 import type { Columns } from '../../corpus/records/fields.ts';
 
 /** Some documents or chunks of a shard, both as objects and as their JSONL lines. */
 export interface Batch {
-  rows: Record<string, unknown>[];
+  /** `escaped` has a document's long texts as they stand in its line, for a writer that can spare decoding them. */
+  rows: (Record<string, unknown> & { escaped?: Record<string, EscapedText | undefined> })[];
   lines: Uint8Array[];
 }
 

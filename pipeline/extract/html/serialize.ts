@@ -22,7 +22,7 @@ function contentOf({ code, pieces }: Block): string {
   if (code) return escapeUTF8(code.source);
   const parts = pieces.map((piece) => {
     const { kind, style } = piece;
-    if (kind === 'break' || kind === 'image') return kind === 'break' ? '<br>' : '<img>';
+    if (kind === 'break' || kind === 'image') return kind === 'break' ? '<br/>' : '<img/>';
     const escaped = escapeUTF8(plainText(piece));
     return style.link ? `<a href="/">${escaped}</a>` : escaped;
   });
@@ -30,7 +30,7 @@ function contentOf({ code, pieces }: Block): string {
 }
 
 /**
- * Builds the HTML that Readability and html-to-text are given: the blocks inside their ancestors, with no scripts or
+ * Builds the well-formed HTML that Readability and html-to-text are given: the blocks inside their ancestors, with no scripts or
  * resources. Each block is a `span` whose `data-block` is its index in `blocks`.
  */
 export function serialize(blocks: readonly Block[]): string {
@@ -49,7 +49,7 @@ export function serialize(blocks: readonly Block[]): string {
     }
     const span = `<span data-block="${at}">${contentOf(block)}</span>`;
     if (block.code) html += `<pre>${span}</pre>`;
-    else html += blocks[at - 1]?.owner === owner || open.at(-1) !== owner ? `<br><br>${span}` : span;
+    else html += blocks[at - 1]?.owner === owner || open.at(-1) !== owner ? `<br/><br/>${span}` : span;
   });
-  return html;
+  return open.reduceRight((closed, element) => `${closed}</${tagOf(element)}>`, html);
 }

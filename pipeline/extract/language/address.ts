@@ -6,5 +6,6 @@ const LOCALE_IN_URL =
 
 /** The language that an address names. Many translated sites state it nowhere else. */
 export function languageInUrl(url: string): string | null {
+  if (url.search(LOCALE_IN_URL) < 0) return null;
   return [...url.matchAll(LOCALE_IN_URL)].map(([, tag]) => isoCode(tag)).findLast(Boolean) ?? null;
 }

@@ -42,15 +42,19 @@ function occurrences(text: string, part: string): number {
 }
 
 function repeatsLines(lines: readonly string[]): boolean {
+  // A set would hash every line, and only lines of one length can be equal.
+  const lengths = new Map<number, number>();
+  for (const { length } of lines) lengths.set(length, (lengths.get(length) ?? 0) + 1);
   const seen = new Set<string>();
   let characters = 0;
+  let repeats = 0;
   let repeated = 0;
   for (const line of lines) {
     characters += line.length;
-    if (seen.has(line)) repeated += line.length;
-    else seen.add(line);
+    if (lengths.get(line.length) === 1 || seen.size < seen.add(line).size) continue;
+    repeats++;
+    repeated += line.length;
   }
-  const repeats = lines.length - seen.size;
   return repeats > MAX_REPEATED_LINES * lines.length || repeated / characters >= TOO_MANY_REPEATED_CHARACTERS;
 }
 

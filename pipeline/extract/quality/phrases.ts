@@ -7,17 +7,18 @@ import type { Words } from './words.ts';
 const LIMITS = [0, 0, 0.2, 0.18, 0.16, 0.15, 0.14, 0.13, 0.12, 0.11, 0.1];
 const LONGEST_TOP_GRAM = 4;
 
+const tablesOf = (capacity: number): Int32Array[] => Array.from({ length: 5 }, () => new Int32Array(capacity));
+/** The hash table, and for each remaining position: its first word, the hash of its n-gram, and that hash's slot. */
+let tables = tablesOf(2 ** 12);
+
 /**
  * Whether repeated n-grams exceed one of `LIMITS`. Each round counts the n-grams of one length in a hash table. An
  * n-gram can repeat only where its first n - 1 words do, so only those positions go on to the next round.
  */
 export function repeatsPhrases({ count, hashes, ends }: Words): boolean {
   const capacity = 2 ** Math.ceil(Math.log2(2 * count + 2));
-  const memory = new Int32Array(2 * capacity + 3 * count);
-  const keys = memory.subarray(0, capacity);
-  const counts = memory.subarray(capacity, 2 * capacity);
-  // For each remaining position: its first word, the hash of its n-gram, and that hash's slot in the table.
-  const [starts, grams, slots] = [0, 1, 2].map((part) => memory.subarray(2 * capacity + part * count));
+  if (tables[0].length < capacity) tables = tablesOf(capacity);
+  const [keys, counts, starts, grams, slots] = tables;
   for (let start = 0; start < count; start++) {
     starts[start] = start;
     grams[start] = hashes[start];

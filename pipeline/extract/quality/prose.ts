@@ -15,9 +15,9 @@ export interface Prose {
 }
 
 const FENCE = /^[ >]*(?:(?:[-*+]|\d{1,9}\.) +)?(`{3,}(?!.*`)|~{3,})/;
-const BULLET_LINE = /^ *(?:[•‣◦▪●·]|\\?[-*–] ).*/gm;
+const BULLET_LINE = /^ *(?:[•‣◦▪●·]|\\?[-*–] )/;
 /** In the scripts of India a bar is often typed for the full stop. */
-const TABLE_ROW = /^\||\t|(?<![\u0900-\u0b7f]) \| /;
+const TABLE_ROW = /^\||(?<![\u0900-\u0b7f]) \| /;
 const CODE_ENDING = /(?:[{}]|[)\]}];)$/;
 /** An assignment or equation, a call, a sum, and how a line of common programming languages starts or ends. */
 const FORMULA = new RegExp(
@@ -26,14 +26,21 @@ const FORMULA = new RegExp(
     String.raw`^<\/?\w+[^<>]*>|['"\])\d],$|[[(]$|\*\/$`,
   'g',
 );
-/** A quick test that rules out most lines of prose. */
-const MAY_BE_FORMULA = /[=≈(\\]|\d [-+*/×÷]|^[a-z#<]|[,[/]$/;
+/** Every formula has one of these, but for those that start or end a line. */
+const FORMULA_MARK = /[=≈(\\]|\d [-+*/×÷]/g;
+const MAY_START = /^[a-z#<]/;
+const MAY_END = ',[/';
 /** A line is technical if it has a formula for every so many characters. A paragraph may well mention one. */
 const FORMULA_SPACING = 120;
 const MIN_TECHNICAL_LINES = 0.2;
 
+const isTableRow = (line: string): boolean => line.includes('\t') || (line.includes('|') && TABLE_ROW.test(line));
+
 function isFormulaic(line: string): boolean {
-  return MAY_BE_FORMULA.test(line) && (line.match(FORMULA)?.length ?? 0) * FORMULA_SPACING >= line.length;
+  const isEnough = (count: number): boolean => count * FORMULA_SPACING >= line.length;
+  // A quick count of the most that there can be rules out nearly all lines of prose.
+  const atEnds = Number(MAY_START.test(line)) + Number(MAY_END.includes(line[line.length - 1]));
+  return isEnough(atEnds + (line.match(FORMULA_MARK)?.length ?? 0)) && isEnough(line.match(FORMULA)?.length ?? 0);
 }
 
 function fencedLines(source: string): Set<string> {
@@ -60,7 +67,7 @@ export function proseOf(text: string, source: string): Prose {
   for (const written of text.split('\n')) {
     const line = written.trim();
     if (!line) continue;
-    if ((code.size > 0 && code.has(line)) || TABLE_ROW.test(line)) others.push(line);
+    if ((code.size > 0 && code.has(line)) || isTableRow(line)) others.push(line);
     else if (CODE_ENDING.test(line.slice(-2)) || isFormulaic(line)) {
       others.push(line);
       technical++;
@@ -69,7 +76,7 @@ export function proseOf(text: string, source: string): Prose {
   const prose = others.length > 0 ? lines.join('\n') : text;
   const words = scanWords(prose);
   const otherWords = others.length > 0 ? scanWords(others.join('\n')).count : 0;
-  const bullets = source.match(BULLET_LINE)?.filter((line) => !code.has(line.trim())).length ?? 0;
+  const bullets = source.split('\n').filter((line) => BULLET_LINE.test(line) && !code.has(line.trim())).length;
   const isTechnical = technical >= MIN_TECHNICAL_LINES * (technical + lines.length);
   return { text: prose, lines, bullets, words, wordCount: words.count + otherWords, isTechnical };
 }

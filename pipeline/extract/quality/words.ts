@@ -50,8 +50,16 @@ export function scanWords(text: string): Words {
   let hasLetter = 0;
   /** The length at which the current word is cut, or 0 in a script that has spaces. */
   let limit = 0;
-  for (let at = 0; at <= text.length; at++) {
-    const code = at < text.length ? (text.codePointAt(at) as number) : 32;
+  for (let at = 0, end = text.length; at <= end; at++) {
+    let code = at < end ? text.charCodeAt(at) : 32;
+    // Most characters are small letters in the middle of a word.
+    if (code >= 0x61 && code <= 0x7a && limit === 0) {
+      hash = (Math.imul(hash ^ code, 0x01000193) + 1) | 0;
+      length++;
+      hasLetter = 1;
+      continue;
+    }
+    if (code >= 0xd800 && code < 0xdc00) code = text.codePointAt(at) as number;
     if (code > 0xffff) at++;
     let kind = classes[code];
     if (kind === UNCLASSIFIED) kind = classes[code] = classify(code);
@@ -69,7 +77,7 @@ export function scanWords(text: string): Words {
       hash = length = hasLetter = 0;
     }
     if (kind === SPACE) continue;
-    hash = Math.imul(hash ^ (code < 128 ? code | 32 : code), 0x01000193) + 1;
+    hash = (Math.imul(hash ^ (code < 128 ? code | 32 : code), 0x01000193) + 1) | 0;
     length++;
     if (kind >= LETTER) hasLetter = 1;
     limit = WORD_LENGTH[kind];
