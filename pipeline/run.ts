@@ -52,8 +52,11 @@ export async function runStages(run: CrawlRun, task?: CrawlTask): Promise<Result
   };
 
   let begun: Begun | undefined;
+  /** Ends the extraction that runs ahead of its stage, also while the page list is written. */
+  const ahead = new AbortController();
   /** The stages that choose the documents, as far as `last`. */
   const choose = async (run: Run, last: Stage): Promise<Funnel | null> => {
+    ahead.abort();
     if (isWithin('extract', last)) await timed('extract', () => extract(run, begun));
     const funnel = isWithin('filter', last) ? await timed('filter', () => filter(run)) : null;
     await rememberPlugins(run);
@@ -63,11 +66,8 @@ export async function runStages(run: CrawlRun, task?: CrawlTask): Promise<Result
     return { ...funnel, dropped: Object.fromEntries(reasons.map((reason) => [reason, dropped[reason]])) };
   };
 
-  let funnel: Funnel | null = null;
-  if (task) {
-    const crawling = new AbortController();
-    if (isWithin('extract', until)) begun = extractAhead(run, crawling.signal);
-    const ending = await timed('crawl', () => crawl(run, task)).finally(() => crawling.abort());
+  const crawlAndJudge = async (task: CrawlTask): Promise<Funnel | null> => {
+    const ending = await timed('crawl', () => crawl(run, task));
     // The gate judges a night by its real effect, so the stages try out a night with many changes before it counts.
     const trial = await proposePages(run, ending.pass);
     const tried = trial && (await choose(trial, 'dedup'));
@@ -75,15 +75,21 @@ export async function runStages(run: CrawlRun, task?: CrawlTask): Promise<Result
     result.problems = await completeCrawl(run, ending, verdict);
     const { requests, stored, unchanged, failed } = ending.counters;
     result.crawl = { run: ending.pass.number, requests, stored, unchanged, failed };
-    if (verdict && isUnaltered(verdict) && isWithin('dedup', until)) funnel = tried;
-  }
-  funnel ??= await choose(run, until);
+    return verdict && isUnaltered(verdict) && isWithin('dedup', until) ? tried : null;
+  };
+
+  if (task && isWithin('extract', until)) begun = extractAhead(run, ahead.signal);
+  const tried = task && (await crawlAndJudge(task).finally(() => ahead.abort()));
+  const funnel = tried ?? (await choose(run, until));
   if (!funnel || until !== 'export') return { ...result, ...funnel };
 
-  const counts = funnel;
   await reviewChanges(run);
-  const { documents, chunks, rewritten } = await timed('export', () => exportCorpus(run, counts));
-  const changes = await timed('changes', () => writeChanges(run));
+  // This thread drafts the change file while the others write the shards.
+  const exporting = timed('export', () => exportCorpus(run, funnel));
+  const announcing = writeChanges(run, exporting);
+  const drafted = announcing.catch(() => {});
+  const { documents, chunks, rewritten } = await exporting.catch((error) => drafted.then(() => Promise.reject(error)));
+  const changes = await timed('changes', () => announcing);
   const ofChunks = await timed('changes', () => writeChunkChanges(run));
   if (ofChunks) result.chunks = { exported: chunks, ...ofChunks };
   await writeReport(run, changes, result.problems);

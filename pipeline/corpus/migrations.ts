@@ -4,7 +4,7 @@ import { isDamage, UsageError } from './errors.ts';
 import { namesIn, type Output, writeAtomic } from './files/atomic.ts';
 import type { Layout } from './files/layout.ts';
 import { readJsonLines } from './files/lines.ts';
-import { Table } from './files/table.ts';
+import { Table, writeTable } from './files/table.ts';
 import { FORMAT_VERSION } from './version.ts';
 
 type Json = Record<string, unknown>;
@@ -41,7 +41,12 @@ const MIGRATIONS: Record<number, Migration> = {
       for (const name of derived) rmSync(join(layout.root, name), { recursive: true, force: true });
       const ledgers = join(layout.cache, 'ledger');
       for (const path of namesIn(ledgers).map((name) => join(ledgers, name))) {
-        if (isLedgerOfFormat1(readFileSync(path))) await Table.of(readFileSync(path)).write(path);
+        const file = readFileSync(path);
+        if (!isLedgerOfFormat1(file)) continue;
+        const ledger = Table.of(file);
+        await writeTable(path, 4, (add) => {
+          for (let row = 0; row < ledger.length; row++) add(ledger.words(row), ledger.text(row));
+        });
       }
       if (!existsSync(layout.pages)) return;
       const rewrite = async (output: Output): Promise<void> => {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Layout } from '../corpus/files/layout.ts';
-import { Table } from '../corpus/files/table.ts';
+import { type AddRow, Table, writeTable } from '../corpus/files/table.ts';
 import { type Unit, unitKey } from '../corpus/run/units.ts';
 import { SIGNED, signaturesPath } from './sign-unit.ts';
 import { mix } from './tokens.ts';
@@ -28,6 +28,33 @@ export function bandKey(signatures: Table, row: number, band: number, width: num
   return signatures.get(row, SIGNED.tokens) === 0 ? 0 : mix(key) || 1;
 }
 
+function group(keys: Int32Array[], documents: number, add: AddRow): void {
+  const mask = 2 ** (32 - Math.clz32(documents * 1.5)) - 1;
+  const firstInSlot = new Int32Array(mask + 1);
+  const bucketOf = new Int32Array(documents);
+  let buckets = 0;
+  for (const bandKeys of keys) {
+    firstInSlot.fill(-1);
+    bucketOf.fill(-1);
+    for (let document = 0; document < documents; document++) {
+      const key = bandKeys[document];
+      if (key === 0) continue;
+      let slot = key & mask;
+      while (firstInSlot[slot] >= 0 && bandKeys[firstInSlot[slot]] !== key) slot = (slot + 1) & mask;
+      const first = firstInSlot[slot];
+      if (first < 0) {
+        firstInSlot[slot] = document;
+        continue;
+      }
+      if (bucketOf[first] < 0) {
+        bucketOf[first] = buckets++;
+        add([first, bucketOf[first]]);
+      }
+      add([document, bucketOf[first]]);
+    }
+  }
+}
+
 /**
  * Groups documents into LSH buckets: those with the same hash for one of the given bands share a bucket. Writes a row
  * `[document, bucket]` for each member of a bucket that has at least two.
@@ -44,30 +71,5 @@ export const findBuckets: Unit<BucketsInput> = async (input, { layout }) => {
     start += signatures.length;
   }
 
-  const members = new Table(2);
-  const mask = 2 ** (32 - Math.clz32(input.documents * 1.5)) - 1;
-  const firstInSlot = new Int32Array(mask + 1);
-  const bucketOf = new Int32Array(input.documents);
-  let buckets = 0;
-  for (const bandKeys of keys) {
-    firstInSlot.fill(-1);
-    bucketOf.fill(-1);
-    for (let document = 0; document < input.documents; document++) {
-      const key = bandKeys[document];
-      if (key === 0) continue;
-      let slot = key & mask;
-      while (firstInSlot[slot] >= 0 && bandKeys[firstInSlot[slot]] !== key) slot = (slot + 1) & mask;
-      const first = firstInSlot[slot];
-      if (first < 0) {
-        firstInSlot[slot] = document;
-        continue;
-      }
-      if (bucketOf[first] < 0) {
-        bucketOf[first] = buckets++;
-        members.add([first, bucketOf[first]]);
-      }
-      members.add([document, bucketOf[first]]);
-    }
-  }
-  await members.write(bucketsPath(layout, input));
+  await writeTable(bucketsPath(layout, input), 2, (add) => group(keys, input.documents, add));
 };

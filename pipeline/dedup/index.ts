@@ -3,7 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import { counted } from '../corpus/counted.ts';
 import { keepOnly } from '../corpus/files/atomic.ts';
 import { KeyIndex } from '../corpus/files/keys.ts';
-import { Table } from '../corpus/files/table.ts';
+import { Table, writeTable } from '../corpus/files/table.ts';
 import { CANDIDATE, candidateUrl } from '../corpus/records/candidates.ts';
 import { type DropPage, writeDrops } from '../corpus/records/drops.ts';
 import { partsOf } from '../corpus/records/parts.ts';
@@ -40,7 +40,7 @@ async function walk(
   exclusionOf: Exclusion['of'],
   drop: DropPage,
 ): Promise<void> {
-  const matches = new Table(1, candidates.length);
+  const matches = new Uint32Array(candidates.length);
   const similarities = new Float64Array(candidates.length);
   const firstWithText = new KeyIndex(candidates.length);
   const keepsSubjects = run.options.purpose === 'rag';
@@ -64,20 +64,20 @@ async function walk(
     if (excluded) {
       const { reason, detail, duplicate_of = null, similarity = null } = excluded;
       drop(candidateUrl(candidates, row), reason, detail, { duplicate_of, similarity });
-      matches.add([row + 1]);
+      matches[row] = row + 1;
       continue;
     }
     const hash = verifier.hashOf(row);
     const twin = firstWithText.get(...hash);
-    const isCopy = twin >= 0 && matches.get(twin, 0) === 0;
+    const isCopy = twin >= 0 && matches[twin] === 0;
     if (twin < 0) firstWithText.set(...hash, row);
 
     // The copy of a dropped text shares its fate.
-    const sharesFate = isCopy || (twin >= 0 && !(keepsSubjects && isOther(row, matches.get(twin, 0) - 1)));
+    const sharesFate = isCopy || (twin >= 0 && !(keepsSubjects && isOther(row, matches[twin] - 1)));
     const match = sharesFate
-      ? { kept: isCopy ? twin : matches.get(twin, 0) - 1, similarity: isCopy ? 1 : similarities[twin] }
+      ? { kept: isCopy ? twin : matches[twin] - 1, similarity: isCopy ? 1 : similarities[twin] }
       : verifier.match(row, rivalsOf(row), run.options.threshold);
-    matches.add([match ? match.kept + 1 : 0]);
+    matches[row] = match ? match.kept + 1 : 0;
     if (!match) {
       neighbours.keep(verifier.documentOf(row), row);
       firstWithText.set(...hash, row);
@@ -96,7 +96,9 @@ async function walk(
     });
   }
   await verifier.verified.write();
-  await matches.write(run.layout.matches);
+  await writeTable(run.layout.matches, 1, (add) => {
+    for (const match of matches) add([match]);
+  });
   if (otherSubjects === 0) return;
   const message = `${counted(otherSubjects, 'page')} dropped as near-duplicate had another title or headline than the page that stays. --purpose rag keeps such pages.`;
   run.emit({ type: 'notice', message });
@@ -117,7 +119,7 @@ export async function signParts(run: Run): Promise<string[]> {
 export async function dedup(run: Run): Promise<ReasonCounts> {
   const { layout, executor } = run;
   const parts = await signParts(run);
-  const candidates = Table.read(layout.candidates);
+  const candidates = Table.open(layout.candidates);
   const verifier = new Verifier(run, candidates);
   try {
     const units = bucketUnits(parts, verifier.documents, run.options.threshold);

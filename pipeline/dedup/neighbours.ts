@@ -20,12 +20,12 @@ export class Neighbours {
   readonly #candidates: Uint32Array;
   readonly #sizes: Uint8Array;
 
-  /** `paths` are the files of the `buckets` units. Each is read twice, so that only one is in memory. */
+  /** `paths` are the files of the `buckets` units. */
   constructor(documents: number, paths: string[]) {
     // A counting sort by document. While `#buckets` is being filled, `starts[d + 1]` is where document d writes next.
     const starts = new Uint32Array(documents + 2);
     for (const path of paths) {
-      const members = Table.read(path);
+      const members = Table.open(path);
       for (let row = 0; row < members.length; row++) starts[members.get(row, 0) + 2]++;
     }
     for (let at = 1; at < starts.length; at++) starts[at] += starts[at - 1];
@@ -33,7 +33,7 @@ export class Neighbours {
     this.#buckets = new Uint32Array(starts[documents + 1]);
     let buckets = 0;
     for (const path of paths) {
-      const members = Table.read(path);
+      const members = Table.open(path);
       const first = buckets;
       for (let row = 0; row < members.length; row++) {
         this.#buckets[starts[members.get(row, 0) + 1]++] = first + members.get(row, 1);

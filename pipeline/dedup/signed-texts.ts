@@ -25,11 +25,12 @@ export class SignedTexts {
     return new SignedTexts(
       layout,
       partsOf(layout, options).map(({ name }) => name),
+      Table.open,
     );
   }
 
-  constructor(layout: Layout, parts: string[]) {
-    this.signatures = parts.map((part) => Table.read(signaturesPath(layout, part)));
+  constructor(layout: Layout, parts: string[], load = Table.read) {
+    this.signatures = parts.map((part) => load(signaturesPath(layout, part)));
     this.#files = new LRUCache<number, number>({
       max: OPEN_FILES,
       memoMethod: (part) => openSync(tokensPath(layout, parts[part]), 'r'),

@@ -27,7 +27,7 @@ export class Verified {
 
   constructor(layout: Layout) {
     this.#path = verifiedPath(layout);
-    this.#before = existsSync(this.#path) ? Table.read(this.#path) : new Table(COLUMNS, 0);
+    this.#before = existsSync(this.#path) ? Table.open(this.#path) : new Table(COLUMNS);
     this.#index = new KeyIndex(this.#before.length);
     for (let row = 0; row < this.#before.length; row++)
       this.#index.set(this.#before.get(row, 0), this.#before.get(row, 1), row);

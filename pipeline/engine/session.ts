@@ -7,6 +7,7 @@ import { CorpusLockedError, isDamage, messageOf, writeFailure } from '../corpus/
 import { isTemporary, sweep } from '../corpus/files/atomic.ts';
 import { type Layout, layoutOf } from '../corpus/files/layout.ts';
 import { lockCorpus } from '../corpus/files/lock.ts';
+import { releasePieces } from '../corpus/files/pieces.ts';
 import { migrateFiles } from '../corpus/migrations.ts';
 import { type Clock, systemClock } from '../corpus/run/clock.ts';
 import type { ProgressEvent } from '../corpus/run/events.ts';
@@ -151,6 +152,7 @@ export async function withCorpus<T extends object>(
     throw new Error(message, { cause: error });
   } finally {
     await engine?.close();
+    releasePieces();
     unlock?.();
   }
 }

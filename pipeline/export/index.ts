@@ -1,8 +1,8 @@
 import { counted } from '../corpus/counted.ts';
 import { keepOnly, writeAtomic } from '../corpus/files/atomic.ts';
 import { readBytes } from '../corpus/files/lines.ts';
-import { Table } from '../corpus/files/table.ts';
-import { CANDIDATE, keptRows } from '../corpus/records/candidates.ts';
+import { filterRows, Table } from '../corpus/files/table.ts';
+import { CANDIDATE, inFileOrder, keptRows } from '../corpus/records/candidates.ts';
 import type { Manifest } from '../corpus/records/manifest.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { FORMAT_VERSION, VERSION } from '../corpus/version.ts';
@@ -11,7 +11,7 @@ import { datasetCard } from './card.ts';
 import { filtersOf, inputsOf } from './recipe.ts';
 import { shardsFolder } from './shard-files.ts';
 import type { ShardSummary } from './shard-unit.ts';
-import { chunkShards, documentShards } from './shards.ts';
+import { chunkShards, cutShards, documentShards } from './shards.ts';
 import { type Statistics, sumStatistics } from './statistics.ts';
 import { swapIn } from './swap.ts';
 
@@ -39,8 +39,10 @@ function mentionOptOuts(run: Run, { opted_out_of: { train = 0, rag = 0 } }: Stat
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
-function mentionRepeats(run: Run, summaries: ShardSummary[], { words }: Statistics): void {
-  const share = sum(summaries.map(({ repeatedShare, statistics }) => repeatedShare * statistics.words)) / words;
+function mentionRepeats(run: Run, summaries: ShardSummary[]): void {
+  const probed = summaries.filter(({ repeatedShare }) => repeatedShare !== undefined);
+  const repeated = sum(probed.map(({ repeatedShare = 0, statistics }) => repeatedShare * statistics.words));
+  const share = repeated / sum(probed.map(({ statistics }) => statistics.words));
   if (run.options.stripRepeats || !(share > NOTABLE_REPEATS)) return;
   const message = `About ${Math.round(share * 100)}% of the text is passages that a host repeats on many pages. --strip-repeats takes them out.`;
   run.emit({ type: 'notice', message });
@@ -59,12 +61,13 @@ export function describeSettings({ options }: Run): Pick<Manifest, 'generator' |
 export async function exportCorpus(run: Run, funnel: Funnel): Promise<ExportResult> {
   const { layout } = run;
   const { counter, tokenizer, chunk, references } = run.options;
-  const [candidates, kept] = [Table.read(layout.candidates), keptRows(layout)];
-  const shards = await documentShards(run, candidates, kept);
-  const ofChunks = await chunkShards(run, candidates, kept);
+  const [candidates, kept] = [Table.open(layout.candidates), keptRows(layout)];
+  const cut = cutShards(candidates, inFileOrder(candidates, kept));
+  const shards = await documentShards(run, candidates, cut);
+  const ofChunks = await chunkShards(run, candidates, kept, cut);
   const chunks = sum(ofChunks.map(({ summary }) => summary.chunks));
   const statistics = sumStatistics(shards.map((shard) => shard.summary.statistics));
-  const unknown = kept.filter((row) => candidates.get(row, CANDIDATE.optOutsUnknown) === 1).length;
+  const unknown = filterRows(kept, (row) => candidates.get(row, CANDIDATE.optOutsUnknown) === 1).length;
   const { generator, ...settings } = describeSettings(run);
   const manifest: Manifest = {
     format: FORMAT_VERSION,
@@ -125,7 +128,6 @@ export async function exportCorpus(run: Run, funnel: Funnel): Promise<ExportResu
   mentionRepeats(
     run,
     shards.map(({ summary }) => summary),
-    statistics,
   );
   return { documents: statistics.documents, chunks, rewritten };
 }

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { writeAtomic } from '../corpus/files/atomic.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import type { Columns } from '../corpus/records/fields.ts';
@@ -49,7 +50,10 @@ export async function writeFormats(
   // Opens one more file at each level, so that all formats are fed from one parse.
   const write = async ([format, ...others]: ExportFormat[], writers: OpenShard[]): Promise<void> => {
     if (format === undefined) {
-      for (const batch of batchesOf(rows)) for (const writer of writers) await writer.add(batch);
+      for (const batch of batchesOf(rows)) {
+        for (const writer of writers) await writer.add(batch);
+        await setImmediate();
+      }
       return;
     }
     const hash = createHash('sha256');

@@ -13,30 +13,30 @@ export interface ShardInput {
   key: string;
   formats: ExportFormat[];
   selections: Selection[];
+  /** Whether to measure `repeatedShare`. */
+  probes: boolean;
 }
 
 export interface ShardSummary {
   files: ShardFile[];
   statistics: Statistics;
   /** How much of its text `--strip-repeats` would take, from 0 to 1, by a sample. */
-  repeatedShare: number;
+  repeatedShare?: number;
 }
 
 /** Writes one shard in each format, its documents in dedup's order. */
-export const writeShard: Unit<ShardInput> = async ({ key, formats, selections }, { layout }) => {
+export const writeShard: Unit<ShardInput> = async ({ key, formats, selections, probes }, { layout }) => {
   const picked: { line: Buffer; rank: number }[] = [];
-  // A copy, or one line would hold on to the whole chunk that it came in.
-  for (const selection of selections)
-    readSelection(layout, selection, (line, rank) => picked.push({ line: Buffer.from(line), rank }));
+  for (const selection of selections) readSelection(layout, selection, (line, rank) => picked.push({ line, rank }));
   const statistics = emptyStatistics();
   const sampler = new Sampler();
-  const probe = new RepeatsProbe(picked.length);
+  const probe = probes ? new RepeatsProbe(picked.length) : null;
   function* rows(): Generator<[Buffer, Document]> {
     for (const { line } of picked.sort((a, b) => a.rank - b.rank)) {
       const document = documentIn(line);
       countDocument(statistics, document);
       sampler.offer(document);
-      probe.offer(document);
+      probe?.offer(document);
       yield [line, document];
     }
   }
@@ -45,6 +45,6 @@ export const writeShard: Unit<ShardInput> = async ({ key, formats, selections },
   await writeCached(shardPath(layout, key, 'json'), {
     files,
     statistics,
-    repeatedShare: probe.share(),
+    repeatedShare: probe?.share(),
   } satisfies ShardSummary);
 };

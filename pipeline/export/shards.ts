@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { readCached } from '../corpus/files/cache.ts';
 import { type Layout, serial } from '../corpus/files/layout.ts';
 import type { Table } from '../corpus/files/table.ts';
-import { CANDIDATE, inFileOrder, selectionsOf } from '../corpus/records/candidates.ts';
+import { CANDIDATE, selectionsOf } from '../corpus/records/candidates.ts';
 import { filesOf, readManifest } from '../corpus/records/manifest.ts';
 import { partsOf } from '../corpus/records/parts.ts';
 import { eachUnit, type Run } from '../corpus/run/context.ts';
@@ -16,7 +16,10 @@ import { type ShardFile, shardPath } from './shard-files.ts';
 import type { ShardSummary } from './shard-unit.ts';
 
 /** As JSONL. A shard is sorted in memory, and Arrow's offsets end at 2 GiB. */
-const SHARD_BYTES = 2 ** 25;
+const SHARD_BYTES = { least: 24 * 2 ** 20, most: 32 * 2 ** 20 };
+
+/** So many are searched for repeated passages, which is enough for a notice. */
+const PROBED_SHARDS = 4;
 
 export interface Shard<Summary> {
   summary: Summary;
@@ -32,18 +35,24 @@ interface Plan {
   write(): Promise<unknown>;
 }
 
-/** An empty corpus has one empty shard. */
-function cut(candidates: Table, rows: Uint32Array): Uint32Array[] {
+/**
+ * Cuts rows that are in file order into shards. An empty corpus has one empty shard. A shard ends before the lowest id
+ * in its last stretch, and not where it is full: else one new or lost document would move the ends of all later shards.
+ */
+export function cutShards(candidates: Table, rows: Uint32Array): Uint32Array[] {
   const shards: Uint32Array[] = [];
-  let start = 0;
-  let bytes = 0;
-  for (const [at, row] of rows.entries()) {
-    if (at > start && bytes + candidates.get(row, CANDIDATE.bytes) > SHARD_BYTES) {
-      shards.push(rows.subarray(start, at));
-      start = at;
-      bytes = 0;
-    }
-    bytes += candidates.get(row, CANDIDATE.bytes);
+  let [start, bytes] = [0, 0];
+  let end = { at: 0, id: Number.POSITIVE_INFINITY };
+  for (let at = 0; at < rows.length; at++) {
+    const own = candidates.get(rows[at], CANDIDATE.bytes);
+    const id = candidates.get(rows[at], CANDIDATE.id);
+    const isFull = at > start && bytes + own > SHARD_BYTES.most;
+    if ((isFull || bytes >= SHARD_BYTES.least) && id < end.id) end = { at, id };
+    bytes += own;
+    if (!isFull) continue;
+    shards.push(rows.subarray(start, end.at));
+    [start, bytes, at] = [end.at, 0, end.at - 1];
+    end = { at: 0, id: Number.POSITIVE_INFINITY };
   }
   return [...shards, rows.subarray(start)];
 }
@@ -89,11 +98,12 @@ async function build<Summary extends { files: ShardFile[] }>(
   return plans.map(locate);
 }
 
-export function documentShards(run: Run, candidates: Table, kept: Uint32Array): Promise<Shard<ShardSummary>[]> {
+export function documentShards(run: Run, candidates: Table, shards: Uint32Array[]): Promise<Shard<ShardSummary>[]> {
   const { layout, executor } = run;
   const formats = run.options.format;
   const parts = partsOf(layout, run.options);
-  const plans = cut(candidates, inFileOrder(candidates, kept)).map((rows): Plan => {
+  const plans = shards.map((rows, index): Plan => {
+    const probes = index % Math.ceil(shards.length / PROBED_SHARDS) === 0;
     const key = unitKey(
       formats,
       contentKey(candidates, rows, [CANDIDATE.record, CANDIDATE.digest, CANDIDATE.digest + 1]),
@@ -101,18 +111,24 @@ export function documentShards(run: Run, candidates: Table, kept: Uint32Array): 
     return {
       key,
       records: [shardPath(layout, key, 'samples'), shardPath(layout, key, 'json')],
-      write: () => executor.run('shard', { key, formats, selections: [...selectionsOf(candidates, rows, parts)] }),
+      write: () =>
+        executor.run('shard', { key, formats, probes, selections: [...selectionsOf(candidates, rows, parts)] }),
     };
   });
   return build(run, 'documents', plans);
 }
 
 /** For each shard of documents, one with their chunks. None without `--chunk`. */
-export async function chunkShards(run: Run, candidates: Table, kept: Uint32Array): Promise<Shard<ChunkShardSummary>[]> {
+export async function chunkShards(
+  run: Run,
+  candidates: Table,
+  kept: Uint32Array,
+  shards: Uint32Array[],
+): Promise<Shard<ChunkShardSummary>[]> {
   const packs = await cutKept(run, candidates, kept);
   if (!packs) return [];
   const formats = run.options.format;
-  const plans = cut(candidates, inFileOrder(candidates, kept)).map((rows): Plan => {
+  const plans = shards.map((rows): Plan => {
     const content = contentKey(candidates, rows, [CANDIDATE.chunkKey, CANDIDATE.chunkKey + 1]);
     const key = `chunks-${unitKey(formats, chunkSettings(run), content)}`;
     const places = (): Place[] => Array.from(rows.toSorted(), (row) => packs.find(chunkKey(candidates, row)) as Place);

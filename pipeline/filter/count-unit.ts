@@ -25,7 +25,7 @@ export function countsPath(layout: Layout, tokenizer: string, name: string): str
 
 export const countTokens: Unit<CountInput> = async ({ tokenizer, part, lines }, { layout }) => {
   const count = await loadShared(layout, tokenizer);
-  const table = new Table(COUNTED.columns, lines.length);
+  const table = new Table(COUNTED.columns);
   for (const line of readDocumentLines(layout, part, lines)) {
     const { text, content_hash }: Document = JSON.parse(line.toString());
     table.add([...hexKey(content_hash), count(text)]);

@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { counted } from '../corpus/counted.ts';
 import { keepOnly, namesIn } from '../corpus/files/atomic.ts';
 import { hexKey } from '../corpus/files/keys.ts';
-import { Table } from '../corpus/files/table.ts';
+import { type AddRow, Table, writeTable } from '../corpus/files/table.ts';
 import { CANDIDATE, candidateText, type Overlay } from '../corpus/records/candidates.ts';
 import { sha256 } from '../corpus/records/document.ts';
-import { writeDrops } from '../corpus/records/drops.ts';
+import { type DropPage, writeDrops } from '../corpus/records/drops.ts';
 import { forbids } from '../corpus/records/opt-outs.ts';
 import { isCurrent, type PageEntry, readPageList } from '../corpus/records/page-list.ts';
 import { partsOf, predecessors } from '../corpus/records/parts.ts';
@@ -16,7 +16,7 @@ import { UNREAD_IMAGE } from '../formats/image.ts';
 import { filterSettings, JUDGED, judgementPaths, type Remarks } from './judgements.ts';
 import { PluginFailures } from './plugin-failures.ts';
 import { Precedence } from './precedence.ts';
-import { withTokenCounts } from './token-counts.ts';
+import { addTokenCounts } from './token-counts.ts';
 import type { FilterUnitInput } from './unit.ts';
 import { Versions } from './versions.ts';
 
@@ -44,7 +44,7 @@ export async function loadVersions(run: Run): Promise<Versions> {
     return runWithinLimits(run.executor, 'filter', input);
   });
   keepOnly(layout.filtered, [...paths, layout.candidates, layout.filterDrops]);
-  return new Versions(paths.map(Table.read));
+  return new Versions(paths.map(Table.open));
 }
 
 function overlayOf(page: PageEntry, { optOuts: own = [], scores }: Remarks): Overlay | null {
@@ -58,7 +58,7 @@ function overlayOf(page: PageEntry, { optOuts: own = [], scores }: Remarks): Ove
 }
 
 function addCandidate(
-  candidates: Table,
+  add: AddRow,
   versions: Versions,
   current: number,
   url: string,
@@ -76,7 +76,7 @@ function addCandidate(
   ];
   const keys = [...versions.key(version, JUDGED.id), ...versions.key(version, JUDGED.contentHash), ...digest];
   const ofCurrent = [...versions.key(current, JUDGED.chunkKey), versions.part(current), versions.line(current)];
-  candidates.add(
+  add(
     [...place, ...keys, ...versions.key(version, JUDGED.subject), ...ofCurrent, Number(optOutsUnknown)],
     candidateText(url, overlay),
   );
@@ -87,13 +87,12 @@ export async function filter(run: Run): Promise<FilterResult> {
   const { layout, options } = run;
   const versions = await loadVersions(run);
   const plugins = new PluginFailures(run);
-  const candidates = new Table(CANDIDATE.columns, versions.count);
-  const precedence = new Precedence();
+  const precedence = new Precedence(versions.count);
   const counts = { urls: 0, fetched: 0, needJavaScript: 0, unread: 0, images: 0 };
   /** Forgotten pages come first in the list, so their texts are known before any copy is met. */
   const erased = new Set<string>();
 
-  const decide = (page: PageEntry): Failure | undefined => {
+  const decide = (page: PageEntry, add: AddRow): Failure | undefined => {
     if (page.erased) erased.add(String(hexKey(page.erased)));
     if (page.detail === UNREAD_IMAGE.detail) counts.images++;
     if (!isCurrent(page)) return page as Failure;
@@ -114,7 +113,7 @@ export async function filter(run: Run): Promise<FilterResult> {
     const refusals = options.purpose ? forbids(overlay?.opt_outs ?? optOuts, options.purpose) : [];
     if (refusals.length > 0) return { reason: 'opt-out', detail: refusals.join(', ') };
     addCandidate(
-      candidates,
+      add,
       versions,
       current,
       page.url,
@@ -124,20 +123,24 @@ export async function filter(run: Run): Promise<FilterResult> {
     precedence.add(page.url, page.first_run ?? 0, remarks);
   };
 
-  const dropped = await writeDrops(layout.filterDrops, async (drop) => {
+  const walk = async (drop: DropPage, add: AddRow): Promise<void> => {
     for await (const pages of readPageList(layout)) {
       run.signal.throwIfAborted();
       counts.urls += pages.length;
       for (const page of pages) {
-        const failure = decide(page);
+        const failure = decide(page, add);
         const winner = failure?.reason === 'superseded' ? page.requested_url : undefined;
         if (failure)
           drop(page.url, failure.reason, failure.detail ?? null, { duplicate_of: winner ?? null, similarity: null });
       }
     }
-  });
-  await plugins.conclude();
-  await (await withTokenCounts(run, precedence.arrange(candidates))).write(layout.candidates);
+    await plugins.conclude();
+  };
+  const dropped = await writeTable(layout.candidates, CANDIDATE.columns, (add) =>
+    writeDrops(layout.filterDrops, (drop) => walk(drop, add)),
+  );
+  await precedence.arrange(layout.candidates);
+  await addTokenCounts(run);
 
   if (counts.needJavaScript > 0) {
     run.emit({

@@ -11,7 +11,7 @@ const word = fc.integer({ min: 0, max: 2 ** 32 - 1 });
 test('a table reads back what was written', async () => {
   const path = join(workspace().folder, 'rows.table');
   const property = fc.asyncProperty(fc.array(fc.tuple(word, word, fc.string({ unit: 'grapheme' }))), async (rows) => {
-    const table = new Table(2, 1);
+    const table = new Table(2);
     for (const [a, b, text] of rows) table.add([a, b], text);
     await table.write(path);
     const read = Table.read(path);

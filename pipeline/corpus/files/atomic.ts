@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import {
   closeSync,
   existsSync,
+  fdatasync,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -17,6 +18,7 @@ import { causeOf } from '../errors.ts';
 import { extend, NOTHING, trailerOf } from './checksum.ts';
 
 const BUFFER_BYTES = 1 << 20;
+const SYNC_BYTES = 1 << 22;
 /** On Windows, what a reader or a virus scanner holds open cannot be renamed or replaced. They often let go soon. */
 const HELD = { codes: ['EPERM', 'EACCES', 'EBUSY'], waitsMs: [50, 150, 400, 1000, 2400] };
 
@@ -104,6 +106,37 @@ export async function renameDurably(from: string, to: string): Promise<void> {
   syncFolder(dirname(to));
 }
 
+/** Has the disk take a large file while the rest of it is being made, so that the sync at its end is short. */
+class WriteBehind {
+  readonly #descriptor: number;
+  #unsynced = 0;
+  #syncing: Promise<void> | null = null;
+  #error: Error | null = null;
+
+  constructor(descriptor: number) {
+    this.#descriptor = descriptor;
+  }
+
+  wrote(bytes: number): void {
+    this.#unsynced += bytes;
+    if (this.#unsynced < SYNC_BYTES || this.#syncing) return;
+    this.#unsynced = 0;
+    this.#syncing = new Promise((resolve) =>
+      fdatasync(this.#descriptor, (error) => {
+        this.#error ??= error;
+        this.#syncing = null;
+        resolve();
+      }),
+    );
+  }
+
+  /** The system reports a failure to only one sync, so it must be thrown here. */
+  async finish(): Promise<void> {
+    await this.#syncing;
+    if (this.#error) throw this.#error;
+  }
+}
+
 interface WriteOptions {
   compress?: boolean;
   /** The file ends in its checksum. */
@@ -123,19 +156,21 @@ export async function writeAtomic<T>(
   const descriptor = openSync(temporary, 'wx');
   try {
     let result: T;
+    const behind = new WriteBehind(descriptor);
     try {
       let checksum = NOTHING;
       const output = new Output((bytes) => {
         if (trailer) checksum = extend(checksum, bytes);
         observe?.(bytes);
         writeFileSync(descriptor, bytes);
+        behind.wrote(bytes.length);
       }, compress);
       result = await fill(output);
       output.flush();
       if (trailer) writeFileSync(descriptor, trailerOf(checksum));
       fsyncSync(descriptor);
     } finally {
-      closeSync(descriptor);
+      await behind.finish().finally(() => closeSync(descriptor));
     }
     await renameDurably(temporary, path);
     return result;

@@ -8,6 +8,7 @@ import { damagedFile } from '../errors.ts';
 import { readBytes } from './lines.ts';
 
 const TRAILER = Buffer.from(`1f8b08040000000000ff0e00434d0a00${'00'.repeat(10)}0300${'00'.repeat(8)}`, 'hex');
+export const TRAILER_BYTES = TRAILER.length;
 const LENGTH = { at: 16, bytes: 6 };
 const CHUNK_BYTES = 1 << 20;
 
@@ -35,7 +36,7 @@ export function checksumOf(path: string, tailBytes = 0): Checksum & { tail: Buff
   const descriptor = openSync(path, 'r');
   try {
     const end = fstatSync(descriptor).size - tailBytes;
-    const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+    const chunk = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, Math.max(end, tailBytes)));
     const next = (most: number): Buffer => chunk.subarray(0, readSync(descriptor, chunk, 0, most, null));
     let checksum = NOTHING;
     for (let left = end; left > 0; left -= CHUNK_BYTES) checksum = extend(checksum, next(Math.min(left, CHUNK_BYTES)));

@@ -44,7 +44,9 @@ export async function writeMembers(base: string, fill: (add: (line: Buffer) => v
 
 function inflate(path: string, member: Buffer): Buffer {
   try {
-    return gunzipSync(member, { chunkSize: 2 * MEMBER_BYTES });
+    // A member ends in its inflated size, which may be wrong if it is damaged.
+    const size = member.readUInt32LE(member.length - 4);
+    return gunzipSync(member, { chunkSize: Math.min(size, 8 * MEMBER_BYTES) + 64 });
   } catch (error) {
     throw damagedFile(path, error);
   }
@@ -64,14 +66,19 @@ export function* readMembers(base: string, numbers?: readonly number[]): Generat
       if ((wanted() ?? end) < end) {
         const compressed = Buffer.allocUnsafe(bytes);
         const lines = inflate(path, compressed.subarray(0, readSync(descriptor, compressed, 0, bytes, offset)));
+        const picked: Buffer[] = [];
+        let pickedBytes = 0;
         for (let number = first, start = 0; number < end; number++) {
           const stop = lines.indexOf(NEWLINE[0], start);
           if (number === wanted()) {
             next++;
-            yield lines.subarray(start, stop);
+            pickedBytes += stop - start;
+            picked.push(lines.subarray(start, stop));
           }
           start = stop + 1;
         }
+        // Copies, where a few lines would hold on to the whole member.
+        for (const line of picked) yield 2 * pickedBytes < lines.length ? Buffer.from(line) : line;
       }
       first = end;
       offset = offset + bytes;

@@ -1,6 +1,6 @@
 import type { Layout } from '../files/layout.ts';
 import { jsonLine } from '../files/lines.ts';
-import { Table } from '../files/table.ts';
+import { rowsWhere, Table } from '../files/table.ts';
 import type { Document } from './document.ts';
 import { readDocumentLines } from './documents-file.ts';
 
@@ -42,8 +42,8 @@ export function candidateUrl(candidates: Table, row: number): string {
  * row, or 1 + their own if outside data ruled them out.
  */
 export function keptRows(layout: Layout): Uint32Array {
-  const matches = Table.read(layout.matches);
-  return Uint32Array.from({ length: matches.length }, (_, row) => row).filter((row) => matches.get(row, 0) === 0);
+  const matches = Table.open(layout.matches);
+  return rowsWhere(matches.length, (row) => matches.get(row, 0) === 0);
 }
 
 /** Which lines of a part to take, in the order of the file. `rank` is the candidate's row, by which the caller can sort them back. */
@@ -54,8 +54,21 @@ export interface Selection {
 
 /** Sorts candidate rows by where their documents lie, so that each file is read once. */
 export function inFileOrder(candidates: Table, rows: Uint32Array): Uint32Array {
-  const by = (column: number, a: number, b: number): number => candidates.get(a, column) - candidates.get(b, column);
-  return rows.toSorted((a, b) => by(CANDIDATE.part, a, b) || by(CANDIDATE.line, a, b));
+  // A counting sort, which goes through the table in the order of `rows`. A comparison would jump all over it.
+  const lines: number[] = [];
+  for (const row of rows) {
+    const part = candidates.get(row, CANDIDATE.part);
+    lines[part] = Math.max(lines[part] ?? 0, candidates.get(row, CANDIDATE.line) + 1);
+  }
+  const starts = [0];
+  for (const [part, count = 0] of lines.entries()) starts.push(starts[part] + count);
+  const places = rows.map((row) => starts[candidates.get(row, CANDIDATE.part)] + candidates.get(row, CANDIDATE.line));
+  const before = new Uint32Array(starts[lines.length] + 1);
+  for (const place of places) before[place + 1]++;
+  for (let place = 1; place < before.length; place++) before[place] += before[place - 1];
+  const sorted = new Uint32Array(rows.length);
+  for (let at = 0; at < rows.length; at++) sorted[before[places[at]]++] = rows[at];
+  return sorted;
 }
 
 /** `rows` must be in file order. */

@@ -10,6 +10,7 @@ const AFTER_MARKDOWN = '","word_count":';
 const MARKS = [BEFORE_TEXT, BEFORE_MARKDOWN, AFTER_MARKDOWN].map((mark) => Buffer.from(mark));
 
 const BACKSLASH = 0x5c;
+const BACKSLASHES = 0x5c5c5c5c;
 /** What follows a backslash, and the byte that it stands for. A `u` has none. */
 const ESCAPES = new Uint8Array(128);
 for (const letter of '"\\/bfnrt') ESCAPES[letter.charCodeAt(0)] = JSON.parse(`"\\${letter}"`).charCodeAt(0);
@@ -21,6 +22,8 @@ export function lineOf(document: Document): Buffer {
   const [head, tail] = jsonLine({ ...document, text: '', markdown: '' }).split(BEFORE_MARKDOWN);
   return Buffer.concat([Buffer.from(head), text, MARKS[1], text, Buffer.from(tail)]);
 }
+
+const viewOf = ({ buffer, byteOffset, length }: Buffer): DataView => new DataView(buffer, byteOffset, length);
 
 /** What stands between the quotes of a JSON string. */
 export class EscapedText {
@@ -37,8 +40,16 @@ export class EscapedText {
   /** Writes the text as UTF-8, which takes no more room than `bytes`. Gives its end. */
   writeTo(target: Buffer, start: number): number {
     const { bytes } = this;
+    const [from, to] = [viewOf(bytes), viewOf(target)];
     let end = start;
     for (let at = 0, { length } = bytes; at < length; at++) {
+      // Four bytes at a time, as far as none of them is a backslash.
+      for (; at + 4 < length; at += 4, end += 4) {
+        const four = from.getInt32(at, true);
+        const others = four ^ BACKSLASHES;
+        if ((others - 0x01010101) & ~others & 0x80808080) break;
+        to.setInt32(end, four, true);
+      }
       let byte = bytes[at];
       if (byte === BACKSLASH) {
         byte = ESCAPES[bytes[++at]];

@@ -46,7 +46,7 @@ export async function copiesOfReferences(run: Run, parts: string[], candidates: 
     run.executor.run('match', { parts: group, pieces, threshold } satisfies MatchInput),
   );
 
-  const tables = parts.map((part) => Table.read(pathOf(part)));
+  const tables = parts.map((part) => Table.open(pathOf(part)));
   const rowOf = candidateRows(candidates);
   /** For each candidate, its row among its part's copies, or -1. */
   const copyAt = new Int32Array(candidates.length).fill(-1);

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { hexKey } from '../../corpus/files/keys.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
 import { jsonLine, readJsonLines } from '../../corpus/files/lines.ts';
-import { Table } from '../../corpus/files/table.ts';
+import { Table, writeTable } from '../../corpus/files/table.ts';
 import type { Chunk, ChunkChange } from '../../corpus/records/chunk.ts';
 import { documentId, sha256 } from '../../corpus/records/document.ts';
 import { Feed, LEDGER } from './feed.ts';
@@ -47,7 +47,7 @@ function apply(documents: Documents, { op, ...chunk }: ChunkChange): void {
 
 /** Its rows have no digests, so the next run compares each document's chunks. */
 function ledgerOf(documents: Documents): Table {
-  const ledger = new Table(LEDGER.columns, documents.size);
+  const ledger = new Table(LEDGER.columns);
   for (const [url, chunks] of documents) ledger.add([...hexKey(documentId(url)), 0, 0], rowText(url, chunks));
   return ledger;
 }
@@ -76,7 +76,7 @@ export function chunkFeed(layout: Layout): Feed {
 export async function doubtChunkLedger(layout: Layout, exported: AsyncIterable<Chunk> | null): Promise<void> {
   const feed = chunkFeed(layout);
   const replayed = documentsOf(await feed.replay());
-  const before: Documents = exported ? new Map() : documentsOf(Table.read(feed.ledgerPath()));
+  const before: Documents = exported ? new Map() : documentsOf(Table.open(feed.ledgerPath()));
   for await (const chunk of exported ?? []) apply(before, { op: 'upsert', ...chunk });
   const merged: Documents = new Map();
   for (const url of new Set([...replayed.keys(), ...before.keys()])) {
@@ -92,17 +92,17 @@ export async function eraseChunks(layout: Layout, documentIds: ReadonlySet<strin
   if (feed.lastNumber() === 0) return;
   const { number, ledger } = await feed.current();
   const keys = new Set([...documentIds].map((id) => String(hexKey(id))));
-  const doubted = new Table(LEDGER.columns, ledger.length);
-  for (let row = 0; row < ledger.length; row++) {
-    const id = ledger.words(row).subarray(LEDGER.id, LEDGER.id + 2);
-    if (!keys.has(String(id))) {
-      doubted.add(ledger.words(row), ledger.text(row));
-      continue;
+  await writeTable(feed.ledgerPath(number), LEDGER.columns, (add) => {
+    for (let row = 0; row < ledger.length; row++) {
+      const id = ledger.words(row).subarray(LEDGER.id, LEDGER.id + 2);
+      if (!keys.has(String(id))) {
+        add(ledger.words(row), ledger.text(row));
+        continue;
+      }
+      const { url, chunks } = readRow(ledger, row);
+      add([...id, 0, 0], rowText(url, new Map([...chunks.keys()].map((half) => [half, DOUBTED]))));
     }
-    const { url, chunks } = readRow(ledger, row);
-    doubted.add([...id, 0, 0], rowText(url, new Map([...chunks.keys()].map((half) => [half, DOUBTED]))));
-  }
-  await doubted.write(feed.ledgerPath(number));
+  });
   await feed.erase((line) => {
     const change: ChunkChange = JSON.parse(line.toString());
     return change.op === 'upsert' && documentIds.has(change.document_id);

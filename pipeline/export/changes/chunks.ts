@@ -1,8 +1,8 @@
 import { setImmediate } from 'node:timers/promises';
-import { isTemporary, sweep, writeAtomic } from '../../corpus/files/atomic.ts';
+import { isTemporary, renameDurably, sweep, writeAtomic } from '../../corpus/files/atomic.ts';
 import { hexKey, type Key } from '../../corpus/files/keys.ts';
 import { jsonLine } from '../../corpus/files/lines.ts';
-import { Table } from '../../corpus/files/table.ts';
+import { filterRows, Table, writeTable } from '../../corpus/files/table.ts';
 import { CANDIDATE, candidateUrl, inFileOrder, keptRows } from '../../corpus/records/candidates.ts';
 import { type Chunk, type ChunkChange, chunkId } from '../../corpus/records/chunk.ts';
 import { documentId, sha256 } from '../../corpus/records/document.ts';
@@ -15,6 +15,8 @@ import { indexLedger, LEDGER } from './feed.ts';
 import type { ChangesResult } from './index.ts';
 
 const BATCH_DOCUMENTS = 256;
+/** What becomes of a document of the ledger. */
+const [LEAVES, STAYS, DIFFERS] = [0, 1, 2];
 
 async function* chunksOf(run: Run, packs: Packs | null, candidates: Table, rows: Uint32Array) {
   for (let start = 0; start < rows.length; start += BATCH_DOCUMENTS) {
@@ -42,7 +44,7 @@ export async function writeChunkChanges(run: Run): Promise<ChangesResult | null>
   const { number, ledger } = await feed.current();
   if (!settings && ledger.length === 0) return null;
 
-  const candidates = Table.read(layout.candidates);
+  const candidates = Table.open(layout.candidates);
   const index = indexLedger(ledger);
   const idOf = (row: number): Key => [candidates.get(row, CANDIDATE.id), candidates.get(row, CANDIDATE.id + 1)];
   const salt = hexKey(sha256(unitKey(settings)));
@@ -52,45 +54,46 @@ export async function writeChunkChanges(run: Run): Promise<ChangesResult | null>
     return entry < 0 ? new Map() : readRow(ledger, entry).chunks;
   };
 
-  const next = new Table(LEDGER.columns);
-  const stays = new Uint8Array(ledger.length);
-  const differing = (settings ? keptRows(layout) : new Uint32Array()).filter((row) => {
+  const fates = new Uint8Array(ledger.length).fill(LEAVES);
+  const differing = filterRows(settings ? keptRows(layout) : new Uint32Array(), (row) => {
     const entry = index.get(...idOf(row));
     if (entry < 0) return true;
-    stays[entry] = 1;
     const isSame = digestOf(row).every((word, at) => word === ledger.get(entry, LEDGER.digest + at));
-    if (isSame) next.add(ledger.words(entry), ledger.text(entry));
+    fates[entry] = isSame ? STAYS : DIFFERS;
     return !isSame;
   });
+  const counts = { upserts: 0, deletes: 0 };
+  if (differing.length === 0 && !fates.includes(LEAVES)) return { file: null, ...counts };
   const packs = settings && differing.length > 0 ? new Packs(run, settings) : null;
 
-  const counts = { upserts: 0, deletes: 0 };
   const deletes = new Table(0);
   const remove = (url: string, chunks: Announced): void => {
     counts.deletes += chunks.size;
     if (chunks.size > 0) deletes.add([], rowText(url, chunks));
   };
-  for (const [entry, isKept] of stays.entries()) {
-    if (isKept) continue;
-    const { url, chunks } = readRow(ledger, entry);
-    remove(url, chunks);
-  }
   const changed: number[] = [];
-  for await (const { row, chunks } of chunksOf(run, packs, candidates, inFileOrder(candidates, differing))) {
-    const url = candidateUrl(candidates, row);
-    const [before, now] = [announced(row), new Map(chunks.map(entryOf))];
-    const upserts = [...now].filter(([id, digest]) => before.get(id) !== digest).length;
-    counts.upserts += upserts;
-    if (upserts > 0) changed.push(row);
-    remove(url, new Map([...before].filter(([id]) => !now.has(id))));
-    next.add([...idOf(row), ...digestOf(row)], rowText(url, now));
-  }
+  await writeTable(feed.ledgerPath(number + 1), LEDGER.columns, async (add) => {
+    for (const [entry, fate] of fates.entries()) {
+      if (fate === STAYS) add(ledger.words(entry), ledger.text(entry));
+      if (fate !== LEAVES) continue;
+      const { url, chunks } = readRow(ledger, entry);
+      remove(url, chunks);
+    }
+    for await (const { row, chunks } of chunksOf(run, packs, candidates, inFileOrder(candidates, differing))) {
+      const url = candidateUrl(candidates, row);
+      const [before, now] = [announced(row), new Map(chunks.map(entryOf))];
+      const upserts = [...now].filter(([id, digest]) => before.get(id) !== digest).length;
+      counts.upserts += upserts;
+      if (upserts > 0) changed.push(row);
+      remove(url, new Map([...before].filter(([id]) => !now.has(id))));
+      add([...idOf(row), ...digestOf(row)], rowText(url, now));
+    }
+  });
   if (counts.upserts + counts.deletes === 0) {
-    if (differing.length > 0 || next.length < ledger.length) await next.write(feed.ledgerPath(number));
+    await renameDurably(feed.ledgerPath(number + 1), feed.ledgerPath(number));
     return { file: null, ...counts };
   }
 
-  await next.write(feed.ledgerPath(number + 1));
   const file = feed.changePath(number + 1);
   await writeAtomic(file, async (output) => {
     const write = (change: ChunkChange): void => output.line(jsonLine(change));

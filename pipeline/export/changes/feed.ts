@@ -61,7 +61,7 @@ export class Feed {
     const number = this.lastNumber();
     if (!existsSync(this.ledgerPath(number))) await (await this.replay()).write(this.ledgerPath(number));
     this.keepLedger(number);
-    return { number, ledger: Table.read(this.ledgerPath(number)) };
+    return { number, ledger: Table.open(this.ledgerPath(number)) };
   }
 
   /** Takes some lines out of every change file. */

@@ -4,7 +4,7 @@ import { isTemporary, sweep, writeAtomic } from '../../corpus/files/atomic.ts';
 import { hexKey, type Key } from '../../corpus/files/keys.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
 import { jsonLine, readJsonLines } from '../../corpus/files/lines.ts';
-import { Table } from '../../corpus/files/table.ts';
+import { filterRows, rowsWhere, Table, writeTable } from '../../corpus/files/table.ts';
 import {
   CANDIDATE,
   candidateUrl,
@@ -39,7 +39,7 @@ function difference(
     ledger.get(entry, LEDGER.digest) === high && ledger.get(entry, LEDGER.digest + 1) === low;
 
   const stays = new Uint8Array(ledger.length);
-  const differing = kept.filter((row) => {
+  const differing = filterRows(kept, (row) => {
     const entry = entryOf(row);
     if (entry < 0) return true;
     stays[entry] = 1;
@@ -48,32 +48,33 @@ function difference(
 
   // A candidate with an overlay has a digest made of its Document's and of the overlay. A ledger that was rebuilt from
   // the change files has the digest of the exported line. So such a candidate is read, and digested in that way too.
-  const doubtful = differing.filter(
+  const doubtful = filterRows(
+    differing,
     (row) => entryOf(row) >= 0 && candidates.text(row) !== candidateUrl(candidates, row),
   );
-  const same = new Set<number>();
+  const same = new Uint8Array(candidates.length);
   for (const selection of selectionsOf(candidates, inFileOrder(candidates, doubtful), partsOf(layout, options))) {
     readSelection(layout, selection, (line, row) => {
-      if (hasDigest(entryOf(row), hexKey(digestOf(JSON.parse(line.toString()))))) same.add(row);
+      if (hasDigest(entryOf(row), hexKey(digestOf(JSON.parse(line.toString()))))) same[row] = 1;
     });
   }
-  const upserts = differing.filter((row) => !same.has(row));
+  const upserts = filterRows(differing, (row) => same[row] === 0);
   return {
     upserts,
-    replaced: upserts.filter((row) => entryOf(row) >= 0).length,
-    deletes: Uint32Array.from(stays, (_, row) => row).filter((row) => stays[row] === 0),
+    replaced: filterRows(upserts, (row) => entryOf(row) >= 0).length,
+    deletes: rowsWhere(stays.length, (row) => stays[row] === 0),
   };
 }
 
-function ledgerOf(candidates: Table, kept: Uint32Array): Table {
-  const ledger = new Table(LEDGER.columns, kept.length);
+function writeLedger(path: string, candidates: Table, kept: Uint32Array): Promise<void> {
   const columns = [CANDIDATE.id, CANDIDATE.id + 1, CANDIDATE.digest, CANDIDATE.digest + 1];
-  for (const row of kept)
-    ledger.add(
-      columns.map((column) => candidates.get(row, column)),
-      candidateUrl(candidates, row),
-    );
-  return ledger;
+  return writeTable(path, LEDGER.columns, (add) => {
+    for (const row of kept)
+      add(
+        columns.map((column) => candidates.get(row, column)),
+        candidateUrl(candidates, row),
+      );
+  });
 }
 
 export interface PendingChanges {
@@ -89,25 +90,28 @@ export interface PendingChanges {
 export async function pendingChanges(run: Run): Promise<PendingChanges> {
   const { layout } = run;
   const { ledger } = await documentFeed(layout).current();
-  const { deletes, replaced } = difference(run, ledger, Table.read(layout.candidates), keptRows(layout));
+  const { deletes, replaced } = difference(run, ledger, Table.open(layout.candidates), keptRows(layout));
   function* urls(): Generator<string> {
     for (let row = 0; row < ledger.length; row++) yield ledger.text(row);
   }
   return { announced: ledger.length, urls, leaving: Array.from(deletes, (row) => ledger.text(row)), replaced };
 }
 
-/** Writes what separates the kept documents from what the change files have announced so far, whatever caused it. */
-export async function writeChanges(run: Run): Promise<ChangesResult> {
+/**
+ * Writes what separates the kept documents from what the change files have announced so far, whatever caused it.
+ * The file gets its name only once the export has been `swapped` in.
+ */
+export async function writeChanges(run: Run, swapped: Promise<unknown>): Promise<ChangesResult> {
   const { layout } = run;
   sweep(layout.changes, isTemporary);
-  const candidates = Table.read(layout.candidates);
+  const candidates = Table.open(layout.candidates);
   const kept = keptRows(layout);
   const feed = documentFeed(layout);
   const { number, ledger } = await feed.current();
   const { upserts, deletes } = difference(run, ledger, candidates, kept);
   if (upserts.length + deletes.length === 0) return { file: null, upserts: 0, deletes: 0 };
 
-  await ledgerOf(candidates, kept).write(feed.ledgerPath(number + 1));
+  await writeLedger(feed.ledgerPath(number + 1), candidates, kept);
   const file = feed.changePath(number + 1);
   await writeAtomic(file, async (output) => {
     for (const row of deletes) {
@@ -121,6 +125,7 @@ export async function writeChanges(run: Run): Promise<ChangesResult> {
         output.line(line.subarray(1));
       });
     }
+    await swapped;
   });
   feed.keepLedger(number + 1);
   return { file, upserts: upserts.length, deletes: deletes.length };

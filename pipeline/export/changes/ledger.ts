@@ -11,17 +11,22 @@ import { digestOf } from '../../corpus/records/parts.ts';
 import { Feed, indexLedger, LEDGER } from './feed.ts';
 
 async function replay(paths: string[]): Promise<Table> {
-  const digests = new Map<string, string>();
+  // A delete is a row without a URL.
+  const all = new Table(LEDGER.columns);
   for (const path of paths) {
     for await (const changes of readJsonLines<Change>(path)) {
       for (const { op, ...document } of changes) {
-        if (op === 'delete') digests.delete(document.url);
-        else digests.set(document.url, document.id.slice(0, 16) + digestOf(document as Document));
+        if (op === 'delete') all.add([...hexKey(document.id), 0, 0]);
+        else all.add([...hexKey(document.id), ...hexKey(digestOf(document as Document))], document.url);
       }
     }
   }
-  const ledger = new Table(LEDGER.columns, digests.size);
-  for (const [url, keys] of digests) ledger.add([...hexKey(keys), ...hexKey(keys.slice(16))], url);
+  const latest = indexLedger(all);
+  const ledger = new Table(LEDGER.columns);
+  for (let row = 0; row < all.length; row++) {
+    const isLatest = latest.get(all.get(row, LEDGER.id), all.get(row, LEDGER.id + 1)) === row;
+    if (isLatest && all.text(row) !== '') ledger.add(all.words(row), all.text(row));
+  }
   return ledger;
 }
 
@@ -44,7 +49,7 @@ export async function doubtLedger(layout: Layout, exported: string[] | null): Pr
     );
   const path = documentFeed(layout).ledgerPath();
   const replayed = rowsOf(await documentFeed(layout).replay());
-  const before = exported ? null : rowsOf(Table.read(path));
+  const before = exported ? null : rowsOf(Table.open(path));
   const ledger = new Table(LEDGER.columns);
   for (const url of new Set([...replayed.keys(), ...(before?.keys() ?? exported ?? [])])) {
     const digest = replayed.get(url);
@@ -66,7 +71,8 @@ export async function isAnnounced(layout: Layout, format: number, url: string): 
   const path = documentFeed(layout).ledgerPath();
   // A ledger of format 1 has no trailer.
   const isWhole = existsSync(path) && (format === 1 || matchesTrailer(path));
-  const ledger = isWhole ? Table.of(readFileSync(path)) : await documentFeed(layout).replay();
+  const stored = (): Table => (format === 1 ? Table.of(readFileSync(path)) : Table.open(path));
+  const ledger = isWhole ? stored() : await documentFeed(layout).replay();
   const [high] = hexKey(documentId(url));
   for (let row = 0; row < ledger.length; row++)
     if (ledger.get(row, LEDGER.id) === high && ledger.text(row) === url) return true;

@@ -62,7 +62,7 @@ export const cutPart: Unit<CutInput> = async ({ settings, part, pack, documents 
   const count = await loadShared(layout, settings.tokenizer);
   const facts = Table.read(factsPath(layout, part));
   const sources = readDocumentLines(layout, part, due);
-  const keys = new Table(2, documents.length);
+  const keys = new Table(2);
   try {
     await writeMembers(join(packsFolder(layout), pack), async (add) => {
       for (const [at, { line, key }] of documents.entries()) {

@@ -33,7 +33,7 @@ export class Packs {
     this.names = namesIn(packsFolder(layout))
       .flatMap((file) => /^(.*)\.keys$/.exec(file)?.[1] ?? [])
       .filter((name) => name.startsWith(packName(settings)) && packFiles(layout, name).every(existsSync));
-    const tables = this.names.map((name) => Table.read(keysPath(layout, name)));
+    const tables = this.names.map((name) => Table.open(keysPath(layout, name)));
     this.#packs = new Uint32Array(tables.reduce((total, { length }) => total + length, 0));
     this.#index = new KeyIndex(this.#packs.length);
     let entry = 0;
@@ -64,28 +64,30 @@ export async function cutKept(run: Run, candidates: Table, kept: Uint32Array): P
   const before = new Packs(run, settings);
   const present = new Set(parts);
   const used = new Set<string>();
-  const due = new Map<string, CutInput['documents']>();
+  const due = new Map<string, number[]>();
   for (const row of kept) {
-    const key = chunkKey(candidates, row);
-    const place = before.find(key);
+    const place = before.find(chunkKey(candidates, row));
     if (place && present.has(place[0].split('_')[1])) {
       used.add(place[0]);
       continue;
     }
     const part = parts[candidates.get(row, CANDIDATE.currentPart)];
-    const hex = key.map((word) => word.toString(16).padStart(8, '0')).join('');
-    const document = { line: candidates.get(row, CANDIDATE.currentLine), key: hex, place };
-    if (!due.get(part)?.push(document)) due.set(part, [document]);
+    if (!due.get(part)?.push(row)) due.set(part, [row]);
   }
-  const units = [...due].map(([part, documents]): CutInput => {
+  await eachUnit(run, 'export', [...due], ([part, rows]) => {
+    const documents = rows.map((row): CutInput['documents'][number] => {
+      const key = chunkKey(candidates, row);
+      const hex = key.map((word) => word.toString(16).padStart(8, '0')).join('');
+      return { line: candidates.get(row, CANDIDATE.currentLine), key: hex, place: before.find(key) };
+    });
     documents.sort((a, b) => a.line - b.line);
-    const content = unitKey(documents.map(({ key }) => key));
-    return { settings, part, documents, pack: packName(settings, part, `_${content}`) };
+    const pack = packName(settings, part, `_${unitKey(documents.map(({ key }) => key))}`);
+    used.add(pack);
+    return run.executor.run('chunk', { settings, part, documents, pack } satisfies CutInput);
   });
-  await eachUnit(run, 'export', units, (unit) => run.executor.run('chunk', unit));
   keepOnly(
     packsFolder(layout),
-    [...used, ...units.map(({ pack }) => pack)].flatMap((pack) => packFiles(layout, pack)),
+    [...used].flatMap((pack) => packFiles(layout, pack)),
   );
   return new Packs(run, settings);
 }

@@ -22,7 +22,7 @@ export interface ChunkShardSummary {
 export const writeChunkShard: Unit<ChunkShardInput> = async ({ key, formats, places }, { layout }) => {
   const documents: Buffer[] = [];
   readPlaces(layout, places, (line, at) => {
-    documents[at] = Buffer.from(line);
+    documents[at] = line;
   });
   const totals = { chunks: 0, tokens: 0 };
   function* rows(): Generator<[Buffer, Chunk]> {

@@ -31,8 +31,8 @@ function choose(candidates: Table, matches: Table): { kept: number; dropped: num
 
 /** Some near-duplicates, each with the document that it was dropped for. Both have passed every filter. */
 export async function readPairs({ layout, options, signal }: Run): Promise<DocumentPair[]> {
-  const candidates = Table.read(layout.candidates);
-  const chosen = choose(candidates, Table.read(layout.matches));
+  const candidates = Table.open(layout.candidates);
+  const chosen = choose(candidates, Table.open(layout.matches));
   const rows = Uint32Array.from(new Set(chosen.flatMap(({ kept, dropped }) => [kept, dropped])));
   const documents: Record<number, Document> = {};
   for (const selection of selectionsOf(candidates, inFileOrder(candidates, rows), partsOf(layout, options))) {
