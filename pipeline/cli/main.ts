@@ -9,8 +9,7 @@ const V8_FLAGS = [
   '--no-allocation-site-pretenuring',
   // A thread's heap is so small that V8 finds it nearly full all the time, and would mark it ten times a second.
   '--no-incremental-marking-task',
-  // Compiling is a quarter of a short run. These two halve it, and the code is about as fast.
-  '--max-inlined-bytecode-size=30',
+  // Compiling is a quarter of a short run. This shortens it, and the code is as fast.
   '--no-turbo-loop-peeling',
 ];
 for (const flag of V8_FLAGS) setFlagsFromString(flag);

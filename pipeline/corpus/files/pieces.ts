@@ -7,7 +7,7 @@ import { damagedFile } from '../errors.ts';
 import type { Output } from './atomic.ts';
 import { matchesTrailer, TRAILER_BYTES } from './checksum.ts';
 
-/** Pieces are small, so that a look at one row reads little. `cachedBytes` is for those of all open tables together. */
+/** Pieces are small, so that a look at one row reads little. `rows` is a power of two. `cachedBytes` is for those of all open tables together. */
 export const PIECES = { rows: 64, cachedBytes: 2 ** 25 };
 
 const HEADER_BYTES = 8;

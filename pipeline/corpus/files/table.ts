@@ -14,7 +14,8 @@ export class Table {
   length = 0;
   /** The caller's columns, and one for where the row's text ends. */
   readonly #stride: number;
-  #pieceRows = PIECES.rows;
+  /** A piece has room for 2 ** `#bits` rows. */
+  #bits = Math.log2(PIECES.rows);
   #pieces: (Piece | undefined)[] = [];
   #file: PieceFile | undefined;
 
@@ -45,15 +46,15 @@ export class Table {
   static #from({ length, stride, pieceRows }: Outline, pieces: (Piece | undefined)[]): Table {
     const table = new Table(stride - 1);
     table.length = length;
-    table.#pieceRows = pieceRows;
+    table.#bits = Math.ceil(Math.log2(pieceRows));
     table.#pieces = pieces;
     return table;
   }
 
   /** Only for a table that was made by its constructor. */
   add(words: ArrayLike<number>, text = ''): void {
-    const at = (this.length % this.#pieceRows) * this.#stride;
-    if (at === 0) this.#pieces.push({ words: new Uint32Array(this.#pieceRows * this.#stride), texts: NO_TEXTS });
+    const at = this.#start(this.length);
+    if (at === 0) this.#pieces.push({ words: new Uint32Array(this.#stride << this.#bits), texts: NO_TEXTS });
     const piece = this.#pieceOf(this.length++);
     let end = at === 0 ? 0 : piece.words[at - 1];
     if (text !== '') {
@@ -87,17 +88,18 @@ export class Table {
   /** An empty table is one empty piece. */
   writeTo(output: Output): void {
     if (this.length === 0) writePiece(output, { words: new Uint32Array(), texts: NO_TEXTS }, 0, this.#stride);
-    for (let row = 0; row < this.length; row += this.#pieceRows)
-      writePiece(output, this.#pieceOf(row), Math.min(this.#pieceRows, this.length - row), this.#stride);
+    const pieceRows = 2 ** this.#bits;
+    for (let row = 0; row < this.length; row += pieceRows)
+      writePiece(output, this.#pieceOf(row), Math.min(pieceRows, this.length - row), this.#stride);
   }
 
   #pieceOf(row: number): Piece {
-    const index = (row / this.#pieceRows) | 0;
+    const index = row >>> this.#bits;
     return this.#pieces[index] ?? (this.#file as PieceFile).load(index);
   }
 
   #start(row: number): number {
-    return (row % this.#pieceRows) * this.#stride;
+    return (row & ((1 << this.#bits) - 1)) * this.#stride;
   }
 }
 

@@ -1,38 +1,51 @@
 import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
+import { readPlainTag } from './plain-tags.ts';
 
-/** The private members of htmlparser2's Tokenizer that its search for one character uses. */
+/** The private members of htmlparser2's Tokenizer that the two methods below use. */
 interface Cursor {
   buffer: string;
   index: number;
+  sectionStart: number;
+  state: number;
+  running: boolean;
+  cbs: TokenizerCallbacks;
 }
 
-/** Whatever ends a name has a lower code than this. */
-const GREATER_THAN = 0x3e;
-const HYPHEN = 0x2d;
+const LESS_THAN = 0x3c;
+/** Its state after a `<`. */
+const BEFORE_TAG_NAME = 2;
 
 class SingleWriteTokenizer extends Tokenizer {}
 
-// Most of a page is text and attribute values, which the library crosses in a loop and `indexOf` crosses natively.
 Object.assign(SingleWriteTokenizer.prototype, {
+  /** The library crosses scripts and comments in a loop, and `indexOf` crosses them natively. */
   fastForwardTo(this: Cursor, code: number): boolean {
     const found = this.buffer.indexOf(String.fromCharCode(code), this.index + 1);
     this.index = found < 0 ? this.buffer.length - 1 : found;
     return found >= 0;
   },
-});
 
-// The library goes through its whole state machine for each letter of a name. This crosses the letters first.
-for (const name of ['stateInTagName', 'stateInClosingTagName', 'stateInAttributeName']) {
-  const step: (this: Cursor, code: number) => void = Reflect.get(Tokenizer.prototype, name);
-  Reflect.set(SingleWriteTokenizer.prototype, name, function (this: Cursor, first: number): void {
-    const { buffer } = this;
-    let { index } = this;
-    let code = first;
-    while ((code > GREATER_THAN || code === HYPHEN) && index + 1 < buffer.length) code = buffer.charCodeAt(++index);
-    this.index = index;
-    step.call(this, code);
-  });
-}
+  /** Goes on through text and plain tags, and leaves anything else to the library. */
+  stateText(this: Cursor): void {
+    const { buffer, cbs } = this;
+    for (let at = this.index; at < buffer.length && this.running; at = this.index + 1) {
+      const open = buffer.charCodeAt(at) === LESS_THAN ? at : buffer.indexOf('<', at);
+      if (open < 0) {
+        this.index = buffer.length - 1;
+        return;
+      }
+      if (open > this.sectionStart) cbs.ontext(this.sectionStart, open);
+      const close = this.running ? readPlainTag(buffer, open, cbs) : -1;
+      if (close < 0) {
+        this.index = this.sectionStart = open;
+        this.state = BEFORE_TAG_NAME;
+        return;
+      }
+      this.index = close;
+      this.sectionStart = close + 1;
+    }
+  },
+});
 
 /** A tokenizer that takes one `write` after each `reset`, and leaves entities as they are. */
 export function createTokenizer(callbacks: TokenizerCallbacks, { recognizeSelfClosing = false } = {}): Tokenizer {
