@@ -1,12 +1,9 @@
-// The CPU time of turning a folder of PDFs into Markdown: this build, the first release and LiteParse.
-import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { measure, requireEqual, scratch } from './support/measure.ts';
-import { nodePeer, PEERS } from './support/peers.ts';
+import { FIRST_RELEASE, firstRelease, nodePeer } from './support/peers.ts';
 
-const FIRST_RELEASE = '8c3e6dc';
 const REPEATS = 5;
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 
@@ -16,13 +13,7 @@ const paths = readdirSync(process.argv[2]).flatMap((name) =>
 );
 const folder = scratch();
 
-const release = join(PEERS, FIRST_RELEASE);
-if (!existsSync(join(release, 'dist'))) {
-  rmSync(release, { recursive: true, force: true });
-  execFileSync('git', ['clone', '--quiet', '--no-checkout', ROOT, release]);
-  execFileSync('git', ['checkout', '--quiet', FIRST_RELEASE], { cwd: release });
-  execFileSync('npm', ['ci', '--no-audit', '--no-fund'], { cwd: release, stdio: ['ignore', 2, 2] });
-}
+const release = firstRelease();
 const converting = (root: string): string[] => [process.execPath, join(ROOT, 'bench/support/convert-pdfs.mjs'), root];
 const liteParse = nodePeer('liteparse.mjs', '@llamaindex/liteparse');
 

@@ -1,32 +1,59 @@
-// From ingest to export at two sizes ten times apart: generated documents, copies of one text, and one template.
+// From ingest to export: against the first release, and at two sizes. Name the parts to run, or none for all.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { parseArgs } from 'node:util';
 import { prose, textOf, writeRows } from './support/generate.ts';
 import { corpusmill, requireEqual, scratch, show, stagesOf } from './support/measure.ts';
+import { FIRST_RELEASE, firstRelease } from './support/peers.ts';
 
-const documents = Number(process.argv[2] ?? 1_000_000);
-const KINDS = [
-  { name: 'documents', count: documents, text: textOf, kept: (count: number) => count * 0.8 },
-  { name: 'copies', count: documents / 20, text: () => prose(0), kept: () => 1 },
-  // Two thirds shared: crowded buckets, and no pair near enough to drop.
-  {
-    name: 'of one template',
-    count: documents / 20,
-    text: (n: number) => `${prose(0).slice(0, 2000)} ${prose(n + 1).slice(0, 1000)}`,
-    kept: (count: number) => count,
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { documents: { type: 'string', default: '1000000' } },
+});
+const documents = Number(values.documents);
+
+interface Kind {
+  name: string;
+  text(number: number): string;
+  /** The share of them that dedup keeps. With 0, it keeps one. */
+  kept: number;
+}
+
+async function secondsFor({ name, text, kept }: Kind, count: number, release?: string): Promise<number> {
+  const folder = scratch();
+  await writeRows(join(folder, 'rows.jsonl'), count, text);
+  const run = await corpusmill(['ingest', 'rows.jsonl'], folder, release);
+  rmSync(folder, { recursive: true });
+  show(`${count} ${name}${release ? `, ${FIRST_RELEASE}` : ''}`, run, stagesOf(run.result));
+  requireEqual('Documents exported', run.result.exported, count * kept || 1);
+  return run.seconds;
+}
+
+async function growth(kind: Kind, count: number, factor: number): Promise<void> {
+  const [few, many] = [await secondsFor(kind, count), await secondsFor(kind, count * factor)];
+  console.log(`${factor} times as many take ${(many / few).toFixed(2)}× the time.\n`);
+}
+
+/** About 400 bytes. Every fifth is the one before it with one more word. */
+const shortText = (number: number): string =>
+  number % 5 < 4 ? prose(number, 0, 0, 64) : `${shortText(number - 1)} again`;
+
+const PARTS: Record<string, () => Promise<void>> = {
+  async baseline() {
+    const kind = { name: 'documents', text: textOf, kept: 0.8 };
+    const [ours, theirs] = [await secondsFor(kind, documents), await secondsFor(kind, documents, firstRelease())];
+    console.log(`That is ${(ours / theirs).toFixed(2)} of the baseline's time.\n`);
   },
-];
+  short: () => growth({ name: 'short ones', text: shortText, kept: 0.8 }, documents, 5),
+  copies: () => growth({ name: 'copies', text: () => prose(0), kept: 0 }, documents / 200, 10),
+  template() {
+    // Two thirds shared: crowded buckets, and no pair near enough to drop.
+    const text = (number: number): string => `${prose(0).slice(0, 2000)} ${prose(number + 1).slice(0, 1000)}`;
+    return growth({ name: 'of one template', text, kept: 1 }, documents / 200, 10);
+  },
+};
 
-for (const { name, count, text, kept } of KINDS) {
-  const seconds: number[] = [];
-  for (const size of [count / 10, count]) {
-    const folder = scratch();
-    await writeRows(join(folder, 'rows.jsonl'), size, text);
-    const run = await corpusmill(['ingest', 'rows.jsonl'], folder);
-    rmSync(folder, { recursive: true });
-    show(`${size} ${name}`, run, stagesOf(run.result));
-    requireEqual('Documents exported', run.result.exported, kept(size));
-    seconds.push(run.seconds);
-  }
-  console.log(`Ten times as many take ${(seconds[1] / seconds[0]).toFixed(1)}× the time.\n`);
+for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
+  if (!(name in PARTS)) throw new Error(`The parts are ${Object.keys(PARTS).join(', ')}.`);
+  await PARTS[name]();
 }

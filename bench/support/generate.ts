@@ -12,12 +12,12 @@ const SENTENCE_WORDS = 16;
 const PARAGRAPH_WORDS = 96;
 
 /** About 3 KB of made-up prose, the same for the same seed. `edits` words of it are replaced. */
-export function prose(seed: number, edits = 0, editSeed = 0): string {
-  const words = Array.from({ length: WORDS }, (_, at) => {
+export function prose(seed: number, edits = 0, editSeed = 0, length = WORDS): string {
+  const words = Array.from({ length }, (_, at) => {
     const draw = mix(mix(seed + 1) ^ mix(at + 1)) >>> 0;
     return draw % 5 < 2 ? COMMON[(draw >>> 8) % COMMON.length] : RARE[(draw >>> 16) >>> ((draw >>> 4) % 12)];
   });
-  for (let edit = 0; edit < edits; edit++) words[(mix(editSeed * 8 + edit) >>> 0) % WORDS] = `edit${editSeed}`;
+  for (let edit = 0; edit < edits; edit++) words[(mix(editSeed * 8 + edit) >>> 0) % length] = `edit${editSeed}`;
   const after = (count: number): string =>
     count % PARAGRAPH_WORDS === 0 ? '.\n\n' : count % SENTENCE_WORDS === 0 ? '. ' : ' ';
   return words

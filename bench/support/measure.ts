@@ -40,8 +40,9 @@ export async function measure<T>(command: string[], cwd: string): Promise<Measur
   return { seconds, cpuSeconds: user + system, peakMiB: peak / 1024, result };
 }
 
-export function corpusmill(words: string[], cwd: string): Promise<Measured<RunResult>> {
-  return measure([process.execPath, CLI, ...words, '--json'], cwd);
+/** `release` is the folder of another build than this one. */
+export function corpusmill(words: string[], cwd: string, release?: string): Promise<Measured<RunResult>> {
+  return measure([process.execPath, release ? join(release, 'dist/cli/main.js') : CLI, ...words, '--json'], cwd);
 }
 
 export function median<T extends { seconds: number }>(runs: T[]): T {

@@ -1,6 +1,6 @@
 // Peers are installed on first use, outside the project: in CORPUSMILL_PEERS, or the system's temporary folder.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -52,4 +52,17 @@ export function nodePeer(script: string, ...names: string[]): string[] {
     install('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund', ...names]);
   copyFileSync(sourceOf(script), join(folder, script));
   return [process.execPath, join(folder, script)];
+}
+
+export const FIRST_RELEASE = '8c3e6dc';
+
+/** The folder of corpusmill's first release, which is the baseline where there is no peer. */
+export function firstRelease(): string {
+  const release = join(PEERS, FIRST_RELEASE);
+  if (existsSync(join(release, 'dist'))) return release;
+  rmSync(release, { recursive: true, force: true });
+  install('git', ['clone', '--quiet', '--no-checkout', fileURLToPath(new URL('../..', import.meta.url)), release]);
+  execFileSync('git', ['checkout', '--quiet', FIRST_RELEASE], { cwd: release });
+  execFileSync('npm', ['ci', '--no-audit', '--no-fund'], { cwd: release, stdio: ['ignore', 2, 2] });
+  return release;
 }
