@@ -14,13 +14,14 @@ export default defineConfig({
         test: {
           name: 'core',
           include: ['test/**/*.test.ts'],
-          exclude: ['test/services/**'],
+          exclude: ['test/services/**', 'test/network/**'],
           // Files share a process, so the pipeline is loaded and warmed up once for each core.
           isolate: false,
           ...patience,
         },
       },
       { test: { name: 'services', include: ['test/services/**/*.test.ts'], ...patience } },
+      { test: { name: 'network', include: ['test/network/**/*.test.ts'], ...patience } },
     ],
   },
 });

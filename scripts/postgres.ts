@@ -1,7 +1,7 @@
-// A throwaway PostgreSQL on loopback, for tests and benchmarks.
+// A throwaway PostgreSQL, for tests and benchmarks.
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chownSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -25,7 +25,8 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-export async function startPostgres(): Promise<Postgres> {
+/** `clients` is the range of addresses that may log in. */
+export async function startPostgres({ address = '127.0.0.1', clients = '127.0.0.1/32' } = {}): Promise<Postgres> {
   const programs = execFileSync('pg_config', ['--bindir'], { encoding: 'utf8' }).trim();
   const folder = mkdtempSync(join(tmpdir(), 'corpusmill-postgres-'));
   // The server refuses to run as root.
@@ -35,7 +36,7 @@ export async function startPostgres(): Promise<Postgres> {
   const env = {
     ...process.env,
     PGDATA: join(folder, 'data'),
-    PGHOST: '127.0.0.1',
+    PGHOST: address,
     PGPORT: String(await freePort()),
     PGUSER: 'mill',
     PGPASSWORD: PASSWORD,
@@ -53,13 +54,14 @@ export async function startPostgres(): Promise<Postgres> {
     '--no-locale',
     '--no-sync',
   );
-  await run('pg_ctl', 'start', '--log=log', '-o', "-c listen_addresses=127.0.0.1 -c unix_socket_directories=''");
+  appendFileSync(join(env.PGDATA, 'pg_hba.conf'), `host all all ${clients} scram-sha-256\n`);
+  await run('pg_ctl', 'start', '--log=log', '-o', `-c listen_addresses=${address} -c unix_socket_directories=''`);
   let databases = 0;
   return {
     async createDatabase() {
       const name = `mill${++databases}`;
       await run('createdb', name);
-      return `postgres://mill:${PASSWORD}@127.0.0.1:${env.PGPORT}/${name}`;
+      return `postgres://mill:${PASSWORD}@${address}:${env.PGPORT}/${name}`;
     },
     restart: (mode) => run('pg_ctl', 'restart', '--log=log', `--mode=${mode}`),
     async stop() {

@@ -28,24 +28,38 @@ export function bandKey(signatures: Table, row: number, band: number, width: num
   return signatures.get(row, SIGNED.tokens) === 0 ? 0 : mix(key) || 1;
 }
 
+/** Gives each document the first one with its key, or -1 for the key 0. `slots` is room for the hash table. */
+function findFirsts(keys: Int32Array, slots: Int32Array, firstOf: Int32Array): void {
+  const mask = slots.length - 1;
+  slots.fill(-1);
+  firstOf.fill(-1);
+  for (let document = 0; document < keys.length; document++) {
+    const key = keys[document];
+    if (key === 0) continue;
+    let slot = key & mask;
+    while (slots[slot] >= 0 && keys[slots[slot]] !== key) slot = (slot + 1) & mask;
+    if (slots[slot] < 0) slots[slot] = document;
+    firstOf[document] = slots[slot];
+  }
+}
+
 function group(keys: Int32Array[], documents: number, add: AddRow): void {
-  const mask = 2 ** (32 - Math.clz32(documents * 1.5)) - 1;
-  const firstInSlot = new Int32Array(mask + 1);
-  const bucketOf = new Int32Array(documents);
+  const slots = new Int32Array(2 ** (32 - Math.clz32(documents * 1.5)));
+  const firstOf = new Int32Array(documents);
+  const sizes = new Uint8ClampedArray(documents);
+  // A pair of copies shares nearly every band, and need be written only once.
+  const pairedWith = new Int32Array(documents).fill(-1);
   let buckets = 0;
   for (const bandKeys of keys) {
-    firstInSlot.fill(-1);
-    bucketOf.fill(-1);
+    findFirsts(bandKeys, slots, firstOf);
+    sizes.fill(0);
+    for (const first of firstOf) if (first >= 0) sizes[first]++;
+    // The keys are not needed any more.
+    const bucketOf = bandKeys.fill(-1);
     for (let document = 0; document < documents; document++) {
-      const key = bandKeys[document];
-      if (key === 0) continue;
-      let slot = key & mask;
-      while (firstInSlot[slot] >= 0 && bandKeys[firstInSlot[slot]] !== key) slot = (slot + 1) & mask;
-      const first = firstInSlot[slot];
-      if (first < 0) {
-        firstInSlot[slot] = document;
-        continue;
-      }
+      const first = firstOf[document];
+      if (first < 0 || first === document || (sizes[first] === 2 && pairedWith[document] === first)) continue;
+      if (sizes[first] === 2) pairedWith[document] = first;
       if (bucketOf[first] < 0) {
         bucketOf[first] = buckets++;
         add([first, bucketOf[first]]);

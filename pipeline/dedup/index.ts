@@ -16,6 +16,7 @@ import { contaminated } from './contamination/index.ts';
 import type { Exclusion } from './exclusion.ts';
 import { chooseBands } from './minhash.ts';
 import { Neighbours } from './neighbours.ts';
+import { SIMILARITY_UNIT } from './shingles.ts';
 import { signedFiles } from './sign-unit.ts';
 import { verifiedPath } from './verified.ts';
 import { Verifier } from './verifier.ts';
@@ -41,7 +42,7 @@ async function walk(
   drop: DropPage,
 ): Promise<void> {
   const matches = new Uint32Array(candidates.length);
-  const similarities = new Float64Array(candidates.length);
+  const similarities = new Uint16Array(candidates.length);
   const firstWithText = new KeyIndex(candidates.length);
   const keepsSubjects = run.options.purpose === 'rag';
   // Pages that are kept though they are alike crowd their buckets, where a true copy of one would then not find it.
@@ -75,7 +76,7 @@ async function walk(
     // The copy of a dropped text shares its fate.
     const sharesFate = isCopy || (twin >= 0 && !(keepsSubjects && isOther(row, matches[twin] - 1)));
     const match = sharesFate
-      ? { kept: isCopy ? twin : matches[twin] - 1, similarity: isCopy ? 1 : similarities[twin] }
+      ? { kept: isCopy ? twin : matches[twin] - 1, similarity: isCopy ? 1 : similarities[twin] / SIMILARITY_UNIT }
       : verifier.match(row, rivalsOf(row), run.options.threshold);
     matches[row] = match ? match.kept + 1 : 0;
     if (!match) {
@@ -85,8 +86,8 @@ async function walk(
       continue;
     }
     if (!isCopy && isOther(row, match.kept)) otherSubjects++;
-    similarities[row] = match.similarity;
-    const similarity = Math.round(match.similarity * 1e4) / 1e4;
+    similarities[row] = Math.round(match.similarity * SIMILARITY_UNIT);
+    const similarity = similarities[row] / SIMILARITY_UNIT;
     const [reason, detail] = isCopy
       ? (['duplicate', 'the same text'] as const)
       : (['near-duplicate', `similarity ${similarity}, --threshold ${run.options.threshold}`] as const);

@@ -1,4 +1,6 @@
 const SHINGLE_WORDS = 5;
+/** A similarity is kept and shown in so many parts of 1. */
+export const SIMILARITY_UNIT = 1e4;
 
 /** Odd multipliers for two independent hashes of a shingle. */
 export const MULTIPLIERS = [0x9e3779b1 | 0, 0x7feb352d] as const;

@@ -52,7 +52,7 @@ function commandSection(command: Command): string[] {
     `${code(`corpusmill ${usageOf(command)}`)}: ${command.summary}.`,
     `\`\`\`sh\n${command.example}\n\`\`\``,
     ...(own.length > 0 ? [table(FLAG_HEAD, own)] : []),
-    `Options: ${groups.join(', ')}.`,
+    ...(groups.length > 0 ? [`Options: ${groups.join(', ')}.`] : []),
   ];
 }
 

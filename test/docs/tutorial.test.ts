@@ -50,7 +50,7 @@ function terminal(cwd) {
 
 test("the tutorial's commands give what it shows", { timeout: 600_000 }, async () => {
   const { folder } = workspace();
-  for (const name of ['package.json', 'scripts', 'dist', 'node_modules', 'fixtures'])
+  for (const name of ['package.json', 'scripts', 'dist', 'node_modules', 'fixtures', 'data'])
     symlinkSync(join(ROOT, name), join(folder, name));
   const [serve, ...steps] = stepsOf(readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8'));
   expect(steps.length).toBeGreaterThan(10);
@@ -71,6 +71,7 @@ test("the tutorial's commands give what it shows", { timeout: 600_000 }, async (
     },
     '--select article': () => expect(visit().text).not.toContain('Tell someone ashore'),
     '--unset select': () => expect(visit().text).toContain('Tell someone ashore'),
+    'back soon': () => expect(readFileSync(at('export/documents-00000.jsonl'), 'utf8')).toContain('/archive/bats.txt'),
     'corpusmill recrawl': () => expect(visit().text).toContain('Sunday afternoons'),
   };
   for (const { commands, shown } of steps) {
@@ -82,7 +83,10 @@ test("the tutorial's commands give what it shows", { timeout: 600_000 }, async (
       .replaceAll(ORIGIN, origin);
     expect(local.replaceAll(origin, '')).not.toMatch(/https?:/);
     const output = await type(local);
-    expectShown(output, `${shown.replaceAll(ORIGIN, origin)}\n${END}${commands.includes('--corpus refused') ? 1 : 0}`);
+    expectShown(
+      output,
+      `${shown.replaceAll(ORIGIN, origin)}\n${END}${/--corpus refused|back soon/.test(commands) ? 1 : 0}`,
+    );
     for (const command of Object.keys(claims).filter((command) => commands.includes(command))) {
       claims[command]();
       delete claims[command];

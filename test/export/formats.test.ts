@@ -79,6 +79,22 @@ test('the manifest and the dataset card describe the export', async () => {
     expect(card).toContain(part);
 });
 
+test('a night rewrites the shard that lost a document and the last, and leaves those between', async () => {
+  const corpus = workspace();
+  const night = async (changed) => {
+    const rows = Array.from({ length: 110 }, (_, at) => ({
+      url: rowUrl(at),
+      text: prose(at === changed ? 'changed' : at),
+      filler: 'x'.repeat(1e6),
+    }));
+    await corpus.ingest(corpus.write('rows.jsonl', jsonl(rows)), { format: 'jsonl' });
+    return JSON.parse(fileOf(corpus, 'manifest.json')).files;
+  };
+  const [before, after] = [await night(-1), await night(2)];
+  expect(after.map(({ sha256 }, at) => sha256 === before[at].sha256)).toEqual([false, true, true, false]);
+  for (const { bytes } of after.slice(0, -1)) expect(Math.abs(bytes / 2 ** 20 - 28)).toBeLessThanOrEqual(4);
+});
+
 test('shards are written again only when they would differ or are missing', async () => {
   const corpus = await corpusOf({ a: prose(1) });
   const shard = join(corpus.corpus, 'export/documents-00000.jsonl');

@@ -1,6 +1,7 @@
 import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { appliedChunks, byId, count, exportedChunks } from '../chunks/support.ts';
 import { ROOT, readJsonl } from '../support/corpus.ts';
 import { serveSite } from '../support/site.ts';
 import { page } from '../support/text.ts';
@@ -10,9 +11,9 @@ const FIXTURE = join(ROOT, 'fixtures/stored-format-1');
 const url = (path) => `http://stored.test${path}`;
 const KEPT = ['/', '/down', '/edited', '/moved-here', '/same'].map(url);
 
-function stored() {
+function stored(fixture = FIXTURE) {
   const space = nights();
-  cpSync(FIXTURE, space.folder, { recursive: true });
+  cpSync(fixture, space.folder, { recursive: true });
   return space;
 }
 
@@ -61,5 +62,39 @@ test('a corpus of format 1 is re-crawled with its schedule, validators and optio
   expect(new Set(site.requests.map(({ headers }) => headers['user-agent']))).toEqual(new Set(['storedbot/1']));
   expect(lastChanges(space)).toEqual(['delete /same', 'upsert /copy', 'upsert /edited', 'upsert /new']);
   expect(applied(space)).toEqual(timeless(space.documents()));
+  await expectEqualToReplay(space);
+});
+
+test('a corpus of format 2 opens whole, and is re-crawled with its config file, columns, repeats and chunks', async () => {
+  const space = stored(join(ROOT, 'fixtures/stored-format-2'));
+  const announced = applied(space);
+  const { dropped, changes } = await space.run('replay');
+  expect(dropped).toEqual({ robots: 1, redirect: 1, gone: 1, forgotten: 1, superseded: 1, excluded: 1 });
+  expect([changes.deletes, space.urls()]).toEqual([0, Object.keys(announced).sort()]);
+  for (const { url, id, text, opt_outs, token_count } of space.documents())
+    expect({ id, text, opt_outs, token_count }).toEqual({
+      id: announced[url].id,
+      text: announced[url].text,
+      opt_outs: announced[url].opt_outs,
+      token_count: count(text),
+    });
+  expect(await space.why(url('/walled'))).toMatchObject({
+    exported: true,
+    attempts: [{ status: 200 }, { status: 200 }],
+  });
+
+  const site = await serveSite(JSON.parse(readFileSync(join(space.folder, 'site.json'), 'utf8')), { etags: true });
+  site.routes['/notes/c'] = page('new', ['/secret']);
+  const proxy = await serveProxy(site);
+  const lookup = (_host, _options, callback) => callback(null, [{ address: '127.0.0.1', family: 4 }]);
+  await space.recrawl(
+    { proxy: proxy.origin },
+    { clock: { ...space.clock, now: () => Date.parse('2026-04-01') }, lookup },
+  );
+  expect(site.requests.filter(({ status }) => status === 304)).toHaveLength(14);
+  expect(new Set(site.requests.map(({ headers }) => headers['user-agent']))).toEqual(new Set(['storedbot/2']));
+  expect([lastChanges(space), site.pages().includes('/secret')]).toEqual([['upsert /notes/c'], false]);
+  expect(applied(space)).toEqual(timeless(space.documents()));
+  expect(appliedChunks(space)).toEqual(byId(exportedChunks(space)));
   await expectEqualToReplay(space);
 });

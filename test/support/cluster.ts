@@ -26,9 +26,9 @@ export async function startWorker(url, flags = LOOPBACK, settings = {}) {
  * Hosts whose pages form a tree, each page with a link to a page of the next host that only such a link leads to.
  * Every host also has a copy of a shared text, a redirect to its neighbour, a dead link and a disallowed page.
  */
-export async function linkedSites(count, pages) {
+export async function linkedSites(count, pages, network = '127.0.0.') {
   const sites = await Promise.all(
-    Array.from({ length: count }, (_, n) => serveSite({}, { host: `127.0.0.${n + 2}`, etags: true })),
+    Array.from({ length: count }, (_, n) => serveSite({}, { host: `${network}${n + 2}`, etags: true })),
   );
   for (const [n, site] of sites.entries()) {
     const next = sites[(n + 1) % count];

@@ -36,8 +36,9 @@ export function readJsonl(path) {
 }
 
 /** Starts the built command. `ended` gives its exit status and output. */
-export function startCli(args, { cwd, env = {}, input = '' } = {}) {
-  const child = spawn(process.execPath, [join(ROOT, 'dist/cli/main.js'), ...args], {
+export function startCli(args, { cwd, env = {}, input = '', within = [] } = {}) {
+  const [program, ...words] = [...within, process.execPath, join(ROOT, 'dist/cli/main.js'), ...args];
+  const child = spawn(program, words, {
     cwd,
     env: { ...process.env, ...env },
   });

@@ -33,7 +33,7 @@ export async function serveSite(routes = {}, { host = '127.0.0.1', port = 0, eta
 
   const server = createServer((request, response) => {
     const { url: path, method, headers } = request;
-    const entry = { path, method, headers, at: performance.now(), status: null };
+    const entry = { path, method, headers, from: request.socket.remoteAddress, at: performance.now(), status: null };
     site.requests.push(entry);
     site.mostInFlight = Math.max(site.mostInFlight, ++inFlight);
     response.once('close', () => {

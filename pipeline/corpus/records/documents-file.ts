@@ -36,7 +36,7 @@ export function extractedOf(document: Document, findings: Findings): Extracted {
       0,
       16,
     );
-  const facts: Facts = {
+  const own = {
     id,
     url,
     language,
@@ -49,9 +49,9 @@ export function extractedOf(document: Document, findings: Findings): Extracted {
     digest: digestOf(document),
     subject: subjectOf(document),
     chunkKey,
-    ...findings,
   };
-  return { line, facts };
+  // The findings may be all the facts of an earlier form of this Document.
+  return { line, facts: Object.assign({}, findings, own) };
 }
 
 /** Writes a part's Documents as `fill` hands them in. Its facts come last, and make it done. */

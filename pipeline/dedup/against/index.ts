@@ -4,8 +4,9 @@ import { CANDIDATE } from '../../corpus/records/candidates.ts';
 import { IN_REFERENCE } from '../../corpus/records/reference.ts';
 import { eachUnit, type Run } from '../../corpus/run/context.ts';
 import { candidateRows, type Exclusion, NO_EXCLUSION } from '../exclusion.ts';
+import { SIMILARITY_UNIT } from '../shingles.ts';
 import { signaturesPath } from '../sign-unit.ts';
-import { COPIED, copiesPaths, type MatchInput, SIMILARITY_UNIT } from './match-unit.ts';
+import { COPIED, copiesPaths, type MatchInput } from './match-unit.ts';
 import { signReference } from './sign.ts';
 
 /** Of signatures: some 100,000 documents. Each unit reads all of the references, so fewer units are less work. */

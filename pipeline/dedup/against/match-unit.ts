@@ -6,7 +6,7 @@ import { type Unit, unitKey } from '../../corpus/run/units.ts';
 import { bandKey } from '../buckets-unit.ts';
 import { chooseBands } from '../minhash.ts';
 import { KEPT_IN_BUCKET } from '../neighbours.ts';
-import { jaccard } from '../shingles.ts';
+import { jaccard, SIMILARITY_UNIT } from '../shingles.ts';
 import { SIGNED } from '../sign-unit.ts';
 import { ESTIMATE_MARGIN, SignedTexts } from '../signed-texts.ts';
 import { MOST_VERIFIED } from '../verifier.ts';
@@ -20,7 +20,6 @@ export interface MatchInput {
 
 /** The columns of a part's copies, a row for each of its Documents that is one. A row's text is the original's URL. */
 export const COPIED = { line: 0, piece: 1, isExact: 2, similarity: 3, columns: 4 } as const;
-export const SIMILARITY_UNIT = 1e4;
 
 export function copiesPaths(
   layout: Layout,

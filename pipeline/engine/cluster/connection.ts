@@ -19,8 +19,11 @@ export function settingsOf(url: string): {
   connectionString: string;
   connectionTimeoutMillis: number;
   keepAlive: true;
+  keepAliveInitialDelayMillis: number;
 } {
-  return { connectionString: url, connectionTimeoutMillis: CONNECT_MS, keepAlive: true };
+  // The server may close a connection during a partition. By default, this side would wait two hours to find that out.
+  const keepAlive = { keepAlive: true, keepAliveInitialDelayMillis: CONNECT_MS } as const;
+  return { connectionString: url, connectionTimeoutMillis: CONNECT_MS, ...keepAlive };
 }
 
 /** Readies a new connection. When it breaks, its next query fails, which is where that is handled. */

@@ -9,6 +9,8 @@ import { Link } from '../converters/link.ts';
 import type { Task } from './thread.ts';
 
 const WATCH_EVERY_MS = 250;
+/** An idle thread collects no garbage, so after this long it is ended. Only extraction is slow to warm up again. */
+const REST_MS = 2000;
 /** Compiling the extractors costs each thread about as much as extracting this much compressed HTML. */
 const WARM_UP_BYTES = 24 * 2 ** 20;
 
@@ -21,6 +23,9 @@ export class ThreadExecutor implements Executor {
   readonly #limits: typeof DOCUMENT_LIMITS;
   readonly #converters: Converters;
   #pool: Piscina<Task, void> | undefined;
+  #running = 0;
+  #resting: NodeJS.Timeout | undefined;
+  #ending: Promise<unknown> = Promise.resolve();
 
   constructor(root: string, pluginFiles: PluginFiles, signal: AbortSignal, limits = DOCUMENT_LIMITS) {
     this.#root = root;
@@ -38,6 +43,7 @@ export class ThreadExecutor implements Executor {
 
   async run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined> {
     this.#signal.throwIfAborted();
+    clearTimeout(this.#resting);
     this.#pool ??= new Piscina({
       filename: builtFile('engine/threads/thread.js'),
       minThreads: 0,
@@ -65,6 +71,7 @@ export class ThreadExecutor implements Executor {
       abort();
     }, WATCH_EVERY_MS);
     this.#signal.addEventListener('abort', abort);
+    this.#running++;
     try {
       await this.#pool.run(
         { name, root: this.#root, pluginFiles: this.#pluginFiles, input, position, port: link.port },
@@ -86,10 +93,19 @@ export class ThreadExecutor implements Executor {
       clearInterval(watch);
       link.close();
       this.#signal.removeEventListener('abort', abort);
+      if (--this.#running === 0 && name !== 'extract')
+        this.#resting = setTimeout(() => this.#endThreads(), REST_MS).unref();
     }
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.#pool?.destroy(), this.#converters.close()]);
+    this.#endThreads();
+    await Promise.all([this.#ending, this.#converters.close()]);
+  }
+
+  #endThreads(): void {
+    clearTimeout(this.#resting);
+    this.#ending = Promise.all([this.#ending, this.#pool?.destroy()]);
+    this.#pool = undefined;
   }
 }
