@@ -3,7 +3,7 @@ import type { Layout } from '../corpus/files/layout.ts';
 import { Table } from '../corpus/files/table.ts';
 import type { Document } from '../corpus/records/document.ts';
 import { readDocumentLines } from '../corpus/records/documents-file.ts';
-import { readFacts } from '../corpus/records/parts.ts';
+import { eachFacts } from '../corpus/records/parts.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Unit } from '../corpus/run/units.ts';
 import type { FilterOptionName } from '../options/declarations.ts';
@@ -67,7 +67,7 @@ export const filterPart: Unit<FilterUnitInput> = async ({ part, settings, overLi
   const documents = documentReader(layout, part);
   const table = new Table(JUDGED.columns);
   try {
-    for (const facts of readFacts(layout, part)) {
+    for (const facts of eachFacts(layout, part)) {
       const line = table.length;
       const keys = [recordKey(facts.record), hexKey(facts.id), hexKey(facts.content_hash), hexKey(facts.digest)];
       const words = [...keys.flat(), facts.bytes, ...facts.subject, ...hexKey(facts.chunkKey ?? facts.digest)];

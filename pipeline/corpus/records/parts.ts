@@ -99,10 +99,13 @@ export function extractedFiles(layout: Layout, part: string): string[] {
   return [...memberFiles(join(layout.extracted, part)), factsPath(layout, part)];
 }
 
-export function readFacts(layout: Layout, part: string): Facts[] {
+/** One at a time, since a part of short rows has tens of thousands. */
+export function* eachFacts(layout: Layout, part: string): Generator<Facts> {
   const table = Table.read(factsPath(layout, part));
-  return Array.from({ length: table.length }, (_, row) => JSON.parse(table.text(row)));
+  for (let row = 0; row < table.length; row++) yield JSON.parse(table.text(row));
 }
+
+export const readFacts = (layout: Layout, part: string): Facts[] => [...eachFacts(layout, part)];
 
 /**
  * Of some names of parts, those that held a part's records under the same settings, before `forget` or `compact` rewrote
