@@ -6,15 +6,23 @@ import { contains } from './tree.ts';
 
 /** Nesting is capped because Readability's running time grows faster than the depth, and html-to-text recurses. */
 const MAX_DEPTH = 40;
-const KEPT_ATTRIBUTES = ['class', 'id', 'role', 'style', 'hidden', 'aria-hidden', 'aria-modal', 'itemprop', 'rel'];
+const KEPT_ATTRIBUTES = ['class', 'id', 'role', 'hidden', 'aria-hidden', 'aria-modal', 'itemprop', 'rel'];
 
 function tagOf({ name, traits }: Element): string {
   return traits & BLOCK && !/^(xmp|plaintext|form)$/.test(name) ? name : 'div';
 }
 
+/** Readability reads a style only to see whether it hides, and its DOM knows only the plainest way to say that. */
+function hides(style = ''): boolean {
+  const declared = style.toLowerCase().matchAll(/(?:^|;)\s*(display|visibility)\s*:\s*([\w-]+)/g);
+  const last = Object.fromEntries(Array.from(declared, ([, property, value]) => [property, value]));
+  return last.display === 'none' || last.visibility === 'hidden';
+}
+
 function startTag(element: Element): string {
   const names = KEPT_ATTRIBUTES.filter((name) => element.attributes.get(name) !== undefined);
   const attributes = names.map((name) => ` ${name}="${escapeUTF8(element.attributes.get(name) ?? '')}"`);
+  if (hides(element.attributes.style)) attributes.push(' style="display:none"');
   return `<${tagOf(element)}${attributes.join('')}>`;
 }
 

@@ -1,6 +1,6 @@
 import { type ClientRequest, STATUS_CODES } from 'node:http';
 import type { RequestOptions } from 'node:https';
-import { checkServerIdentity } from 'node:tls';
+import { checkServerIdentity, TLSSocket } from 'node:tls';
 import type { Failure } from '../../corpus/records/reasons.ts';
 
 const PROXY_AUTHENTICATION_REQUIRED = 407;
@@ -15,8 +15,18 @@ export async function throughProxy(
     import('https-proxy-agent'),
   ]);
   const connection = new AbortController();
+  const agent = new (protocol === 'https:' ? HttpsProxyAgent : HttpProxyAgent)(proxy, { signal: connection.signal });
+  const connect = agent.connect.bind(agent);
+  // Node 26 drops a socket that has bytes to read before its request is sent, unless it is still connecting. In a
+  // tunnel the TLS handshake has begun by then, and a server that is near may have answered.
+  agent.connect = async (request, options) => {
+    const socket = await connect(request, options);
+    if (!(socket instanceof TLSSocket) || protocol !== 'https:') return socket;
+    request.prependOnceListener('socket', () => Object.assign(socket, { connecting: false }));
+    return Object.assign(socket, { connecting: true });
+  };
   const route: RequestOptions = {
-    agent: new (protocol === 'https:' ? HttpsProxyAgent : HttpProxyAgent)(proxy, { signal: connection.signal }),
+    agent,
     // In a tunnel Node knows the host only by the name sent in the handshake. An address is never sent there.
     checkServerIdentity: (_, certificate) => checkServerIdentity(hostname.replace(/[[\]]/g, ''), certificate),
   };

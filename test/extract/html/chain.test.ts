@@ -127,3 +127,16 @@ test('any tag soup ends without a throw', async () => {
     { seed: 2, numRuns: 1500 },
   );
 });
+
+test.each([
+  ['display:none', false],
+  ['color: red; DISPLAY: None !important;', false],
+  ['visibility:hidden!important', false],
+  ['display:block;display:none', false],
+  ['display:none;display:block', true],
+  ['--display:none', true],
+])('Readability takes the style %s as a browser does', async (style, isShown) => {
+  const aside = `<div style="${style}"><p>${story[0].replace('harbour', 'castle')}</p></div>`;
+  const { text } = await extract(article.replace('</main>', `${aside}</main>`), { extractors: ['readability'] });
+  expect([text.includes(story[2]), text.includes('castle')]).toEqual([true, isShown]);
+});
