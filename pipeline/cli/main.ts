@@ -9,8 +9,9 @@ const V8_FLAGS = [
   '--no-allocation-site-pretenuring',
   // A thread's heap is so small that V8 finds it nearly full all the time, and would mark it ten times a second.
   '--no-incremental-marking-task',
-  // Compiling is a quarter of a short run. This shortens it, and the code is as fast.
+  // Compiling is a quarter of a short run. These shorten it, and the code is about as fast.
   '--no-turbo-loop-peeling',
+  '--max-inlined-bytecode-size-cumulative=400',
 ];
 for (const flag of V8_FLAGS) setFlagsFromString(flag);
 

@@ -23,7 +23,7 @@ const DATE = new RegExp(
     `(?<!\\d)(\\d\\d?)(?:st|nd|rd|th|er|\\.)?[ -]?(?:de |of )?(\\p{L}{3,12})\\.?,?[ -](?:de )?${YEAR}(?!\\d)`,
     `(?<!\\p{L})(\\p{L}{3,12})\\.? (\\d\\d?)(?:st|nd|rd|th)?(?: ?, ?| )${YEAR}(?!\\d)`,
   ].join('|'),
-  'giu',
+  'gu',
 );
 
 export function isoDate(year: number, month: number, day: number): string | null {
@@ -39,13 +39,14 @@ export function isoDate(year: number, month: number, day: number): string | null
  */
 export function findDate(text: string, language: string | null): string | null {
   if (!/(19|20)\d\d/.test(text)) return null;
-  // `matchAll` would copy the expression, and this one is slow to compile.
+  // `matchAll` would copy the expression, and this one is slow to compile. With the `i` flag it is slower still.
   DATE.lastIndex = 0;
-  for (let match = DATE.exec(text); match; match = DATE.exec(text)) {
+  const lower = text.toLowerCase();
+  for (let match = DATE.exec(lower); match; match = DATE.exec(lower)) {
     // The groups of the alternative that matched: year, month, day (from group 1); day, month name, year (from 8);
     // month name, day, year (from 11); or number, separator, number, year.
     const [a, b, c, d] = match.slice(1).filter((part) => part !== undefined);
-    const named = (name: string) => MONTHS.get(name.toLowerCase()) ?? Number.NaN;
+    const named = (name: string) => MONTHS.get(name) ?? Number.NaN;
     let date: string | null;
     if (match[1]) date = isoDate(+a, +b, +c);
     else if (match[8]) date = isoDate(+c, named(b), +a);

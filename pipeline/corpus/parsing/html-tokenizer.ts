@@ -1,5 +1,6 @@
 import { Tokenizer, type TokenizerCallbacks } from 'htmlparser2';
 import { readPlainTag } from './plain-tags.ts';
+import { codeAt } from './text.ts';
 
 /** The private members of htmlparser2's Tokenizer that the two methods below use. */
 interface Cursor {
@@ -29,7 +30,7 @@ Object.assign(SingleWriteTokenizer.prototype, {
   stateText(this: Cursor): void {
     const { buffer, cbs } = this;
     for (let at = this.index; at < buffer.length && this.running; at = this.index + 1) {
-      const open = buffer.charCodeAt(at) === LESS_THAN ? at : buffer.indexOf('<', at);
+      const open = codeAt(buffer, at) === LESS_THAN ? at : buffer.indexOf('<', at);
       if (open < 0) {
         this.index = buffer.length - 1;
         return;
@@ -59,14 +60,14 @@ const names: string[] = new Array(4096).fill('');
 export function nameAt(source: string, start: number, end: number): string {
   const length = end - start;
   const slot =
-    (source.charCodeAt(start) * 961 +
-      source.charCodeAt(end - 1) * 31 +
-      source.charCodeAt(start + (length >> 1)) * 7 +
+    (codeAt(source, start) * 961 +
+      codeAt(source, end - 1) * 31 +
+      codeAt(source, start + (length >> 1)) * 7 +
       length * 131) &
     4095;
   const known = names[slot];
   let same = known.length === length;
-  for (let at = 0; same && at < length; at++) same = known.charCodeAt(at) === source.charCodeAt(start + at);
+  for (let at = 0; same && at < length; at++) same = codeAt(known, at) === codeAt(source, start + at);
   if (same) return known;
   const name = source.slice(start, end).toLowerCase();
   // In V8 a slice keeps the page that it was cut from in memory. Using it as a property key makes a copy.

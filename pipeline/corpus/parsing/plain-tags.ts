@@ -2,6 +2,7 @@
 // character. The callbacks are the same, with the same arguments.
 
 import { QuoteType, type TokenizerCallbacks } from 'htmlparser2';
+import { codeAt } from './text.ts';
 
 const [SLASH, EQUALS, GREATER_THAN, DOUBLE_QUOTE, SINGLE_QUOTE] = Array.from('/=>"\'', (mark) => mark.charCodeAt(0));
 
@@ -15,7 +16,7 @@ ROLES[EQUALS] = ENDS_ATTRIBUTE_NAME;
 
 /** A name's first two letters and its length. */
 const keyOf = (html: string, start: number, length: number): number =>
-  ((html.charCodeAt(start) & 31) << 9) | ((html.charCodeAt(start + 1) & 31) << 4) | Math.min(length, 15);
+  ((codeAt(html, start) & 31) << 9) | ((codeAt(html, start + 1) & 31) << 4) | Math.min(length, 15);
 /** What follows these tags is not markup. */
 const MAY_BE_RAW = new Uint8Array(2 ** 14);
 for (const name of ['script', 'style', 'title', 'textarea', 'iframe', 'noembed', 'noframes', 'plaintext', 'xmp'])
@@ -29,14 +30,14 @@ const spans = new Int32Array(64 * FIELDS);
 function next(html: string, start: number, role: number): number {
   let at = start;
   for (const { length } = html; at < length; at++) {
-    const code = html.charCodeAt(at);
+    const code = codeAt(html, at);
     if (code < 64 && ROLES[code] & role) break;
   }
   return at;
 }
 
 /** 0 past the end, since one read out of bounds would slow all later ones. */
-const codeAt = (html: string, at: number): number => (at < html.length ? html.charCodeAt(at) : 0);
+const codeOrZero = (html: string, at: number): number => (at < html.length ? codeAt(html, at) : 0);
 
 const isLetter = (code: number): boolean => (code | 32) >= 0x61 && (code | 32) <= 0x7a;
 const isSpace = (code: number): boolean => code < 64 && (ROLES[code] & SPACE) !== 0;
@@ -51,7 +52,7 @@ function reportAttributes(html: string, count: number, callbacks: TokenizerCallb
       continue;
     }
     callbacks.onattribdata(start, end);
-    const before = html.charCodeAt(start - 1);
+    const before = codeAt(html, start - 1);
     if (before === EQUALS) callbacks.onattribend(QuoteType.Unquoted, end);
     else callbacks.onattribend(before === DOUBLE_QUOTE ? QuoteType.Double : QuoteType.Single, end + 1);
   }
@@ -59,12 +60,12 @@ function reportAttributes(html: string, count: number, callbacks: TokenizerCallb
 
 /** Reports the tag whose `<` is at `open`, and gives the place of its `>`. If it is not plain, it only gives -1. */
 export function readPlainTag(html: string, open: number, callbacks: TokenizerCallbacks): number {
-  const isEndTag = codeAt(html, open + 1) === SLASH;
+  const isEndTag = codeOrZero(html, open + 1) === SLASH;
   const name = open + (isEndTag ? 2 : 1);
-  if (!isLetter(codeAt(html, name))) return -1;
+  if (!isLetter(codeOrZero(html, name))) return -1;
   const nameEnd = next(html, name, ENDS_TAG_NAME);
   if (isEndTag) {
-    if (codeAt(html, nameEnd) !== GREATER_THAN) return -1;
+    if (codeOrZero(html, nameEnd) !== GREATER_THAN) return -1;
     callbacks.onclosetag(name, nameEnd);
     return nameEnd;
   }
@@ -72,7 +73,7 @@ export function readPlainTag(html: string, open: number, callbacks: TokenizerCal
 
   let count = 0;
   let at = nameEnd;
-  for (let code = codeAt(html, at); code !== GREATER_THAN && code !== SLASH; code = codeAt(html, at)) {
+  for (let code = codeOrZero(html, at); code !== GREATER_THAN && code !== SLASH; code = codeOrZero(html, at)) {
     if (isSpace(code)) {
       at++;
       continue;
@@ -81,8 +82,8 @@ export function readPlainTag(html: string, open: number, callbacks: TokenizerCal
     spans[count] = at;
     at = spans[count + 1] = next(html, at, ENDS_ATTRIBUTE_NAME);
     spans[count + 2] = -1;
-    if (codeAt(html, at) === EQUALS) {
-      const quote = codeAt(html, at + 1);
+    if (codeOrZero(html, at) === EQUALS) {
+      const quote = codeOrZero(html, at + 1);
       const isQuoted = quote === DOUBLE_QUOTE || quote === SINGLE_QUOTE;
       const start = at + (isQuoted ? 2 : 1);
       const end = isQuoted ? html.indexOf(quote === DOUBLE_QUOTE ? '"' : "'", start) : next(html, start, ENDS_VALUE);
@@ -93,8 +94,8 @@ export function readPlainTag(html: string, open: number, callbacks: TokenizerCal
     }
     count += FIELDS;
   }
-  const closesItself = codeAt(html, at) === SLASH;
-  if (closesItself && codeAt(html, ++at) !== GREATER_THAN) return -1;
+  const closesItself = codeOrZero(html, at) === SLASH;
+  if (closesItself && codeOrZero(html, ++at) !== GREATER_THAN) return -1;
   callbacks.onopentagname(name, nameEnd);
   reportAttributes(html, count, callbacks);
   if (closesItself) callbacks.onselfclosingtag(at);

@@ -24,3 +24,16 @@ export function normalizeText(text: string): string {
 export function wellFormed(text: string): string {
   return withoutNuls(text.toWellFormed());
 }
+
+/**
+ * `text.charCodeAt(at)` for loops over characters, which must also read `text.length` only once. V8 has a dozen kinds of
+ * string. Where it has met more than four, it looks up each property anew, and such a loop takes five times as long.
+ */
+export function codeAt(text: string, at: number): number {
+  return String.prototype.charCodeAt.call(text, at);
+}
+
+/** One space for each run of white space. Single spaces are by far the most, so they are not matched. */
+export function collapseSpaces(text: string): string {
+  return text.replace(/\s{2,}|[^\S ]/g, ' ');
+}

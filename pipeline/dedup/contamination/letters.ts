@@ -1,6 +1,7 @@
 // A text as the run of its letters and digits. Case, spacing and punctuation are gone from it, so "e-mail, 1,000" is
 // "email 1000". All that is left of them is where the words begin.
 
+import { codeAt } from '../../corpus/parsing/text.ts';
 import { mix } from '../tokens.ts';
 
 /** A letter of a script without spaces is a word by itself, but counts as a part of one. */
@@ -49,8 +50,8 @@ export class Letters {
     let letters = 0;
     let inWord = false;
     let isJoined = false;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
+    for (let at = 0, end = text.length; at < end; at++) {
+      const code = codeAt(text, at);
       const kind = KINDS[code] || classify(code);
       if (kind >= SEPARATOR) {
         isJoined = inWord && kind === JOINER;

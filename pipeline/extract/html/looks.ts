@@ -1,5 +1,6 @@
 // What an element's class and style say about how it looks. Style sheets are not read, so only telling names count.
 
+import { codeAt } from '../../corpus/parsing/text.ts';
 import type { Element } from './tree.ts';
 
 /** Only a screen reader gets it. */
@@ -96,9 +97,10 @@ function remembered(rules: [number, RegExp][], separator: string): (list: string
   const end = separator.charCodeAt(0);
   const known = new Int32Array(3 * SLOTS);
   return (list) => {
+    const { length } = list;
     let looks = 0;
-    for (let start = 0, at = 0, one = 1, two = 1; at <= list.length; at++) {
-      const code = at < list.length ? list.charCodeAt(at) : end;
+    for (let start = 0, at = 0, one = 1, two = 1; at <= length; at++) {
+      const code = at < length ? codeAt(list, at) : end;
       if (code !== end && code >= 0x20) {
         one = Math.imul(one ^ code, 0x01000193);
         two = Math.imul(two + code, 0x5bd1e995) ^ (two >>> 15);

@@ -1,3 +1,4 @@
+import { collapseSpaces } from '../../corpus/parsing/text.ts';
 import { type Block, type Piece, PLAIN, plainText, type Style } from './block.ts';
 import { codeIn, isLoneListing } from './code.ts';
 import { looksOf, MATH, OVERLINED, SIDE_NOTE, STRUCK } from './looks.ts';
@@ -28,6 +29,8 @@ const NEEDS_TIDYING = /[^ -~\u00ae-\u037d\u037f-\u167f\u2010-\u2027\u3001-\ufefe
 const INVISIBLE = /(?!\s)[\p{Cc}\u00ad]/gu;
 /** NFC makes a semicolon and a backtick of these. That must happen before Markdown is escaped. */
 const GREEK_MARKS = /[\u037e\u1fef]/g;
+// biome-ignore lint/suspicious/noControlCharactersInRegex: what either of the two above can match
+const IS_ODD = /[\0-\x08\x0e-\x1f\x7f-\x9f\u00ad\u037e\u1fef]/;
 const VISIBLE = /[^\s\u200b]/;
 const EMOJI = /^\p{Extended_Pictographic}[^\p{L}]{0,10}$/u;
 
@@ -214,10 +217,10 @@ class Segmenter {
 
 function tidy(text: string): string {
   if (!NEEDS_TIDYING.test(text)) return text;
-  return text
-    .replace(INVISIBLE, '')
-    .replace(/\s+/g, ' ')
-    .replace(GREEK_MARKS, (mark) => mark.normalize());
+  const visible = IS_ODD.test(text)
+    ? text.replace(INVISIBLE, '').replace(GREEK_MARKS, (mark) => mark.normalize())
+    : text;
+  return collapseSpaces(visible);
 }
 
 /** Cuts a page into blocks, in reading order. */

@@ -1,3 +1,4 @@
+import { collapseSpaces } from '../../corpus/parsing/text.ts';
 import { type Attributes, NO_ATTRIBUTES } from './attributes.ts';
 import { BLOCK, traitsOf, UNSEEN } from './tags.ts';
 
@@ -65,7 +66,7 @@ export interface Tree {
 
 /** The text that a reader sees in an element, on one line. */
 export function textOf(element: Element): string {
-  return rawText(element).replace(/\s+/g, ' ').trim();
+  return collapseSpaces(rawText(element)).trim();
 }
 
 function rawText(element: Element): string {

@@ -1,3 +1,4 @@
+import { collapseSpaces } from '../../corpus/parsing/text.ts';
 import { BLOCK, HEADING, UNSEEN } from '../html/tags.ts';
 import { contains, type Element, type Tree, textOf } from '../html/tree.ts';
 
@@ -72,7 +73,7 @@ function linesAround(heading: Element): string[] {
   let lines = before;
   let line = '';
   const endLine = () => {
-    const text = line.length > MAX_RAW_TEXT ? '…' : line.replace(/\s+/g, ' ').trim();
+    const text = line.length > MAX_RAW_TEXT ? '…' : collapseSpaces(line).trim();
     if (text) lines.push(text);
     line = '';
   };

@@ -1,3 +1,5 @@
+import { codeAt } from '../../corpus/parsing/text.ts';
+
 /** The words of a text, from one pass over it. Tokens of punctuation alone are not words. */
 export interface Words {
   count: number;
@@ -51,7 +53,7 @@ export function scanWords(text: string): Words {
   /** The length at which the current word is cut, or 0 in a script that has spaces. */
   let limit = 0;
   for (let at = 0, end = text.length; at <= end; at++) {
-    let code = at < end ? text.charCodeAt(at) : 32;
+    let code = at < end ? codeAt(text, at) : 32;
     // Most characters are small letters in the middle of a word.
     if (code >= 0x61 && code <= 0x7a && limit === 0) {
       hash = (Math.imul(hash ^ code, 0x01000193) + 1) | 0;

@@ -1,3 +1,5 @@
+import { codeAt } from '../../corpus/parsing/text.ts';
+
 const FNV_OFFSET = 0x811c9dc5 | 0;
 const FNV_PRIME = 0x01000193;
 /** A passage ends with its line, or past this many characters at the next word with a certain hash. */
@@ -5,7 +7,7 @@ const PASSAGE_LETTERS = 40;
 
 export function hashString(text: string, seed: number = FNV_OFFSET): number {
   let hash = seed;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), FNV_PRIME);
+  for (let at = 0, end = text.length; at < end; at++) hash = Math.imul(hash ^ codeAt(text, at), FNV_PRIME);
   return hash;
 }
 
@@ -34,7 +36,7 @@ export class TextFingerprint {
     let length = 0;
     let digits = 0;
     for (let at = start; at <= end; at++) {
-      const code = at < end ? text.charCodeAt(at) : 0x20;
+      const code = at < end ? codeAt(text, at) : 0x20;
       // Chinese has no spaces. Each character is a word, or one digit would void a whole paragraph.
       const isOwnWord = code >= 0x2e80;
       if (code > 0x20 && !isOwnWord) {

@@ -1,6 +1,7 @@
 import { decodeHTML } from 'entities/decode';
 import type { TokenizerCallbacks } from 'htmlparser2';
 import { createTokenizer, nameAt } from '../html-tokenizer.ts';
+import { collapseSpaces } from '../text.ts';
 import { type Attributes, type Place, placeOf, TOP } from './regions.ts';
 
 /** A page with more text, lines or links of its own than this is no wall, and is read no further. */
@@ -66,7 +67,7 @@ export interface Outline {
 
 function simplified(raw: string): string {
   const text = raw.includes('&') ? decodeHTML(raw) : raw;
-  return text.replace(/\s+/g, ' ').trim().toLowerCase().replaceAll('’', "'");
+  return collapseSpaces(text).trim().toLowerCase().replaceAll('’', "'");
 }
 
 /** A character of Chinese, Japanese or Korean says about as much as three letters. */

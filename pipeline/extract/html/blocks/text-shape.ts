@@ -1,3 +1,4 @@
+import { codeAt } from '../../../corpus/parsing/text.ts';
 import type { Block } from '../block.ts';
 import { mix } from './tokens.ts';
 
@@ -45,14 +46,14 @@ function endingOf(text: string): number {
   const closesQuote = '"”“’»)」'.includes(last) && text.length > 1;
   // Thai has no full stop.
   const isThai = last >= '\u0e01' && last <= '\u0e5b' && text.length > 60;
-  return isThai || CLASSES[text.charCodeAt(text.length - (closesQuote ? 2 : 1))] === STOP ? 3 : 0;
+  return isThai || CLASSES[codeAt(text, text.length - (closesQuote ? 2 : 1))] === STOP ? 3 : 0;
 }
 
 export function shapeOf({ text, linkLength }: Block): TextShape {
   counts.fill(0);
   let hash = 0;
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
+  for (let at = 0, end = text.length; at < end; at++) {
+    const code = codeAt(text, at);
     counts[CLASSES[code]]++;
     hash = mix(hash, code);
   }

@@ -1,3 +1,4 @@
+import { codeAt } from '../../../corpus/parsing/text.ts';
 import type { Block } from '../block.ts';
 import type { Element } from '../tree.ts';
 import { isHidden } from '../tree.ts';
@@ -24,7 +25,7 @@ export function mix(hash: number, value: number): number {
 
 export function hashOf(text: string, seed: number): number {
   let hash = seed;
-  for (let at = 0; at < text.length; at++) hash = mix(hash, text.charCodeAt(at));
+  for (let at = 0, end = text.length; at < end; at++) hash = mix(hash, codeAt(text, at));
   return hash;
 }
 
@@ -36,7 +37,7 @@ function addNames(names: string | undefined, hashes: HashBuffer): void {
   let previous = 0;
   let wasLower = false;
   for (let at = 0; at <= end; at++) {
-    const code = at < end ? names.charCodeAt(at) : 32;
+    const code = at < end ? codeAt(names, at) : 32;
     const isLower = code >= 97 && code <= 122;
     const isUpper = code >= 65 && code <= 90;
     if (hash !== NAME && !isLower && (wasLower || !isUpper)) {
@@ -105,7 +106,7 @@ export function wordTokens(blocks: readonly Block[]): TokenLists {
     let hash = WORD;
     let previous = 0;
     for (let at = 0, words = 0; at <= end && words < MAX_WORDS; at++) {
-      const code = at < end ? text.charCodeAt(at) : 32;
+      const code = at < end ? codeAt(text, at) : 32;
       const lower = code | 32;
       if ((lower >= 97 && lower <= 122) || (code >= 0xc0 && code < 0x2000)) hash = mix(hash, lower);
       else if (code >= 48 && code <= 57) hash = mix(hash, 48);
