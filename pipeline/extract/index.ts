@@ -67,7 +67,8 @@ export async function extract(run: Run, begun: Begun = new Map()): Promise<void>
   const { layout } = run;
   const parts = wholeParts(layout, run.options);
   const due = parts.filter((part) => !isDone(layout, part.name));
-  const width = await widthFor(run, due);
+  // A thread that began during the crawl is warm by now.
+  const width = begun.size > 0 ? undefined : await widthFor(run, due);
   await eachUnit(run, 'extract', due, (part) => begun.get(part.name) ?? extractPart(run, part, parts), width);
   // A seed's redirect may have changed the settings since these began. They must not write after the sweep.
   await Promise.allSettled(begun.values());
