@@ -1,5 +1,3 @@
-import { codeAt } from '../corpus/parsing/text.ts';
-
 const SEPARATOR = 1;
 const LETTER = 2;
 /** In scripts written without spaces, each character stands for a word. */
@@ -38,8 +36,8 @@ export function hashTokens(text: string): Int32Array {
   const tokens = scratch;
   let count = 0;
   let hash = FNV_OFFSET;
-  for (let at = 0, end = text.length; at < end; at++) {
-    const code = codeAt(text, at);
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
     const entry = CHARACTERS[code] || classify(code);
     const kind = entry >>> 16;
     if (kind === LETTER) {
