@@ -4,8 +4,7 @@ import { counted } from '../corpus/counted.ts';
 import { keepOnly } from '../corpus/files/atomic.ts';
 import { KeyIndex } from '../corpus/files/keys.ts';
 import { Table, writeTable } from '../corpus/files/table.ts';
-import { CANDIDATE, candidateUrl } from '../corpus/records/candidates.ts';
-import { type DropPage, writeDrops } from '../corpus/records/drops.ts';
+import { CANDIDATE } from '../corpus/records/candidates.ts';
 import { partsOf } from '../corpus/records/parts.ts';
 import type { ReasonCounts } from '../corpus/records/reasons.ts';
 import { isOtherSubject, type Subject } from '../corpus/records/subject.ts';
@@ -13,6 +12,7 @@ import { eachUnit, type Run } from '../corpus/run/context.ts';
 import { copiesOfReferences } from './against/index.ts';
 import { type BucketsInput, bucketsPath } from './buckets-unit.ts';
 import { contaminated } from './contamination/index.ts';
+import { type Decisions, listDrops, ROWS_BETWEEN_PAUSES } from './drops.ts';
 import type { Exclusion } from './exclusion.ts';
 import { chooseBands } from './minhash.ts';
 import { Neighbours } from './neighbours.ts';
@@ -22,7 +22,6 @@ import { verifiedPath } from './verified.ts';
 import { Verifier } from './verifier.ts';
 
 const BANDS_IN_UNIT = 4;
-const ROWS_BETWEEN_PAUSES = 4096;
 
 function bucketUnits(parts: string[], documents: number, threshold: number): BucketsInput[] {
   const { bands, width } = chooseBands(threshold);
@@ -39,8 +38,7 @@ async function walk(
   neighbours: Neighbours,
   verifier: Verifier,
   exclusionOf: Exclusion['of'],
-  drop: DropPage,
-): Promise<void> {
+): Promise<Decisions> {
   const matches = new Uint32Array(candidates.length);
   const similarities = new Uint16Array(candidates.length);
   const firstWithText = new KeyIndex(candidates.length);
@@ -61,10 +59,7 @@ async function walk(
 
   for (let row = 0; row < candidates.length; row++) {
     if (row % ROWS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal: run.signal });
-    const excluded = exclusionOf(row);
-    if (excluded) {
-      const { reason, detail, duplicate_of = null, similarity = null } = excluded;
-      drop(candidateUrl(candidates, row), reason, detail, { duplicate_of, similarity });
+    if (exclusionOf(row)) {
       matches[row] = row + 1;
       continue;
     }
@@ -87,22 +82,14 @@ async function walk(
     }
     if (!isCopy && isOther(row, match.kept)) otherSubjects++;
     similarities[row] = Math.round(match.similarity * SIMILARITY_UNIT);
-    const similarity = similarities[row] / SIMILARITY_UNIT;
-    const [reason, detail] = isCopy
-      ? (['duplicate', 'the same text'] as const)
-      : (['near-duplicate', `similarity ${similarity}, --threshold ${run.options.threshold}`] as const);
-    drop(candidateUrl(candidates, row), reason, detail, {
-      duplicate_of: candidateUrl(candidates, match.kept),
-      similarity,
-    });
   }
   await verifier.verified.write();
   await writeTable(run.layout.matches, 1, (add) => {
     for (const match of matches) add([match]);
   });
-  if (otherSubjects === 0) return;
   const message = `${counted(otherSubjects, 'page')} dropped as near-duplicate had another title or headline than the page that stays. --purpose rag keeps such pages.`;
-  run.emit({ type: 'notice', message });
+  if (otherSubjects > 0) run.emit({ type: 'notice', message });
+  return { matches, similarities };
 }
 
 /** Signs the parts that are new, and gives the names of all. */
@@ -142,9 +129,8 @@ export async function dedup(run: Run): Promise<ReasonCounts> {
     ]);
     const neighbours = new Neighbours(verifier.documents, buckets);
     const exclusionOf: Exclusion['of'] = (row) => leaks.of(row) ?? copies.of(row);
-    return await writeDrops(layout.dedupDrops, (drop) =>
-      walk(run, candidates, neighbours, verifier, exclusionOf, drop),
-    );
+    const decisions = await walk(run, candidates, neighbours, verifier, exclusionOf);
+    return await listDrops(run, candidates, decisions, exclusionOf);
   } finally {
     verifier.close();
   }

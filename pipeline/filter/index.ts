@@ -64,6 +64,7 @@ function addCandidate(
   url: string,
   overlay: Overlay | null,
   optOutsUnknown: boolean,
+  listed: number,
 ): void {
   const version = versions.cited(current);
   const own = versions.key(version, JUDGED.digest);
@@ -77,7 +78,7 @@ function addCandidate(
   const keys = [...versions.key(version, JUDGED.id), ...versions.key(version, JUDGED.contentHash), ...digest];
   const ofCurrent = [...versions.key(current, JUDGED.chunkKey), versions.part(current), versions.line(current)];
   add(
-    [...place, ...keys, ...versions.key(version, JUDGED.subject), ...ofCurrent, Number(optOutsUnknown)],
+    [...place, ...keys, ...versions.key(version, JUDGED.subject), ...ofCurrent, Number(optOutsUnknown), listed],
     candidateText(url, overlay),
   );
 }
@@ -88,7 +89,7 @@ export async function filter(run: Run): Promise<FilterResult> {
   const versions = await loadVersions(run);
   const plugins = new PluginFailures(run);
   const precedence = new Precedence(versions.count);
-  const counts = { urls: 0, fetched: 0, needJavaScript: 0, unread: 0, images: 0 };
+  const counts = { urls: 0, fetched: 0, candidates: 0, needJavaScript: 0, unread: 0, images: 0 };
   /** Forgotten pages come first in the list, so their texts are known before any copy is met. */
   const erased = new Set<string>();
 
@@ -119,6 +120,7 @@ export async function filter(run: Run): Promise<FilterResult> {
       page.url,
       overlay,
       Boolean(page.source) && !page.opt_outs && optOuts.length === 0,
+      counts.candidates++,
     );
     precedence.add(page.url, page.first_run ?? 0, remarks);
   };

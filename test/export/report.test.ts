@@ -296,3 +296,25 @@ test('its commands name the corpus folder unless it is the default', async () =>
   await space.run('replay');
   expect(dataOf(space).corpusFlags.folder).toBe(space.corpus);
 });
+
+test('every copy is listed as dropped, also where canonical links put dedup in another order than the pages', async () => {
+  const alias = { head: '<link rel="canonical" href="/a">' };
+  const site = await serveSite({
+    '/a': page('first'),
+    '/b': page('first', [], alias),
+    '/c': page('second'),
+    '/d': page('second'),
+    '/e': page('second', [], { head: '<link rel="canonical" href="/e">' }),
+  });
+  const space = workspace();
+  await space.crawl(['/a', '/b', '/c', '/d', '/e'].map((path) => site.url(path)));
+  const { hosts, urls, losses } = dataOf(space);
+  expect(urls.rows.map(({ url, kept }) => `${url} ${kept}`.replaceAll(site.origin, '')).sort()).toEqual([
+    '/a undefined',
+    '/b /a',
+    '/c /e',
+    '/d /e',
+    '/e undefined',
+  ]);
+  expect([hosts.rows[0].exported, losses.unexported[0].examples.length]).toEqual([2, 3]);
+});

@@ -23,7 +23,9 @@ export const CANDIDATE = {
   currentLine: 15,
   /** 1 for an ingested page without opt-outs, of whose site nothing is known. */
   optOutsUnknown: 16,
-  columns: 17,
+  /** Its place among the candidates in the order of the page list. */
+  listed: 17,
+  columns: 18,
 } as const;
 
 /** Fields that are laid over an extracted Document on export: the crawl and the filters know them, extraction does not. */
