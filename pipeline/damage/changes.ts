@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { matchesTrailer } from '../corpus/files/checksum.ts';
-import type { Layout } from '../corpus/files/layout.ts';
 import { readLines } from '../corpus/files/lines.ts';
 import { type ChunkChange, chunkId } from '../corpus/records/chunk.ts';
 import { documentId, sha256 } from '../corpus/records/document.ts';
@@ -27,12 +26,6 @@ function isSoundChunk({ op, id, document_id, url }: ChunkChange): boolean {
   const isOfDocument = [url, url.replace(/#[^#]*$/, '')].map(documentId).includes(document_id);
   const isWellNamed = /^[0-9a-f]{32}$/.test(id) && id === chunkId(document_id, id.slice(0, 16));
   return (op === 'delete' || op === 'upsert') && isOfDocument && isWellNamed;
-}
-
-async function exportedUrls(layout: Layout): Promise<string[]> {
-  const urls: string[] = [];
-  for await (const { url } of exportedDocuments(layout)) urls.push(url);
-  return urls;
 }
 
 async function* feedDamage(inspection: Inspection, feed: Feed, { isSound, doubt }: Checks): AsyncGenerator<Damage> {
@@ -88,7 +81,7 @@ export async function* changesDamage(inspection: Inspection): AsyncGenerator<Dam
   const { layout } = inspection;
   yield* feedDamage(inspection, documentFeed(layout), {
     isSound: isSoundDocument,
-    doubt: async (hasWitness) => doubtLedger(layout, hasWitness ? null : await exportedUrls(layout)),
+    doubt: (hasWitness) => doubtLedger(layout, hasWitness ? null : exportedDocuments(layout)),
   });
   yield* feedDamage(inspection, chunkFeed(layout), {
     isSound: isSoundChunk,

@@ -1,8 +1,10 @@
+import { hexKey, KeyIndex } from '../corpus/files/keys.ts';
 import { readJsonLines } from '../corpus/files/lines.ts';
+import { documentId } from '../corpus/records/document.ts';
 import { type Manifest, readManifest } from '../corpus/records/manifest.ts';
 import { type Drop, REASONS } from '../corpus/records/reasons.ts';
 import type { Run } from '../corpus/run/context.ts';
-import { pendingChanges } from '../export/changes/index.ts';
+import { pendingChanges, type Urls } from '../export/changes/index.ts';
 import { describeSettings } from '../export/index.ts';
 import { hostOf, ranked } from '../export/statistics.ts';
 import { FLOOR, isMass } from './floor.ts';
@@ -19,14 +21,20 @@ function causeOf({ reason, detail }: Drop): string {
   return isLost || hadNoVersion ? UNEXPLAINED : reason;
 }
 
-async function causesOf({ layout }: Run, leaving: string[]): Promise<Record<string, number>> {
-  const unseen = new Set(leaving);
+async function causesOf({ layout }: Run, leaving: Urls): Promise<Record<string, number>> {
+  const index = new KeyIndex(leaving.length);
+  for (const url of leaving) index.set(...hexKey(documentId(url)), 0);
   const causes: Record<string, number> = {};
+  let unseen = leaving.length;
   for (const path of [layout.filterDrops, layout.dedupDrops]) {
-    for await (const drops of readJsonLines<Drop>(path))
-      for (const drop of drops) if (unseen.delete(drop.url)) causes[causeOf(drop)] = (causes[causeOf(drop)] ?? 0) + 1;
+    for await (const drops of readJsonLines<Drop>(path)) {
+      for (const drop of drops.filter(({ url }) => index.get(...hexKey(documentId(url))) >= 0)) {
+        causes[causeOf(drop)] = (causes[causeOf(drop)] ?? 0) + 1;
+        unseen--;
+      }
+    }
   }
-  if (unseen.size > 0) causes[UNEXPLAINED] = (causes[UNEXPLAINED] ?? 0) + unseen.size;
+  if (unseen > 0) causes[UNEXPLAINED] = (causes[UNEXPLAINED] ?? 0) + unseen;
   return causes;
 }
 
@@ -49,7 +57,9 @@ function whatDiffers(run: Run, last: Manifest | null): string | null {
  * large. It throws only if many documents would leave because the corpus has lost track of them.
  */
 export async function reviewChanges(run: Run): Promise<void> {
-  const { announced, leaving, replaced, urls } = await pendingChanges(run);
+  const pending = await pendingChanges(run);
+  const { leaving, replaced } = pending;
+  const announced = pending.announced.length;
   const notice = (message: string): void => run.emit({ type: 'notice', message });
   const cause = isMass(replaced, announced) && whatDiffers(run, readManifest(run.layout));
   if (cause) notice(`${cause} alters ${replaced} of the ${announced} exported documents.`);
@@ -62,7 +72,7 @@ export async function reviewChanges(run: Run): Promise<void> {
         'Run corpusmill recrawl --retry-days 0 to fetch them, or add --allow-mass-delete to let them go.',
     );
   }
-  const before = leaving.length >= FLOOR.documents ? countByHost(urls()) : new Map();
+  const before = leaving.length >= FLOOR.documents ? countByHost(pending.announced) : new Map();
   const isLarge =
     isMass(leaving.length, announced) ||
     [...countByHost(leaving)].some(([host, lost]) => isMass(lost, before.get(host)));

@@ -6,6 +6,7 @@ import { Table, writeTable } from '../../corpus/files/table.ts';
 import type { Chunk, ChunkChange } from '../../corpus/records/chunk.ts';
 import { documentId, sha256 } from '../../corpus/records/document.ts';
 import { Feed, LEDGER } from './feed.ts';
+import { type LedgerRow, type Statement, sumUp, witnessesIn } from './history.ts';
 
 /** The chunks of one document: for the first half of each id, the chunk's digest. Both are in hex. */
 export type Announced = Map<string, string>;
@@ -23,8 +24,8 @@ export function rowText(url: string, chunks: Announced): string {
   return `${url}\n${Buffer.from([...chunks].flat().join(''), 'hex').toString('base64')}`;
 }
 
-export function readRow(ledger: Table, row: number): { url: string; chunks: Announced } {
-  const [url, packed] = ledger.text(row).split('\n');
+export function readRow(text: string): { url: string; chunks: Announced } {
+  const [url, packed] = text.split('\n');
   const hex = Buffer.from(packed, 'base64').toString('hex');
   const chunks: Announced = new Map();
   for (let at = 0; at < hex.length; at += DIGITS.id + DIGITS.digest)
@@ -32,58 +33,74 @@ export function readRow(ledger: Table, row: number): { url: string; chunks: Anno
   return { url, chunks };
 }
 
-/** By the documents' URLs. */
-type Documents = Map<string, Announced>;
-
-function apply(documents: Documents, { op, ...chunk }: ChunkChange): void {
-  // The URL of a row may have a fragment of its own.
-  const url = documentId(chunk.url) === chunk.document_id ? chunk.url : chunk.url.replace(/#[^#]*$/, '');
-  const chunks = documents.get(url) ?? new Map();
-  if (op === 'upsert') chunks.set(...entryOf(chunk as Chunk));
-  else chunks.delete(chunk.id.slice(0, DIGITS.id));
-  if (chunks.size > 0) documents.set(url, chunks);
-  else documents.delete(url);
+/** It has no digest, so the next run compares the document's chunks. */
+function rowOf(url: string, chunks: Announced): LedgerRow {
+  return { words: [...hexKey(documentId(url)), 0, 0], text: rowText(url, chunks) };
 }
 
-/** Its rows have no digests, so the next run compares each document's chunks. */
-function ledgerOf(documents: Documents): Table {
-  const ledger = new Table(LEDGER.columns);
-  for (const [url, chunks] of documents) ledger.add([...hexKey(documentId(url)), 0, 0], rowText(url, chunks));
-  return ledger;
+type Said = { op: Statement['op']; chunk: Chunk };
+
+/** One statement for each run of lines that do the same to one document. */
+async function* statementsOf(lines: AsyncIterable<Said>): AsyncGenerator<Statement> {
+  let run: { op: Said['op']; id: string; url: string; chunks: Announced } | undefined;
+  for await (const { op, chunk } of lines) {
+    if (run?.op !== op || run.id !== chunk.document_id) {
+      if (run) yield { op: run.op, ...rowOf(run.url, run.chunks) };
+      // The URL of a row may have a fragment of its own.
+      const url = documentId(chunk.url) === chunk.document_id ? chunk.url : chunk.url.replace(/#[^#]*$/, '');
+      run = { op, id: chunk.document_id, url, chunks: new Map() };
+    }
+    run.chunks.set(...entryOf(chunk));
+  }
+  if (run) yield { op: run.op, ...rowOf(run.url, run.chunks) };
 }
 
-function documentsOf(ledger: Table): Documents {
-  const rows = Array.from({ length: ledger.length }, (_, row) => readRow(ledger, row));
-  return new Map(rows.map(({ url, chunks }) => [url, chunks]));
-}
-
-async function replay(paths: string[]): Promise<Table> {
-  const documents: Documents = new Map();
+async function* linesIn(paths: string[]): AsyncGenerator<Said> {
   for (const path of paths)
     for await (const changes of readJsonLines<ChunkChange>(path))
-      for (const change of changes) apply(documents, change);
-  return ledgerOf(documents);
+      for (const { op, ...chunk } of changes) yield { op, chunk: chunk as Chunk };
+}
+
+async function* linesOf(exported: AsyncIterable<Chunk>): AsyncGenerator<Said> {
+  for await (const chunk of exported) yield { op: 'witness', chunk };
+}
+
+/** The chunks that some statements on one document leave standing. */
+function standing(own: Statement[]): Announced {
+  const chunks: Announced = new Map();
+  for (const { op, text } of own) {
+    for (const [half, digest] of readRow(text).chunks) {
+      if (op === 'delete') chunks.delete(half);
+      else chunks.set(half, digest);
+    }
+  }
+  return chunks;
+}
+
+function rowWith(chunks: Announced, [{ text }]: Statement[]): LedgerRow | undefined {
+  return chunks.size > 0 ? rowOf(readRow(text).url, chunks) : undefined;
 }
 
 export function chunkFeed(layout: Layout): Feed {
-  return new Feed(layout.chunkChanges, join(layout.cache, 'chunk-ledger'), replay);
+  return new Feed(layout.chunkChanges, join(layout.cache, 'chunk-ledger'), (paths, ledger) =>
+    sumUp(ledger, [statementsOf(linesIn(paths))], (own) => rowWith(standing(own), own)),
+  );
 }
 
 /**
  * Makes the ledger anew from the change files, after damage. A chunk on which they disagree with the ledger, or which
  * only `exported` has, is upserted or deleted by the next change file.
  */
-export async function doubtChunkLedger(layout: Layout, exported: AsyncIterable<Chunk> | null): Promise<void> {
+export function doubtChunkLedger(layout: Layout, exported: AsyncIterable<Chunk> | null): Promise<void> {
   const feed = chunkFeed(layout);
-  const replayed = documentsOf(await feed.replay());
-  const before: Documents = exported ? new Map() : documentsOf(Table.open(feed.ledgerPath()));
-  for await (const chunk of exported ?? []) apply(before, { op: 'upsert', ...chunk });
-  const merged: Documents = new Map();
-  for (const url of new Set([...replayed.keys(), ...before.keys()])) {
-    const [a, b] = [replayed, before].map((documents) => documents.get(url) ?? new Map<string, string>());
-    merged.set(url, new Map([...a, ...b].map(([id, digest]) => [id, a.get(id) === b.get(id) ? digest : DOUBTED])));
-  }
-  await ledgerOf(merged).write(feed.ledgerPath());
+  const witnesses = exported ? statementsOf(linesOf(exported)) : witnessesIn(Table.open(feed.ledgerPath()));
+  return sumUp(feed.ledgerPath(), [statementsOf(linesIn(feed.changePaths())), witnesses], (own) => {
+    const announced = standing(own.filter(({ op }) => op !== 'witness'));
+    const witnessed = standing(own.filter(({ op }) => op === 'witness'));
+    const chunks = new Map([...announced, ...witnessed]);
+    for (const half of chunks.keys()) if (announced.get(half) !== witnessed.get(half)) chunks.set(half, DOUBTED);
+    return rowWith(chunks, own);
+  });
 }
 
 /** Takes the chunks of some documents out of every change file. Those that are still exported are announced again. */
@@ -99,7 +116,7 @@ export async function eraseChunks(layout: Layout, documentIds: ReadonlySet<strin
         add(ledger.words(row), ledger.text(row));
         continue;
       }
-      const { url, chunks } = readRow(ledger, row);
+      const { url, chunks } = readRow(ledger.text(row));
       add([...id, 0, 0], rowText(url, new Map([...chunks.keys()].map((half) => [half, DOUBTED]))));
     }
   });

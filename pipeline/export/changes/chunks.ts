@@ -51,7 +51,7 @@ export async function writeChunkChanges(run: Run): Promise<ChangesResult | null>
   const digestOf = (row: number): number[] => chunkKey(candidates, row).map((word, at) => (word ^ salt[at]) >>> 0);
   const announced = (row: number): Announced => {
     const entry = index.get(...idOf(row));
-    return entry < 0 ? new Map() : readRow(ledger, entry).chunks;
+    return entry < 0 ? new Map() : readRow(ledger.text(entry)).chunks;
   };
 
   const fates = new Uint8Array(ledger.length).fill(LEAVES);
@@ -76,7 +76,7 @@ export async function writeChunkChanges(run: Run): Promise<ChangesResult | null>
     for (const [entry, fate] of fates.entries()) {
       if (fate === STAYS) add(ledger.words(entry), ledger.text(entry));
       if (fate !== LEAVES) continue;
-      const { url, chunks } = readRow(ledger, entry);
+      const { url, chunks } = readRow(ledger.text(entry));
       remove(url, chunks);
     }
     for await (const { row, chunks } of chunksOf(run, packs, candidates, inFileOrder(candidates, differing))) {
@@ -98,7 +98,7 @@ export async function writeChunkChanges(run: Run): Promise<ChangesResult | null>
   await writeAtomic(file, async (output) => {
     const write = (change: ChunkChange): void => output.line(jsonLine(change));
     for (let row = 0; row < deletes.length; row++) {
-      const { url, chunks } = readRow(deletes, row);
+      const { url, chunks } = readRow(deletes.text(row));
       const document_id = documentId(url);
       for (const half of chunks.keys()) write({ op: 'delete', id: chunkId(document_id, half), document_id, url });
     }

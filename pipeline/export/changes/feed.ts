@@ -9,6 +9,9 @@ import { Table } from '../../corpus/files/table.ts';
 /** The columns of a ledger: what an index holds that has applied the change files up to one. A row is a document. */
 export const LEDGER = { id: 0, digest: 2, columns: 4 } as const;
 
+/** Writes the ledger that follows from some change files. */
+type Replay = (changePaths: string[], ledgerPath: string) => Promise<void>;
+
 function numbersIn(folder: string, extension: string): number[] {
   const names = namesIn(folder).filter((name) => name.replace(/^\d+/, '') === extension);
   return names.map((name) => Number.parseInt(name, 10)).sort((a, b) => a - b);
@@ -18,9 +21,9 @@ function numbersIn(folder: string, extension: string): number[] {
 export class Feed {
   readonly folder: string;
   readonly #ledgers: string;
-  readonly #replay: (paths: string[]) => Promise<Table>;
+  readonly #replay: Replay;
 
-  constructor(folder: string, ledgers: string, replay: (paths: string[]) => Promise<Table>) {
+  constructor(folder: string, ledgers: string, replay: Replay) {
     this.folder = folder;
     this.#ledgers = ledgers;
     this.#replay = replay;
@@ -51,15 +54,10 @@ export class Feed {
     keepOnly(this.#ledgers, [this.ledgerPath(number)]);
   }
 
-  /** The ledger by the change files alone. */
-  replay(): Promise<Table> {
-    return this.#replay(this.changePaths());
-  }
-
   /** The ledger of the last change file, rebuilt from the change files if it was deleted. */
   async current(): Promise<{ number: number; ledger: Table }> {
     const number = this.lastNumber();
-    if (!existsSync(this.ledgerPath(number))) await (await this.replay()).write(this.ledgerPath(number));
+    if (!existsSync(this.ledgerPath(number))) await this.#replay(this.changePaths(), this.ledgerPath(number));
     this.keepLedger(number);
     return { number, ledger: Table.open(this.ledgerPath(number)) };
   }

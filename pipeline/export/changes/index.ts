@@ -77,12 +77,16 @@ function writeLedger(path: string, candidates: Table, kept: Uint32Array): Promis
   });
 }
 
+/** Some documents of the ledger. Their URLs are read as they are needed. */
+export interface Urls extends Iterable<string> {
+  length: number;
+}
+
 export interface PendingChanges {
-  /** How many documents the change files have announced so far, and their URLs. */
-  announced: number;
-  urls(): Iterable<string>;
+  /** The documents that the change files have announced so far. */
+  announced: Urls;
   /** Those of them that would be deleted, and how many would be upserted. */
-  leaving: string[];
+  leaving: Urls;
   replaced: number;
 }
 
@@ -91,10 +95,13 @@ export async function pendingChanges(run: Run): Promise<PendingChanges> {
   const { layout } = run;
   const { ledger } = await documentFeed(layout).current();
   const { deletes, replaced } = difference(run, ledger, Table.open(layout.candidates), keptRows(layout));
-  function* urls(): Generator<string> {
-    for (let row = 0; row < ledger.length; row++) yield ledger.text(row);
-  }
-  return { announced: ledger.length, urls, leaving: Array.from(deletes, (row) => ledger.text(row)), replaced };
+  const urls = (length: number, rowAt: (at: number) => number): Urls => ({
+    length,
+    *[Symbol.iterator]() {
+      for (let at = 0; at < length; at++) yield ledger.text(rowAt(at));
+    },
+  });
+  return { announced: urls(ledger.length, (at) => at), leaving: urls(deletes.length, (at) => deletes[at]), replaced };
 }
 
 /**

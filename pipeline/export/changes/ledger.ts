@@ -9,54 +9,49 @@ import { type Document, documentId } from '../../corpus/records/document.ts';
 import type { Change } from '../../corpus/records/exported.ts';
 import { digestOf } from '../../corpus/records/parts.ts';
 import { Feed, indexLedger, LEDGER } from './feed.ts';
+import { type Statement, sumUp, witnessesIn } from './history.ts';
 
-async function replay(paths: string[]): Promise<Table> {
-  // A delete is a row without a URL.
-  const all = new Table(LEDGER.columns);
+async function* statementsIn(paths: string[]): AsyncGenerator<Statement> {
   for (const path of paths) {
     for await (const changes of readJsonLines<Change>(path)) {
       for (const { op, ...document } of changes) {
-        if (op === 'delete') all.add([...hexKey(document.id), 0, 0]);
-        else all.add([...hexKey(document.id), ...hexKey(digestOf(document as Document))], document.url);
+        const digest = op === 'delete' ? [0, 0] : hexKey(digestOf(document as Document));
+        yield { op, words: [...hexKey(document.id), ...digest], text: document.url };
       }
     }
   }
-  const latest = indexLedger(all);
-  const ledger = new Table(LEDGER.columns);
-  for (let row = 0; row < all.length; row++) {
-    const isLatest = latest.get(all.get(row, LEDGER.id), all.get(row, LEDGER.id + 1)) === row;
-    if (isLatest && all.text(row) !== '') ledger.add(all.words(row), all.text(row));
-  }
-  return ledger;
+}
+
+async function* witnessesOf(exported: AsyncIterable<Document>): AsyncGenerator<Statement> {
+  for await (const { url } of exported) yield { op: 'witness', words: [...hexKey(documentId(url)), 0, 0], text: url };
+}
+
+/** The upsert that the change files leave standing. */
+function announcedBy(own: Statement[]): Statement | undefined {
+  const last = own.findLast(({ op }) => op !== 'witness');
+  return last?.op === 'upsert' ? last : undefined;
 }
 
 /** The text of a row of its ledger is the document's URL. */
 export function documentFeed(layout: Layout): Feed {
-  return new Feed(layout.changes, join(layout.cache, 'ledger'), replay);
+  return new Feed(layout.changes, join(layout.cache, 'ledger'), (paths, ledger) =>
+    sumUp(ledger, [statementsIn(paths)], announcedBy),
+  );
 }
 
 /**
  * Makes the ledger anew from the change files, after damage. A document on which they disagree with the ledger, or
  * which only `exported` names, gets a digest that no document has. So the next change file upserts or deletes it.
  */
-export async function doubtLedger(layout: Layout, exported: string[] | null): Promise<void> {
-  const rowsOf = (ledger: Table): Map<string, number[]> =>
-    new Map(
-      Array.from({ length: ledger.length }, (_, row) => [
-        ledger.text(row),
-        [ledger.get(row, LEDGER.digest), ledger.get(row, LEDGER.digest + 1)],
-      ]),
-    );
-  const path = documentFeed(layout).ledgerPath();
-  const replayed = rowsOf(await documentFeed(layout).replay());
-  const before = exported ? null : rowsOf(Table.open(path));
-  const ledger = new Table(LEDGER.columns);
-  for (const url of new Set([...replayed.keys(), ...(before?.keys() ?? exported ?? [])])) {
-    const digest = replayed.get(url);
-    const isCertain = digest && (!before || String(before.get(url)) === String(digest));
-    ledger.add([...hexKey(documentId(url)), ...(isCertain ? digest : [0, 0])], url);
-  }
-  await ledger.write(path);
+export function doubtLedger(layout: Layout, exported: AsyncIterable<Document> | null): Promise<void> {
+  const feed = documentFeed(layout);
+  const witnesses = exported ? witnessesOf(exported) : witnessesIn(Table.open(feed.ledgerPath()));
+  return sumUp(feed.ledgerPath(), [statementsIn(feed.changePaths()), witnesses], (own) => {
+    const [announced, witness] = [announcedBy(own), own.find(({ op }) => op === 'witness')];
+    if (announced && (exported || String(announced.words) === String(witness?.words))) return announced;
+    const doubted = announced ?? witness;
+    return doubted && { words: doubted.words.fill(0, LEDGER.digest), text: doubted.text };
+  });
 }
 
 /** Tells whether a URL is in the last export. Null if there has been none. */
@@ -68,11 +63,17 @@ export async function announcedSoFar(layout: Layout): Promise<((url: string) => 
 
 /** Whether a document was in the last export. It only reads, so it works beside a run. */
 export async function isAnnounced(layout: Layout, format: number, url: string): Promise<boolean> {
-  const path = documentFeed(layout).ledgerPath();
+  const feed = documentFeed(layout);
+  const path = feed.ledgerPath();
   // A ledger of format 1 has no trailer.
-  const isWhole = existsSync(path) && (format === 1 || matchesTrailer(path));
-  const stored = (): Table => (format === 1 ? Table.of(readFileSync(path)) : Table.open(path));
-  const ledger = isWhole ? stored() : await documentFeed(layout).replay();
+  if (!existsSync(path) || (format !== 1 && !matchesTrailer(path))) {
+    let last: Change | undefined;
+    for (const file of feed.changePaths())
+      for await (const changes of readJsonLines<Change>(file))
+        last = changes.findLast((change) => change.url === url) ?? last;
+    return last?.op === 'upsert';
+  }
+  const ledger = format === 1 ? Table.of(readFileSync(path)) : Table.open(path);
   const [high] = hexKey(documentId(url));
   for (let row = 0; row < ledger.length; row++)
     if (ledger.get(row, LEDGER.id) === high && ledger.text(row) === url) return true;
