@@ -1,4 +1,5 @@
 import { writeConfig } from '../corpus/config.ts';
+import { ingestPaths } from '../ingest/index.ts';
 import type { CrawlRun } from './context.ts';
 import { type Counters, emptyCounters } from './counters.ts';
 import { dropErrands, fetchWitnesses, readIdlePolicies } from './fetch/errands.ts';
@@ -8,7 +9,6 @@ import { rememberLandings } from './frontier/landings.ts';
 import type { CrawlPass } from './frontier/merge-link.ts';
 import { applyConfig, queueUnblocked, settleFrontier } from './frontier/plan.ts';
 import { queueProbes } from './health/probes.ts';
-import { ingestPaths } from './ingest/index.ts';
 import { adviseOn, type Ending } from './problems.ts';
 import { keepWalledPages } from './recrawl/logins.ts';
 import { noticeMoves } from './recrawl/moves.ts';

@@ -1,14 +1,14 @@
 import { actualPath, fileUrl } from '../corpus/files/layout.ts';
 import type { Notify } from '../corpus/run/notices.ts';
 import type { Problem } from '../corpus/run/problems.ts';
+import { isFileUnder } from '../ingest/files.ts';
+import type { Ingested } from '../ingest/index.ts';
+import { hadSiteFiles } from '../ingest/site-files.ts';
 import type { Verdict } from './complete.ts';
 import type { CrawlRun } from './context.ts';
 import type { Counters } from './counters.ts';
 import type { Cap } from './fetch/fetch-all.ts';
 import type { CrawlPass } from './frontier/merge-link.ts';
-import { isFileUnder } from './ingest/files.ts';
-import type { Ingested } from './ingest/index.ts';
-import { hadSiteFiles } from './ingest/site-files.ts';
 import { unservedNight } from './recrawl/outages.ts';
 import { noticeSizeLimits } from './size-limits.ts';
 import { beyondDepth, isEntryPoint, isFetchable } from './state/lifecycle.ts';

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { readItems } from '../../pipeline/crawl/ingest/read-items.ts';
 import { FORMATS } from '../../pipeline/formats/index.ts';
+import { readItems } from '../../pipeline/ingest/read-items.ts';
 import { workspace } from '../support/corpus.ts';
 
 const QUOTED = 'The tide’s out.';

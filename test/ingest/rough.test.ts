@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { readItems } from '../../pipeline/crawl/ingest/read-items.ts';
 import { extractPage } from '../../pipeline/extract/page.ts';
 import { FORMATS } from '../../pipeline/formats/index.ts';
+import { readItems } from '../../pipeline/ingest/read-items.ts';
 import { workspace } from '../support/corpus.ts';
 import { prose } from '../support/text.ts';
 

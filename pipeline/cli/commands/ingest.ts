@@ -1,5 +1,5 @@
 import { layoutOf } from '../../corpus/files/layout.ts';
-import { readableFiles } from '../../crawl/ingest/containers.ts';
+import { readableFiles } from '../../ingest/containers.ts';
 import type { Command } from '../command.ts';
 import { runLine, runOutput } from '../funnel.ts';
 

@@ -1,7 +1,7 @@
-import { hasExtension } from '../../formats/detect.ts';
-import type { FormatTraits } from '../../formats/format.ts';
-import { FORMATS } from '../../formats/index.ts';
-import { ROW_FORMATS, rowFormatOf } from '../../rows/index.ts';
+import { hasExtension } from '../formats/detect.ts';
+import type { FormatTraits } from '../formats/format.ts';
+import { FORMATS } from '../formats/index.ts';
+import { ROW_FORMATS, rowFormatOf } from '../rows/index.ts';
 import type { ContainerReader } from './item.ts';
 
 const ARCHIVES = ['.warc', '.wet'];

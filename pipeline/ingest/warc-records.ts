@@ -1,10 +1,10 @@
 import { Readable } from 'node:stream';
-import { messageOf } from '../../corpus/errors.ts';
-import { readBytes } from '../../corpus/files/lines.ts';
-import { gzipMembers } from '../../corpus/warc/gzip-members.ts';
-import { readWarc, type WarcDamage, type WarcRecord } from '../../corpus/warc/read.ts';
-import { firstBytes } from '../../rows/bytes.ts';
-import { BrokenStream, checkedBytes, compressionOf } from '../../rows/compressed.ts';
+import { messageOf } from '../corpus/errors.ts';
+import { readBytes } from '../corpus/files/lines.ts';
+import { gzipMembers } from '../corpus/warc/gzip-members.ts';
+import { readWarc, type WarcDamage, type WarcRecord } from '../corpus/warc/read.ts';
+import { firstBytes } from '../rows/bytes.ts';
+import { BrokenStream, checkedBytes, compressionOf } from '../rows/compressed.ts';
 import type { IngestRules } from './item.ts';
 
 /** Room for the HTTP head and the chunk sizes around a body that is just within the limit. */

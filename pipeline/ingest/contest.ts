@@ -1,6 +1,6 @@
-import type { FileRow, PageRow } from '../state/schema.ts';
-import type { State } from '../state/state.ts';
-import { bodyHash } from '../store/version-hashes.ts';
+import type { FileRow, PageRow } from '../crawl/state/schema.ts';
+import type { State } from '../crawl/state/state.ts';
+import { bodyHash } from '../crawl/store/version-hashes.ts';
 import type { Item } from './item.ts';
 import { beats, type Claim, type Origin, placeUrl, rankOf } from './rivals.ts';
 

@@ -1,11 +1,11 @@
 import { dirname } from 'node:path';
-import type { Manifest } from '../../corpus/records/manifest.ts';
-import { MAX_URL_LENGTH } from '../../corpus/urls/normalize.ts';
-import { rowMediaType, valuesAt } from '../../rows/columns.ts';
-import { manifestIn } from '../../rows/folders.ts';
-import { unreadable } from '../../rows/format.ts';
-import { readTexts, rowFormatOf } from '../../rows/index.ts';
-import { Provenance } from '../../rows/provenance.ts';
+import type { Manifest } from '../corpus/records/manifest.ts';
+import { MAX_URL_LENGTH } from '../corpus/urls/normalize.ts';
+import { rowMediaType, valuesAt } from '../rows/columns.ts';
+import { manifestIn } from '../rows/folders.ts';
+import { unreadable } from '../rows/format.ts';
+import { readTexts, rowFormatOf } from '../rows/index.ts';
+import { Provenance } from '../rows/provenance.ts';
 import { hasGarbledRows } from './encoding.ts';
 import type { IngestRules, Item, SourceFile } from './item.ts';
 import { rankOf } from './rivals.ts';

@@ -1,11 +1,11 @@
 import { readFile } from 'node:fs/promises';
-import { decodeText } from '../../corpus/records/raw-page.ts';
-import { detectFormat, hasExtension, storedKind } from '../../formats/detect.ts';
-import type { FormatTraits } from '../../formats/format.ts';
-import { IMAGES, imageFormat, UNREAD_IMAGE } from '../../formats/image.ts';
-import { NOT_UTF8, notInEncoding } from '../../rows/bytes.ts';
-import { unreadable } from '../../rows/format.ts';
-import { tooLarge } from '../../web/client/content-encoding.ts';
+import { decodeText } from '../corpus/records/raw-page.ts';
+import { detectFormat, hasExtension, storedKind } from '../formats/detect.ts';
+import type { FormatTraits } from '../formats/format.ts';
+import { IMAGES, imageFormat, UNREAD_IMAGE } from '../formats/image.ts';
+import { NOT_UTF8, notInEncoding } from '../rows/bytes.ts';
+import { unreadable } from '../rows/format.ts';
+import { tooLarge } from '../web/client/content-encoding.ts';
 import { containerOf, readableFiles } from './containers.ts';
 import { isGarbled } from './encoding.ts';
 import type { ContainerReader, IngestRules, Item, SourceFile } from './item.ts';

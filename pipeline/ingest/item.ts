@@ -1,10 +1,10 @@
-import type { RawPage } from '../../corpus/records/raw-page.ts';
-import type { Failure } from '../../corpus/records/reasons.ts';
-import type { Notify } from '../../corpus/run/notices.ts';
-import { publishedUrl } from '../../corpus/urls/credentials.ts';
-import type { FormatTraits } from '../../formats/format.ts';
-import type { ColumnMap } from '../../rows/columns.ts';
-import type { SiteFileRow } from '../state/schema.ts';
+import type { RawPage } from '../corpus/records/raw-page.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
+import type { Notify } from '../corpus/run/notices.ts';
+import { publishedUrl } from '../corpus/urls/credentials.ts';
+import type { SiteFileRow } from '../crawl/state/schema.ts';
+import type { FormatTraits } from '../formats/format.ts';
+import type { ColumnMap } from '../rows/columns.ts';
 import type { Revisit } from './warc-revisits.ts';
 
 /** What a file has for a URL: a page, a redirect, or the reason why it has neither. */

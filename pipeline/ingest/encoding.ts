@@ -1,8 +1,8 @@
 // Which files are refused for their encoding. `--encoding` is for these, and leaves all others as they are.
 
 import { isUtf8 } from 'node:buffer';
-import { decodeText } from '../../corpus/records/raw-page.ts';
-import { textBytes } from '../../rows/bytes.ts';
+import { decodeText } from '../corpus/records/raw-page.ts';
+import { textBytes } from '../rows/bytes.ts';
 
 /** By how many the characters that could not be decoded outnumber the others beyond ASCII. */
 function excessOfErrors(text: string): number {

@@ -1,5 +1,5 @@
-import type { IngestCounts } from '../../corpus/run/events.ts';
-import type { CrawlRun } from '../context.ts';
+import type { IngestCounts } from '../corpus/run/events.ts';
+import type { CrawlRun } from '../crawl/context.ts';
 
 const REPORT_EVERY_MS = 100;
 

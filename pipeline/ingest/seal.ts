@@ -1,8 +1,8 @@
 import { availableParallelism } from 'node:os';
 import type { Piscina } from 'piscina';
-import { builtFile } from '../../corpus/built.ts';
-import type { RawPage } from '../../corpus/records/raw-page.ts';
-import { pageRecord } from '../../corpus/warc/write.ts';
+import { builtFile } from '../corpus/built.ts';
+import type { RawPage } from '../corpus/records/raw-page.ts';
+import { pageRecord } from '../corpus/warc/write.ts';
 
 /** Less than this is sealed sooner than a thread starts. */
 const INLINE_BYTES = 2 ** 20;
@@ -53,7 +53,7 @@ export class Sealer {
     const weight = pages.reduce((total, { page }) => total + page.body.length + RECORD_BYTES, 0);
     if (weight < INLINE_BYTES) return Promise.all(pages.map(({ page, status }) => pageRecord(page, status)));
     this.#pool ??= new (await import('piscina')).Piscina({
-      filename: builtFile('crawl/ingest/seal-thread.js'),
+      filename: builtFile('ingest/seal-thread.js'),
       minThreads: this.#threads,
       maxThreads: this.#threads,
       resourceLimits: { maxYoungGenerationSizeMb: 6 },

@@ -1,9 +1,9 @@
 // Several rows or records may have one URL. One of them is the page. Each of the others is listed as `superseded`,
 // under the URL of its place in its file.
 
-import { blankPage } from '../state/lifecycle.ts';
-import type { PageRow } from '../state/schema.ts';
-import type { State } from '../state/state.ts';
+import { blankPage } from '../crawl/state/lifecycle.ts';
+import type { PageRow } from '../crawl/state/schema.ts';
+import type { State } from '../crawl/state/state.ts';
 
 /** The higher tier wins, whatever the dates. */
 const TIERS = { failure: 0, conversion: 1, page: 2 };

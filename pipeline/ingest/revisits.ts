@@ -1,9 +1,9 @@
 // A revisit's original may lie in any archive of the corpus. So revisits wait until the files have been read, and one
 // more pass over the archives then finds all of their originals.
 
-import { sha256 } from '../../corpus/records/document.ts';
-import type { FileRow } from '../state/schema.ts';
-import type { State } from '../state/state.ts';
+import { sha256 } from '../corpus/records/document.ts';
+import type { FileRow } from '../crawl/state/schema.ts';
+import type { State } from '../crawl/state/state.ts';
 import { isArchive } from './containers.ts';
 import { type IngestRules, type Item, published } from './item.ts';
 import type { Origin } from './rivals.ts';

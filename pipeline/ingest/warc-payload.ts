@@ -1,11 +1,11 @@
 // What a capture holds: a body, a redirect, or the reason why it has neither.
 
-import type { Failure } from '../../corpus/records/reasons.ts';
-import { parseResponse } from '../../corpus/warc/read.ts';
-import { compressionOf } from '../../rows/compressed.ts';
-import { decodeContent, tooLarge } from '../../web/client/content-encoding.ts';
-import { isInTrouble } from '../../web/robots/cache.ts';
-import { failureOf, locationOf, redirectTo } from '../../web/status.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
+import { parseResponse } from '../corpus/warc/read.ts';
+import { compressionOf } from '../rows/compressed.ts';
+import { decodeContent, tooLarge } from '../web/client/content-encoding.ts';
+import { isInTrouble } from '../web/robots/cache.ts';
+import { failureOf, locationOf, redirectTo } from '../web/status.ts';
 import { hasDigest } from './warc-digests.ts';
 import type { Capture } from './warc-records.ts';
 

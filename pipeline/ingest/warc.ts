@@ -1,9 +1,9 @@
-import { MAX_URL_LENGTH, normalizeUrl } from '../../corpus/urls/normalize.ts';
-import { storedKind } from '../../formats/detect.ts';
-import { isRobotsFile, siteFileText } from '../../web/robots/cache.ts';
-import { tdmrepIn } from '../../web/robots/fetch-tdmrep.ts';
-import { parseRsl } from '../../web/robots/rsl.ts';
-import type { SiteFileRow } from '../state/schema.ts';
+import { MAX_URL_LENGTH, normalizeUrl } from '../corpus/urls/normalize.ts';
+import type { SiteFileRow } from '../crawl/state/schema.ts';
+import { storedKind } from '../formats/detect.ts';
+import { isRobotsFile, siteFileText } from '../web/robots/cache.ts';
+import { tdmrepIn } from '../web/robots/fetch-tdmrep.ts';
+import { parseRsl } from '../web/robots/rsl.ts';
 import type { Answer, ContainerReader, IngestRules, Item, SourceFile } from './item.ts';
 import { rankOf } from './rivals.ts';
 import { isKeyable, licenseKey, redirectKey, siteFileAt, unreadKey } from './site-files.ts';

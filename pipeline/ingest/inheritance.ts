@@ -1,9 +1,9 @@
 // A row is a page's text without its headers and tags. So it keeps the opt-outs of every capture of its URL, whichever
 // of them is read first.
 
-import { unionOf } from '../../corpus/records/opt-outs.ts';
-import type { PageRow } from '../state/schema.ts';
-import { parseStated, statedColumn } from '../state/stated.ts';
+import { unionOf } from '../corpus/records/opt-outs.ts';
+import type { PageRow } from '../crawl/state/schema.ts';
+import { parseStated, statedColumn } from '../crawl/state/stated.ts';
 
 const isRow = ({ place }: PageRow): boolean => place !== null && place !== 'file' && !place.startsWith('offset=');
 

@@ -2,14 +2,14 @@
 
 import { basename } from 'node:path/posix';
 import { LRUCache } from 'lru-cache';
-import { unionOf } from '../../corpus/records/opt-outs.ts';
-import { parseRobots, rulesFor } from '../../web/robots/index.ts';
-import { licensesNamedIn, siteOptOuts } from '../../web/robots/opt-outs.ts';
-import { licenseOptOuts, type Terms } from '../../web/robots/rsl.ts';
-import type { CrawlRun } from '../context.ts';
-import type { PageRow, SiteFileRow } from '../state/schema.ts';
-import type { PageFilter, State } from '../state/state.ts';
-import { parseStated, withLicenses } from '../state/stated.ts';
+import { unionOf } from '../corpus/records/opt-outs.ts';
+import type { CrawlRun } from '../crawl/context.ts';
+import type { PageRow, SiteFileRow } from '../crawl/state/schema.ts';
+import type { PageFilter, State } from '../crawl/state/state.ts';
+import { parseStated, withLicenses } from '../crawl/state/stated.ts';
+import { parseRobots, rulesFor } from '../web/robots/index.ts';
+import { licensesNamedIn, siteOptOuts } from '../web/robots/opt-outs.ts';
+import { licenseOptOuts, type Terms } from '../web/robots/rsl.ts';
 import type { Origin } from './rivals.ts';
 
 const PATHS = { robots: '/robots.txt', tdmrep: '/.well-known/tdmrep.json' };

@@ -1,6 +1,6 @@
-import { counted } from '../../corpus/counted.ts';
-import type { Failure } from '../../corpus/records/reasons.ts';
-import type { Notify } from '../../corpus/run/notices.ts';
+import { counted } from '../corpus/counted.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
+import type { Notify } from '../corpus/run/notices.ts';
 import type { Item } from './item.ts';
 import type { Claim } from './rivals.ts';
 

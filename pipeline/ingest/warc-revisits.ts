@@ -1,6 +1,6 @@
 // A revisit record has no body. It says that its URL gave that of another capture, the original (WARC 1.1, 6.7).
 
-import { normalizeUrl } from '../../corpus/urls/normalize.ts';
+import { normalizeUrl } from '../corpus/urls/normalize.ts';
 import { usualDigests } from './warc-digests.ts';
 import { type Response, responseOf } from './warc-payload.ts';
 import type { Capture } from './warc-records.ts';

@@ -1,4 +1,4 @@
-import { pageRecordSync } from '../../corpus/warc/write.ts';
+import { pageRecordSync } from '../corpus/warc/write.ts';
 import { type Packed, pack, type SealTask, unpack } from './seal.ts';
 
 /** The entry point of a `Sealer`'s threads. */

@@ -2,15 +2,15 @@
 
 import { existsSync } from 'node:fs';
 import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
-import { causeOf } from '../../corpus/errors.ts';
-import { actualPath, fileUrl, type Layout, storedPath } from '../../corpus/files/layout.ts';
-import { type DirectoryEntry, isPassedOver, type WalkRules, walk } from '../../corpus/files/walk.ts';
-import type { Failure } from '../../corpus/records/reasons.ts';
-import type { IngestCounts } from '../../corpus/run/events.ts';
-import { Refusal } from '../../rows/format.ts';
-import type { CrawlRun } from '../context.ts';
-import type { FileRow, Tables } from '../state/schema.ts';
-import type { State } from '../state/state.ts';
+import { causeOf } from '../corpus/errors.ts';
+import { actualPath, fileUrl, type Layout, storedPath } from '../corpus/files/layout.ts';
+import { type DirectoryEntry, isPassedOver, type WalkRules, walk } from '../corpus/files/walk.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
+import type { IngestCounts } from '../corpus/run/events.ts';
+import type { CrawlRun } from '../crawl/context.ts';
+import type { FileRow, Tables } from '../crawl/state/schema.ts';
+import type { State } from '../crawl/state/state.ts';
+import { Refusal } from '../rows/format.ts';
 import { type IngestRules, published } from './item.ts';
 import type { PassedOver } from './orphans.ts';
 import { readItems, shadowsContainer } from './read-items.ts';

@@ -1,11 +1,11 @@
 // What becomes of the pages whose files a walk did not come to, or which their files no longer hold.
 
 import { posix } from 'node:path';
-import type { Failure } from '../../corpus/records/reasons.ts';
-import type { CrawlRun } from '../context.ts';
-import type { CrawlPass } from '../frontier/merge-link.ts';
-import { afterOutcome } from '../state/lifecycle.ts';
-import type { PageFilter, State } from '../state/state.ts';
+import type { Failure } from '../corpus/records/reasons.ts';
+import type { CrawlRun } from '../crawl/context.ts';
+import type { CrawlPass } from '../crawl/frontier/merge-link.ts';
+import { afterOutcome } from '../crawl/state/lifecycle.ts';
+import type { PageFilter, State } from '../crawl/state/state.ts';
 import { DELETED } from './writer.ts';
 
 /** A shell's `*` can give more paths than a statement can take values. */
