@@ -2,13 +2,10 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { requireConfig } from '../pipeline/corpus/config.ts';
 import { layoutOf } from '../pipeline/corpus/files/layout.ts';
-import { readDocumentLines } from '../pipeline/corpus/records/documents-file.ts';
-import { partsOf } from '../pipeline/corpus/records/parts.ts';
+import { readJsonLines } from '../pipeline/corpus/files/lines.ts';
 import { decodeText } from '../pipeline/corpus/records/raw-page.ts';
 import type { Document } from '../pipeline/index.ts';
-import { storedSettings } from '../pipeline/options/settings.ts';
 import { compare, type Differences, type Reference, referenceOf } from './support/fidelity.ts';
 import { MANUALS, type Manual } from './support/manuals.ts';
 import { corpusmill, LOOPBACK, scratch } from './support/measure.ts';
@@ -78,11 +75,9 @@ async function crawl({ folder }: Manual, paths: string[]): Promise<string[]> {
   );
   const layout = layoutOf(join(cwd, corpus));
   const texts = new Map<string, string>();
-  for (const { name } of partsOf(layout, storedSettings(requireConfig(layout)))) {
-    for (const line of readDocumentLines(layout, name)) {
-      const { url, text }: Document = JSON.parse(line.toString());
-      texts.set(url, text);
-    }
+  for (const name of readdirSync(layout.extracted).filter((file) => file.endsWith('.jsonl.gz'))) {
+    for await (const documents of readJsonLines<Document>(join(layout.extracted, name)))
+      for (const { url, text } of documents) texts.set(url, text);
   }
   return urls.map((url) => texts.get(url) ?? '');
 }

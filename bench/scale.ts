@@ -1,10 +1,10 @@
-// From ingest to export: against the first release, and at two sizes. Name the parts to run, or none for all.
+// From ingest to export: against an earlier release, and at two sizes. Name the parts to run, or none for all.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { prose, textOf, writeRows } from './support/generate.ts';
-import { corpusmill, requireEqual, scratch, show, stagesOf } from './support/measure.ts';
-import { FIRST_RELEASE, firstRelease } from './support/peers.ts';
+import { corpusmill, requireEqual, runParts, scratch, show, stagesOf } from './support/measure.ts';
+import { BASELINE, baseline } from './support/peers.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -24,7 +24,7 @@ async function secondsFor({ name, text, kept }: Kind, count: number, release?: s
   await writeRows(join(folder, 'rows.jsonl'), count, text);
   const run = await corpusmill(['ingest', 'rows.jsonl'], folder, release);
   rmSync(folder, { recursive: true });
-  show(`${count} ${name}${release ? `, ${FIRST_RELEASE}` : ''}`, run, stagesOf(run.result));
+  show(`${count} ${name}${release ? `, ${BASELINE}` : ''}`, run, stagesOf(run.result));
   requireEqual('Documents exported', run.result.exported, count * kept || 1);
   return run.seconds;
 }
@@ -41,7 +41,7 @@ const shortText = (number: number): string =>
 const PARTS: Record<string, () => Promise<void>> = {
   async baseline() {
     const kind = { name: 'documents', text: textOf, kept: 0.8 };
-    const [ours, theirs] = [await secondsFor(kind, documents), await secondsFor(kind, documents, firstRelease())];
+    const [ours, theirs] = [await secondsFor(kind, documents), await secondsFor(kind, documents, baseline())];
     console.log(`That is ${(ours / theirs).toFixed(2)} of the baseline's time.\n`);
   },
   short: () => growth({ name: 'short ones', text: shortText, kept: 0.8 }, documents, 5),
@@ -57,7 +57,4 @@ const PARTS: Record<string, () => Promise<void>> = {
   },
 };
 
-for (const name of positionals.length > 0 ? positionals : Object.keys(PARTS)) {
-  if (!(name in PARTS)) throw new Error(`The parts are ${Object.keys(PARTS).join(', ')}.`);
-  await PARTS[name]();
-}
+await runParts(PARTS, positionals);

@@ -1,9 +1,10 @@
 // The public API, which is kept working for ever. Each function loads what it needs when it is first called.
 
 import { UsageError } from './corpus/errors.ts';
-import type { Chunk } from './corpus/records/chunk.ts';
-import type { Document } from './corpus/records/document.ts';
+import type { Chunk, ChunkChange } from './corpus/records/chunk.ts';
+import type { Change, Document } from './corpus/records/document.ts';
 import type {
+  ChangesOptions,
   ExtractOptions,
   FetchOptions,
   Handler,
@@ -15,9 +16,9 @@ import type {
 } from './library/types.ts';
 import type { Page } from './read/page.ts';
 
-export { CorpusLockedError, UsageError } from './corpus/errors.ts';
-export type { Chunk } from './corpus/records/chunk.ts';
-export type { Document } from './corpus/records/document.ts';
+export { CorpusLockedError, HistoryError, UsageError } from './corpus/errors.ts';
+export type { Chunk, ChunkChange } from './corpus/records/chunk.ts';
+export type { Change, Document } from './corpus/records/document.ts';
 export type { Reason } from './corpus/records/reasons.ts';
 export type { ProgressEvent } from './corpus/run/events.ts';
 export type { NoticeCode } from './corpus/run/notices.ts';
@@ -52,6 +53,17 @@ export async function* readChunks(
   { signal }: { signal?: AbortSignal } = {},
 ): AsyncGenerator<Chunk, void, undefined> {
   yield* (await import('./library/documents.ts')).readChunks(corpus, signal);
+}
+
+/**
+ * What has changed since a cursor, oldest first, or else all there is. Store the last cursor together with what you have
+ * applied. It throws a `HistoryError` if the corpus's history no longer continues that cursor.
+ */
+export async function* readChanges<Chunks extends boolean = false>(
+  corpus: string,
+  options: ChangesOptions<Chunks> = {},
+): AsyncGenerator<{ cursor: string; change: Chunks extends true ? ChunkChange : Change }, void, undefined> {
+  yield* (await import('./library/changes.ts')).readChanges(corpus, options);
 }
 
 /** Fetches one page. It rejects with a `PageError` if there is nothing to read. */

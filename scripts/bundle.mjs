@@ -38,7 +38,7 @@ export async function bundleReport() {
   writeFileSync(script, comments.join('') + readFileSync(script, 'utf8'));
 }
 
-const ENTRIES = ['cli/main', 'engine/threads/thread', 'ingest/seal-thread'];
+const ENTRIES = ['cli/main', 'engine/threads/thread'];
 
 /**
  * Replaces the compiler's files of the command and of its threads. The library stays a module for each source file.

@@ -55,7 +55,7 @@ export function show(
   remark = '',
 ): void {
   console.log(
-    `${label.padEnd(36)} ${seconds.toFixed(2).padStart(8)} s ${peakMiB.toFixed(0).padStart(6)} MiB  ${remark}`,
+    `${label.padEnd(40)} ${seconds.toFixed(2).padStart(8)} s ${peakMiB.toFixed(0).padStart(6)} MiB  ${remark}`,
   );
 }
 
@@ -68,4 +68,10 @@ export function stagesOf({ seconds }: RunResult): string {
 /** A ratio means nothing unless both sides did the same work. */
 export function requireEqual(what: string, actual: unknown, expected: unknown): void {
   if (actual !== expected) throw new Error(`${what}: ${actual}, where ${expected} was expected.`);
+}
+
+/** Runs the parts of a benchmark that are named, or all if none is. */
+export async function runParts(parts: Record<string, () => Promise<void>>, names: string[]): Promise<void> {
+  if (names.some((name) => !(name in parts))) throw new Error(`The parts are ${Object.keys(parts).join(', ')}.`);
+  for (const name of names.length > 0 ? names : Object.keys(parts)) await parts[name]();
 }

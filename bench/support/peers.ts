@@ -2,7 +2,7 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { copyFileSync, existsSync, mkdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const PEERS = process.env.CORPUSMILL_PEERS ?? join(tmpdir(), 'corpusmill-peers');
@@ -54,15 +54,21 @@ export function nodePeer(script: string, ...names: string[]): string[] {
   return [process.execPath, join(folder, script)];
 }
 
-export const FIRST_RELEASE = '8c3e6dc';
-
-/** The folder of corpusmill's first release, which is the baseline where there is no peer. */
-export function firstRelease(): string {
-  const release = join(PEERS, FIRST_RELEASE);
+/** The folder of corpusmill as it was at a commit. */
+function builtAt(commit: string): string {
+  const release = join(PEERS, commit);
   if (existsSync(join(release, 'dist'))) return release;
   rmSync(release, { recursive: true, force: true });
   install('git', ['clone', '--quiet', '--no-checkout', fileURLToPath(new URL('../..', import.meta.url)), release]);
-  execFileSync('git', ['checkout', '--quiet', FIRST_RELEASE], { cwd: release });
+  execFileSync('git', ['checkout', '--quiet', commit], { cwd: release });
   execFileSync('npm', ['ci', '--no-audit', '--no-fund'], { cwd: release, stdio: ['ignore', 2, 2] });
   return release;
 }
+
+/** The baseline for extraction, where there is no peer. */
+export const FIRST_RELEASE = '8c3e6dc';
+export const firstRelease = (): string => builtAt(FIRST_RELEASE);
+
+/** The baseline for whole commands. CORPUSMILL_BASELINE may name a copy of it that is built already. */
+export const BASELINE = '01e8b1d';
+export const baseline = (): string => resolve(process.env.CORPUSMILL_BASELINE ?? builtAt(BASELINE));

@@ -21,4 +21,4 @@ for (const name of ['SIGINT', 'SIGTERM'] as const) process.on(name, () => stop.a
 const { argv, env, stdout, stderr } = process;
 // A reader such as `head` may leave before the end. That is no reason to stop a crawl.
 for (const stream of [stdout, stderr]) stream.on('error', () => {});
-process.exitCode = await runCli(argv.slice(2), { env, stdout, stderr, signal: stop.signal });
+process.exitCode = await runCli(argv.slice(2), { env, stdout, stderr, signal: stop.signal, startedAt: 0 });

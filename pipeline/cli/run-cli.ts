@@ -18,7 +18,7 @@ const EXIT = { done: 0, failed: 1, usage: 2, locked: 3, SIGINT: 130, SIGTERM: 14
 /** What a command has of the process that it runs in. */
 export interface CliProcess
   extends Pick<NodeJS.Process, 'env' | 'stdout' | 'stderr'>,
-    Pick<SessionRequest, 'executor'> {
+    Pick<SessionRequest, 'executor' | 'startedAt'> {
   /** Aborted with the name of the system's signal. */
   signal: AbortSignal;
 }
@@ -37,7 +37,15 @@ async function execute(command: Command, words: string[], host: CliProcess, log:
     if (event.type === 'problem') problems.push({ code: event.code, message: event.message });
     else log.show(event);
   };
-  const session = { corpus, options, unset, signal: host.signal, executor: host.executor, onEvent };
+  const session = {
+    corpus,
+    options,
+    unset,
+    signal: host.signal,
+    executor: host.executor,
+    startedAt: host.startedAt,
+    onEvent,
+  };
   const output = await command.run({ operands, flags, session }).finally(log.endProgress);
   print(host, json ? [printableJson(output.result)] : output.lines);
   problems.push(...(output.problems ?? []));

@@ -11,6 +11,11 @@ export class CorpusLockedError extends Error {
   override name = 'CorpusLockedError';
 }
 
+/** The corpus's changes do not go on from where a reader has left off. */
+export class HistoryError extends Error {
+  override name = 'HistoryError';
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -5,10 +5,9 @@ import { join } from 'node:path';
 import { isDamage } from './errors.ts';
 import { namesIn, type Output, writeAtomic } from './files/atomic.ts';
 import { matchesTrailer } from './files/checksum.ts';
-import { hexKey } from './files/keys.ts';
 import type { Layout } from './files/layout.ts';
 import { jsonLine, readJsonLines, readLines } from './files/lines.ts';
-import { Table, writeTable } from './files/table.ts';
+import { hexOf, Table, writeTable } from './ledger-table.ts';
 import { type Document, documentId, sha256 } from './records/document.ts';
 import { keptIds, keptIdsPath, writeKeptIds } from './records/ids.ts';
 import type { PageEntry } from './records/page-list.ts';
@@ -85,12 +84,12 @@ async function renamePages(layout: Layout, heirs: Map<string, Heir>): Promise<vo
 /** The digests stay, so the next change file announces each of these documents again, under its new URL. */
 async function renameInLedger(path: string, renamed: Renamed): Promise<void> {
   const ledger = Table.read(path);
-  const byKey = new Map(Array.from(renamed, ([id, url]) => [String(hexKey(id)), url]));
+  const byKey = new Map(Array.from(renamed, ([id, url]) => [id.slice(0, 16), url]));
   await writeTable(path, LEDGER_COLUMNS, (add) => {
     for (let row = 0; row < ledger.length; row++) {
       // A row begins with its document's id, and its text with the URL.
       const words = ledger.words(row);
-      const text = ledger.text(row).replace(/^.*/, (url) => byKey.get(String(words.subarray(0, 2))) ?? url);
+      const text = ledger.text(row).replace(/^.*/, (url) => byKey.get(hexOf(words.subarray(0, 2))) ?? url);
       add(words, text);
     }
   });

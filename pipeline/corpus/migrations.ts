@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { isDamage, NewerFormatError } from './errors.ts';
-import { namesIn, type Output, writeAtomic } from './files/atomic.ts';
+import { namesIn, type Output, sweep, writeAtomic } from './files/atomic.ts';
 import type { Layout } from './files/layout.ts';
 import { readJsonLines } from './files/lines.ts';
-import { Table, writeTable } from './files/table.ts';
+import { Table, writeTable } from './ledger-table.ts';
 import { configWithoutCredentials, filesWithoutCredentials } from './migrate-credentials.ts';
 import { FORMAT_VERSION } from './version.ts';
 
@@ -29,6 +29,14 @@ function isLedgerOfFormat1(file: Buffer): boolean {
   const rows = file.length >= 8 ? file.readUInt32LE(0) : Number.NaN;
   const texts = 8 + rows * 20;
   return texts <= file.length && texts + (rows > 0 ? file.readUInt32LE(texts - 4) : 0) === file.length;
+}
+
+async function filesOfFormat3(layout: Layout): Promise<void> {
+  await filesWithoutCredentials(layout);
+  // The catalog takes the place of these. It takes over the ledgers when it is first opened.
+  const derived = ['filtered', 'dedup', 'extracted', 'cache/tokens', 'cache/chunks', 'cache/shards'];
+  for (const name of derived) rmSync(join(layout.root, name), { recursive: true, force: true });
+  sweep(layout.cache, (name) => /^(tokenizer-|change-counts|plugins-passed)/.test(name));
 }
 
 /** For each format, what makes it of the one before. The state database has its own, in crawl/state/migrations.ts. */
@@ -61,7 +69,7 @@ const MIGRATIONS: Record<number, Migration> = {
       });
     },
   },
-  3: { config: configWithoutCredentials, files: filesWithoutCredentials },
+  3: { config: configWithoutCredentials, files: filesOfFormat3 },
 };
 
 function migrationsAfter(format: number): Migration[] {

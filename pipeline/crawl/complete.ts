@@ -1,10 +1,7 @@
 import { rmSync } from 'node:fs';
-import { isDeepStrictEqual } from 'node:util';
-import { renameDurably } from '../corpus/files/atomic.ts';
 import type { Problem } from '../corpus/run/problems.ts';
 import type { CrawlRun } from './context.ts';
 import { rememberLandings } from './frontier/landings.ts';
-import { downSince } from './health/down-hosts.ts';
 import { type Ending, problemsOf } from './problems.ts';
 import { type Finding, recordLosses } from './recrawl/lost.ts';
 import { revisePagesAt, type Withholding, withhold } from './recrawl/withhold.ts';
@@ -64,16 +61,10 @@ async function settle(run: CrawlRun, state: State, ending: Ending, verdict: Verd
 export function completeCrawl(run: CrawlRun, ending: Ending, verdict: Verdict | null): Promise<Problem[]> {
   const { layout } = run;
   return run.useState(async (state) => {
-    const down = await downSince(state);
     const problems = await state.transaction((transaction) => settle(run, transaction, ending, verdict));
-    // The proposed page list names the hosts that were down before this run.
-    if (verdict && isUnaltered(verdict) && isDeepStrictEqual(down, await downSince(state))) {
-      await renameDurably(layout.proposedPages, layout.pages);
-    } else {
-      rmSync(layout.proposedPages, { force: true });
-      await rememberLandings(run, state);
-      await publishPageList(layout, state, run.sites);
-    }
+    rmSync(layout.proposedPages, { force: true });
+    await rememberLandings(run, state);
+    await publishPageList(layout, state, run.sites);
     return problems;
   });
 }

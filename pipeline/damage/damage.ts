@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import type { Checksum } from '../corpus/files/checksum.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import type { CrawlRun } from '../crawl/context.ts';
+import type { CorpusRun } from '../crawl/context.ts';
 
 /** A file that is not as it was written. */
 export interface Damage {
@@ -11,7 +11,7 @@ export interface Damage {
   /** What the user is to do. */
   remedy: string;
   /** Says what it did. It throws if the run cannot go on. Without it, every run replaces the file anyway. */
-  mend?(run: CrawlRun): Promise<string>;
+  mend?(run: CorpusRun): Promise<string>;
 }
 
 /** What was known of the corpus when its files were last found whole. */
@@ -35,7 +35,7 @@ export const REBUILD = 'Run corpusmill export, which builds it again.';
 export const hasTrailers = ({ format }: Inspection): boolean => format > 1;
 
 /** A file that is missing is not touched. */
-export function isTouched({ since }: Inspection, path: string): boolean {
+export function isTouched({ since }: Pick<Inspection, 'since'>, path: string): boolean {
   const info = statSync(path, { throwIfNoEntry: false });
   return info !== undefined && Math.max(info.mtimeMs, info.ctimeMs) >= since.at;
 }

@@ -1,15 +1,12 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
-import { basename, extname, join, relative, sep } from 'node:path';
+import { basename, dirname, extname, join, relative, sep } from 'node:path';
 import { isTemporary, namesIn } from '../corpus/files/atomic.ts';
-import { readCached } from '../corpus/files/cache.ts';
+import { cacheFolders, cachePath, readCached } from '../corpus/files/cache.ts';
 import { checksumOf, matchesTrailer, sha256Of } from '../corpus/files/checksum.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { filesOf, readManifest } from '../corpus/records/manifest.ts';
-import { packsFolder } from '../export/chunks/cut-unit.ts';
-import { shardPath, shardsFolder } from '../export/shard-files.ts';
+import { shardPath } from '../export/shard-files.ts';
 import type { ShardSummary } from '../export/shard-unit.ts';
-import { ocrFolder } from '../extract/ocr/cache.ts';
-import { countsFolder } from '../filter/count-unit.ts';
 import { type Damage, hasTrailers, type Inspection, isReadable, isTouched, REBUILD } from './damage.ts';
 
 const MISMATCH = 'does not match its checksum';
@@ -34,17 +31,16 @@ export function matchesCheckpoint({ layout, since }: Inspection, path: string): 
   return bytes === known.bytes && crc32 === known.crc32;
 }
 
-/** The files without a trailer that every run writes anew. */
+/** The files without a trailer that a run may write anew. */
 export function rewrittenFiles(layout: Layout): string[] {
-  const { filterDrops, dedupDrops, dropped, report, manifest } = layout;
-  return [filterDrops, dedupDrops, dropped, report, manifest, join(layout.export, 'README.md')];
+  const { dropped, report, manifest } = layout;
+  return [dropped, report, manifest, join(layout.export, 'README.md')];
 }
 
 /** A shard that a killed run left in the cache has its checksum in its summary. */
 async function isWholeInCache(layout: Layout, path: string): Promise<boolean> {
-  const extension = extname(path).slice(1);
-  if (!path.startsWith(shardsFolder(layout)) || ['json', 'samples'].includes(extension)) return matchesTrailer(path);
-  const summary = shardPath(layout, basename(path).split('.')[0], 'json');
+  if (dirname(path) !== cachePath(layout, 'shards') || !extname(path)) return matchesTrailer(path);
+  const summary = shardPath(layout, basename(path).split('.')[0]);
   // Without a summary it is never used.
   if (!existsSync(summary) || !matchesTrailer(summary)) return true;
   const sha256 = await sha256Of(path);
@@ -61,19 +57,8 @@ function filesIn(folder: string): string[] {
 export async function* workingDamage(inspection: Inspection): AsyncGenerator<Damage> {
   const { layout } = inspection;
   if (!hasTrailers(inspection)) return;
-  const rewritten = new Set(rewrittenFiles(layout));
-  const folders = [
-    layout.extracted,
-    layout.filtered,
-    layout.dedup,
-    layout.cache,
-    shardsFolder(layout),
-    ocrFolder(layout),
-    packsFolder(layout),
-    countsFolder(layout),
-  ];
-  for (const path of folders.flatMap(filesIn)) {
-    if (rewritten.has(path) || !isTouched(inspection, path)) continue;
+  for (const path of [layout.extracted, layout.cache, ...cacheFolders(layout)].flatMap(filesIn)) {
+    if (!isTouched(inspection, path)) continue;
     if (!(await isReadable(() => isWholeInCache(layout, path)))) yield rebuilt(path);
   }
   if (isTouched(inspection, layout.repeats) && !matchesTrailer(layout.repeats)) yield rebuilt(layout.repeats);
@@ -83,8 +68,7 @@ export async function* workingDamage(inspection: Inspection): AsyncGenerator<Dam
 export async function* outputDamage(inspection: Inspection): AsyncGenerator<Damage> {
   const { layout } = inspection;
   const isBad = (path: string): boolean => isTouched(inspection, path) && matchesCheckpoint(inspection, path) === false;
-  for (const path of rewrittenFiles(layout))
-    if (path !== layout.manifest && isBad(path)) yield { path, problem: MISMATCH, remedy: REBUILD };
+  for (const path of rewrittenFiles(layout)) if (path !== layout.manifest && isBad(path)) yield rebuilt(path);
   if (isBad(layout.manifest) || !(await isReadable(() => readManifest(layout)))) return yield rebuilt(layout.manifest);
 
   const manifest = readManifest(layout);

@@ -1,17 +1,19 @@
 // Reading a whole corpus every night would cost more than the night. So a run reads only the files that something else
 // has written to since the last checkpoint, which their times tell. `verify` reads them all.
 
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { LOGS } from '../catalog/log.ts';
 import { readCached, writeCached } from '../corpus/files/cache.ts';
 import { checksumOf, matchesTrailer } from '../corpus/files/checksum.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { listSegments } from '../corpus/warc/segments.ts';
-import type { CrawlRun } from '../crawl/context.ts';
-import { chunkFeed } from '../export/changes/chunk-ledger.ts';
-import { documentFeed } from '../export/changes/ledger.ts';
+import type { CorpusRun } from '../crawl/context.ts';
+import { Feed } from '../export/changes/feed.ts';
+import { catalogDamage } from './catalog.ts';
 import { changesDamage } from './changes.ts';
-import type { Checkpoint, Damage, Inspection } from './damage.ts';
+import { type Checkpoint, type Damage, type Inspection, isTouched } from './damage.ts';
 import { nameOf, outputDamage, rewrittenFiles, workingDamage } from './derived.ts';
 import { rawDamage } from './raw.ts';
 import { forgottenListDamage, pageListDamage, stateDamage } from './state.ts';
@@ -45,7 +47,9 @@ function writeCheckpoint(layout: Layout, checksums: Checkpoint['checksums']): Pr
 export async function* findDamage(inspection: Inspection): AsyncGenerator<Damage> {
   yield* workingDamage(inspection);
   yield* outputDamage(inspection);
-  yield* changesDamage(inspection);
+  const ofCatalog = catalogDamage(inspection);
+  if (ofCatalog) yield ofCatalog;
+  yield* changesDamage(inspection, !ofCatalog);
   const ofState = stateDamage(inspection);
   if (ofState) yield ofState;
   const ofForgotten = forgottenListDamage(inspection);
@@ -57,11 +61,11 @@ export async function* findDamage(inspection: Inspection): AsyncGenerator<Damage
 }
 
 function changeFiles(layout: Layout): string[] {
-  return [documentFeed(layout), chunkFeed(layout)].flatMap((feed) => feed.changePaths());
+  return LOGS.flatMap((log) => new Feed(layout, log).paths());
 }
 
-/** Mends what has been damaged since the last run, and tells of it. Called before a run reads anything. */
-export async function mendDamage(run: CrawlRun): Promise<void> {
+/** Mends what has been damaged since the last run, and tells of it. Called before a run reads anything. Gives what it has found sound. */
+export async function mendDamage(run: CorpusRun): Promise<Checkpoint> {
   const { layout, config, emit } = run;
   const since = lastCheckpoint(layout);
   const checksums = { ...since.checksums };
@@ -77,9 +81,11 @@ export async function mendDamage(run: CrawlRun): Promise<void> {
   }
   if (mended > NAMED_FILES)
     emit({ type: 'notice', code: 'mended', message: `In all, ${mended} damaged files were mended.` });
+  const sound = { ...since, at: Date.now() - TIME_SLACK_MS, checksums: { ...checksums } };
   // If the run is killed after writing one of these, its old checksum must not be held against it.
-  for (const path of rewrittenFiles(layout)) delete checksums[nameOf(layout, path)];
+  for (const path of [layout.catalog, ...rewrittenFiles(layout)]) delete checksums[nameOf(layout, path)];
   await writeCheckpoint(layout, checksums);
+  return sound;
 }
 
 /** To be called before change files are rewritten. */
@@ -87,12 +93,16 @@ export function dropChecksums(layout: Layout): Promise<void> {
   return writeCheckpoint(layout, {});
 }
 
-/** Notes that all files are as this run leaves them. */
-export function trustFiles(layout: Layout): Promise<void> {
-  const known = lastCheckpoint(layout).checksums;
-  const checksums = [...changeFiles(layout), ...rewrittenFiles(layout).filter(existsSync)].map((path) => {
-    const { bytes, crc32 } = known[nameOf(layout, path)] ?? checksumOf(path);
+/** Notes that all files are as this run leaves them. It reads only those that were written `since` it began. */
+export async function trustFiles(layout: Layout, since: Checkpoint): Promise<void> {
+  const paths = [...changeFiles(layout), ...[layout.catalog, ...rewrittenFiles(layout)].filter(existsSync)];
+  const checksums = paths.map((path) => {
+    const known = isTouched({ since }, path) ? undefined : since.checksums[nameOf(layout, path)];
+    const { bytes, crc32 } = known ?? checksumOf(path);
     return [nameOf(layout, path), { bytes, crc32 }];
   });
+  // Were these written within the slack, the next run would read them from end to end.
+  const times = [layout.state, layout.pages].map((path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0);
+  await setTimeout(Math.min(TIME_SLACK_MS, Math.max(0, Math.max(...times) + TIME_SLACK_MS - Date.now())) + 2);
   return writeCheckpoint(layout, Object.fromEntries(checksums));
 }

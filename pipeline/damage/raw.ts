@@ -1,19 +1,19 @@
 import { existsSync, rmSync } from 'node:fs';
 import { Readable } from 'node:stream';
+import { DatabaseSync, type StatementSyncInstance } from '@photostructure/sqlite';
+import { lastExported } from '../catalog/log.ts';
 import { counted } from '../corpus/counted.ts';
 import { writeAtomic } from '../corpus/files/atomic.ts';
-import { KeyIndex, recordKey } from '../corpus/files/keys.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { readBytes } from '../corpus/files/lines.ts';
-import { Table } from '../corpus/files/table.ts';
 import type { Document } from '../corpus/records/document.ts';
-import { lastExported } from '../corpus/records/exported.ts';
 import { isCurrent, readPageList } from '../corpus/records/page-list.ts';
 import { STAND_IN } from '../corpus/records/raw-page.ts';
 import { gzipMembers } from '../corpus/warc/gzip-members.ts';
 import { readWarc, type WarcRecord } from '../corpus/warc/read.ts';
 import { listSegments, readSegment, segmentPath } from '../corpus/warc/segments.ts';
 import { pageRecord, warcMember } from '../corpus/warc/write.ts';
+import { restoreLog } from '../export/changes/restore.ts';
 import { type Damage, type Inspection, isReadable, isTouched } from './damage.ts';
 
 const MAX_RECORD_BYTES = 2 ** 30;
@@ -23,6 +23,25 @@ interface LostPage {
   record: string;
 }
 
+/** The ids of records. There may be too many for memory, so they lie in a temporary database. */
+class Found {
+  readonly #database = new DatabaseSync('');
+  readonly #find: StatementSyncInstance;
+
+  constructor() {
+    this.#database.exec('create table found (id text primary key) without rowid');
+    this.#find = this.#database.prepare('select 1 from found where id = ?');
+  }
+
+  add(ids: string[]): void {
+    this.#database.prepare('insert or ignore into found select value from json_each(?)').run(JSON.stringify(ids));
+  }
+
+  has(id: string): boolean {
+    return this.#find.get(id) !== undefined;
+  }
+}
+
 /** Each record is a gzip member with a CRC of its own, so those before and after a damaged one are whole. */
 async function* wholeRecords(path: string): AsyncGenerator<WarcRecord> {
   for await (const { inflated } of existsSync(path) ? gzipMembers(readBytes(path, false), MAX_RECORD_BYTES) : [])
@@ -30,7 +49,7 @@ async function* wholeRecords(path: string): AsyncGenerator<WarcRecord> {
 }
 
 /** Adds the ids of a segment's records to `found`. Says whether the file is whole. */
-async function listRecords(layout: Layout, id: number, found: Table): Promise<boolean> {
+async function listRecords(layout: Layout, id: number, found: Found): Promise<boolean> {
   const ids: string[] = [];
   const isWhole = await isReadable(async () => {
     for await (const { recordId } of readSegment(layout, id)) ids.push(recordId);
@@ -40,21 +59,19 @@ async function listRecords(layout: Layout, id: number, found: Table): Promise<bo
     ids.length = 0;
     for await (const { fields } of wholeRecords(segmentPath(layout, id))) ids.push(fields['warc-record-id']);
   }
-  for (const recordId of ids) found.add(recordKey(recordId));
+  found.add(ids);
   return isWhole;
 }
 
 /** The current pages whose records are not among those found, by their segments. */
-async function lostPages(layout: Layout, found: Table, trusted: Set<number>): Promise<Map<number, LostPage[]>> {
-  const index = new KeyIndex(found.length);
-  for (let row = 0; row < found.length; row++) index.set(found.get(row, 0), found.get(row, 1), row);
+async function lostPages(layout: Layout, found: Found, trusted: Set<number>): Promise<Map<number, LostPage[]>> {
   const lost = new Map<number, LostPage[]>();
   for await (const pages of readPageList(layout)) {
     for (const page of pages) {
       // A page that is shut out for now keeps its record, and so may lose it.
       if (!isCurrent(page) && !(page.barred && page.record)) continue;
       const { url, record, segment } = page as LostPage & { segment: number };
-      if (trusted.has(segment) || index.get(...recordKey(record)) >= 0) continue;
+      if (trusted.has(segment) || found.has(record)) continue;
       if (!lost.has(segment)) lost.set(segment, []);
       lost.get(segment)?.push({ url, record });
     }
@@ -86,7 +103,7 @@ export async function* rawDamage(inspection: Inspection, hasPageList: boolean): 
   const trusted = new Set(present.filter((id) => !isTouched(inspection, segmentPath(layout, id))));
   if (since.at > 0 && [...present, ...since.segments].every((id) => trusted.has(id))) return;
 
-  const found = new Table(2);
+  const found = new Found();
   const broken = new Set<number>();
   const read = async (ids: Iterable<number>): Promise<void> => {
     for (const id of ids) if (!(await listRecords(layout, id, found))) broken.add(id);
@@ -108,8 +125,9 @@ export async function* rawDamage(inspection: Inspection, hasPageList: boolean): 
       path,
       problem: pages.length > 0 ? `${state}, and with it the records of ${counted(pages.length, 'page')}` : state,
       remedy: 'Restore it from a backup. Or run corpusmill recrawl, which fetches or ingests the lost pages again.',
-      async mend() {
-        exported ??= lastExported(layout, new Set([...lost.values()].flat().map(({ url }) => url)));
+      async mend(run) {
+        const urls = [...lost.values()].flat().map(({ url }) => url);
+        exported ??= restoreLog(run).then(() => lastExported(run.catalog, urls));
         await salvage(layout, id, pages, await exported);
         if (pages.length === 0) return 'Its whole records are kept, and no current page was in the others.';
         return 'Those that were exported keep their text, until a crawl or recrawl has fetched or ingested them again.';

@@ -2,16 +2,16 @@ import { existsSync, renameSync, rmSync, statSync } from 'node:fs';
 import { isNoDatabase } from '../corpus/errors.ts';
 import { matchesTrailer } from '../corpus/files/checksum.ts';
 import { openReadOnly } from '../corpus/files/database.ts';
-import { readPageList } from '../corpus/records/page-list.ts';
+import { isListIntact, readPageList } from '../corpus/records/page-list.ts';
 import type { CrawlRun } from '../crawl/context.ts';
 import { reconcileForgotten } from '../crawl/store/forgotten.ts';
-import { publishPageList } from '../crawl/store/publish-page-list.ts';
+import { distrustPageList, publishPageList } from '../crawl/store/publish-page-list.ts';
 import { recoverSegments } from '../crawl/store/segment-writer.ts';
 import { type Damage, hasTrailers, type Inspection, isReadable, isTouched } from './damage.ts';
 
 const LOST_LIST = 'Restore it from a backup. Or delete it and run corpusmill recrawl, which fetches every page again.';
 
-function isDatabase(path: string): boolean {
+export function isDatabase(path: string): boolean {
   const database = openReadOnly(path);
   if (!database) return false;
   try {
@@ -65,6 +65,7 @@ async function publishAgain(run: CrawlRun): Promise<string> {
       if ((await state.meta('run')) === undefined) return false;
       await reconcileForgotten(layout, state);
       await recoverSegments(layout, state);
+      await distrustPageList(state);
       await publishPageList(layout, state, sites);
       return true;
     }));
@@ -76,7 +77,7 @@ export async function pageListDamage(inspection: Inspection): Promise<Damage | n
   const { layout } = inspection;
   if (!isTouched(inspection, layout.pages)) return null;
   const isWhole = await isReadable(async () => {
-    if (hasTrailers(inspection)) return matchesTrailer(layout.pages);
+    if (hasTrailers(inspection)) return isListIntact(layout);
     for await (const _ of readPageList(layout));
   });
   if (isWhole) return null;

@@ -1,89 +1,98 @@
-import { existsSync } from 'node:fs';
+// The stage `dedup`. It drops what a benchmark or a reference has, then exact copies by hash, and near ones by MinHash
+// and LSH. It looks at the candidates that have changed and at their later neighbours, until no fate changes any more.
+
+import type { CatalogRun } from '../catalog/catalog.ts';
+import { census, countOf } from '../catalog/pages.ts';
+import { NO_OUTCOME } from '../catalog/schema.ts';
 import { counted } from '../corpus/counted.ts';
-import { keepOnly } from '../corpus/files/atomic.ts';
-import { Table, writeTable } from '../corpus/files/table.ts';
-import { partsOf } from '../corpus/records/parts.ts';
-import { eachUnit, type Run } from '../corpus/run/context.ts';
+import { stepKey } from '../corpus/files/cache.ts';
+import { type Part, versionAt, versionsOf } from '../corpus/records/parts.ts';
+import { withoutCredentials } from '../corpus/urls/credentials.ts';
 import { dedupMode } from '../options/dedup-mode.ts';
-import { copiesOfReferences } from './against/index.ts';
-import { type BucketsInput, bucketsPath } from './buckets-unit.ts';
-import { contaminated } from './contamination/index.ts';
-import { type DedupDrops, listDrops } from './drops.ts';
-import type { Exclusion } from './exclusion.ts';
-import { chooseBands } from './minhash.ts';
-import { Neighbours } from './neighbours.ts';
-import { signedFiles } from './sign-unit.ts';
-import { verifiedPath } from './verified.ts';
-import { Verifier } from './verifier.ts';
+import { referencesOf } from './against/index.ts';
+import { Bands, storeBands } from './bands.ts';
+import { VersionTexts } from './compare.ts';
+import { benchmarksOf } from './contamination/index.ts';
 import { walk } from './walk.ts';
 
-const BANDS_IN_UNIT = 4;
+/** A round reads all bands. So a cascade that is longer than this ends sooner in one walk over everything. */
+const MOST_ROUNDS = 8;
 
-export interface DedupResult extends DedupDrops {
-  /** The documents that stay, and that `--dedup near` would drop. */
-  nearCopies: number;
-}
+/** Gives each new part its bands and exclusions. If one of the others has changed or gone, all is to be walked again. */
+async function indexParts(run: CatalogRun): Promise<void> {
+  const { catalog, options } = run;
+  const [leaks, copies] = [await benchmarksOf(run), await referencesOf(run)];
+  const keyOf = ({ signed }: Part): string =>
+    stepKey('dedup', signed, options.threshold, dedupMode(options), leaks.key, copies.key);
+  const parts = catalog.parts();
+  const keys = new Set(parts.map(keyOf));
+  const indexed = catalog.all<{ segment: number; key: string }>('select * from indexed');
+  await catalog.transaction(() => {
+    for (const { segment } of indexed.filter(({ key }) => !keys.has(key))) {
+      for (const table of ['indexed', 'bands']) catalog.run(`delete from ${table} where segment = ?`, segment);
+      catalog.run('delete from exclusions where version between ? and ?', ...versionsOf(segment));
+      catalog.set('walk all', true);
+    }
+  });
 
-/** Gives the files of the LSH buckets. */
-async function findAllBuckets(run: Run, parts: string[], documents: number, byFacts: boolean): Promise<string[]> {
-  const { layout, options } = run;
-  const { bands, width } = chooseBands(options.threshold);
-  const all = Array.from({ length: documents > 0 && dedupMode(options) !== 'off' ? bands : 0 }, (_, band) => band);
-  const units = all
-    .filter((band) => band % BANDS_IN_UNIT === 0)
-    .map(
-      (first): BucketsInput => ({ parts, documents, bands: all.slice(first, first + BANDS_IN_UNIT), width, byFacts }),
-    );
-  const due = units.filter((unit) => !existsSync(bucketsPath(layout, unit)));
-  await eachUnit(run, 'dedup', due, (unit) => run.executor.run('buckets', unit));
-  return units.map((unit) => bucketsPath(layout, unit));
-}
-
-/** Signs the parts that are new, and gives the names of all. */
-export async function signParts(run: Run): Promise<string[]> {
-  const parts = partsOf(run.layout, run.options).map((part) => part.name);
-  const due = parts.filter((part) => !signedFiles(run.layout, part).every(existsSync));
-  await eachUnit(run, 'dedup', due, (part) => run.executor.run('sign', { part }));
-  return parts;
-}
-
-/**
- * Drops what a benchmark or a reference has, then exact copies by hash, and near ones by MinHash and LSH. Only new parts
- * are signed; all are searched.
- */
-export async function dedup(run: Run): Promise<DedupResult> {
-  const { layout } = run;
-  const parts = await signParts(run);
-  const candidates = Table.open(layout.candidates);
-  const verifier = new Verifier(run, candidates);
-  try {
-    const { documents } = verifier;
-    const buckets = await findAllBuckets(run, parts, documents, false);
-    const byFacts = dedupMode(run.options) === 'safe' ? await findAllBuckets(run, parts, documents, true) : null;
-    const leaks = await contaminated(run, parts, candidates);
-    const copies = await copiesOfReferences(run, parts, candidates);
-    keepOnly(layout.dedup, [
-      ...leaks.files,
-      ...copies.files,
-      ...parts.flatMap((part) => signedFiles(run.layout, part)),
-      ...buckets,
-      ...(byFacts ?? []),
-      verifiedPath(layout),
-    ]);
-    const neighbourhoods = {
-      all: new Neighbours(documents, buckets),
-      alike: byFacts && new Neighbours(documents, byFacts),
-    };
-    const exclusionOf: Exclusion['of'] = (row) => leaks.of(row) ?? copies.of(row);
-    const { nearCopies, otherSubjects, ...decisions } = await walk(run, verifier, neighbourhoods, exclusionOf);
-    await verifier.verified.write();
-    await writeTable(layout.matches, 1, (add) => {
-      for (const match of decisions.matches) add([match]);
+  const known = new Set(indexed.map(({ key }) => key));
+  const due = parts.filter((part) => !known.has(keyOf(part)));
+  const searches = [await leaks.search(due), await copies.search(due)];
+  for (const part of due) {
+    await catalog.transaction(() => {
+      const rows = searches
+        .flatMap((foundIn) => foundIn(part))
+        .map(({ line, reason, detail, duplicate_of, similarity }) => ({
+          version: versionAt(part.segment, line),
+          reason,
+          detail: withoutCredentials(detail),
+          duplicate_of: duplicate_of ?? null,
+          similarity: similarity ?? null,
+        }));
+      catalog.insert('exclusions', rows, 'on conflict do nothing');
+      storeBands(catalog, part, options.threshold);
+      catalog.insert('indexed', [{ segment: part.segment, key: keyOf(part) }]);
     });
-    const message = `${counted(otherSubjects, 'page')} dropped as near-duplicate had another title or headline than the page that stays. --dedup safe keeps such pages.`;
-    if (otherSubjects > 0) run.emit({ type: 'notice', code: 'other-subjects', message });
-    return { nearCopies, ...(await listDrops(run, candidates, verifier, decisions, exclusionOf)) };
-  } finally {
-    verifier.close();
   }
+}
+
+async function walkChanges(run: CatalogRun): Promise<void> {
+  const { catalog } = run;
+  if (catalog.setting('walk all')) {
+    catalog.run(`update pages set ${NO_OUTCOME} where copy is not null or note is not null`);
+    catalog.run('replace into unwalked select compared from pages where compared is not null');
+    catalog.set('walk all', false);
+  }
+  if (!catalog.get('select 1 from unwalked')) return;
+  catalog.run(`
+    update pages set (copy, copy_detail, duplicate_of, similarity, note) = (own.reason, own.detail, own.duplicate_of, own.similarity, 'reference')
+    from (select url, exclusions.* from unwalked cross join exclusions using (version) cross join versions on id = version) as own
+    where pages.url = own.url and compared = own.version`);
+
+  const bands = new Bands(catalog);
+  const rowsOf = function* (): Generator<number> {
+    for (const { version } of catalog.each<{ version: number }>('select version from unwalked'))
+      yield bands.rowOf(version);
+  };
+  let due: Int32Array = Int32Array.from(dedupMode(run.options) === 'off' ? [] : rowsOf()).filter(
+    (row) => row >= 0 && row < bands.rows,
+  );
+  const texts = new VersionTexts(catalog);
+  try {
+    for (let round = 0; due.length > 0; round++) {
+      if (round === MOST_ROUNDS) due = new Int32Array(bands.rows).map((_, row) => row);
+      due = await walk(run, bands, texts, due, round === 0);
+    }
+  } finally {
+    texts.close();
+  }
+  catalog.run('delete from unwalked');
+}
+
+export async function dedup(run: CatalogRun): Promise<void> {
+  await indexParts(run);
+  await run.catalog.transaction(() => walkChanges(run));
+  const otherSubjects = countOf(census(run.catalog), ({ note }) => note === 'other-subject');
+  const message = `${counted(otherSubjects, 'page')} dropped as near-duplicate had another title or headline than the page that stays. --dedup safe keeps such pages.`;
+  if (otherSubjects > 0) run.emit({ type: 'notice', code: 'other-subjects', message });
 }

@@ -1,6 +1,6 @@
 // Cuts a text into tokens: its words, numbers and signs, without its spacing, punctuation and letter case.
 
-import type { Key } from '../corpus/files/keys.ts';
+import type { Key } from './key-index.ts';
 import { IS, kindOfWord, NEGATING_PREFIXES } from './lexicon.ts';
 
 const SEPARATOR = 1;
@@ -92,7 +92,7 @@ const USUAL_ROOM = 1 << 16;
 const usual = new Tokens(USUAL_ROOM);
 
 /** The words that were last seen. A slot is four numbers: two hashes that name the word, its token's hash and its kind. */
-const SEEN_BITS = 16;
+const SEEN_BITS = 18;
 const seen = new Int32Array(4 << SEEN_BITS);
 
 const isHighSurrogate = (code: number): boolean => code >= 0xd800 && code < 0xdc00;

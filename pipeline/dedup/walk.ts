@@ -1,76 +1,156 @@
+// One round of dedup. It goes in rank order through the candidates that share a bucket with some versions, and decides
+// those again. The others keep their fates. A document is dropped only for an earlier one that is kept, and that it was
+// compared with itself.
+
 import { setImmediate } from 'node:timers/promises';
-import { KeyIndex } from '../corpus/files/keys.ts';
-import type { Run } from '../corpus/run/context.ts';
+import type { Catalog, CatalogRun } from '../catalog/catalog.ts';
+import { AS_RANKED } from '../catalog/pages.ts';
+import type { Outcome } from '../catalog/schema.ts';
 import { dedupMode } from '../options/dedup-mode.ts';
-import { type Decisions, ROWS_BETWEEN_PAUSES } from './drops.ts';
-import type { Exclusion } from './exclusion.ts';
-import type { Neighbours } from './neighbours.ts';
-import { SIMILARITY_UNIT } from './shingles.ts';
-import type { Match, Verifier } from './verifier.ts';
+import { type Bands, bandNames, FACTS, SAME_WORDS } from './bands.ts';
+import { Buckets } from './buckets.ts';
+import { ESTIMATE_MARGIN, estimate, MOST_VERIFIED, mayAgree, rounded, type VersionTexts } from './compare.ts';
+import { agreeInFacts } from './facts.ts';
+import { jaccard } from './shingles.ts';
+import type { Stored } from './signed.ts';
+import { isOtherSubject } from './subject.ts';
 
-/** The kept documents that share a bucket with each document: of all, and of those with its facts and subject. */
-export interface Neighbourhoods {
-  all: Neighbours;
-  /** Near copies that all stay crowd their buckets, where a true copy of one would then not find it. Only for `safe`. */
-  alike: Neighbours | null;
+const ROWS_BETWEEN_PAUSES = 4096;
+
+/** A candidate, and what dedup last made of it. */
+interface Member extends Pick<Outcome, 'original' | 'note'> {
+  page: number;
+  version: number;
+  similarity: number | null;
 }
 
-export interface Walked extends Decisions {
-  /** The documents that stay, though they reach `--threshold` with an earlier one. */
-  nearCopies: number;
-  /** Those that were dropped for one with another title or headline. */
-  otherSubjects: number;
+type Decision = Pick<Member, 'original' | 'similarity' | 'note'> & { isExact?: boolean };
+
+const KEPT: Decision = { original: null, similarity: null, note: null };
+
+/** The candidates in some buckets, in dedup's order. Those that outside data has ruled out take no part. */
+function membersOf(catalog: Catalog, bands: Bands, all: Buckets[]): Generator<Member> {
+  catalog.exec('drop table if exists temp.members; create temp table members (version integer primary key)');
+  for (const versions of bands.versionsWhere((row) => all.some((buckets) => buckets.has(row))))
+    catalog.run('insert into members select value from json_each(?)', JSON.stringify(versions));
+  return catalog.each(`
+    select pages.rowid as page, version, original, similarity, note
+    from members cross join versions on id = version cross join pages using (url)
+    where compared = version and note is not 'reference' order by ${AS_RANKED}`);
 }
 
-/** A document is dropped only for an earlier one that is kept, and that it was compared with itself. */
+function store(
+  { catalog, options }: CatalogRun,
+  page: number,
+  { original, similarity, note, isExact }: Decision,
+): void {
+  const copy = original === null ? null : isExact ? 'duplicate' : 'near-duplicate';
+  const detail = copy && (isExact ? 'the same text' : `similarity ${similarity}, --threshold ${options.threshold}`);
+  const update = `update pages set copy = ?1, copy_detail = ?2, similarity = ?3, original = ?4, note = ?5,
+    duplicate_of = (select url from versions where id = ?4) where rowid = ?6`;
+  catalog.run(update, copy, detail, similarity, original, note, page);
+}
+
+/**
+ * `due` are rows of the bands. With `haveMoved`, they have come, gone or changed their rank since the last walk. Gives
+ * the rows that must be decided next, as the fate of an earlier neighbour has changed.
+ */
 export async function walk(
-  run: Run,
-  verifier: Verifier,
-  { all, alike }: Neighbourhoods,
-  exclusionOf: Exclusion['of'],
-): Promise<Walked> {
+  run: CatalogRun,
+  bands: Bands,
+  texts: VersionTexts,
+  due: Int32Array,
+  haveMoved: boolean,
+): Promise<Int32Array> {
   const { threshold } = run.options;
   const mode = dedupMode(run.options);
-  const { length } = verifier;
-  const walked = {
-    matches: new Uint32Array(length),
-    similarities: new Uint16Array(length),
-    nearCopies: 0,
-    otherSubjects: 0,
-  };
-  const { matches, similarities } = walked;
-  const firstWithWords = new KeyIndex(length);
-
-  /** `twin` is an earlier candidate with the same words, which was dropped. */
-  const nearCopyOf = (row: number, twin: number): Match | null => {
-    const document = verifier.documentOf(row);
-    const neighbours = all.of(document);
-    // What went for a kept document leads its own copies there, however crowded the buckets are.
-    if (twin >= 0) neighbours.add(matches[twin] - 1);
-    const match = verifier.match(row, neighbours, threshold);
-    if (mode === 'near') return match;
-    const rivals = alike ? [...neighbours, ...alike.of(document)].filter((kept) => verifier.mayAgree(row, kept)) : [];
-    const safe = verifier.match(row, new Set(rivals), threshold, (kept) => verifier.agree(row, kept));
-    if (match && !safe) walked.nearCopies++;
-    return safe;
-  };
-
-  for (let row = 0; row < length; row++) {
-    if (row % ROWS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal: run.signal });
-    if (exclusionOf(row)) matches[row] = row + 1;
-    if (matches[row] > 0 || mode === 'off') continue;
-    const words = verifier.wordsKey(row);
-    const twin = firstWithWords.get(...words);
-    const isCopy = twin >= 0 && matches[twin] === 0;
-    const match = isCopy ? { kept: twin, similarity: 1 } : nearCopyOf(row, twin);
-    if (twin < 0 || !match) firstWithWords.set(...words, row);
-    if (match) {
-      matches[row] = match.kept + 1;
-      similarities[row] = Math.round(match.similarity * SIMILARITY_UNIT);
-      if (!isCopy && verifier.isOtherSubject(row, match.kept)) walked.otherSubjects++;
-    } else {
-      for (const neighbours of [all, alike]) neighbours?.keep(verifier.documentOf(row), row);
-    }
+  const names = bandNames(threshold);
+  const twins = new Buckets(bands, [SAME_WORDS], due);
+  const near = new Buckets(
+    bands,
+    names.map((name) => [name]),
+    due,
+  );
+  // Near copies that all stay crowd their buckets, where a true copy of one would then not find it.
+  const alike = new Buckets(bands, mode === 'safe' && near.isCrowded ? names.map((name) => [name, FACTS]) : [], due);
+  const all = [twins, near, alike];
+  const isDue = new Uint8Array(bands.rows);
+  for (const row of due) {
+    isDue[row] = 1;
+    if (haveMoved) for (const buckets of all) buckets.disturb(row);
   }
-  return walked;
+
+  // Members are known by their turns in this walk, which also say which of two is the earlier.
+  const turnOf = new Int32Array(bands.rows).fill(-1);
+  const versions: number[] = [];
+  const originals: number[] = [];
+
+  /** One of `others` that is at least `threshold` similar and is `accepted`, trying the likeliest first. */
+  const match = (
+    own: Stored,
+    others: Iterable<number>,
+    similarityTo: (other: Stored) => number,
+    accepts = (_: Stored) => true,
+  ): Decision | undefined => {
+    const likely = Array.from(others, (turn) => ({ turn, guess: estimate(own, texts.of(versions[turn])) }))
+      .filter(({ guess }) => guess >= threshold - ESTIMATE_MARGIN)
+      .sort((a, b) => b.guess - a.guess || a.turn - b.turn);
+    for (const { turn } of likely.slice(0, MOST_VERIFIED)) {
+      const other = texts.of(versions[turn]);
+      const similarity = similarityTo(other);
+      if (similarity < threshold || !accepts(other)) continue;
+      const note = isOtherSubject(own.subject, other.subject) ? 'other-subject' : null;
+      return { original: versions[turn], similarity: rounded(similarity), note };
+    }
+  };
+
+  const decide = (row: number, version: number): Decision => {
+    const sameWords = [...twins.keptBeside(row, new Set())];
+    const kept = sameWords.find((turn) => originals[turn] < 0);
+    if (kept !== undefined) return { original: versions[kept], similarity: 1, note: null, isExact: true };
+    const neighbours = near.keptBeside(row, new Set());
+    // What went for a kept document leads its own copies there, however crowded the buckets are.
+    const led = sameWords.length > 0 ? turnOf[bands.rowOf(originals[sameWords[0]])] : -1;
+    if (led >= 0) neighbours.add(led);
+    if (neighbours.size === 0) return KEPT;
+
+    const own = texts.of(version);
+    const [words, known] = [texts.words(own), new Map<Stored, number>()];
+    const similarityTo = (other: Stored): number => {
+      if (!known.has(other)) known.set(other, jaccard(words, texts.words(other)));
+      return known.get(other) as number;
+    };
+    if (mode === 'near') return match(own, neighbours, similarityTo) ?? KEPT;
+    const rivals = [...alike.keptBeside(row, new Set(neighbours))].filter(
+      (turn) => mode === 'safe' && mayAgree(own, texts.of(versions[turn])),
+    );
+    const safe = match(own, rivals, similarityTo, (other) => agreeInFacts(texts.marked(own), texts.marked(other)));
+    return safe ?? (match(own, neighbours, similarityTo) ? { ...KEPT, note: 'near-copy' } : KEPT);
+  };
+
+  const next: number[] = [];
+  for (const member of membersOf(run.catalog, bands, all)) {
+    const turn = versions.length;
+    if (turn % ROWS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal: run.signal });
+    const row = bands.rowOf(member.version);
+    const decision = isDue[row] ? decide(row, member.version) : member;
+    if (!isDue[row] && all.some((buckets) => buckets.isDisturbed(row))) next.push(row);
+    const hasFlipped = (decision.original === null) !== (member.original === null);
+    if (hasFlipped) for (const buckets of [near, alike]) buckets.disturb(row);
+    if (decision.original !== member.original) twins.disturb(row);
+    if (
+      decision.original !== member.original ||
+      decision.similarity !== member.similarity ||
+      decision.note !== member.note
+    )
+      store(run, member.page, decision);
+
+    turnOf[row] = turn;
+    versions.push(member.version);
+    originals.push(decision.original ?? -1);
+    if (decision.original === null) for (const buckets of all) buckets.keep(row, turn);
+    // Of the texts with the same words, the first counts even if it has gone.
+    else if (twins.keptBeside(row, new Set()).size === 0) twins.keep(row, turn);
+  }
+  return Int32Array.from(next);
 }

@@ -1,24 +1,25 @@
 import { setMaxListeners } from 'node:events';
 import { existsSync } from 'node:fs';
 import type { LookupFunction } from 'node:net';
+import { Catalog } from '../catalog/catalog.ts';
 import { type Config, emptyConfig, readConfig, requireConfig, requireDatabase, writeConfig } from '../corpus/config.ts';
 import { CorpusLockedError, isDamage, messageOf, writeFailure } from '../corpus/errors.ts';
 import { isTemporary, sweep } from '../corpus/files/atomic.ts';
 import { type Layout, layoutOf } from '../corpus/files/layout.ts';
 import { lockCorpus } from '../corpus/files/lock.ts';
-import { releasePieces } from '../corpus/files/pieces.ts';
 import { migrateFiles } from '../corpus/migrations.ts';
 import { type Clock, systemClock } from '../corpus/run/clock.ts';
-import type { ProgressEvent } from '../corpus/run/events.ts';
+import { type ProgressEvent, STAGES } from '../corpus/run/events.ts';
 import { type Notice, type Notify, needsPerson } from '../corpus/run/notices.ts';
 import type { Problem } from '../corpus/run/problems.ts';
 import { withoutCredentials } from '../corpus/urls/credentials.ts';
 import { FORMAT_VERSION } from '../corpus/version.ts';
-import type { CrawlRun, Edit } from '../crawl/context.ts';
+import type { CorpusRun, CrawlRun, Edit } from '../crawl/context.ts';
 import { distrustFiles, mendDamage, trustFiles } from '../damage/index.ts';
+import { restoreLog } from '../export/changes/restore.ts';
 import { settleSwap } from '../export/swap.ts';
 import { requireTesseract } from '../extract/ocr/tesseract.ts';
-import { retryOverruns } from '../extract/overruns.ts';
+import type { Phase } from '../library/types.ts';
 import { editedFiles } from '../options/edits.ts';
 import { noticeGlobs } from '../options/glob-notices.ts';
 import { findReferences, rememberReferences } from '../options/references.ts';
@@ -27,8 +28,10 @@ import { optionNamed, parseOptions } from '../options/resolve.ts';
 import { resolveSettings, type Settings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
 import { requirePlugins } from '../plugins/needed.ts';
+import { retryOverruns } from '../visit/overruns.ts';
 import { lookup as systemLookup } from '../web/client/lookup/index.ts';
 import { type Engine, type OpenExecutor, oneMachine } from './index.ts';
+import { Stopwatch } from './stopwatch.ts';
 
 /** What every command that writes to a corpus is given. */
 export interface SessionRequest {
@@ -39,6 +42,8 @@ export interface SessionRequest {
   unset?: readonly string[];
   signal?: AbortSignal;
   onEvent?(event: ProgressEvent): void;
+  /** When the command began, by `performance.now()`. */
+  startedAt?: number;
   clock?: Clock;
   lookup?: LookupFunction;
   /** Runs this machine's units in place of the worker threads. */
@@ -56,7 +61,7 @@ export interface SessionPlan {
   /** Checks and completes the configuration before anything is written. With `keepsFiles`, it reads no stored file again. */
   configure?(layout: Layout, config: Config, options: Settings, warn: Notify, keepsFiles: boolean): Config;
   /** Is asked about an edit of the seeds files or the config file, and gives the run with which to go on. */
-  vetEdit?(run: CrawlRun, edit: Edit): Promise<CrawlRun>;
+  vetEdit?(run: CorpusRun, edit: Edit): Promise<CorpusRun>;
 }
 
 /**
@@ -66,8 +71,9 @@ export interface SessionPlan {
 export async function withCorpus<T extends object>(
   request: SessionRequest,
   plan: SessionPlan,
-  work: (run: CrawlRun, engine: Engine) => Promise<T & { problems?: Problem[] }>,
+  work: (run: CorpusRun, engine: Engine) => Promise<T & { problems?: Problem[] }>,
 ): Promise<Omit<T, 'problems'> & { problems: string[]; notices: string[] }> {
+  const stopwatch = new Stopwatch(request.startedAt ?? performance.now());
   const given = parseOptions(request.options ?? {});
   const unset = (request.unset ?? []).map(optionNamed);
   if (unset.includes('database')) given.database = null;
@@ -86,6 +92,13 @@ export async function withCorpus<T extends object>(
     request.onEvent?.(event);
   };
 
+  const enter = (phase: Phase): void => {
+    stopwatch.enter(phase);
+    const stage = STAGES.find((name) => name === phase);
+    if (stage) emit({ type: 'stage', stage });
+  };
+
+  const catalog = new Catalog(layout);
   const exists = (plan.creates ? readConfig(layout) : requireConfig(layout)) !== null;
   let unlock: (() => void) | undefined;
   let engine: Engine | undefined;
@@ -153,8 +166,8 @@ export async function withCorpus<T extends object>(
     await engine.begin();
 
     const { executor, useState } = engine;
-    const shared = { layout, executor, useState, clock, lookup, signal, emit };
-    const runWith = ({ config, options }: Pick<CrawlRun, 'config' | 'options'>): CrawlRun => ({
+    const shared = { layout, executor, useState, clock, lookup, signal, emit, catalog, enter };
+    const runWith = ({ config, options }: Pick<CrawlRun, 'config' | 'options'>): CorpusRun => ({
       ...shared,
       config: { ...config, format, cluster },
       options,
@@ -162,7 +175,8 @@ export async function withCorpus<T extends object>(
     });
     let run = runWith({ config, options });
     await settleSwap(layout);
-    await mendDamage(run);
+    const checked = await mendDamage(run);
+    await restoreLog(run);
     if (plan.vetEdit && edited.length > 0) {
       run = await plan.vetEdit(run, { files: edited, undone: () => configure(true).then(runWith) });
       await writeConfig(layout, run.config);
@@ -171,13 +185,15 @@ export async function withCorpus<T extends object>(
     retryOverruns(run);
     const result = await work(run, engine);
     await engine.close();
+    catalog.close();
     await noticeGlobs(run, before, given);
-    await trustFiles(layout);
+    await trustFiles(layout, checked);
     const urgent = options.strict ? [...notices.values()].filter(({ code }) => needsPerson(code)) : [];
     const problems = [...(result.problems ?? []), ...urgent];
     for (const { code, message } of problems) emit({ type: 'problem', code, message });
     return {
       ...result,
+      ...('seconds' in result && { seconds: stopwatch.seconds() }),
       problems: problems.map(({ message }) => withoutCredentials(message)),
       notices: [...notices.keys()],
     };
@@ -194,7 +210,11 @@ export async function withCorpus<T extends object>(
     throw new Error(message, { cause: error });
   } finally {
     await engine?.close();
-    releasePieces();
+    try {
+      catalog.close();
+    } catch {
+      // The run has failed already, as on a full disk, and the write-ahead log holds all that it has committed.
+    }
     unlock?.();
   }
 }

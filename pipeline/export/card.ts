@@ -1,9 +1,10 @@
 import { counted } from '../corpus/counted.ts';
 import { CHUNK_COLUMNS } from '../corpus/records/chunk.ts';
-import { COLUMNS, sha256 } from '../corpus/records/document.ts';
+import { chosenColumns, sha256 } from '../corpus/records/document.ts';
 import type { Exemptions } from '../corpus/records/exemptions.ts';
 import type { Columns, FieldType } from '../corpus/records/fields.ts';
-import { listSettings, type Manifest } from '../corpus/records/manifest.ts';
+import type { Manifest } from '../corpus/records/manifest.ts';
+import { listSettings } from './list-settings.ts';
 import type { Recipe } from './recipe.ts';
 import { ranked, type Statistics } from './statistics.ts';
 import { WRITERS } from './writers/index.ts';
@@ -63,9 +64,10 @@ function sizeCategory(documents: number): string {
 }
 
 /** Hugging Face's front matter. With the features declared, a column that is null throughout still has its type. */
-function frontMatter({ files, chunk_files, counts }: Manifest, statistics: Statistics): string[] {
+function frontMatter({ files, chunk_files, counts, options }: Manifest, statistics: Statistics): string[] {
   const present: Writer[] = WRITERS.filter(({ name }) => files.some((file) => file.format === name));
-  const format = (present.findLast(({ hasSchema }) => hasSchema) ?? present[0]).name;
+  const format = (present.findLast(({ hasSchema }) => hasSchema) ?? present[0])?.name;
+  const columns = chosenColumns(options.fields ?? []);
   const languages = ranked(statistics.languages)
     .map(([code]) => code)
     .filter((code) => code !== 'unknown');
@@ -81,6 +83,15 @@ function frontMatter({ files, chunk_files, counts }: Manifest, statistics: Stati
     '  features:',
     ...columns.flatMap(([name, type]) => [`  - name: ${name}`, `    ${FEATURES[type]}`]),
   ];
+  const layout = [
+    'configs:',
+    ...config('default', 'documents', files),
+    ...(chunk_files ? config('chunks', 'chunks/chunks', chunk_files) : []),
+    'dataset_info:',
+    ...(chunk_files
+      ? ['- config_name: default', ...features(columns), '- config_name: chunks', ...features(CHUNK_COLUMNS)]
+      : features(columns)),
+  ];
   return [
     '---',
     // JSON is YAML, and its quotes keep Norwegian ("no") from being read as false.
@@ -88,13 +99,7 @@ function frontMatter({ files, chunk_files, counts }: Manifest, statistics: Stati
     'license: other',
     `size_categories: ["${sizeCategory(counts.exported)}"]`,
     'tags: ["corpusmill"]',
-    'configs:',
-    ...config('default', 'documents', files),
-    ...(chunk_files ? config('chunks', 'chunks/chunks', chunk_files) : []),
-    'dataset_info:',
-    ...(chunk_files
-      ? ['- config_name: default', ...features(COLUMNS), '- config_name: chunks', ...features(CHUNK_COLUMNS)]
-      : features(COLUMNS)),
+    ...(format ? layout : []),
     '---',
     '',
   ];
@@ -119,7 +124,7 @@ export function datasetCard(
     ...(tokenizer
       ? [`Their text has ${counts.tokens} tokens, by ${literal(tokenizer.name)}.`]
       : ['Their tokens were not counted: `--tokenizer` does that.']),
-    ...(manifest.chunk_files
+    ...(manifest.chunk_files?.length
       ? [`\`chunks/\` holds them as ${counts.chunks} chunks of ${counts.chunk_tokens} tokens.`]
       : []),
     '`manifest.json` lists the files and their checksums.',

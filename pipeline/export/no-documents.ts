@@ -1,24 +1,11 @@
-import { readJsonLines } from '../corpus/files/lines.ts';
-import {
-  type Drop,
-  isCrawlReason,
-  REASON_NAMES,
-  REASONS,
-  type Reason,
-  type ReasonCounts,
-} from '../corpus/records/reasons.ts';
-import type { Run } from '../corpus/run/context.ts';
+import type { CatalogRun } from '../catalog/catalog.ts';
+import { AS_LISTED, fatesOf, funnelOf } from '../catalog/pages.ts';
+import { isCrawlReason, REASON_NAMES, REASONS, type Reason } from '../corpus/records/reasons.ts';
 import type { Problem } from '../corpus/run/problems.ts';
 
-async function firstDrop({ layout }: Run, reason: Reason): Promise<Drop | undefined> {
-  for await (const drops of readJsonLines<Drop>(layout.dropped)) {
-    const drop = drops.find((drop) => drop.reason === reason);
-    if (drop) return drop;
-  }
-}
-
 /** Says why an export is empty: what was dropped for which reason, with an example and the remedy for the main one. */
-export async function noDocuments(run: Run, dropped: ReasonCounts): Promise<Problem> {
+export function noDocuments({ catalog }: CatalogRun): Problem {
+  const { dropped } = funnelOf(catalog);
   const countOf = (reason: Reason): number => dropped[reason] ?? 0;
   // A page that was read and then dropped says more than the many links that were never followed.
   const reasons = REASON_NAMES.filter(countOf).sort(
@@ -26,8 +13,9 @@ export async function noDocuments(run: Run, dropped: ReasonCounts): Promise<Prob
   );
   const [main] = reasons;
   if (!main) return { code: 'no-documents', message: 'The corpus has no document: its sources hold nothing.' };
-  const drop = main === 'forgotten' ? undefined : await firstDrop(run, main);
-  const example = drop ? ` For one, ${drop.url}: ${drop.detail ?? main}. ${REASONS[main].advice}` : '';
+  const [{ drop }] = fatesOf(catalog, `where reason = ? order by ${AS_LISTED} limit 1`, main);
+  const example =
+    drop && main !== 'forgotten' ? ` For one, ${drop.url}: ${drop.detail ?? main}. ${REASONS[main].advice}` : '';
   const counts = reasons.map((reason) => `${countOf(reason)} ${reason}`).join(', ');
   return { code: 'no-documents', message: `The corpus has no document, as all were dropped: ${counts}.${example}` };
 }

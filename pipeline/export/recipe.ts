@@ -1,11 +1,10 @@
 // How a corpus was made, for its dataset card: what went in, and what each filter took out.
 
-import { readFileSync } from 'node:fs';
+import type { CatalogRun } from '../catalog/catalog.ts';
+import { census, countOf, dropCounts } from '../catalog/pages.ts';
 import type { Config } from '../corpus/config.ts';
-import { readJsonLines } from '../corpus/files/lines.ts';
-import { type Exemptions, exemptionsPath } from '../corpus/records/exemptions.ts';
-import type { Drop, Reason, ReasonCounts } from '../corpus/records/reasons.ts';
-import type { Run } from '../corpus/run/context.ts';
+import type { Exemptions } from '../corpus/records/exemptions.ts';
+import type { Reason } from '../corpus/records/reasons.ts';
 import { flagOf, type Options } from '../options/declarations.ts';
 import { dedupMode } from '../options/dedup-mode.ts';
 
@@ -17,32 +16,14 @@ export interface Recipe {
   exemptions: Exemptions[];
 }
 
-export function exemptionsOf({ layout, options }: Run): Exemptions[] {
-  const hasBenchmarks = options.references.some(({ option }) => option === 'decontaminate');
-  return hasBenchmarks ? JSON.parse(readFileSync(exemptionsPath(layout), 'utf8')) : [];
-}
-
 export function inputsOf({ seedFiles, ingested }: Config): string[] {
   return [...new Set([...seedFiles.flatMap(({ paths }) => paths), ...ingested])].sort();
 }
 
-/** Counts a stage's drops by what `nameOf` says of each. */
-async function countBy(
-  path: string,
-  nameOf: (drop: Drop) => string | undefined,
-): Promise<Map<string | undefined, number>> {
-  const counts = new Map<string | undefined, number>();
-  for await (const drops of readJsonLines<Drop>(path))
-    for (const name of drops.map(nameOf)) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return counts;
-}
-
 /** The filters that are turned on, also those that dropped nothing. */
-export async function filtersOf(
-  { layout, options }: Run,
-  dropped: ReasonCounts,
-  byReferences: ReasonCounts,
-): Promise<Recipe['filters']> {
+export function filtersOf({ catalog, options }: CatalogRun): Recipe['filters'] {
+  const groups = census(catalog);
+  const dropped = dropCounts(groups);
   const flags = (names: (keyof Options)[]): string =>
     names.flatMap((name) => (String(options[name] ?? '') === '' ? [] : `--${flagOf(name)} ${options[name]}`)).join(' ');
   // A site of the config file may turn on what the general options leave off.
@@ -50,12 +31,11 @@ export async function filtersOf(
     flags(names) || dropped[reason] ? [[flags(names) || reason, dropped[reason] ?? 0]] : [];
 
   const ofPlugins = options.plugins.flatMap(({ filters }) => filters);
-  const byPlugin = dropped.filtered
-    ? await countBy(layout.filterDrops, ({ reason, detail }) =>
-        reason === 'filtered' ? detail?.split(':', 1)[0] : undefined,
-      )
-    : new Map();
-  const { duplicate: exact = 0, 'near-duplicate': near = 0 } = byReferences;
+  const byPlugin = (name: string): number =>
+    countOf(groups, ({ drop }) => drop?.reason === 'filtered' && drop.detail?.startsWith(`${name}:`));
+  const { duplicate: exact = 0, 'near-duplicate': near = 0 } = dropCounts(
+    groups.filter(({ note }) => note === 'reference'),
+  );
   const mode = dedupMode(options);
   const filters: Recipe['filters'] = [
     ...row('excluded', 'include', 'exclude'),
@@ -63,7 +43,7 @@ export async function filtersOf(
     ...row('language', 'language'),
     ...row('license', 'license'),
     ...row('quality', 'dropFlags'),
-    ...ofPlugins.map((name): [string, number] => [name, byPlugin.get(name) ?? 0]),
+    ...ofPlugins.map((name): [string, number] => [name, byPlugin(name)]),
     ...row('opt-out', 'purpose'),
     ...row('contaminated', 'decontaminate'),
     [flags(['against']), exact + near],

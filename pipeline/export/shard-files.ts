@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
-import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { writeAtomic } from '../corpus/files/atomic.ts';
+import { cachePath } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import type { Columns } from '../corpus/records/fields.ts';
 import { type ExportFormat, WRITERS } from './writers/index.ts';
@@ -15,13 +15,9 @@ export interface ShardFile {
   sha256: string;
 }
 
-export function shardsFolder(layout: Layout): string {
-  return join(layout.cache, 'shards');
-}
-
-/** Where a shard's file waits for the swap. Its `samples` and its summary, the `json`, are written last and stay. */
-export function shardPath(layout: Layout, key: string, extension: ExportFormat | 'samples' | 'json'): string {
-  return join(shardsFolder(layout), `${key}.${extension}`);
+/** Where a shard's file waits for the swap. Its summary has no extension. That is written last, and stays. */
+export function shardPath(layout: Layout, key: string, format?: ExportFormat): string {
+  return cachePath(layout, 'shards', format ? `${key}.${format}` : key);
 }
 
 function* batchesOf(rows: Iterable<[line: Buffer, row: object]>): Generator<Batch> {

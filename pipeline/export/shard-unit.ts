@@ -1,50 +1,70 @@
+import type { Log } from '../catalog/log.ts';
 import { writeCached } from '../corpus/files/cache.ts';
-import { readSelection, type Selection } from '../corpus/records/candidates.ts';
-import { COLUMNS, type Document } from '../corpus/records/document.ts';
+import { jsonLine } from '../corpus/files/lines.ts';
+import { CHUNK_COLUMNS } from '../corpus/records/chunk.ts';
+import type { Document } from '../corpus/records/document.ts';
+import { chosenColumns } from '../corpus/records/document.ts';
 import { documentIn } from '../corpus/records/document-line.ts';
+import { type Part, PartReader } from '../corpus/records/parts.ts';
 import type { Unit } from '../corpus/run/units.ts';
 import { RepeatsProbe } from './repeats-probe.ts';
-import { Sampler } from './report/samples.ts';
 import { type ShardFile, shardPath, writeFormats } from './shard-files.ts';
-import { countDocument, emptyStatistics, type Statistics } from './statistics.ts';
 import type { ExportFormat } from './writers/index.ts';
 
 export interface ShardInput {
+  log: Log;
   key: string;
   formats: ExportFormat[];
-  selections: Selection[];
+  /** None stands for all. */
+  fields: string[];
+  parts: Part[];
+  /** In the order of the shard. */
+  picks: [version: number, overlay: string | null][];
   /** Whether to measure `repeatedShare`. */
   probes: boolean;
 }
 
 export interface ShardSummary {
   files: ShardFile[];
-  statistics: Statistics;
-  /** How much of its text `--strip-repeats` would take, from 0 to 1, by a sample. */
+  rows: number;
+  /** How much of its text `--strip-repeats` would take, from 0 to 1, by a sample; and its words. */
   repeatedShare?: number;
+  words?: number;
 }
 
-/** Writes one shard in each format, its documents in dedup's order. */
-export const writeShard: Unit<ShardInput> = async ({ key, formats, selections, probes }, { layout }) => {
-  const picked: { line: Buffer; rank: number }[] = [];
-  for (const selection of selections) readSelection(layout, selection, (line, rank) => picked.push({ line, rank }));
-  const statistics = emptyStatistics();
-  const sampler = new Sampler();
-  const probe = probes ? new RepeatsProbe(picked.length) : null;
-  function* rows(): Generator<[Buffer, Document]> {
-    for (const { line } of picked.sort((a, b) => a.rank - b.rank)) {
+/** Reads the picks in the order in which they are stored, and gives them in their own. */
+function readPicks<T>(picks: ShardInput['picks'], read: (version: number, overlay: string | null) => T): T[] {
+  const results = new Array<T>(picks.length);
+  for (const at of [...picks.keys()].sort((a, b) => picks[a][0] - picks[b][0])) results[at] = read(...picks[at]);
+  return results;
+}
+
+/** Writes one shard of documents or of chunks in each format. */
+export const writeShard: Unit<ShardInput> = async ({ log, key, formats, fields, parts, picks, probes }, { layout }) => {
+  const reader = new PartReader(layout, parts);
+  const columns = log === 'chunks' ? CHUNK_COLUMNS : chosenColumns(fields);
+  const probe = probes && log === 'documents' ? new RepeatsProbe(picks.length) : null;
+  const totals = { rows: 0, words: 0 };
+
+  function* documents(): Generator<[Buffer, object]> {
+    // Copies, since a line would hold on to its whole member.
+    for (const line of readPicks(picks, (version, overlay) => Buffer.from(reader.line(version, overlay)))) {
       const document = documentIn(line);
-      countDocument(statistics, document);
-      sampler.offer(document);
+      totals.rows++;
+      totals.words += document.word_count;
       probe?.offer(document);
-      yield [line, document];
+      const chosen =
+        fields.length > 0 && Object.fromEntries(columns.map(([name]) => [name, document[name as keyof Document]]));
+      yield chosen ? [Buffer.from(jsonLine(chosen)), chosen] : [line, document];
     }
   }
-  const files = await writeFormats((format) => shardPath(layout, key, format), formats, COLUMNS, rows());
-  await writeCached(shardPath(layout, key, 'samples'), sampler.samples());
-  await writeCached(shardPath(layout, key, 'json'), {
-    files,
-    statistics,
-    repeatedShare: probe?.share(),
-  } satisfies ShardSummary);
+  function* chunks(): Generator<[Buffer, object]> {
+    for (const chunk of readPicks(picks, (version) => reader.chunks(version)).flat()) {
+      totals.rows++;
+      yield [Buffer.from(jsonLine(chunk)), chunk];
+    }
+  }
+  const rows = log === 'documents' ? documents() : chunks();
+  const files = await writeFormats((format) => shardPath(layout, key, format), formats, columns, rows);
+  await writeCached(shardPath(layout, key), { files, ...totals, repeatedShare: probe?.share() } satisfies ShardSummary);
 };

@@ -1,78 +1,57 @@
-import type { Document } from '../corpus/records/document.ts';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Facets } from '../catalog/facets.ts';
 import { spdxName } from '../corpus/records/licenses.ts';
 import { forbids } from '../corpus/records/opt-outs.ts';
 
-export function hostOf(url: string): string {
-  return /^https?:\/\/([^/?]+)/.exec(url)?.[1] ?? 'local files';
-}
-
-/** Each opt-out after its host and a space. */
-export function hostOptOuts(url: string, optOuts: string[]): string[] {
-  return optOuts.map((optOut) => `${hostOf(url)} ${optOut}`);
-}
-
 /** The values that a document has for each thing that is counted. */
-const FACETS = {
-  hosts: ({ url }: Document) => [hostOf(url)],
-  languages: ({ language }: Document) => [language ?? 'unknown'],
-  licenses: ({ license }: Document) => [license ? spdxName(license) : 'unknown'],
-  extractors: ({ extractor }: Document) => [extractor],
-  quality_flags: ({ quality_flags }: Document) => quality_flags,
-  opt_outs: ({ opt_outs }: Document) => opt_outs,
-  host_opt_outs: ({ url, opt_outs }: Document) => hostOptOuts(url, opt_outs),
-  opted_out_of: ({ opt_outs }: Document) =>
+const COUNTED = {
+  hosts: ({ host }: Facets) => [host],
+  languages: ({ language }: Facets) => [language ?? 'unknown'],
+  licenses: ({ license }: Facets) => [license ? spdxName(license) : 'unknown'],
+  extractors: ({ extractor }: Facets) => [extractor],
+  quality_flags: ({ quality_flags }: Facets) => quality_flags,
+  opt_outs: ({ opt_outs }: Facets) => opt_outs,
+  /** Each opt-out after its host and a space. */
+  host_opt_outs: ({ host, opt_outs }: Facets) => opt_outs.map((optOut) => `${host} ${optOut}`),
+  opted_out_of: ({ opt_outs }: Facets) =>
     (['train', 'rag'] as const).filter((purpose) => forbids(opt_outs, purpose).length > 0),
-  /** By the power of two at or below the number of words. */
-  lengths: ({ word_count }: Document) => [String(word_count === 0 ? 0 : 2 ** Math.floor(Math.log2(word_count)))],
+  lengths: ({ length }: Facets) => [String(length)],
 };
 
-type Facet = keyof typeof FACETS;
-const FACET_NAMES = Object.keys(FACETS) as Facet[];
+const SUMS = ['documents', 'words', 'tokens', 'chunks', 'chunk_tokens', 'opt_outs_unknown'] as const;
 
-/** What some documents amount to. Each facet counts documents by value. */
-export type Statistics = Record<Facet, Record<string, number>> & {
-  documents: number;
-  words: number;
-  tokens: number;
-  first_fetched_at: string | null;
-  last_fetched_at: string | null;
-};
+type Sums = Record<(typeof SUMS)[number], number>;
+type Dates = Record<'first_fetched_at' | 'last_fetched_at', string | null>;
 
-export function emptyStatistics(): Statistics {
+/** What the exported documents amount to. Each of `COUNTED` counts documents by value. */
+export type Statistics = Record<keyof typeof COUNTED, Record<string, number>> & Sums & Dates;
+
+const GROUPS = `
+  select (select value from facets where id = facets) as facets, site_opt_outs, count(*) as documents,
+    total(words) as words, total(tokens) as tokens, total(chunks) as chunks, total(chunk_tokens) as chunk_tokens,
+    total(opt_outs_unknown) as opt_outs_unknown, min(fetched_at) as first, max(fetched_at) as last
+  from documents_log as log where log.facets is not null group by log.facets, site_opt_outs`;
+
+type Group = Sums & Record<'facets' | 'first' | 'last', string> & { site_opt_outs: string | null };
+
+function sumUp(catalog: Catalog): Statistics {
   // Without a prototype, a host or licence may be called anything.
-  const facets = Object.fromEntries(FACET_NAMES.map((name) => [name, Object.create(null)])) as Pick<Statistics, Facet>;
-  return { documents: 0, words: 0, tokens: 0, first_fetched_at: null, last_fetched_at: null, ...facets };
-}
-
-function widen(total: Statistics, time: string | null): void {
-  if (time === null) return;
-  if (total.first_fetched_at === null || time < total.first_fetched_at) total.first_fetched_at = time;
-  if (total.last_fetched_at === null || time > total.last_fetched_at) total.last_fetched_at = time;
-}
-
-export function countDocument(total: Statistics, document: Document): void {
-  total.documents++;
-  total.words += document.word_count;
-  total.tokens += document.token_count ?? 0;
-  widen(total, document.fetched_at);
-  for (const name of FACET_NAMES)
-    for (const value of FACETS[name](document)) total[name][value] = (total[name][value] ?? 0) + 1;
-}
-
-export function sumStatistics(all: Iterable<Statistics>): Statistics {
-  const total = emptyStatistics();
-  for (const part of all) {
-    total.documents += part.documents;
-    total.words += part.words;
-    total.tokens += part.tokens;
-    widen(total, part.first_fetched_at);
-    widen(total, part.last_fetched_at);
-    for (const name of FACET_NAMES) {
-      for (const [value, count] of Object.entries(part[name])) total[name][value] = (total[name][value] ?? 0) + count;
-    }
+  const counts = Object.keys(COUNTED).map((name) => [name, Object.create(null)]);
+  const total: Statistics = Object.fromEntries([...counts, ...SUMS.map((name) => [name, 0])]);
+  total.first_fetched_at = total.last_fetched_at = null;
+  for (const group of catalog.each<Group>(GROUPS)) {
+    const facets = JSON.parse(group.facets);
+    if (group.site_opt_outs) facets.opt_outs = JSON.parse(group.site_opt_outs);
+    for (const name of SUMS) total[name] += group[name];
+    if (total.first_fetched_at === null || group.first < total.first_fetched_at) total.first_fetched_at = group.first;
+    if (total.last_fetched_at === null || group.last > total.last_fetched_at) total.last_fetched_at = group.last;
+    for (const name of Object.keys(COUNTED) as (keyof typeof COUNTED)[])
+      for (const value of COUNTED[name](facets)) total[name][value] = (total[name][value] ?? 0) + group.documents;
   }
   return total;
 }
+
+export const statisticsOf = (catalog: Catalog): Statistics => catalog.memo('statistics', () => sumUp(catalog));
 
 /** Most frequent first. */
 export function ranked(counts: Record<string, number>): [string, number][] {

@@ -2,7 +2,6 @@ import { requireConfig } from '../corpus/config.ts';
 import { type Layout, layoutOf } from '../corpus/files/layout.ts';
 import { withoutNuls } from '../corpus/parsing/text.ts';
 import { readPageList } from '../corpus/records/page-list.ts';
-import { extractionSettings } from '../corpus/records/parts.ts';
 import { decodeText, type RawPage } from '../corpus/records/raw-page.ts';
 import { readSegment } from '../corpus/warc/segments.ts';
 import { detectFormat, formatsWith } from '../formats/detect.ts';
@@ -13,6 +12,7 @@ import { scoreBlocks } from './html/blocks/index.ts';
 import { chooseContent } from './html/chain.ts';
 import type { Element } from './html/tree.ts';
 import { pageOptions } from './page-options.ts';
+import { extractionSettings } from './settings.ts';
 
 export interface ExplainedBlock {
   text: string;

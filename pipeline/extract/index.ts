@@ -1,86 +1,93 @@
-import { existsSync, statSync } from 'node:fs';
-import { setTimeout } from 'node:timers/promises';
-import { keepOnly, namesIn } from '../corpus/files/atomic.ts';
-import type { Layout } from '../corpus/files/layout.ts';
-import { extractedFiles, extractionSettings, type Part, predecessors, wholeParts } from '../corpus/records/parts.ts';
-import { eachUnit, type Run } from '../corpus/run/context.ts';
-import { runWithinLimits } from '../corpus/run/units.ts';
-import { readSegment, segmentPath } from '../corpus/warc/segments.ts';
-import { sweepOcrCache } from './ocr/cache.ts';
-import { noticeOverruns, overrunsPath } from './overruns.ts';
-import { stripRepeats } from './repeats/index.ts';
-import type { ExtractInput } from './unit.ts';
+import type { Document } from '../corpus/records/document.ts';
+import { type Extracted, extractedOf, type Facts, readExtracted } from '../corpus/records/documents-file.ts';
+import { keptIds } from '../corpus/records/ids.ts';
+import { unionOf } from '../corpus/records/opt-outs.ts';
+import { type RawPage, STAND_IN } from '../corpus/records/raw-page.ts';
+import { overLimit, type StepsOverLimit, type UnitContext } from '../corpus/run/units.ts';
+import { readSegment } from '../corpus/warc/segments.ts';
+import { ocrCacheOf } from './ocr/cache.ts';
+import { requireTesseract } from './ocr/tesseract.ts';
+import { type Extraction, extractPage, failedExtraction } from './page.ts';
+import { pageOptions } from './page-options.ts';
+import type { ExtractionSettings } from './settings.ts';
+import { standIn } from './stand-in.ts';
 
-/** The parts whose extraction began during the crawl, by name. */
-export type Begun = ReadonlyMap<string, Promise<void>>;
-
-/** Listing `raw/` takes longer as it grows. */
-const LOOK_MS = { least: 100, forEachPart: 1 };
-
-const isDone = (layout: Layout, part: string): boolean => extractedFiles(layout, part).every(existsSync);
-
-function extractPart(run: Run, part: Part, parts: Part[]): Promise<void> {
-  const { layout, options } = run;
-  const present = namesIn(layout.extracted).flatMap((file) => /^(.*)\.facts$/.exec(file)?.[1] ?? []);
-  const earlier = predecessors(part, parts, present).filter((name) => isDone(layout, name));
-  const input: ExtractInput = { part, settings: extractionSettings(options), overLimit: {}, earlier };
-  return runWithinLimits(run.executor, 'extract', input);
+export interface ExtractInput {
+  segment: number;
+  settings: ExtractionSettings;
+  /** The files in `extracted/` that held some of its records under the same settings. Those are not read again. */
+  earlier: string[];
+  /** By URL, the last exported Documents of pages that have run past a limit. If given, no page is tried again. */
+  standIns?: Record<string, Document>;
 }
 
-/** Extracts segments as the crawl closes them, on the cores that the crawl leaves free, until `crawled` aborts. */
-export function extractAhead(run: Run, crawled: AbortSignal): Begun {
-  const { layout, options, executor } = run;
-  const begun = new Map<string, Promise<void>>();
-  const watch = async (): Promise<void> => {
-    let running = 0;
-    for (let parts: Part[] = []; ; parts = wholeParts(layout, options)) {
-      for (const part of parts.filter(({ name }) => !begun.has(name))) {
-        if (running >= executor.width - 1) break;
-        const work = isDone(layout, part.name) ? null : extractPart(run, part, parts);
-        begun.set(part.name, work ?? Promise.resolve());
-        if (!work) continue;
-        running++;
-        // The stage itself reports a failure.
-        void work.catch(() => {}).then(() => running--);
-      }
-      await setTimeout(LOOK_MS.least + parts.length * LOOK_MS.forEachPart, undefined, { signal: crawled });
-    }
+/** Each try costs the whole time limit. */
+const MOST_TRIES = 3;
+
+/**
+ * A page may hang, or its converter be killed, through no fault of its own, as when memory is short. So that result is
+ * not final. A page whose last good text stands in is tried for as long as it does.
+ */
+export function isToBeRetried({ overruns = 0, rejection }: Facts): boolean {
+  return overruns > 0 && (overruns < MOST_TRIES || rejection === null);
+}
+
+/** Gives each record of a raw segment one Document. A record's position is its step, for the limits. */
+export async function* extractSegment(
+  { segment, settings, earlier, standIns }: ExtractInput,
+  stepsOverLimit: StepsOverLimit,
+  { layout, step, pluginFiles, convert }: UnitContext,
+): AsyncGenerator<Extracted> {
+  await requireTesseract(settings.ocr);
+  const optionsAt = await pageOptions(settings, pluginFiles);
+  const done = new Map(earlier.flatMap((name) => readExtracted(layout, name)).map((own) => [own.facts.record, own]));
+  const ids = keptIds(layout);
+
+  const stored = (page: RawPage, extraction: Extraction, overruns?: number): Extracted => {
+    const { document, statedLanguage, declaredLanguage, rejection, needsJavaScript, pluginCall, signposts } =
+      extraction;
+    const id = ids.get(document.url);
+    return extractedOf(id ? { ...document, id } : document, {
+      record: page.recordId,
+      statedLanguage,
+      declaredLanguage: declaredLanguage ?? undefined,
+      misdeclaresLanguage: extraction.misdeclaresLanguage || undefined,
+      rejection,
+      needsJavaScript,
+      pluginCall,
+      signposts: signposts?.length ? signposts : undefined,
+      overruns,
+    });
   };
-  // Whatever ends the watch, the stage does the rest.
-  watch().catch(() => {});
-  return begun;
-}
 
-/** How many parts are worth extracting at once. Only the HTML extractors take long to warm up. */
-async function widthFor({ layout, executor }: Run, due: Part[]): Promise<() => number> {
-  const rawBytes = due.reduce((total, { segment }) => total + statSync(segmentPath(layout, segment)).size, 0);
-  const last = due.at(-1);
-  for await (const { kind } of last ? readSegment(layout, last.segment) : []) {
-    if (kind !== 'html') break;
-    return () => executor.widthFor?.(rawBytes) ?? executor.width;
-  }
-  return () => executor.width;
-}
+  const extractOne = async (page: RawPage, position: number): Promise<Extracted> => {
+    const own = optionsAt(page.url);
+    const ocr = own.ocr && { ...own.ocr, cache: ocrCacheOf(layout, page.recordId) };
+    const options = Object.assign(own, { convert, ocr });
+    if (page.kind === STAND_IN) return stored(page, standIn(page, JSON.parse(page.body.toString()), options));
 
-/** Gives every raw page one Document in `extracted/`. Only segments that are new to these options are read. */
-export async function extract(run: Run, begun: Begun = new Map()): Promise<void> {
-  const { layout } = run;
-  const parts = wholeParts(layout, run.options);
-  const due = parts.filter((part) => !isDone(layout, part.name));
-  // A thread that began during the crawl is warm by now.
-  const width = begun.size > 0 ? undefined : await widthFor(run, due);
-  await eachUnit(run, 'extract', due, (part) => begun.get(part.name) ?? extractPart(run, part, parts), width);
-  // A seed's redirect may have changed the settings since these began. They must not write after the sweep.
-  await Promise.allSettled(begun.values());
-  const stripped = await stripRepeats(run, parts);
-  const kept = [
-    ...parts.flatMap(({ name }) => [...extractedFiles(layout, name), overrunsPath(layout, name)]),
-    ...stripped,
-  ];
-  // Records leave `raw/` only as segments are rewritten, which leaves the files of their old parts behind.
-  const countFacts = (paths: string[]): number => paths.filter((path) => path.endsWith('.facts')).length;
-  if (countFacts(namesIn(layout.extracted)) > countFacts(kept) || due.length === parts.length)
-    sweepOcrCache(layout, parts);
-  keepOnly(layout.extracted, kept);
-  noticeOverruns(run);
+    const before = done.get(page.recordId);
+    const { overruns = 0, opt_outs = [], pluginCall } = before?.facts ?? {};
+    const lastGood = overruns > 0 && standIns?.[page.url];
+    if (lastGood)
+      return stored(
+        page,
+        standIn(page, { ...lastGood, opt_outs: unionOf(lastGood.opt_outs, opt_outs) }, options),
+        overruns,
+      );
+    const isFinal = before && (overruns > 0 ? !isToBeRetried(before.facts) : !pluginCall?.failed);
+    if (before && (isFinal || standIns)) return before;
+
+    const limit = stepsOverLimit[position];
+    step(position);
+    const extraction = limit ? failedExtraction(page, overLimit(limit), options) : await extractPage(page, options);
+    step(null);
+    const { rejection } = extraction;
+    if (!rejection || !(rejection.reason === 'timeout' || 'mayPass' in rejection)) return stored(page, extraction);
+    const hasStandIn = before?.facts.rejection === null;
+    return stored(page, hasStandIn ? standIn(page, before.document(), options) : extraction, overruns + 1);
+  };
+
+  let position = 0;
+  for await (const page of readSegment(layout, segment)) yield await extractOne(page, position++);
 }

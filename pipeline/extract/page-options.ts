@@ -1,10 +1,10 @@
-import type { ExtractionSettings } from '../corpus/records/parts.ts';
 import { FORMATS } from '../formats/index.ts';
 import { isOnSite, splitSite } from '../options/site-values.ts';
 import { Sites } from '../options/sites.ts';
 import { loadPlugins, type PluginFiles } from '../plugins/load.ts';
 import type { Selectors } from './html/selectors.ts';
 import type { PageOptions } from './page.ts';
+import type { ExtractionSettings } from './settings.ts';
 
 /** A site's selectors, from the config file or after `HOST=`, come before the general ones. Removals add up. */
 export function selectorsAt(sites: Sites<'select' | 'remove'>, url: string): Selectors {
@@ -26,7 +26,7 @@ export async function pageOptions(
   { plugins, ...settings }: ExtractionSettings,
   files: PluginFiles,
 ): Promise<(url: string) => Omit<PageOptions, 'convert'>> {
-  const { extractors, maskPii, mask, agent, ocr, links, signposts } = settings;
+  const { extractors, maskPii, mask, agent, ocr, links } = settings;
   const formats = [...(await loadPlugins(plugins, files)).flatMap((plugin) => plugin.formats), ...FORMATS];
   const sites = new Sites<'select' | 'remove' | 'minLength'>(settings);
   return (url) => ({
@@ -35,7 +35,6 @@ export async function pageOptions(
     mask,
     agent,
     links,
-    signposts,
     formats,
     ocr: ocr.length > 0 ? { languages: ocr } : undefined,
     minLength: sites.optionsAt(url).minLength,

@@ -5,6 +5,7 @@ import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
 import { nfc, wellFormed } from '../corpus/parsing/text.ts';
 import type { Content, StatedLanguage } from '../corpus/records/content.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
+import type { PluginCall } from '../corpus/records/documents-file.ts';
 import { pageOptOuts, unionOf } from '../corpus/records/opt-outs.ts';
 import { encodingOf, type RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
@@ -15,7 +16,7 @@ import { linkContext } from '../corpus/urls/resolve.ts';
 import type { Format } from '../formats/format.ts';
 import { FORMATS } from '../formats/index.ts';
 import { type Mask, type MaskOptions, maskInJson, maskOf } from '../masks/index.ts';
-import { hookName, type PluginCall } from '../plugins/record.ts';
+import { hookName } from '../plugins/record.ts';
 import { inlineOptOuts } from '../web/answer/statements.ts';
 import { measure } from './measure.ts';
 import { formatOf, type ReadOptions, readContent } from './read-content.ts';
@@ -41,7 +42,6 @@ export interface Extraction {
   misdeclaresLanguage?: boolean;
   /** The page's `og:*` tags and its description. */
   meta: Record<string, string>;
-  /** Set if the options ask for them. */
   signposts?: Signpost[];
   /** Set if a plug-in's format was given the page. */
   pluginCall?: PluginCall;
@@ -161,9 +161,7 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     statedLanguage: provenance?.language,
     misdeclaresLanguage: measures.misdeclaresLanguage,
     meta,
-    ...(options.signposts && {
-      signposts: (content.signposts ?? []).map((own) => (mask ? masked(own, mask) : own)),
-    }),
+    signposts: (content.signposts ?? []).map((own) => (mask ? masked(own, mask) : own)),
     ...pluginCallOf(format, false),
   };
 }

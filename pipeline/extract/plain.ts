@@ -11,7 +11,7 @@ function escapeLine(line: string): string {
 }
 
 /** Markdown that renders as this text. Indentation goes, since it would open a code block. */
-export function plainToMarkdown(text: string): string {
+function plainToMarkdown(text: string): string {
   const lines = text.split('\n').map((line) => line.trim());
   return lines.map((line, n) => escapeLine(line) + (line && lines[n + 1] ? '  ' : '')).join('\n');
 }

@@ -1,6 +1,6 @@
 import type { Document } from '../corpus/records/document.ts';
 import type { Failure, Reason } from '../corpus/records/reasons.ts';
-import type { Declaration, ValuesOf } from '../options/types.ts';
+import type { FilterOptionName, Options } from '../options/declarations.ts';
 
 /** What a filter is shown of one page. */
 export interface FilterInput extends Pick<Document, 'url' | 'language' | 'quality_flags'> {
@@ -22,20 +22,15 @@ export interface Judgement {
   scores?: Record<string, number>;
 }
 
+export type FilterValues = Pick<Options, FilterOptionName> & { keepsShortPages?: boolean };
+
 export type Judge = (page: FilterInput) => Judgement | undefined | Promise<Judgement | undefined>;
 
 /** Decides on one page at a time. Every command loads the list of filters, so one imports what is heavy as it judges. */
-export interface Filter<Declared extends Record<string, Declaration> = Record<string, Declaration>> {
+export interface Filter {
   name: string;
   /** For the docs. It ends the sentence "It drops a page that …". */
   drops: string;
-  /** Its own options. Each becomes a flag and an option of the library, and changing one judges the corpus again. */
-  options: Declared;
   /** Gives null if these values turn the filter off. */
-  prepare(values: ValuesOf<Declared> & { keepsShortPages?: boolean }): Judge | null;
-}
-
-/** Gives `prepare` the types of the filter's own options. */
-export function defineFilter<Declared extends Record<string, Declaration>>(filter: Filter<Declared>): Filter<Declared> {
-  return filter;
+  prepare(values: FilterValues): Judge | null;
 }

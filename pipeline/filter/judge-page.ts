@@ -1,17 +1,21 @@
+import type { Remarks } from '../catalog/schema.ts';
 import { messageOf } from '../corpus/errors.ts';
-import type { Document } from '../corpus/records/document.ts';
-import type { Facts } from '../corpus/records/parts.ts';
+import type { Extracted } from '../corpus/records/documents-file.ts';
+import { SEGMENT_VERSIONS } from '../corpus/records/parts.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
-import type { UnitContext } from '../corpus/run/units.ts';
-import type { LoadedFilter } from '../plugins/load.ts';
+import { overLimit, type StepsOverLimit, type UnitContext } from '../corpus/run/units.ts';
+import type { FilterOptionName } from '../options/declarations.ts';
+import { Sites } from '../options/sites.ts';
+import { type LoadedFilter, loadPlugins } from '../plugins/load.ts';
 import { hookName } from '../plugins/record.ts';
-import type { Filter, FilterInput, Judgement } from './filter.ts';
-import type { Remarks } from './judgements.ts';
+import type { Filter, FilterInput, FilterValues, Judgement } from './filter.ts';
+import { FILTERS } from './filters/index.ts';
+import type { FilterSettings } from './judgements.ts';
 
 type Answer = (Judgement & { failed?: true }) | undefined;
 
 /** A filter that is turned on. `line` is the page's position in its part. */
-export interface ActiveFilter {
+interface ActiveFilter {
   name: string;
   plugin?: string;
   judge(page: FilterInput, line: number): Answer | Promise<Answer>;
@@ -21,27 +25,25 @@ const MAX_DETAIL_LENGTH = 500;
 /** A page that hangs a filter costs the whole time limit, so one that hangs on every page must be found out early. */
 const MAX_EARLY_OVERRUNS = 5;
 
-export function activate({ name, prepare }: Filter, values: Record<string, unknown>): ActiveFilter[] {
-  const judge = prepare(values);
+function activate({ name, prepare }: Filter, values: Record<string, unknown>): ActiveFilter[] {
+  const judge = prepare(values as FilterValues);
   return judge ? [{ name, judge }] : [];
 }
 
 /** Runs the filters of plug-ins within the limits on one document. One that fails drops the page, and says why. */
-export function guarded(
-  filters: LoadedFilter[],
-  overLimit: Record<number, Failure>,
-  step: UnitContext['step'],
-): ActiveFilter[] {
+function guarded(filters: LoadedFilter[], stepsOverLimit: StepsOverLimit, step: UnitContext['step']): ActiveFilter[] {
   return filters.map((filter, position) => {
     let calls = 0;
     let overruns = 0;
     const judge = async (page: FilterInput, line: number): Promise<Answer> => {
-      const index = line * filters.length + position;
+      // The lower steps are those of extraction.
+      const index = SEGMENT_VERSIONS + line * filters.length + position;
       calls++;
-      if (overLimit[index]) {
+      if (stepsOverLimit[index]) {
+        const { detail } = overLimit(stepsOverLimit[index], 'filtering');
         if (++overruns >= MAX_EARLY_OVERRUNS && overruns > calls / 2)
-          throw new Error(`${hookName('filter', filter)} fails on most documents: ${overLimit[index].detail}.`);
-        return { drop: overLimit[index].detail, failed: true };
+          throw new Error(`${hookName('filter', filter)} fails on most documents: ${detail}.`);
+        return { drop: detail, failed: true };
       }
       const { document } = page;
       step(index);
@@ -64,12 +66,7 @@ function failureOf(filterName: string, { drop, reason = 'filtered' }: Judgement)
 }
 
 /** Asks the filters in turn, until one drops the page. */
-export async function judgePage(
-  facts: Facts,
-  readDocument: () => Document,
-  line: number,
-  filters: ActiveFilter[],
-): Promise<Remarks> {
+async function judgePage({ facts, document }: Extracted, line: number, filters: ActiveFilter[]): Promise<Remarks> {
   const { url, language, quality_flags, characters, needsJavaScript, rejection } = facts;
   const page: FilterInput = {
     url,
@@ -79,7 +76,7 @@ export async function judgePage(
     needsJavaScript,
     rejection,
     get document() {
-      return readDocument();
+      return Object.freeze(document());
     },
   };
   const remarks: Remarks = facts.opt_outs.length > 0 ? { optOuts: facts.opt_outs } : {};
@@ -109,4 +106,19 @@ export async function judgePage(
   // With --exclude, a user can set aside the files that a plug-in cannot read.
   if (calls.length > 0 && remarks.failure?.reason !== 'excluded') remarks.pluginCalls = calls;
   return remarks;
+}
+
+/** Gives what judges each Document of a part by itself. Which of them are current is not its concern. */
+export async function judgeOf(
+  settings: FilterSettings,
+  stepsOverLimit: StepsOverLimit,
+  { pluginFiles, step }: UnitContext,
+): Promise<(extracted: Extracted, line: number) => Promise<Remarks>> {
+  const loaded = (await loadPlugins(settings.plugins, pluginFiles)).flatMap((plugin) => plugin.filters);
+  const ofPlugins = guarded(loaded, stepsOverLimit, step);
+  const filtersAt = new Sites<FilterOptionName>(settings).perSite((values): ActiveFilter[] => [
+    ...FILTERS.flatMap((filter) => activate(filter, values)),
+    ...ofPlugins,
+  ]);
+  return (extracted, line) => judgePage(extracted, line, filtersAt(extracted.facts.url));
 }

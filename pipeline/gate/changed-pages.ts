@@ -1,21 +1,21 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import { hostOf } from '../catalog/facets.ts';
+import { fateAt, remarksOf, versionIn } from '../catalog/pages.ts';
 import { forbids } from '../corpus/records/opt-outs.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import { type FetchSettings, fetchSettingsSince } from '../crawl/complete.ts';
-import type { CrawlRun } from '../crawl/context.ts';
+import type { CorpusRun } from '../crawl/context.ts';
 import { type Destination, destinationsOf } from '../crawl/recrawl/redirects.ts';
 import { priorVersion } from '../crawl/state/lifecycle.ts';
 import type { Doubt, PageRow } from '../crawl/state/schema.ts';
 import type { PageFilter, State } from '../crawl/state/state.ts';
-import { hostOf } from '../export/statistics.ts';
-import type { Versions } from '../filter/versions.ts';
 import { Sites } from '../options/sites.ts';
-import { dropsOf } from './leaving.ts';
 
 /** A page that answered otherwise than before. For a redirect, `after` and `drop` are those of the page it leads to. */
 export interface ChangedPage {
   url: string;
   host: string;
-  /** Numbers in `Versions`, or -1 for none. */
+  /** Versions, or -1 for none. */
   before: number;
   after: number;
   /** It is in the export, and would stay there under today's options, had it answered as before. */
@@ -49,9 +49,8 @@ export interface ChangedPage {
 
 /** What the stages made of the proposed page list. */
 export interface Trial {
-  run: CrawlRun;
+  run: CorpusRun;
   state: State;
-  versions: Versions;
   isExported(url: string): boolean;
 }
 
@@ -72,29 +71,26 @@ function failureAt({ url, page }: Destination): Failure | null {
 }
 
 /** Whether a version passes today's filters. */
-function qualifies({ run, versions }: Trial, version: number, { opt_outs }: PageRow): boolean {
+function qualifies({ run }: Trial, version: number, { opt_outs }: PageRow): boolean {
   if (version < 0) return false;
-  const { failure, optOuts = [] } = versions.remarks(version);
+  const { failure, optOuts = [] } = remarksOf(run.catalog, version);
   const { purpose } = run.options;
   return !failure && !(purpose && forbids([...optOuts, ...JSON.parse(opt_outs ?? '[]')], purpose).length > 0);
 }
 
-/** Fills in why the filters or dedup dropped these pages. An opt-out is no loss to be judged: it always holds. */
-async function addDrops({ layout }: CrawlRun, pagesAt: Map<string, ChangedPage[]>): Promise<void> {
-  for await (const drops of dropsOf(layout)) {
-    for (const { url, reason, detail } of drops) {
-      if (reason === 'opt-out' || reason === 'forgotten') continue;
-      for (const page of pagesAt.get(url) ?? []) page.drop ??= { reason, detail: detail ?? reason };
-    }
-  }
+/** Why the filters or dedup dropped a page. An opt-out is no loss to be judged: it always holds. */
+function dropAt(catalog: Catalog, url: string): Failure | null {
+  const drop = fateAt(catalog, url)?.drop;
+  if (!drop || drop.reason === 'opt-out' || drop.reason === 'forgotten') return null;
+  return { reason: drop.reason, detail: drop.detail ?? drop.reason };
 }
 
 export async function changedPages(trial: Trial, filter: PageFilter): Promise<ChangedPage[]> {
-  const { run, state, versions } = trial;
+  const { run, state } = trial;
+  const { catalog } = run;
   const isByOptions = changedByOptions(await fetchSettingsSince(run, state));
-  const versionIn = (record: string | null | undefined): number => (record ? versions.find(record) : -1);
+
   const changed: ChangedPage[] = [];
-  const pagesAt = new Map<string, ChangedPage[]>();
 
   for await (const rows of state.scanPages((eb) => eb.and([filter(eb), eb('barred', 'is', null)]))) {
     const destinations = await destinationsOf(state, rows);
@@ -104,12 +100,14 @@ export async function changedPages(trial: Trial, filter: PageFilter): Promise<Ch
       // What a walk passes over leaves, however much it is. Only a config file's `prune` may be a slip.
       if (row.reason === 'ignored' || (row.reason === 'pruned' && run.config.options.prune)) continue;
       const destination = destinations.get(row.url) ?? { url: row.url, page: row };
-      const stored = versionIn(isWalled ? row.record : priorVersion(row).record);
-      const lost = versionIn(row.lost_record);
+      const stored = versionIn(catalog, row.url, isWalled ? row.record : priorVersion(row).record);
+      const lost = versionIn(catalog, row.url, row.lost_record);
       const returns = stored < 0 && lost >= 0 && row.record !== null;
       const before = returns ? lost : stored;
-      const after = isWalled ? -1 : versionIn(destination.page?.record);
-      const page: ChangedPage = {
+      const after = isWalled ? -1 : versionIn(catalog, destination.url, destination.page?.record);
+      const failure =
+        after < 0 && row.reason ? { reason: row.reason, detail: row.detail ?? '' } : failureAt(destination);
+      changed.push({
         url: row.url,
         host: row.host,
         before,
@@ -120,21 +118,17 @@ export async function changedPages(trial: Trial, filter: PageFilter): Promise<Ch
         destination: destination.url,
         redirects: row.target !== null,
         isWalled,
-        drop: after < 0 && row.reason ? { reason: row.reason, detail: row.detail ?? '' } : failureAt(destination),
+        drop: failure ?? dropAt(catalog, destination.url),
         isFetched: row.source === null,
         isUnfinished: row.unfinished === 1,
-        needsJavaScript: after >= 0 && (versions.remarks(after).needsJavaScript ?? false),
+        needsJavaScript: remarksOf(catalog, after).needsJavaScript ?? false,
         startsDetour: row.detour === 1 && row.target !== null && hostOf(destination.url) !== hostOf(row.url),
         leadsToNewPage: after >= 0 && row.target !== null && destination.page?.first_run === row.run,
         wasLost: row.lost_at !== null,
         doubt: row.doubt,
         servedRun: priorVersion(row).served_run,
-      };
-      changed.push(page);
-      if (!pagesAt.has(destination.url)) pagesAt.set(destination.url, []);
-      pagesAt.get(destination.url)?.push(page);
+      });
     }
   }
-  await addDrops(run, pagesAt);
   return changed;
 }

@@ -2,46 +2,49 @@
 // half written, or have a slip in it. So an edit is tried out before it counts, like a night's answers.
 
 import { rmSync } from 'node:fs';
+import { leavingUrls } from '../catalog/commit.ts';
+import { hostOf } from '../catalog/facets.ts';
+import { lastPosition } from '../catalog/log.ts';
+import { fateAt } from '../catalog/pages.ts';
 import type { Problem } from '../corpus/run/problems.ts';
 import { forgetFetchSettings } from '../crawl/complete.ts';
-import type { CrawlRun, Edit } from '../crawl/context.ts';
+import type { CorpusRun, Edit } from '../crawl/context.ts';
 import { applyConfig, settleFrontier } from '../crawl/frontier/plan.ts';
 import { withState } from '../crawl/state/open.ts';
-import { publishPageList } from '../crawl/store/publish-page-list.ts';
-import { pendingChanges } from '../export/changes/index.ts';
-import { announcedSoFar } from '../export/changes/ledger.ts';
-import { hostOf } from '../export/statistics.ts';
+import { proposePageList } from '../crawl/store/publish-page-list.ts';
 import { type HostLosses, isMass, isMost } from './floor.ts';
-import { countByHost, dropsOf, memberOf } from './leaving.ts';
 
 /** The stages up to dedup. */
-export type Choose = (run: CrawlRun) => Promise<unknown>;
+export type Choose = (run: CorpusRun) => Promise<unknown>;
 
 /** By host, how many documents are exported, and how many of them would leave. Opt-outs hold whatever they cost. */
-async function departures(given: CrawlRun, choose: Choose): Promise<Map<string, HostLosses>> {
+async function departures(given: CorpusRun, choose: Choose): Promise<Map<string, HostLosses>> {
   // Its notices would be of a corpus that may never be.
-  const run = { ...given, emit: () => {} };
-  const trial = await withState(
+  const run = { ...given, emit: () => {}, enter: () => {}, proposed: true };
+  await withState(
     run,
     (state) =>
       state.tryOut(async (transaction) => {
         const pass = { number: await transaction.runNumber(), startedAt: run.clock.now(), nightly: true };
         await applyConfig(run, transaction, pass);
         await settleFrontier(run, transaction, pass);
-        const layout = { ...run.layout, pages: run.layout.proposedPages };
-        await publishPageList(layout, transaction, run.sites);
-        return { ...run, layout };
+        await proposePageList(run.layout, transaction, run.sites, { asBefore: true });
       }),
     { mayStartOver: true },
   );
-  await choose(trial).finally(() => rmSync(trial.layout.pages, { force: true }));
+  await choose(run).finally(() => rmSync(run.layout.proposedPages, { force: true }));
 
-  const { announced, leaving } = await pendingChanges(run);
-  const hosts = new Map([...countByHost(announced)].map(([host, asked]) => [host, { asked, lost: 0 }]));
-  const isLeaving = memberOf(leaving);
-  for await (const drops of dropsOf(run.layout)) {
-    for (const { url, reason } of drops)
-      if (reason !== 'opt-out' && isLeaving(url)) (hosts.get(hostOf(url)) as HostLosses).lost++;
+  const { catalog } = run;
+  const hosts = new Map<string, HostLosses>();
+  const lossesOf = (url: string): HostLosses => {
+    if (!hosts.has(hostOf(url))) hosts.set(hostOf(url), { asked: 0, lost: 0 });
+    return hosts.get(hostOf(url)) as HostLosses;
+  };
+  for (const { url } of catalog.each<{ url: string }>('select url from documents_log where digest is not null'))
+    lossesOf(url).asked++;
+  for (const url of leavingUrls(catalog)) {
+    const reason = fateAt(catalog, url)?.drop?.reason;
+    if (reason && reason !== 'opt-out') lossesOf(url).lost++;
   }
   return hosts;
 }
@@ -63,11 +66,11 @@ function isMassDelete(hosts: HostLosses[]): boolean {
  * problem if that is not `run`.
  */
 export async function judgeEdit(
-  run: CrawlRun,
+  run: CorpusRun,
   edit: Edit,
   choose: Choose,
-): Promise<{ run: CrawlRun; problem?: Problem }> {
-  if (run.options.allowMassDelete || !(await announcedSoFar(run.layout))) return { run };
+): Promise<{ run: CorpusRun; problem?: Problem }> {
+  if (run.options.allowMassDelete || lastPosition(run.catalog, 'documents') === 0) return { run };
   const edited = await departures(run, choose);
   const undone = isMassDelete([...edited.values()]) && (await edit.undone());
   // What would leave without the edit too is the doing of a flag, and goes through.

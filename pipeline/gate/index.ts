@@ -1,19 +1,19 @@
 // The gate stands between a run's answers and the page list from which every export is made. It compares each changed
 // page's two versions under today's options and code. So only what the sites did is judged, and not what the user did.
 
+import { isExported, lastPosition } from '../catalog/log.ts';
+import { remarksOf } from '../catalog/pages.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Notice } from '../corpus/run/notices.ts';
 import type { Verdict } from '../crawl/complete.ts';
-import type { CrawlRun } from '../crawl/context.ts';
+import type { CorpusRun, CrawlRun } from '../crawl/context.ts';
 import type { CrawlPass } from '../crawl/frontier/merge-link.ts';
 import type { Ending } from '../crawl/problems.ts';
 import { isFetchable, metWall, wasReplaced } from '../crawl/state/lifecycle.ts';
 import type { Doubt } from '../crawl/state/schema.ts';
 import type { PageFilter, State } from '../crawl/state/state.ts';
-import { publishPageList } from '../crawl/store/publish-page-list.ts';
-import { SignedTexts } from '../dedup/signed-texts.ts';
-import { announcedSoFar } from '../export/changes/ledger.ts';
-import { loadVersions } from '../filter/index.ts';
+import { proposePageList } from '../crawl/store/publish-page-list.ts';
+import { VersionTexts } from '../dedup/compare.ts';
 import { takeCensus, witnessesOn } from './census.ts';
 import { type ChangedPage, changedPages, type Trial } from './changed-pages.ts';
 import { FLOOR } from './floor.ts';
@@ -28,23 +28,24 @@ export interface Ruling extends Verdict {
 }
 
 /** With `--allow-mass-delete` the only question is whether the pages behind a wall go too. */
-function inQuestion({ options }: CrawlRun, { number }: CrawlPass): PageFilter {
-  return options.allowMassDelete ? metWall(number) : (eb) => eb.or([wasReplaced(eb), metWall(number)(eb)]);
+async function inQuestion({ options }: CrawlRun, state: State, { number }: CrawlPass): Promise<PageFilter> {
+  if (options.allowMassDelete) return metWall(number);
+  // No index serves the `or`.
+  return (await state.hasPage(metWall(number))) ? (eb) => eb.or([wasReplaced(eb), metWall(number)(eb)]) : wasReplaced;
 }
 
 /** Writes the page list as the latest answers would have it, and gives the run with which the stages try it out. */
-export async function trialRun(run: CrawlRun, state: State): Promise<CrawlRun> {
-  const layout = { ...run.layout, pages: run.layout.proposedPages };
-  await publishPageList(layout, state, run.sites, { proposed: true });
-  return { ...run, layout };
+export async function trialRun(run: CorpusRun, state: State): Promise<CorpusRun> {
+  await proposePageList(run.layout, state, run.sites);
+  return { ...run, proposed: true };
 }
 
 /** Null if there is nothing to judge. What lies on disk is as its owner left it, so only a mass delete counts there. */
-export function proposePages(run: CrawlRun, pass: CrawlPass): Promise<CrawlRun | null> {
-  const changed = inQuestion(run, pass);
+export function proposePages(run: CorpusRun, pass: CrawlPass): Promise<CorpusRun | null> {
   return run.useState(async (state) => {
-    const fetched = await state.countPages((eb) => eb.and([changed(eb), isFetchable(eb)]));
-    return fetched > 0 || (await state.countPages(changed)) >= FLOOR.documents ? trialRun(run, state) : null;
+    const changed = await inQuestion(run, state, pass);
+    const isFetched = await state.hasPage((eb) => eb.and([changed(eb), isFetchable(eb)]));
+    return isFetched || (await state.countPages(changed)) >= FLOOR.documents ? trialRun(run, state) : null;
   });
 }
 
@@ -57,10 +58,10 @@ function byHost(pages: ChangedPage[]): Map<string, ChangedPage[]> {
   return hosts;
 }
 
-async function hostNights(trial: Trial, pass: CrawlPass, texts: SignedTexts): Promise<HostNight[]> {
-  const { run, versions } = trial;
-  const changed = await changedPages(trial, inQuestion(run, pass));
-  const all = Comparison.ofAll((version) => texts.words(versions.part(version), versions.line(version)), changed);
+async function hostNights(trial: Trial, pass: CrawlPass, texts: VersionTexts): Promise<HostNight[]> {
+  const { run } = trial;
+  const changed = await changedPages(trial, await inQuestion(run, trial.state, pass));
+  const all = Comparison.ofAll((version) => texts.wordsOf(version), changed);
   const hosts = new Map<string, HostNight>();
   for (const [name, pages] of byHost(changed)) {
     run.signal.throwIfAborted();
@@ -75,8 +76,8 @@ async function hostNights(trial: Trial, pass: CrawlPass, texts: SignedTexts): Pr
   return [...hosts.values()];
 }
 
-function withhold({ versions }: Trial, ruling: Ruling, page: ChangedPage, cause: Failure, doubt: Doubt): void {
-  const { optOuts } = page.after < 0 || page.redirects ? { optOuts: [] } : versions.remarks(page.after);
+function withhold({ run }: Trial, ruling: Ruling, page: ChangedPage, cause: Failure, doubt: Doubt): void {
+  const { optOuts } = page.after < 0 || page.redirects ? { optOuts: [] } : remarksOf(run.catalog, page.after);
   ruling.withheld.set(page.url, { cause: { ...cause, detail: `withheld: ${cause.detail}` }, optOuts });
   if (page.isFetched && (page.isAtStake || page.startsDetour)) ruling.findings.set(page.url, doubt);
 }
@@ -116,7 +117,7 @@ function ruleOnSoundHosts(trial: Trial, hosts: HostNight[], rotten: Set<HostNigh
   ruling.notices = doubtNotices(held, taken);
 }
 
-async function ruleOn(trial: Trial, { pass, cap, fetched }: Ending, texts: SignedTexts): Promise<Ruling> {
+async function ruleOn(trial: Trial, { pass, cap, fetched }: Ending, texts: VersionTexts): Promise<Ruling> {
   const ruling: Ruling = {
     withheld: new Map(),
     abandoned: [],
@@ -126,7 +127,9 @@ async function ruleOn(trial: Trial, { pass, cap, fetched }: Ending, texts: Signe
     notices: [],
   };
   const hosts = await hostNights(trial, pass, texts);
-  const stored = await trial.state.countPages((eb) => eb('record', 'is not', null).and('barred', 'is', null));
+  const isStored: PageFilter = (eb) => eb('record', 'is not', null).and('barred', 'is', null);
+  // Counting takes a scan of all pages, and matters only beside a loss.
+  const stored = hosts.some(({ losses }) => losses.size > 0) ? await trial.state.countPages(isStored) : 0;
   const { alone, together, rotten } = badNights(hosts, stored);
   const bad = new Set([...alone, ...together]);
   if (trial.run.options.allowMassDelete)
@@ -145,13 +148,15 @@ async function ruleOn(trial: Trial, { pass, cap, fetched }: Ending, texts: Signe
 }
 
 /** Decides what of a run's changes is withheld, once the stages have tried out the proposed page list. */
-export async function judgeProposal(run: CrawlRun, ending: Ending): Promise<Ruling> {
-  const versions = await loadVersions(run);
+export async function judgeProposal(run: CorpusRun, ending: Ending): Promise<Ruling> {
+  const { catalog } = run;
   // Where nothing has been exported yet, all that would be is at stake.
-  const isExported = (await announcedSoFar(run.layout)) ?? (() => true);
-  const texts = SignedTexts.of(run);
+  const isFirst = lastPosition(catalog, 'documents') === 0;
+  const texts = new VersionTexts(catalog);
   try {
-    return await run.useState((state) => ruleOn({ run, state, versions, isExported }, ending, texts));
+    return await run.useState((state) =>
+      ruleOn({ run, state, isExported: (url) => isFirst || isExported(catalog, url) }, ending, texts),
+    );
   } finally {
     texts.close();
   }

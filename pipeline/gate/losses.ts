@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { ChangedPage } from './changed-pages.ts';
 import { missingEnd, type OwnText, ownText, sharedPassages, type TextFate, textFate } from './own-text.ts';
@@ -53,6 +54,8 @@ type Shared = Record<Side | 'fresh', Set<number>>;
 export class Comparison {
   readonly #wordsOf: WordsOf;
   readonly #shared: Shared[];
+  /** Each page's two texts are asked for several times in a row. */
+  readonly #lastTexts = new LRUCache<string, OwnText>({ max: 4 });
 
   private constructor(wordsOf: WordsOf, pages: ChangedPage[], most: number, wider: Shared[]) {
     const sharedOn = (side: Side): Set<number> => {
@@ -135,9 +138,10 @@ export class Comparison {
   }
 
   #text(page: ChangedPage, side: Side, others: keyof Shared = side): OwnText {
-    return ownText(
-      this.#wordsOf(page[side]),
-      this.#shared.map((shared) => shared[others]),
-    );
+    const key = `${page[side]} ${others}`;
+    const shared = this.#shared.map((passages) => passages[others]);
+    const text = this.#lastTexts.get(key) ?? ownText(this.#wordsOf(page[side]), shared);
+    this.#lastTexts.set(key, text);
+    return text;
   }
 }

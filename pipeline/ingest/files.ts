@@ -8,7 +8,7 @@ import { type DirectoryEntry, isPassedOver, type WalkRules, walk } from '../corp
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { IngestCounts } from '../corpus/run/events.ts';
 import type { CrawlRun } from '../crawl/context.ts';
-import type { FileRow, Tables } from '../crawl/state/schema.ts';
+import type { Database, FileRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
 import { Refusal } from '../rows/format.ts';
 import { type IngestRules, published } from './item.ts';
@@ -25,6 +25,8 @@ export interface PathIngest {
   rules: IngestRules;
   walkRules: WalkRules;
   passedOver: PassedOver;
+  /** The files that this run has read, or has found gone. */
+  touched: Set<string>;
   encodingAt(path: string): string | null;
   /** The URL of the path that is ingested. */
   root: string;
@@ -40,7 +42,7 @@ export interface PathIngest {
 }
 
 /** The files in a folder, or the file itself. */
-export function isFileUnder(url: string): (eb: ExpressionBuilder<Tables, 'files'>) => Expression<SqlBool> {
+export function isFileUnder(url: string): (eb: ExpressionBuilder<Database, 'files'>) => Expression<SqlBool> {
   const prefix = url === fileUrl('.') ? 'file:' : `${url}/`;
   return (eb) => eb(eb.fn('substr', ['url', eb.lit(1), eb.lit([...prefix].length)]), '=', prefix).or('url', '=', url);
 }
@@ -72,7 +74,9 @@ async function keepsPages(
 /** The rows after a break may well be those that the file had before. */
 async function keepUnreadRows({ run, state, writer, token }: PathIngest, path: string, url: string): Promise<void> {
   await writer.flush();
-  await state.updatePages((eb) => eb('source', '=', url).and('record', 'is not', null), { reading: token });
+  await state.updatePages((eb) => eb.and([state.cameFrom([url])(eb), eb('record', 'is not', null)]), {
+    reading: token,
+  });
   run.emit({
     type: 'notice',
     code: 'source-unread',
@@ -102,6 +106,7 @@ async function readFile(
     return writer.add({ file: { ...known, walk: token } });
   }
   ingest.count('read');
+  ingest.touched.add(url);
   // What an earlier release made of these very bytes is no better than what they give now. See state/migrations.ts.
   const hasFormerPages = !('stamp' in found && known?.stamp?.startsWith(`unchecked ${found.stamp} `));
   if (!hasFormerPages) writer.rechecked.add(url);
@@ -142,6 +147,7 @@ async function listPassedOver(
   const stamp = `${failure.reason} ${failure.detail}`;
   ingest.passedOver.set(url, failure);
   if (known?.stamp === stamp && ingest.roots.has(known.root)) return writer.add({ file: { ...known, walk: token } });
+  ingest.touched.add(url);
   await writer.add({ item: { url, failure }, from: { root, source: url, reading: token } });
   await writer.add({ file: { url, root, stamp, reading: token, walk: token } });
 }

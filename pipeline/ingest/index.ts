@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import type { ExpressionBuilder } from 'kysely';
 import { actualPath, fileUrl, storedPath } from '../corpus/files/layout.ts';
 import { NamedPaths } from '../corpus/files/named-paths.ts';
 import type { WalkRules } from '../corpus/files/walk.ts';
@@ -9,6 +10,7 @@ import type { CrawlRun } from '../crawl/context.ts';
 import type { Counters } from '../crawl/counters.ts';
 import type { CrawlPass } from '../crawl/frontier/merge-link.ts';
 import { localPaths } from '../crawl/seeds/sources.ts';
+import type { Database } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
 import { formatsWith } from '../formats/detect.ts';
 import { columnsFor } from '../options/columns.ts';
@@ -16,7 +18,14 @@ import { encodingFinder } from '../options/encodings.ts';
 import { contentsOf } from '../rows/folders.ts';
 import { filesUnder, type PathIngest, readFiles } from './files.ts';
 import type { IngestRules } from './item.ts';
-import { lostAllDocuments, type PassedOver, removeOrphans, unlistNamed } from './orphans.ts';
+import {
+  lostAllDocuments,
+  noteSuspects,
+  type PassedOver,
+  removeOrphans,
+  takeSuspects,
+  unlistNamed,
+} from './orphans.ts';
 import { IngestProgress } from './progress.ts';
 import { reopenRevisits, resolveRevisits } from './revisits.ts';
 import { reopenClaims } from './rivals.ts';
@@ -70,6 +79,7 @@ export async function ingestPaths(
   const walkRules = walkRulesOf(run);
   const encodingAt = encodingFinder(run.layout, config, options);
   const passedOver: PassedOver = new Map();
+  const touched = new Set<string>();
 
   const scan = async (path: string, count: PathIngest['count']): Promise<void> => {
     const root = fileUrl(path);
@@ -82,6 +92,7 @@ export async function ingestPaths(
       rules: rulesOf(run, path),
       walkRules,
       passedOver,
+      touched,
       encodingAt,
       root,
       roots,
@@ -100,12 +111,10 @@ export async function ingestPaths(
       return;
     }
     scanned.add(root);
-    await state.db
-      .updateTable('files')
-      .set({ stamp: null, reading: null })
-      .where('root', '=', root)
-      .where('walk', '!=', token)
-      .execute();
+    const isLost = (eb: ExpressionBuilder<Database, 'files'>) =>
+      eb('root', '=', root).and('walk', '!=', token).and('reading', 'is not', null);
+    for (const { url } of await state.db.selectFrom('files').select('url').where(isLost).execute()) touched.add(url);
+    await state.db.updateTable('files').set({ stamp: null, reading: null }).where(isLost).execute();
   };
 
   async function* allFiles(): ReturnType<typeof filesUnder> {
@@ -113,6 +122,7 @@ export async function ingestPaths(
   }
 
   try {
+    const earlier = await takeSuspects(state);
     await unlistNamed(state, paths.map(fileUrl));
     for (const path of paths) await scan(path, (name) => progress.count(name));
     await resolveRevisits(state, writer, allFiles(), rulesOf(run, '.'));
@@ -125,10 +135,13 @@ export async function ingestPaths(
     for (const root of await reopenRevisits(state)) again.add(root);
     for (const [root, path] of pathOf) if (again.has(root) && !result.absent.includes(path)) await scan(path, () => {});
     await resolveRevisits(state, writer, allFiles(), rulesOf(run, '.'));
-    await removeOrphans(run, state, pass, [...scanned], passedOver, writer.rechecked);
+    const suspects = earlier && [...new Set([...earlier, ...touched])];
+    const walked = { roots: scanned, suspects, passedOver, rechecked: writer.rechecked };
+    const withOrphans = await removeOrphans(run, state, pass, walked);
+    await applySiteFiles(run, state, pass.number, earlier === null || touched.size > 0);
+    await noteSuspects(state, withOrphans);
   } finally {
     await writer.close();
   }
-  await applySiteFiles(run, state, pass.number);
   return result;
 }

@@ -122,9 +122,14 @@ async function policyOf(state: State, { origin, robots, tdmrep }: Captured, user
 }
 
 /** Gives the pages that this run has read their sites' opt-outs, and all ingested pages if a site file has changed. */
-export async function applySiteFiles({ options, signal }: CrawlRun, state: State, runNumber: number): Promise<void> {
+export async function applySiteFiles(
+  { options, signal }: CrawlRun,
+  state: State,
+  runNumber: number,
+  hasRead: boolean,
+): Promise<void> {
   const applied = await state.meta(APPLIED);
-  if (applied === undefined) return;
+  if (applied === undefined || (applied === options.userAgent && !hasRead)) return;
   const isDue: PageFilter = (eb) => {
     const ingested = eb('source', 'is not', null).and('record', 'is not', null);
     return applied === options.userAgent ? ingested.and('run', '=', runNumber) : ingested;

@@ -13,7 +13,7 @@ import { inherit } from './inheritance.ts';
 import type { Item } from './item.ts';
 import type { HeldFile } from './revisits.ts';
 import { type Claim, type Origin, placeUrl, supersededPage } from './rivals.ts';
-import { Sealer, type Unsealed } from './seal.ts';
+import { seal, type Unsealed } from './seal.ts';
 import { storeSiteFiles } from './site-files.ts';
 import { Troubles } from './troubles.ts';
 
@@ -37,7 +37,6 @@ export class IngestWriter {
   readonly #state: State;
   readonly #counters: Counters;
   readonly #journal: Journal<Entry>;
-  readonly #sealer = new Sealer();
   /** By their file's URL. */
   readonly #revisits = new Map<string, HeldFile>();
   /** The last batch, which is stored while the next is read. */
@@ -80,7 +79,7 @@ export class IngestWriter {
     try {
       await this.#storing;
     } finally {
-      await Promise.all([this.#sealer.close(), this.#journal.close()]);
+      await this.#journal.close();
     }
   }
 
@@ -121,7 +120,7 @@ export class IngestWriter {
     for (const root of unranked) this.unranked.add(root);
     const unsealed: Unsealed[] = [];
     const outcomes = winners.map((winner) => this.#outcomeOf(winner, unsealed));
-    const members = (await this.#sealer.seal(unsealed)).values();
+    const members = (await seal(unsealed, this.#run.executor)).values();
     for (const [at, winner] of winners.entries()) {
       const outcome = outcomes[at];
       if (winner.displaced) this.troubles.superseded(winner.displaced, winner.item);

@@ -1,8 +1,8 @@
 // Users compile against this file, perhaps without @types/node: nothing here may lead to a module of Node's.
 
 import type { ReasonCounts } from '../corpus/records/reasons.ts';
-import type { IngestCounts, ProgressEvent } from '../corpus/run/events.ts';
-import type { Options, Stage } from '../options/declarations.ts';
+import type { IngestCounts, ProgressEvent, Stage } from '../corpus/run/events.ts';
+import type { Options } from '../options/declarations.ts';
 
 interface Control {
   signal?: AbortSignal;
@@ -27,6 +27,16 @@ export interface RunRequest extends Control {
   unset?: readonly (keyof RunOptions)[];
 }
 
+/** A stage, or what comes before them, between them and after them. */
+export type Phase = 'start' | Stage | 'gate' | 'changes' | 'upkeep';
+
+export interface ChangesOptions<Chunks extends boolean = boolean> extends Pick<Control, 'signal'> {
+  /** The cursor of the last change that you have applied. */
+  after?: string | null;
+  /** Gives the changes of the chunks, in place of those of the documents. */
+  chunks?: Chunks;
+}
+
 /** What the command prints with `--json`. A field is null if the run ended before the stage that fills it. */
 export interface RunResult {
   corpus: string;
@@ -49,7 +59,8 @@ export interface RunResult {
   changes: { file: string | null; upserts: number; deletes: number } | null;
   /** Only with `--chunk`, and in the run that unsets it: how many there are, and their change file. */
   chunks?: { exported: number; file: string | null; upserts: number; deletes: number };
-  seconds: Partial<Record<Stage | 'changes', number>>;
+  /** They add up to the run's time. */
+  seconds: Partial<Record<Phase, number>>;
   /** Why the run counts as failed, though it went to its end. The command would exit 1. Their events have the codes. */
   problems: string[];
   notices: string[];

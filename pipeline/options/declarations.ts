@@ -1,11 +1,12 @@
 import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 import ipaddr from 'ipaddr.js';
 import * as z from 'zod';
+import type { Document } from '../corpus/records/document.ts';
+import { FIELDS } from '../corpus/records/document.ts';
+import { STAGES } from '../corpus/run/events.ts';
 import { VERSION } from '../corpus/version.ts';
-import { WRITERS } from '../export/writers/index.ts';
-import { EXTRACTORS } from '../extract/html/extractors/index.ts';
-import { FILTERS } from '../filter/filters/index.ts';
 import { parseColumn, ROW_FIELDS } from '../rows/columns.ts';
+import { FILTER_OPTIONS } from './filters.ts';
 import { isSelector, parseHeader } from './site-values.ts';
 import {
   amount,
@@ -23,8 +24,11 @@ import {
   type ValuesOf,
 } from './types.ts';
 
-export const STAGES = ['crawl', 'extract', 'filter', 'dedup', 'export'] as const;
-export type Stage = (typeof STAGES)[number];
+/** The HTML extractors, in the order of the default chain. */
+export const EXTRACTOR_NAMES = ['blocks', 'readability', 'rules'] as const;
+export type ExtractorName = (typeof EXTRACTOR_NAMES)[number];
+
+export const EXPORT_FORMATS = ['jsonl', 'arrow', 'parquet', 'jsonl.gz'] as const;
 
 const asUrl = (value: string): string => (value.includes('://') ? value : `https://${value}`);
 
@@ -70,19 +74,12 @@ const label = text(
 );
 const encoding = { ...label, schema: label.schema.transform((value) => normalizeEncoding(value) as string) };
 
-export const MASKS = ['email', 'ip', 'phone', 'iban', 'card'] as const;
+const MASKS = ['email', 'ip', 'phone', 'iban', 'card'] as const;
 const column = text(`the form FIELD=PATH[,PATH], with one of the fields ${ROW_FIELDS.join(', ')}`, (value) =>
   Boolean(parseColumn(value)),
 );
 
 const port = number('a whole number from 0 to 65535', z.number().int().min(0).max(65_535));
-const extractorNames = EXTRACTORS.map(({ name }) => name);
-const writerNames = WRITERS.map(({ name }) => name);
-
-/** The options of a list of filters, as one type. */
-type OptionsOf<List> = List extends readonly [{ options: infer Own }, ...infer Rest] ? Own & OptionsOf<Rest> : unknown;
-type FilterOptions = OptionsOf<typeof FILTERS>;
-const FILTER_OPTIONS: FilterOptions = Object.assign({}, ...FILTERS.map(({ options }) => options));
 
 /** Every option of every command, once. The command line, the library, config files and `corpus.json` all go by this. */
 export const OPTIONS = {
@@ -228,7 +225,7 @@ export const OPTIONS = {
     help: 'Also exit 1 for a notice that needs a person, such as a host that is down',
   }),
 
-  extractors: option('extract', 'stored', list(choice(extractorNames), 1), extractorNames, {
+  extractors: option('extract', 'stored', list(choice(EXTRACTOR_NAMES), 1), [...EXTRACTOR_NAMES], {
     placeholder: 'LIST',
     help: 'The chain of HTML extractors, in order',
   }),
@@ -279,7 +276,7 @@ export const OPTIONS = {
   }),
 
   stripRepeats: option('stages', 'stored', toggle, false, {
-    help: 'Take the passages that a host repeats as furniture out of all its pages',
+    help: 'Take the passages that a host repeats as boilerplate out of all its pages',
   }),
   ...FILTER_OPTIONS,
   purpose: option('stages', 'stored', optional(choice(['train', 'rag'])), null, {
@@ -306,9 +303,17 @@ export const OPTIONS = {
     placeholder: 'FIELD=PATH[,PATH]',
     help: "Where the rows of this command's paths have their text, url, title or another field",
   }),
-  format: option('stages', 'stored', list(choice(writerNames), 1), ['jsonl', 'arrow'], {
+  format: option('stages', 'stored', list(choice([...EXPORT_FORMATS, 'none']), 1), ['jsonl', 'arrow'], {
     placeholder: 'LIST',
-    help: `Export formats, of ${writerNames.join(', ')}`,
+    help: `Export formats, of ${EXPORT_FORMATS.join(', ')}; or none, for no shards`,
+  }),
+  fields: option('stages', 'stored', list(choice(Object.keys(FIELDS) as (keyof Document)[])), [], {
+    placeholder: 'LIST',
+    help: "The columns of the documents' shards, if not all",
+  }),
+  changes: option('stages', 'stored', choice(['on', 'off']), 'on', {
+    placeholder: 'on|off',
+    help: 'Whether change files are written',
   }),
   until: option('stages', 'run', choice(STAGES), 'export', {
     placeholder: 'STAGE',
@@ -359,10 +364,8 @@ export const OPTIONS = {
   help: option('common', 'command', toggle, false, { help: 'Show this help' }),
 };
 
-for (const { name: filter, options } of FILTERS) {
-  const taken = Object.entries(options).find(([name, own]) => OPTIONS[name as FlagName] !== own);
-  if (taken) throw new Error(`The filter ${filter} declares the option ${taken[0]}, which is declared elsewhere too.`);
-}
+const taken = Object.entries(FILTER_OPTIONS).find(([name, own]) => OPTIONS[name as FlagName] !== own);
+if (taken) throw new Error(`The filters' option ${taken[0]} is declared elsewhere too.`);
 
 type Declared = typeof OPTIONS;
 
@@ -375,7 +378,7 @@ export type CommandFlagName = {
 export type OptionName = Exclude<FlagName, CommandFlagName>;
 export type Options = ValuesOf<Pick<Declared, OptionName>>;
 export type CommandFlags = ValuesOf<Pick<Declared, CommandFlagName>>;
-export type FilterOptionName = keyof FilterOptions;
+export type FilterOptionName = keyof typeof FILTER_OPTIONS;
 
 export const FLAG_NAMES = Object.keys(OPTIONS) as FlagName[];
 export const OPTION_NAMES = FLAG_NAMES.filter((name) => OPTIONS[name].lifetime !== 'command') as OptionName[];

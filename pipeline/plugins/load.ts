@@ -5,7 +5,6 @@ import { pathToFileURL } from 'node:url';
 import type * as z from 'zod';
 import type { Converted } from '../corpus/records/content.ts';
 import { type Document, sha256 } from '../corpus/records/document.ts';
-import type { Judgement } from '../filter/filter.ts';
 import type { Format } from '../formats/format.ts';
 import type { PluginRecord } from './record.ts';
 import type { Plugin } from './types.ts';
@@ -16,7 +15,7 @@ export type PluginFiles = Record<string, string>;
 export interface LoadedFilter {
   name: string;
   plugin: string;
-  judge(document: Readonly<Document>): Promise<Judgement>;
+  judge(document: Readonly<Document>): Promise<{ drop?: string | false; scores?: Record<string, number> }>;
 }
 
 export interface LoadedPlugin {

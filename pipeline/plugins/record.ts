@@ -8,13 +8,6 @@ export interface PluginRecord {
   filters: string[];
 }
 
-/** One use of a plug-in's format or filter on one document. */
-export interface PluginCall {
-  /** As `hookName` gives it. */
-  hook: string;
-  failed: boolean;
-}
-
 /** A format or a filter, as a message begins with it. */
 export function hookName(kind: 'format' | 'filter', { name, plugin }: { name: string; plugin?: string }): string {
   return `The ${kind} ${name} of the plug-in ${plugin}`;

@@ -1,10 +1,10 @@
-import { type ExtractionSettings, extractionSettings } from '../corpus/records/parts.ts';
 import type { RawPage } from '../corpus/records/raw-page.ts';
 import type { Signpost } from '../corpus/records/signpost.ts';
 import { publishedUrl } from '../corpus/urls/credentials.ts';
-import { PageExtractor } from '../engine/threads/pages.ts';
+import { extractionSettings } from '../extract/settings.ts';
 import type { Settings } from '../options/settings.ts';
 import { type Page, pageError } from './page.ts';
+import { PageExtractor } from './threads.ts';
 
 /** One set of threads for the whole process. */
 let extractor: PageExtractor | undefined;
@@ -19,12 +19,6 @@ export interface KeptPage extends Page {
   signposts: Signpost[];
 }
 
-/** A caller may ask for chunks of a page that is archived already, so its signposts are always found. */
-export const readingSettings = (options: Settings): ExtractionSettings => ({
-  ...extractionSettings(options),
-  signposts: true,
-});
-
 export interface Fetched extends Pick<RawPage, 'url' | 'kind' | 'headers' | 'body'> {
   /** Both are null for a page that the caller brought. */
   status: number | null;
@@ -37,7 +31,7 @@ export async function convert(fetched: Fetched, options: Settings, signal?: Abor
   const url = publishedUrl(raw.url);
   const task = {
     page: { ...raw, url, recordId: '', fetchedAt: fetchedAt ?? '' },
-    settings: readingSettings(options),
+    settings: extractionSettings(options),
     pluginFiles: options.pluginFiles,
   };
   const extraction = await pageThreads().extract(task, signal);

@@ -4,6 +4,7 @@ import { jsonWithoutCredentials } from '../corpus/records/redact.ts';
 import type { Notify } from '../corpus/run/notices.ts';
 import { hasPassword, publishedUrl, withoutCredentials } from '../corpus/urls/credentials.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
+import { extractionSettings } from '../extract/settings.ts';
 import type { Settings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
 import { findBrowser, rendersAny } from '../web/browser/find.ts';
@@ -11,7 +12,7 @@ import type { OriginHeaders } from '../web/client/headers.ts';
 import { type ArchiveScope, findArchived, keepArchived } from './archive.ts';
 import { type ChunkOptions, withChunks } from './chunks.ts';
 import { Coalescer } from './coalescer.ts';
-import { convert, type KeptPage, readingSettings } from './convert.ts';
+import { convert, type KeptPage } from './convert.ts';
 import { addressFingerprint, Credentials } from './credentials.ts';
 import { Fetcher } from './fetcher.ts';
 import type { Page } from './page.ts';
@@ -123,6 +124,6 @@ export class Reader {
   /** A page that was kept before `--render` or `--mask-pii` was added is not the one asked for now. */
   #recipe({ url, requested_url }: Pick<Page, 'url' | 'requested_url'>): string {
     const rendered = [requested_url, url].map((address) => this.#rendered(address) !== undefined);
-    return sha256(JSON.stringify([readingSettings(this.#options), rendered])).slice(0, 16);
+    return sha256(JSON.stringify([extractionSettings(this.#options), rendered])).slice(0, 16);
   }
 }

@@ -4,11 +4,11 @@ import { withState } from '../crawl/state/open.ts';
 import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { reconcileSegments } from '../crawl/store/reconcile.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
-import { extract } from '../extract/index.ts';
-import { filter, loadVersions } from '../filter/index.ts';
+import { filter } from '../filter/index.ts';
 import { trialRun } from '../gate/index.ts';
 import type { RunResult } from '../library/types.ts';
 import { runStages } from '../run.ts';
+import { visit } from '../visit/index.ts';
 import { mergeSegments } from './merge-segments.ts';
 import { removeVersions } from './remove-versions.ts';
 import { Retention } from './retention.ts';
@@ -26,17 +26,13 @@ export function compact(request: SessionRequest): Promise<CompactResult> {
     const rawBytes = (): number => listSegments(run.layout).reduce((total, segment) => total + segment.bytes, 0);
     const freed = await withState(run, async (state) => {
       await publishPageList(run.layout, state, run.sites);
-      await extract(run);
+      await visit(run);
       // This stops the run if a plug-in fails on the new segments. Once they are merged, it could not be told.
       await filter(await trialRun(run, state)).finally(() => rmSync(run.layout.proposedPages, { force: true }));
-      const versions = await loadVersions(run);
-      const retention = new Retention(versions);
-      await retention.keepCurrent(state);
-      await retention.keepUnanswered(run, state);
-      await retention.keepAnnounced(run.layout, 'standing');
-      retention.keepCitationsInPlace();
+      const retention = new Retention(run.catalog);
+      await retention.hearState(state);
       const before = rawBytes();
-      const removed = await removeVersions(run, versions, (version) => retention.isRemoved(version));
+      const removed = await removeVersions(run, retention.needless(null));
       const merged = await mergeSegments(run);
       await reconcileSegments(run.layout, state, run.clock.now());
       await publishPageList(run.layout, state, run.sites);

@@ -1,10 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
+import type { Catalog, CatalogRun } from '../catalog/catalog.ts';
+import type { VersionRow } from '../catalog/schema.ts';
 import { UsageError } from '../corpus/errors.ts';
-import { hexKey } from '../corpus/files/keys.ts';
 import { layoutOf } from '../corpus/files/layout.ts';
 import { sha256 } from '../corpus/records/document.ts';
 import { idsEverOf } from '../corpus/records/ids.ts';
-import { type Facts, partsOf, readFacts } from '../corpus/records/parts.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { publishedUrl } from '../corpus/urls/credentials.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
@@ -16,14 +16,12 @@ import { storeForgotten } from '../crawl/store/forgotten.ts';
 import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { dropChecksums } from '../damage/index.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
-import { eraseUpserts } from '../export/changes/index.ts';
+import { eraseUpserts } from '../export/changes/erase.ts';
 import { usersFiles } from '../export/swap.ts';
-import { extract } from '../extract/index.ts';
-import { loadVersions } from '../filter/index.ts';
-import { JUDGED } from '../filter/judgements.ts';
 import type { RunResult } from '../library/types.ts';
 import { forgetArchived } from '../read/archive.ts';
 import { runStages } from '../run.ts';
+import { visit } from '../visit/index.ts';
 import { spellingsOf } from './names.ts';
 import { earlierAddresses, lookalikes } from './relatives.ts';
 import { removeVersions } from './remove-versions.ts';
@@ -68,19 +66,22 @@ async function namedPages(run: Run, state: State, typed: readonly string[]): Pro
   return named;
 }
 
-function findFacts({ layout, options }: Run, matches: (facts: Facts) => boolean): Facts[] {
-  return partsOf(layout, options).flatMap(({ name }) => readFacts(layout, name).filter(matches));
+type Text = Pick<VersionRow, 'id' | 'url' | 'record' | 'content_hash'>;
+
+function versionsWith(catalog: Catalog, column: keyof VersionRow, values: Iterable<string>): Text[] {
+  const found = `select id, url, record, content_hash from versions where ${column} in (select value from json_each(?)) order by id`;
+  return catalog.all(found, JSON.stringify([...values]));
 }
 
 /** Marks as forgotten the pages, those that now hold the same text, and their earlier addresses. From then on, erasing them can be resumed. */
-async function markForgotten(run: Run, state: State, pages: Map<string, PageRow>): Promise<PageRow[]> {
+async function markForgotten(run: CatalogRun, state: State, pages: Map<string, PageRow>): Promise<PageRow[]> {
   // A page that is gone has no current text, but its last one is still on disk.
   const texts = new Map<string, string>();
-  for (const { url, record, content_hash } of findFacts(run, ({ url }) => pages.has(url))) {
+  for (const { url, record, content_hash } of versionsWith(run.catalog, 'url', pages.keys())) {
     if ((pages.get(url)?.record ?? record) === record && content_hash !== EMPTY_TEXT) texts.set(url, content_hash);
   }
   const hashes = new Set([...texts.values(), ...[...pages.values()].flatMap((page) => page.erased ?? [])]);
-  const copies = findFacts(run, ({ url, content_hash }) => hashes.has(content_hash) && !pages.has(url));
+  const copies = versionsWith(run.catalog, 'content_hash', hashes).filter(({ url }) => !pages.has(url));
   const holders = await state.get('pages', new Set(copies.map(({ url }) => url)));
   for (const { url, record, content_hash } of copies) {
     const page = holders.get(url);
@@ -114,10 +115,10 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
   // `serve` keeps an archive in a folder that no crawl need have made a corpus.
   const creates = existsSync(layoutOf(request.corpus).archive);
   return withCorpus(request, { command: 'forget', creates, alone: true }, async (run) => {
-    const { layout } = run;
+    const { layout, catalog } = run;
     const marked = await withState(run, async (state) => {
       const named = await namedPages(run, state, request.urls);
-      await extract(run);
+      await visit(run);
       const pages = await markForgotten(run, state, named);
       await publishPageList(layout, state, run.sites);
       return pages;
@@ -128,14 +129,18 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
 
     await forgetArchived(layout, urls);
     rmSync(layout.report, { force: true });
-    const versions = await loadVersions(run);
-    const near = await lookalikes(run, versions, urls);
-    const keys = new Set([...ids, ...hashes].map((hex) => String(hexKey(hex))));
-    await removeVersions(run, versions, (version) =>
-      [JUDGED.id, JUDGED.contentHash].some((column) => keys.has(String(versions.key(version, column)))),
+    const own = versionsWith(catalog, 'url', urls);
+    const near = lookalikes(
+      run,
+      own.map(({ id }) => id),
+      urls,
+    );
+    await removeVersions(
+      run,
+      [...own, ...versionsWith(catalog, 'content_hash', hashes)].map(({ id }) => id),
     );
     await dropChecksums(layout);
-    await eraseUpserts(layout, ids, hashes);
+    await eraseUpserts(run, ids, hashes);
     warnOfUsersFiles(run);
     return { ...(await runStages(run)), forgotten: [...urls], near_duplicates: near };
   });

@@ -2,15 +2,14 @@
 // since it was last done, so its cost is in proportion to the nights' own work, and a quiet night has none.
 
 import { sql } from 'kysely';
+import type { CatalogRun } from '../catalog/catalog.ts';
+import { commit } from '../catalog/commit.ts';
+import { segmentOf, versionsOf } from '../corpus/records/parts.ts';
 import { listSegments, type Segment } from '../corpus/warc/segments.ts';
-import type { CrawlRun } from '../crawl/context.ts';
+import type { CorpusRun } from '../crawl/context.ts';
 import type { State } from '../crawl/state/state.ts';
 import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { reconcileSegments } from '../crawl/store/reconcile.ts';
-import { dedup } from '../dedup/index.ts';
-import { extract } from '../extract/index.ts';
-import { filter, loadVersions } from '../filter/index.ts';
-import type { Versions } from '../filter/versions.ts';
 import { countMergeable, mergeSegments } from './merge-segments.ts';
 import { removeVersions } from './remove-versions.ts';
 import { Retention } from './retention.ts';
@@ -60,33 +59,33 @@ async function deleteOldAttempts(state: State): Promise<void> {
 }
 
 /** An estimate, which takes the records of a segment to be of one size. */
-function needlessShare(segments: Segment[], versions: Versions, retention: Retention): number {
-  const counts = segments.map(() => ({ all: 0, needless: 0 }));
-  for (let version = 0; version < versions.count; version++) {
-    counts[versions.part(version)].all++;
-    if (retention.isRemoved(version)) counts[versions.part(version)].needless++;
-  }
-  const bytes = counts.map(({ all, needless }, part) => (needless > 0 ? (segments[part].bytes * needless) / all : 0));
-  return bytes.reduce((total, some) => total + some, 0) / Math.max(1, bytesOf(segments));
+function needlessShare({ layout, catalog }: CatalogRun, needless: number[]): number {
+  const segments = listSegments(layout);
+  const count = 'select count(*) from versions where id between ? and ?';
+  const recordBytes = new Map(
+    segments.map(({ id, bytes }) => [id, bytes / (catalog.value(count, ...versionsOf(id)) as number)]),
+  );
+  const bytes = needless.reduce((total, version) => total + (recordBytes.get(segmentOf(version)) as number), 0);
+  return bytes / Math.max(1, bytesOf(segments));
 }
 
 /** Says how many records it removed. */
-async function removeNeedlessVersions(run: CrawlRun, state: State): Promise<number> {
-  const { layout, options } = run;
-  const versions = await loadVersions(run);
-  const retention = new Retention(versions);
-  const isWorthIt = (): boolean => needlessShare(listSegments(layout), versions, retention) >= WORTHWHILE_SHARE;
-  await retention.keepCurrent(state);
-  retention.keepHistory(run, options.keepVersions ?? Number.POSITIVE_INFINITY);
+async function removeNeedlessVersions(run: CatalogRun, state: State): Promise<number> {
+  const { keepVersions } = run.options;
+  const retention = new Retention(run.catalog);
+  const isWorthIt = (needless: number[]): boolean => needlessShare(run, needless) >= WORTHWHILE_SHARE;
+  await retention.hearState(state);
+  let needless = retention.needless(keepVersions ?? Number.POSITIVE_INFINITY);
   // Reading the change files is the dearest part.
-  if (!isWorthIt()) return 0;
-  await retention.keepAnnounced(layout, options.keepVersions === null ? 'all' : 'standing');
-  retention.keepCitationsInPlace();
-  return isWorthIt() ? removeVersions(run, versions, (version) => retention.isRemoved(version)) : 0;
+  if (keepVersions === null && isWorthIt(needless)) {
+    await retention.hearChangeFiles();
+    needless = retention.needless(Number.POSITIVE_INFINITY);
+  }
+  return isWorthIt(needless) ? removeVersions(run, needless) : 0;
 }
 
 /** Says whether `raw/` has changed. */
-async function doChores(run: CrawlRun, state: State, urls: number): Promise<boolean> {
+async function doChores(run: CorpusRun, state: State, urls: number): Promise<boolean> {
   const { layout, options } = run;
   const segments = listSegments(layout);
   const now: LastTime = {
@@ -117,12 +116,15 @@ async function doChores(run: CrawlRun, state: State, urls: number): Promise<bool
 }
 
 /** Compacts a corpus that knows so many URLs, as far as that is worth it. The export stays as it is. */
-export async function keepHouse(whole: CrawlRun, urls: number): Promise<void> {
+export async function keepHouse(
+  whole: CorpusRun,
+  urls: number,
+  decideFates: (run: CorpusRun) => Promise<void>,
+): Promise<void> {
   // The stages have had their say.
-  const run = { ...whole, emit: () => {} };
+  const run = { ...whole, emit: () => {}, enter: () => {} };
   if (!(await run.useState((state) => doChores(run, state, urls)))) return;
   // These drop what was derived from the removed records, and leave the next night nothing to catch up on.
-  await extract(run);
-  await filter(run);
-  await dedup(run);
+  await decideFates(run);
+  await commit(run);
 }

@@ -1,8 +1,11 @@
 import { existsSync } from 'node:fs';
+import { Catalog } from '../catalog/catalog.ts';
+import { isExported } from '../catalog/log.ts';
 import { requireConfig, requireDatabase } from '../corpus/config.ts';
 import { isNoDatabase } from '../corpus/errors.ts';
 import { type Layout, layoutOf } from '../corpus/files/layout.ts';
 import { jsonLine, readLines } from '../corpus/files/lines.ts';
+import { findInExportedFiles } from '../corpus/records/exported.ts';
 import { idsIn } from '../corpus/records/ids.ts';
 import { type Manifest, readManifest } from '../corpus/records/manifest.ts';
 import { type Drop, PAGE_STATUSES, type PageStatus, type Reason } from '../corpus/records/reasons.ts';
@@ -16,7 +19,6 @@ import { restoreState } from '../crawl/state/restore.ts';
 import type { AttemptRow, PageRow } from '../crawl/state/schema.ts';
 import { openSqliteState } from '../crawl/state/sqlite.ts';
 import type { State } from '../crawl/state/state.ts';
-import { isAnnounced } from '../export/changes/ledger.ts';
 import { storedSettings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
 import { type Health, healthOf } from './health.ts';
@@ -133,6 +135,16 @@ async function underCredentials(state: State, urls: string[]): Promise<PageRow |
   return found.sort(byRank)[0];
 }
 
+/** It only reads, so it works beside a run. A corpus of an earlier format, or a backup, may have no catalog. */
+async function isAnnounced(layout: Layout, url: string): Promise<boolean> {
+  const catalog = Catalog.snapshot(layout);
+  try {
+    return catalog ? isExported(catalog, url) : (await findInExportedFiles(layout, new Set([url]))).has(url);
+  } finally {
+    catalog?.close();
+  }
+}
+
 /** One page's history, and its fate in the last export. */
 export function why(corpus: string, typed: string, database: string | null = null): Promise<PageHistory> {
   const layout = layoutOf(corpus);
@@ -158,7 +170,7 @@ export function why(corpus: string, typed: string, database: string | null = nul
       duplicate_of: null,
       similarity: null,
       ...drop,
-      exported: await isAnnounced(layout, config.format, listed),
+      exported: await isAnnounced(layout, listed),
       id: idsIn(layout)(listed),
       depth: page?.depth ?? null,
       linked_from: page?.via ?? null,

@@ -1,16 +1,12 @@
 // The pages that `forget` must think of beside the ones that it is given.
 
-import { hexKey } from '../corpus/files/keys.ts';
-import { idsIn } from '../corpus/records/ids.ts';
-import { partsOf, readFacts } from '../corpus/records/parts.ts';
-import type { Run } from '../corpus/run/context.ts';
+import type { CatalogRun } from '../catalog/catalog.ts';
+import type { VersionRow } from '../catalog/schema.ts';
 import type { PageRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
-import { signParts } from '../dedup/index.ts';
+import { ESTIMATE_MARGIN, estimate, VersionTexts } from '../dedup/compare.ts';
 import { jaccard } from '../dedup/shingles.ts';
-import { ESTIMATE_MARGIN, SignedTexts } from '../dedup/signed-texts.ts';
-import { JUDGED } from '../filter/judgements.ts';
-import type { Versions } from '../filter/versions.ts';
+import { type Signature, signText } from '../dedup/signed.ts';
 
 const BATCH_URLS = 1024;
 
@@ -38,30 +34,26 @@ export async function earlierAddresses(state: State, urls: Iterable<string>): Pr
 }
 
 /** The other pages of which some stored version is the same as a version of these, or reaches `--threshold` with one. */
-export async function lookalikes(run: Run, versions: Versions, urls: ReadonlySet<string>): Promise<string[]> {
-  const { threshold } = run.options;
-  const ids = new Set([...urls].map(idsIn(run.layout)).map((id) => String(hexKey(id))));
-  const own = new Map<string, [part: number, line: number]>();
-  for (let version = 0; version < versions.count; version++) {
-    if (ids.has(String(versions.key(version, JUDGED.id))))
-      own.set(String(versions.key(version, JUDGED.contentHash)), [versions.part(version), versions.line(version)]);
-  }
-  const places = [...own.values()];
+export function lookalikes(
+  { catalog, options, signal }: CatalogRun,
+  own: number[],
+  urls: ReadonlySet<string>,
+): string[] {
+  const { threshold } = options;
   const found = new Set<string>();
-  await signParts(run);
-  const texts = SignedTexts.of(run);
+  const [texts, reader] = [new VersionTexts(catalog), catalog.reader()];
+  // A version that the filters have dropped is signed only here.
+  const signed = (version: number, passed = 0): Signature =>
+    passed ? texts.of(version) : signText(reader.document(version).text, [0, 0], null);
+  const ours = own.map((version) => ({ signature: signed(version), words: texts.wordsOf(version) }));
   try {
-    for (const [part, { name }] of partsOf(run.layout, run.options).entries()) {
-      run.signal.throwIfAborted();
-      const isAlike = (line: number): boolean =>
-        places.some(
-          ([ownPart, ownLine]) =>
-            texts.estimate(part, line, ownPart, ownLine) >= threshold - ESTIMATE_MARGIN &&
-            jaccard(texts.words(part, line), texts.words(ownPart, ownLine)) >= threshold,
-        );
-      const lines = Array.from({ length: texts.signatures[part].length }, (_, line) => line).filter(isAlike);
-      const facts = lines.length > 0 ? readFacts(run.layout, name) : [];
-      for (const line of lines) if (!urls.has(facts[line].url)) found.add(facts[line].url);
+    for (const { id, url, passed } of catalog.each<VersionRow>('select id, url, passed from versions')) {
+      signal.throwIfAborted();
+      if (ours.length === 0 || urls.has(url)) continue;
+      const other = signed(id, passed);
+      const isAlike = ({ signature, words }: (typeof ours)[number]): boolean =>
+        estimate(other, signature) >= threshold - ESTIMATE_MARGIN && jaccard(texts.wordsOf(id), words) >= threshold;
+      if (ours.some(isAlike)) found.add(url);
     }
   } finally {
     texts.close();

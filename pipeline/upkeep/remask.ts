@@ -3,14 +3,14 @@
 
 import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import type { CatalogRun } from '../catalog/catalog.ts';
 import { isTemporary, namesIn, syncFolder } from '../corpus/files/atomic.ts';
-import { readCached, writeCached } from '../corpus/files/cache.ts';
+import { cachePath, readCached, writeCached } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { VERSION } from '../corpus/version.ts';
 import { dropChecksums } from '../damage/index.ts';
 import { maskChangeFiles } from '../export/changes/mask.ts';
-import { ocrFolder } from '../extract/ocr/cache.ts';
 import { type Mask, maskOf } from '../masks/index.ts';
 
 /** Says which masks have reached every file. Without it, the work is done again, which is harmless. */
@@ -51,13 +51,13 @@ function sweepArchive({ layout, signal }: Run, mask: Mask): void {
 
 /** The pages that OCR has read since a time. */
 function ocrPagesSince(layout: Layout, time: number): string[] {
-  return namesIn(ocrFolder(layout))
-    .map((name) => join(ocrFolder(layout), name))
+  return namesIn(cachePath(layout, 'ocr'))
+    .map((name) => cachePath(layout, 'ocr', name))
     .filter((path) => statSync(path).mtimeMs >= time);
 }
 
 /** Takes what the masks hide out of the files that earlier runs have left. To be called after the change files are written. */
-export async function remask(run: Run): Promise<void> {
+export async function remask(run: CatalogRun): Promise<void> {
   const { layout } = run;
   const mask = maskOf(run.options);
   if (!mask) return;
@@ -69,7 +69,7 @@ export async function remask(run: Run): Promise<void> {
     if (isTemporary(path) || holdsUnmasked(wordsOf(readCached<string>(path)), mask)) rmSync(path);
   if (!isDone) {
     await dropChecksums(layout);
-    await maskChangeFiles(layout, mask, run.signal);
+    await maskChangeFiles(run, mask);
     sweepArchive(run, mask);
   }
   if (!isDone || scanned.length > 0) await writeCached(markPath(layout), masksOf(run));

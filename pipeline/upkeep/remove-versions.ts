@@ -1,27 +1,18 @@
-import { partsOf } from '../corpus/records/parts.ts';
-import type { Run } from '../corpus/run/context.ts';
+import type { CatalogRun } from '../catalog/catalog.ts';
+import { lineInSegment, segmentOf, versionsOf } from '../corpus/records/parts.ts';
 import { rewriteSegment } from '../corpus/warc/segments.ts';
-import type { Versions } from '../filter/versions.ts';
 
 /**
  * Takes the records of some versions out of `raw/`, and says how many. The next stages drop what was derived from them.
  * The oldest go first, so a kill never leaves an old version without a newer one that stood between it and its like.
  */
-export async function removeVersions(
-  run: Run,
-  versions: Versions,
-  isRemoved: (version: number) => boolean,
-): Promise<number> {
-  let version = 0;
-  let removed = 0;
-  for (const [part, { segment }] of partsOf(run.layout, run.options).entries()) {
-    run.signal.throwIfAborted();
-    const first = version;
-    const kept = new Set<number>();
-    for (; version < versions.count && versions.part(version) === part; version++)
-      if (!isRemoved(version)) kept.add(versions.line(version));
-    if (kept.size < version - first) await rewriteSegment(run.layout, segment, kept);
-    removed += version - first - kept.size;
+export async function removeVersions({ layout, catalog, signal }: CatalogRun, versions: number[]): Promise<number> {
+  const removed = new Set(versions);
+  const ofSegment = 'select id from versions where id between ? and ?';
+  for (const segment of [...new Set(versions.map(segmentOf))].sort((a, b) => a - b)) {
+    signal.throwIfAborted();
+    const kept = catalog.all<{ id: number }>(ofSegment, ...versionsOf(segment)).filter(({ id }) => !removed.has(id));
+    await rewriteSegment(layout, segment, new Set(kept.map(({ id }) => lineInSegment(id))));
   }
-  return removed;
+  return removed.size;
 }

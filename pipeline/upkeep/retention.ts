@@ -1,158 +1,137 @@
 // Which stored versions a compaction keeps.
 
-import { hexKey, KeyIndex } from '../corpus/files/keys.ts';
-import type { Layout } from '../corpus/files/layout.ts';
-import { readLines } from '../corpus/files/lines.ts';
-import type { Change } from '../corpus/records/exported.ts';
-import { idsIn } from '../corpus/records/ids.ts';
+import type { Catalog } from '../catalog/catalog.ts';
+import type { Remarks, VersionRow } from '../catalog/schema.ts';
+import { readJsonLines } from '../corpus/files/lines.ts';
+import type { Change } from '../corpus/records/document.ts';
 import type { Reason } from '../corpus/records/reasons.ts';
-import type { Run } from '../corpus/run/context.ts';
 import { priorVersion, wasReplaced } from '../crawl/state/lifecycle.ts';
 import type { PageFilter, State } from '../crawl/state/state.ts';
-import { documentFeed } from '../export/changes/ledger.ts';
-import { urlsToRetry } from '../extract/overruns.ts';
-import { JUDGED } from '../filter/judgements.ts';
-import type { Versions } from '../filter/versions.ts';
+import { Feed } from '../export/changes/feed.ts';
 
 /** An empty Document with one of these reasons says nothing of what its record holds. */
 const UNREAD: readonly (Reason | undefined)[] = ['unreadable', 'timeout', 'too-large'];
 
 const wasAttempted: PageFilter = (eb) => eb.or([eb('attempted_at', 'is not', null), eb('record', 'is not', null)]);
 
-/** Starts with no version kept. Each `keep` method adds some. */
+/**
+ * Why a record or a URL is listed in the table `held`.
+ * - `current`: it is a page's current version, or the one that an unfinished run has replaced.
+ * - `announced`: an upsert in a change file cites it.
+ * - `answered`: the URL has had an answer.
+ */
+type Hold = 'current' | 'announced' | 'answered';
+
+interface Stored extends Pick<VersionRow, 'id' | 'url' | 'record' | 'digest' | 'remarks' | 'retries'> {
+  is_current: number;
+  is_announced: number;
+  is_answered: number;
+  /** An index holds it. That need not be the cited one, as a Document that comes back is not announced again. */
+  is_standing: number;
+}
+
+const isHeld = (why: Hold, column: string): string =>
+  `exists (select 1 from held where why = '${why}' and key = ${column})`;
+const STORED = `select id, url, record, digest, remarks, retries, ${isHeld('current', 'record')} as is_current,
+  ${isHeld('announced', 'record')} as is_announced, ${isHeld('answered', 'url')} as is_answered,
+  exists (select 1 from documents_log as log where log.url = versions.url and log.record = versions.record) as is_standing
+  from versions order by url, id`;
+
+function mayDiffer(version: Stored, before: Stored | undefined): boolean {
+  const { failure, hasUnreadPages = false }: Remarks = JSON.parse(version.remarks ?? '{}');
+  return version.digest !== before?.digest || hasUnreadPages || UNREAD.includes(failure?.reason);
+}
+
+/** Of one page's versions, oldest first, the positions of those that stay. `history` is as for `needless`. */
+function keptOf(versions: Stored[], history: number | null): Set<number> {
+  const positions = [...versions.keys()];
+  // The records of a URL that was never answered may be all that is left of it, after a state that started over. And
+  // where an older text stands in for a version, what that holds is not known yet.
+  if (history === null ? !versions[0].is_answered : versions.some(({ retries }) => retries === 1))
+    return new Set(positions);
+
+  const citedFor = (at: number): number =>
+    versions.findLastIndex(({ digest }, other) => other < at && digest !== versions[at].digest) + 1;
+  const current = positions.filter((at) => versions[at].is_current);
+  const cited = current.map(citedFor);
+  const kept = new Set([...current, ...cited]);
+  if (history !== null) {
+    // The newest need not be the current one: the gate may have withheld it.
+    kept.add(versions.length - 1);
+    const superseded = positions.filter((at) => !kept.has(at) && mayDiffer(versions[at], versions[at - 1]));
+    for (const at of superseded.reverse().slice(0, history)) kept.add(at);
+  }
+  for (const [at, { is_announced, is_standing, digest }] of versions.entries()) {
+    // A Document that no kept version has is about to be replaced or deleted.
+    if (is_announced || (is_standing && [...kept].some((other) => versions[other].digest === digest))) kept.add(at);
+  }
+  // If an older version like the cited one stays, so must a different one between the two, or the citation would move.
+  for (const at of cited) {
+    const older = versions.findLast((_, other) => other < at && kept.has(other));
+    if (older?.digest === versions[at].digest) kept.add(at - 1);
+  }
+  return kept;
+}
+
 export class Retention {
-  readonly #versions: Versions;
-  readonly #kept: Uint8Array;
-  /** For each version, the one of its page before it, or -1. */
-  readonly #previous: Int32Array;
-  /** Each page's newest version, by the page's id. That need not be the current one: the gate may have withheld it. */
-  readonly #newest: KeyIndex;
-  /** The versions that the export cites, or would. */
-  readonly #cited: number[] = [];
+  readonly #catalog: Catalog;
 
-  constructor(versions: Versions) {
-    this.#versions = versions;
-    this.#kept = new Uint8Array(versions.count);
-    this.#previous = new Int32Array(versions.count).fill(-1);
-    this.#newest = new KeyIndex(versions.count);
-    for (let version = 0; version < versions.count; version++) {
-      if (versions.isRepeat(version)) continue;
-      const id = versions.key(version, JUDGED.id);
-      this.#previous[version] = this.#newest.get(...id);
-      this.#newest.set(...id, version);
+  constructor(catalog: Catalog) {
+    this.#catalog = catalog;
+    catalog.exec(
+      'drop table if exists temp.held; create temp table held (why, key, primary key (why, key)) without rowid',
+    );
+  }
+
+  async hearState(state: State): Promise<void> {
+    for await (const pages of state.scanPages((eb) => eb.or([wasAttempted(eb), wasReplaced(eb)]))) {
+      this.#hold(
+        'current',
+        pages.flatMap((page) => [page.record, page.prior && priorVersion(page).record]),
+      );
+      this.#hold(
+        'answered',
+        pages.map(({ url, status, record }) => (record !== null || status !== 'failed' ? url : null)),
+      );
     }
   }
 
-  isRemoved(version: number): boolean {
-    return this.#kept[version] === 0;
-  }
-
-  /** Each page's current version, the one that an unfinished run has replaced, and those that are cited for them. */
-  async keepCurrent(state: State): Promise<void> {
-    const pages = state.db
-      .selectFrom('pages')
-      .select(['record', 'prior'])
-      .where((eb) => eb.or([eb('record', 'is not', null), wasReplaced(eb)]));
-    for await (const page of pages.stream(2048)) {
-      for (const record of [page.record, page.prior && priorVersion(page).record]) {
-        const version = record ? this.#versions.find(record) : -1;
-        if (version < 0) continue;
-        const cited = this.#versions.cited(version);
-        this.#kept[version] = this.#kept[cited] = 1;
-        this.#cited.push(cited);
-      }
-    }
-  }
-
-  /** The records of a URL that was never answered may be all that is left of it, after a state that started over. */
-  async keepUnanswered(run: Run, state: State): Promise<void> {
-    const idOf = idsIn(run.layout);
-    const answered = new KeyIndex(await state.countPages(wasAttempted));
-    for await (const pages of state.scanPages(wasAttempted)) {
-      for (const { url, status, record } of pages)
-        if (record !== null || status !== 'failed') answered.set(...hexKey(idOf(url)), 0);
-    }
-    for (const newest of this.#newestOfEachPage()) {
-      if (answered.get(...this.#versions.key(newest, JUDGED.id)) < 0) this.#keepAll(newest);
-    }
-  }
-
-  /** Each page's newest version, and the last `most` of its superseded ones whose Document differed from the one before. */
-  keepHistory(run: Run, most: number): void {
-    for (const newest of this.#newestOfEachPage()) {
-      this.#kept[newest] = 1;
-      let room = most;
-      for (const version of this.#backFrom(newest)) {
-        if (room === 0) break;
-        if (this.#kept[version] === 1 || !this.#mayDiffer(version)) continue;
-        this.#kept[version] = 1;
-        room--;
-      }
-    }
-    const idOf = idsIn(run.layout);
-    // An older text stands in for one of their versions, so what that holds is not known yet.
-    for (const url of urlsToRetry(run)) this.#keepAll(this.#newest.get(...hexKey(idOf(url))));
+  async hearChangeFiles(): Promise<void> {
+    for (const path of new Feed(this.#catalog.layout, 'documents').paths())
+      for await (const changes of readJsonLines<Change>(path))
+        this.#hold(
+          'announced',
+          changes.map((change) => (change.op === 'upsert' ? change.warc_record_id : null)),
+        );
   }
 
   /**
-   * The versions that the change files cite: in all their upserts, or in those that an index still holds. These need not
-   * be the ones that the export cites, since a Document that comes back after a withheld one is not announced again.
+   * The versions that can go. Each page keeps its last `history` superseded ones whose Document differed from the one
+   * before. With null it keeps none, and not even its newest unless that is needed.
    */
-  async keepAnnounced(layout: Layout, which: 'all' | 'standing'): Promise<void> {
-    // By the newest version of each page.
-    const standing = new Int32Array(this.#versions.count).fill(-1);
-    for (const path of documentFeed(layout).changePaths()) {
-      for await (const lines of readLines(path)) {
-        for (const line of lines) {
-          const change: Change = JSON.parse(line.toString());
-          const version = change.op === 'upsert' ? this.#versions.find(change.warc_record_id) : -1;
-          const newest = this.#newest.get(...hexKey(change.id));
-          if (newest >= 0) standing[newest] = version;
-          if (which === 'all' && version >= 0) this.#kept[version] = 1;
-        }
-      }
+  needless(history: number | null): number[] {
+    const needless: number[] = [];
+    let page: Stored[] = [];
+    const settle = (): void => {
+      const kept = page.length > 0 ? keptOf(page, history) : new Set();
+      for (const [at, { id }] of page.entries()) if (!kept.has(at)) needless.push(id);
+      page = [];
+    };
+    for (const version of this.#catalog.each<Stored>(STORED)) {
+      if (version.url !== page[0]?.url) settle();
+      // After a `compact` that was killed, an earlier segment may have the same record.
+      if (page.some(({ record }) => record === version.record)) needless.push(version.id);
+      else page.push(version);
     }
-    for (const [newest, announced] of standing.entries()) {
-      // A Document that no kept version has is about to be replaced or deleted.
-      const isLive = (version: number): boolean => this.#kept[version] === 1 && this.#areAlike(version, announced);
-      if (announced >= 0 && [...this.#backFrom(newest)].some(isLive)) this.#kept[announced] = 1;
-    }
+    settle();
+    return needless;
   }
 
-  /**
-   * To be called last. The export cites the first of a row of versions with the same Document. If an older one like it
-   * stays, so must a different one between the two, or the citation would move.
-   */
-  keepCitationsInPlace(): void {
-    for (const cited of this.#cited) {
-      for (const version of this.#backFrom(this.#previous[cited])) {
-        if (this.#kept[version] === 0) continue;
-        if (this.#areAlike(version, cited)) this.#kept[this.#previous[cited]] = 1;
-        break;
-      }
-    }
-  }
-
-  #areAlike(one: number, other: number): boolean {
-    return String(this.#versions.key(one, JUDGED.digest)) === String(this.#versions.key(other, JUDGED.digest));
-  }
-
-  #mayDiffer(version: number): boolean {
-    if (this.#versions.cited(version) === version) return true;
-    const { failure, hasUnreadPages = false } = this.#versions.remarks(version);
-    return hasUnreadPages || UNREAD.includes(failure?.reason);
-  }
-
-  #keepAll(newest: number): void {
-    for (const version of this.#backFrom(newest)) this.#kept[version] = 1;
-  }
-
-  *#backFrom(newest: number): Generator<number> {
-    for (let version = newest; version >= 0; version = this.#previous[version]) yield version;
-  }
-
-  *#newestOfEachPage(): Generator<number> {
-    for (let version = 0; version < this.#versions.count; version++)
-      if (this.#newest.get(...this.#versions.key(version, JUDGED.id)) === version) yield version;
+  #hold(why: Hold, keys: (string | null)[]): void {
+    this.#catalog.run(
+      'insert or ignore into held select ?, value from json_each(?) where value is not null',
+      why,
+      JSON.stringify(keys),
+    );
   }
 }

@@ -7,7 +7,7 @@ import { readChunks, readDocuments } from '../../pipeline/index.ts';
 import { verify } from '../../pipeline/upkeep/verify.ts';
 import { ALL, DAMAGE, expectEqualToReplay, filesWith, nights } from '../nightly/support.ts';
 import { mount } from '../serve/service.ts';
-import { inProcess, workspace } from '../support/corpus.ts';
+import { inProcess, readJsonl, workspace } from '../support/corpus.ts';
 import { jsonl, rowUrl } from '../support/rows.ts';
 import { serveSite } from '../support/site.ts';
 import { prose } from '../support/text.ts';
@@ -98,7 +98,7 @@ test('chunks are exported in reading order in every format, with their totals', 
   }
 });
 
-test('a night announces the chunks that changed, and counts and cuts no other document', async () => {
+test('a night announces the chunks that changed, and counts and cuts only the pages that it has stored', async () => {
   const { site, space, last } = await crawled();
   const units = [];
   const executor = (...args) => {
@@ -108,16 +108,17 @@ test('a night announces the chunks that changed, and counts and cuts no other do
   const night = async () => {
     units.length = 0;
     const { changes } = await space.recrawl(ALL, { executor });
-    const work = (name, list) =>
-      units.flatMap(([unit, input]) => (unit === name ? input[list].filter((one) => !one.place) : [])).length;
-    return { documents: changes.upserts, counted: work('count', 'lines'), cut: work('chunk', 'documents') };
+    const visited = units.flatMap(([unit, { part }]) =>
+      unit === 'extract' ? readJsonl(join(space.corpus, 'extracted', `${part.documents}.jsonl.gz`)) : [],
+    );
+    return { documents: changes.upserts, visited: visited.map(({ url }) => new URL(url).pathname).sort() };
   };
   site.routes['/a'] = manual('a', { edited: ' New.' });
   site.routes['/b'] = manual('b', { footer: 'Made today' });
-  expect([await night(), last()]).toEqual([{ documents: 1, counted: 1, cut: 1 }, ['delete /a', 'upsert /a#two']]);
+  expect([await night(), last()]).toEqual([{ documents: 1, visited: ['/a', '/b'] }, ['delete /a', 'upsert /a#two']]);
 
   site.routes['/b'] = manual('b', { ids: ['one', 'two', 'third'] });
-  expect([await night(), last()]).toEqual([{ documents: 0, counted: 0, cut: 1 }, ['upsert /b#third']]);
+  expect([await night(), last()]).toEqual([{ documents: 0, visited: ['/b'] }, ['upsert /b#third']]);
   expect((await space.compact()).chunks.file).toBe(null);
   expect(appliedChunks(space)).toEqual(byId(exportedChunks(space)));
   await expectEqualToReplay(space);
@@ -150,7 +151,7 @@ test('forget erases the chunks, also those that another page once had of the sam
   expect([appliedChunks(space), exportedChunks(space).length]).toEqual([byId(exportedChunks(space)), 3]);
 });
 
-test.each(['changes/chunks/00001.jsonl', 'cache/chunk-ledger/00001.table', 'export/chunks/chunks-00000.jsonl'])(
+test.each(['changes/chunks/00001.jsonl', 'catalog.db', 'export/chunks/chunks-00000.jsonl'])(
   'a damaged %s is found and mended',
   async (name) => {
     const { space } = await crawled();

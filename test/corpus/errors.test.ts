@@ -2,7 +2,6 @@ import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { expect, test } from 'vitest';
-import { emptyConfig } from '../../pipeline/corpus/config.ts';
 import {
   codeOf,
   damagedFile,
@@ -15,8 +14,6 @@ import {
 import { blankPage } from '../../pipeline/crawl/state/lifecycle.ts';
 import { openSqliteState } from '../../pipeline/crawl/state/sqlite.ts';
 import { ThreadExecutor } from '../../pipeline/engine/threads/executor.ts';
-import { filterSettings } from '../../pipeline/filter/judgements.ts';
-import { storedSettings } from '../../pipeline/options/settings.ts';
 import { status } from '../../pipeline/upkeep/inspect.ts';
 import { verify } from '../../pipeline/upkeep/verify.ts';
 import { workspace } from '../support/corpus.ts';
@@ -47,11 +44,10 @@ test("SQLite's errors are told by their codes, also as the cause of another", ()
 
 test('an error keeps its code on the way from a thread', async () => {
   const space = workspace();
-  space.write('corpus/extracted/part.facts', 'no table');
+  space.write('corpus/extracted/part.facts', 'no facts');
+  for (const extension of ['jsonl.gz', 'members']) space.write(`corpus/extracted/part.${extension}`, '');
   const executor = new ThreadExecutor(space.corpus, {}, new AbortController().signal);
-  const settings = filterSettings(storedSettings(emptyConfig()));
-  const failureOf = (part) =>
-    executor.run('filter', { part, settings, overLimit: {}, earlier: [] }).catch((error) => error);
+  const failureOf = (name) => executor.run('learn', [[name, []]]).catch((error) => error);
   const [damaged, missing] = [await failureOf('part'), await failureOf('absent')];
   await executor.close();
   expect([damaged instanceof Error, isDamage(damaged), missing.code]).toEqual([true, true, 'ENOENT']);

@@ -176,7 +176,7 @@ test('the card names every exemption as text, and a replay gives the same card',
   expect(first).toContain(`in ${crowd(30, (n) => `\`line ${n + 13}\``).join(', ')}\n`);
   await space.run('replay', {});
   expect(card()).toBe(first);
-  rmSync(join(space.corpus, 'dedup'), { recursive: true });
+  rmSync(join(space.corpus, 'cache/benchmarks'), { recursive: true });
   await space.run('replay', {});
   expect(card()).toBe(first);
 });

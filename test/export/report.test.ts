@@ -3,12 +3,10 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { commandNamed, parseArguments } from '../../pipeline/cli/parse.ts';
-import { writeCached } from '../../pipeline/corpus/files/cache.ts';
 import { REASONS } from '../../pipeline/corpus/records/reasons.ts';
 import { systemClock } from '../../pipeline/corpus/run/clock.ts';
 import { startOf, TopK } from '../../pipeline/export/report/bounds.ts';
 import { wholeCommand } from '../../pipeline/export/report/page/commands.ts';
-import { mergeSamples, Sampler } from '../../pipeline/export/report/samples.ts';
 import { flagOf, OPTION_NAMES } from '../../pipeline/options/declarations.ts';
 import { forget } from '../../pipeline/upkeep/forget.ts';
 import { inProcess, workspace } from '../support/corpus.ts';
@@ -94,7 +92,7 @@ test('masked addresses and forgotten pages are nowhere in it, and a replay gives
 
   // Only what it says of the run itself is not made from the corpus's files.
   const replayed = html.replace('"changed":true', '"changed":false');
-  for (const name of ['report.html', 'cache/shards', 'extracted', 'filtered', 'dedup', 'export', 'state.db'])
+  for (const name of ['report.html', 'cache/shards', 'extracted', 'cache/visit', 'cache/sign', 'export', 'state.db'])
     rmSync(join(space.corpus, name), { recursive: true });
   await space.run('replay');
   expect(htmlOf(space) === replayed).toBe(true);
@@ -179,7 +177,7 @@ test('a change file keeps the date of its crawl through later runs and forget', 
   await forget({ corpus: space.corpus, urls: [site.url('/b')], executor: inProcess });
   expect(days()).toEqual(['2031-03-01', '2031-03-02', '2031-03-05']);
 
-  rmSync(join(space.corpus, 'cache'), { recursive: true });
+  rmSync(join(space.corpus, 'catalog.db'));
   await space.run('replay');
   expect(days()).toEqual(['2031-03-01', null, null]);
 });
@@ -227,26 +225,17 @@ test('it stays under 5 MB when every list is full of what takes most room', asyn
   for (const list of [sample, shortest, pairs, losses.unfetched[0].examples]) expect(list.length).toBeGreaterThan(2);
 });
 
-test('the samples of several shards merge to those of the whole corpus', async () => {
-  const space = workspace();
-  const documents = Array.from({ length: 900 }, (_, n) => ({
-    id: String((n * 389) % 900).padStart(3, '0'),
-    url: rowUrl(n),
-    title: null,
-    text: 'text',
-    word_count: 900 - n,
-  }));
-  const drawn = (some) => {
-    const sampler = new Sampler();
-    for (const document of some) sampler.offer(document);
-    return sampler.samples();
-  };
-  const shards = [0, 1, 2].map((n) => join(space.folder, `${n}.samples`));
-  for (const [n, path] of shards.entries()) await writeCached(path, drawn(documents.slice(n * 300, (n + 1) * 300)));
-  const { sample, shortest } = mergeSamples(shards);
-  expect({ sample, shortest }).toEqual(drawn(documents));
-  expect(sample.map(({ id }) => Number(id))).toEqual([...Array(150).keys()]);
-  expect(shortest.map(({ word_count }) => word_count - 1)).toEqual([...Array(25).keys()]);
+test('the samples are the lowest ids and the shortest documents of the whole corpus', async () => {
+  const space = await corpusOf(Object.fromEntries(Array.from({ length: 400 }, (_, n) => [n, prose(n, 460 - n)])));
+  const { sample, shortest } = dataOf(space);
+  const firstOf = (name, count) =>
+    space
+      .documents()
+      .map((document) => document[name])
+      .sort((a, b) => (a < b ? -1 : 1))
+      .slice(0, count);
+  expect(sample.map(({ id }) => id)).toEqual(firstOf('id', 150));
+  expect(shortest.map(({ word_count }) => word_count)).toEqual(firstOf('word_count', 25));
 });
 
 test('TopK holds the start of the sorted list', () => {

@@ -16,6 +16,7 @@ test('the examples of docs/library.md print what they should', async () => {
     'gone 404\n',
     'false true\n',
     `${site.url('/')} 120\n${site.url('/guide')} 120\n`,
+    `upsert ${site.url('/')}\nupsert ${site.url('/guide')}\n`,
   ]);
 });
 

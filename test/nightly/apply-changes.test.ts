@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
@@ -7,23 +7,27 @@ import { ROOT } from '../support/corpus.ts';
 import { prose } from '../support/text.ts';
 import { nights } from './support.ts';
 
-test('the example keeps a search index in step, and applies each file once', async () => {
+function runExample(name, { folder, corpus }, ...words) {
+  const args = [join(ROOT, 'docs/examples', name), corpus, join(folder, 'index.db'), ...words];
+  return spawnSync(process.execPath, args, { encoding: 'utf8' });
+}
+
+test('the example keeps a search index in step, and applies each change once', async () => {
   const space = nights();
   const path = join(space.folder, 'index.db');
-  const apply = () =>
-    String(execFileSync(process.execPath, [join(ROOT, 'docs/examples/apply-changes.mjs'), space.corpus, path]));
+  const apply = () => runExample('apply-changes.mjs', space).stdout;
   const [, deleted, secret] = ['edited', 'deleted', 'secret', 'same'].map((name) =>
     space.write(`in/${name}.txt`, prose(name)),
   );
   await space.ingest(join(space.folder, 'in'));
-  expect(apply()).toBe('Applied 00001.jsonl\n');
+  expect(apply()).toBe('Changes applied: 4\n');
 
   space.write('in/edited.txt', `${prose('edited')} Heron.`);
   rmSync(deleted);
   await space.recrawl();
   await space.forget(secret);
-  expect(apply()).toBe('Applied 00002.jsonl\nApplied 00003.jsonl\n');
-  expect(apply()).toBe('');
+  expect(apply()).toBe('Changes applied: 3\n');
+  expect(apply()).toBe('Changes applied: 0\n');
 
   const index = new DatabaseSync(path);
   const urls = (where) =>
@@ -34,3 +38,33 @@ test('the example keeps a search index in step, and applies each file once', asy
   expect([urls(''), urls("WHERE documents MATCH 'heron'")]).toEqual([space.urls(), ['file:in/edited.txt']]);
   index.close();
 });
+
+test('the example for chunks answers from the chunks that the corpus has now', async () => {
+  const space = nights();
+  const ask = (question) => runExample('chunk-index.mjs', space, question).stdout.split('\n').filter(Boolean);
+  space.write('in/other.txt', prose('other'));
+  space.write('in/birds.txt', `${prose('birds')} Heron.`);
+  await space.ingest(join(space.folder, 'in'), { chunk: 64 });
+  expect(ask('"Heron"?').map(JSON.parse)).toMatchObject([{ url: 'file:in/birds.txt' }]);
+
+  space.write('in/birds.txt', `${prose('birds')} Egret.`);
+  await space.recrawl();
+  expect([ask('heron').length, ask('egret').length]).toEqual([0, 1]);
+});
+
+test.each(['apply-changes.mjs', 'chunk-index.mjs'])(
+  '%s says when the history does not continue its cursor',
+  async (name) => {
+    const space = nights();
+    await space.ingest(space.write('a.txt', prose('a')), { chunk: 64 });
+    expect(runExample(name, space).status).toBe(0);
+    rmSync(join(space.corpus, 'catalog.db'));
+    await space.run('replay');
+    expect(runExample(name, space)).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/does not continue.*\nDelete .*index\.db and run this again/),
+    });
+    rmSync(join(space.folder, 'index.db'));
+    expect(runExample(name, space).status).toBe(0);
+  },
+);

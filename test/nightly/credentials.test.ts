@@ -173,7 +173,7 @@ test('neither a glob nor a document of --against brings a key into what is publi
   const files = ['copy', 'own'].map((name) => space.write(`${name}.txt`, prose(name)));
   await space.ingest(files, { against, exclude: [url] });
   expect(space.drops()).toMatchObject([{ reason: 'duplicate' }]);
-  expect(leaks(space).filter((name) => !name.startsWith('dedup'))).toEqual([]);
+  expect(leaks(space)).toEqual([]);
 });
 
 /** Release 0.2 crawled `signingSite` for two nights, so it has each file under two signatures. */

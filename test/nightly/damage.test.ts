@@ -43,9 +43,7 @@ async function verified(space) {
 test.each(Object.keys(DAMAGE))('any derived file that is %s is found by verify, and built again', async (kind) => {
   const { space, at } = await crawled();
   const before = checksums(at('export'));
-  const derived = filesIn(space.corpus).filter((name) =>
-    /^(extracted|filtered|dedup|cache|export)\/|^(dropped|report)/.test(name),
-  );
+  const derived = filesIn(space.corpus).filter((name) => /^(extracted|cache|export)\/|^(dropped|report)/.test(name));
   expect(derived.length).toBeGreaterThan(15);
   for (const name of derived) {
     DAMAGE[kind](at(name));
@@ -58,9 +56,7 @@ test.each(Object.keys(DAMAGE))('any derived file that is %s is found by verify, 
 
 test('a run finds damage by itself, in many files at once, and names them', async () => {
   const { site, space, at } = await crawled();
-  for (const name of filesIn(space.corpus).filter((name) =>
-    /^(extracted|filtered|dedup|cache)\/|^export\/doc/.test(name),
-  ))
+  for (const name of filesIn(space.corpus).filter((name) => /^(extracted|cache)\/|^export\/doc/.test(name)))
     DAMAGE['cut in half'](at(name));
   site.routes['/c'] = page('edited too');
   const { changes, notices } = await space.recrawl(ALL);

@@ -30,7 +30,7 @@ test('a write that finds no space gives a clear error in any stage, and the same
   await undisturbed.crawl(site.url());
 
   const failedIn = [];
-  for (const kibibytes of [0, 16, 100, 300, 500, 1000]) {
+  for (const kibibytes of [0, 16, 100, 300, 400, 500, 600, 700, 800, 1000]) {
     const { status, stderr } = await runWithin(space, kibibytes, ['crawl', site.url(), ...FLAGS]);
     expect(status, stderr).toBe(1);
     expect(stderr).toMatch(/^corpusmill: Cannot write in .*no space left.* run the same command again\.\n$/m);

@@ -28,7 +28,7 @@ async function crawled() {
 
 test('without cache/ and the derived folders, why still knows the export and no false change is announced', async () => {
   const { site, space, remove } = await crawled();
-  remove('cache', 'extracted', 'filtered', 'dedup');
+  remove('cache', 'extracted', 'catalog.db');
   expect([await space.why(site.url('/a')), await space.why(site.url('/c'))]).toMatchObject([
     { exported: true },
     { exported: false },

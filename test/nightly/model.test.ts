@@ -2,17 +2,21 @@ import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { appliedChunks, byId, exportedChunks } from '../chunks/support.ts';
+import { expectOracle, MODES } from '../dedup/oracle.ts';
 import { redirect, serveSite } from '../support/site.ts';
 import { page, prose, random } from '../support/text.ts';
 import { applied, DAMAGE, expectEqualToReplay, filesIn, filesWith, letters, nights, timeless } from './support.ts';
 import { BAD_PAGES, challenge, loginForm } from './walls.ts';
 
+/** The modes of `--dedup` share the nights, unless CORPUSMILL_DEDUP picks one. */
+const TESTED_MODES = process.env.CORPUSMILL_DEDUP ? [process.env.CORPUSMILL_DEDUP] : MODES;
 /** CORPUSMILL_NIGHTS and CORPUSMILL_SEED give a longer or another history. */
-const NIGHTS = Number(process.env.CORPUSMILL_NIGHTS ?? 30);
+const NIGHTS = Math.round(Number(process.env.CORPUSMILL_NIGHTS ?? 30) / TESTED_MODES.length);
 const SEED = process.env.CORPUSMILL_SEED ?? 'nights';
 
 /** With fewer documents than this, a site's bad night is under the gate's floor. */
 const GUARDED = 20;
+const THRESHOLD = 0.8;
 const ROBOTS = 'User-agent: *\nDisallow: /private\nContent-Signal: ai-train=no';
 const ROBOTS_OUTAGES = [
   { status: 403 },
@@ -37,6 +41,9 @@ const BAD_NIGHTS = [
 const endOf = ({ story, wording }) => `Story ${letters(story)} wording ${letters(wording)} ends.`;
 /** A story in one of its wordings. Two wordings of a story are near-duplicates, and two stories are far apart. */
 const textOf = (stored) => `${prose(stored.story, 240)} ${endOf(stored)}`;
+
+/** What no two exported pages have in common. Each page has a title of its own, so `safe` keeps every wording. */
+const IDENTITY = { off: (_, path) => path, exact: textOf, safe: textOf, near: ({ story }) => story };
 
 /** What a site serves, and what a corpus that visits it every night should hold. */
 class Model {
@@ -93,14 +100,14 @@ class Model {
 }
 
 /** Every story that the model holds is in the export, so no document leaves unless its page really went. */
-function expectModel(space, site, model, wasExported) {
+function expectModel(space, site, model, dedup, wasExported) {
   const [documents, drops] = [timeless(space.documents()), space.drops()];
   const accounted = [...space.documents(), ...drops].map(({ url }) => url);
   expect(accounted.sort()).toEqual(['/', '/private', ...model.stored.keys()].map(site.url).sort());
   expect(documents[site.url()].text).toBe(prose('/'));
   for (const { opt_outs } of Object.values(documents)) expect(opt_outs).toEqual(['content-signal:ai-train']);
 
-  const stories = new Set();
+  const identities = new Set();
   for (const [path, stored] of model.stored) {
     const drop = drops.find(({ url }) => url === site.url(path));
     // Only an exported page has a text to stand in for its lost record.
@@ -113,136 +120,145 @@ function expectModel(space, site, model, wasExported) {
       expect(kept, path).toContain(prose(stored.story, 240));
       expect(drop.reason, path).toBe(kept === textOf(stored) ? 'duplicate' : 'near-duplicate');
     } else {
-      expect([documents[site.url(path)].text, stories.has(stored.story)], path).toEqual([textOf(stored), false]);
-      stories.add(stored.story);
+      const identity = IDENTITY[dedup](stored, path);
+      expect([documents[site.url(path)].text, identities.has(identity)], path).toEqual([textOf(stored), false]);
+      identities.add(identity);
     }
   }
 }
 
-test(`${NIGHTS} random nights each end as the model, a replay and the change files say`, {
-  timeout: 60_000 * NIGHTS,
-}, async () => {
-  const next = random(SEED);
-  const pick = (list) => list[Math.floor(next() * list.length)];
-  const [site, space, model] = [await serveSite({}, { etags: true }), nights(), new Model()];
-  let count = 0;
-  const fresh = () => ({ story: ++count, wording: 0, stamped: next() < 0.3 });
-  const anyPath = () => pick([...model.served.keys()]);
-  const anyText = () => pick([...model.served.values()].filter(({ story }) => story)) ?? fresh();
-  const add = (content) => {
-    const path = `/${letters(model.served.size)}`;
-    model.served.set(path, content);
-    model.edition++;
-    return path;
-  };
-  const events = [
-    () => add(fresh()),
-    () => add(fresh()),
-    () => add(anyText()),
-    () => add({ ...anyText(), wording: ++count }),
-    () => model.served.set(anyPath(), fresh()),
-    () => model.served.set(anyPath(), fresh()),
-    () => model.served.set(anyPath(), anyText()),
-    () => model.served.set(anyPath(), { ...anyText(), wording: ++count }),
-    () => model.served.set(anyPath(), { status: pick([404, 410]) }),
-    () => model.served.set(anyPath(), { to: next() < 0.5 ? add(anyText()) : add(fresh()) }),
-  ];
-  // A page that redirects to a wall keeps its version, which the model leaves to the tests of logins.
-  const failuresOf = (path) =>
-    [...model.served.values()].some(({ to }) => to === path) ? FAILURES.slice(0, 2) : FAILURES;
-  for (let page = 0; page < 36; page++) add(fresh());
+test.each(TESTED_MODES)(
+  `under --dedup %s, ${NIGHTS} random nights each end as the model, the oracle, a replay and the change files say`,
+  {
+    timeout: 60_000 * NIGHTS,
+  },
+  async (dedup) => {
+    const next = random(`${SEED} ${dedup}`);
+    const pick = (list) => list[Math.floor(next() * list.length)];
+    const [site, space, model] = [await serveSite({}, { etags: true }), nights(), new Model()];
+    let count = 0;
+    const fresh = () => ({ story: ++count, wording: 0, stamped: next() < 0.3 });
+    const anyPath = () => pick([...model.served.keys()]);
+    const anyText = () => pick([...model.served.values()].filter(({ story }) => story)) ?? fresh();
+    const add = (content) => {
+      const path = `/${letters(model.served.size)}`;
+      model.served.set(path, content);
+      model.edition++;
+      return path;
+    };
+    const events = [
+      () => add(fresh()),
+      () => add(fresh()),
+      () => add(anyText()),
+      () => add({ ...anyText(), wording: ++count }),
+      () => model.served.set(anyPath(), fresh()),
+      () => model.served.set(anyPath(), fresh()),
+      () => model.served.set(anyPath(), anyText()),
+      () => model.served.set(anyPath(), { ...anyText(), wording: ++count }),
+      () => model.served.set(anyPath(), { status: pick([404, 410]) }),
+      () => model.served.set(anyPath(), { to: next() < 0.5 ? add(anyText()) : add(fresh()) }),
+    ];
+    // A page that redirects to a wall keeps its version, which the model leaves to the tests of logins.
+    const failuresOf = (path) =>
+      [...model.served.values()].some(({ to }) => to === path) ? FAILURES.slice(0, 2) : FAILURES;
+    for (let page = 0; page < 36; page++) add(fresh());
 
-  /** Damages one file, and gives its folder. */
-  const damageAFile = () => {
-    const folder = pick([
-      'raw',
-      'raw',
-      'changes',
-      'export',
-      'extracted',
-      'filtered',
-      'dedup',
-      'cache',
-      'state.db',
-      'lock.db',
-    ]);
-    const name = pick(filesIn(space.corpus).filter((file) => file.split('/')[0] === folder));
-    if (name)
-      pick([DAMAGE.empty, DAMAGE['cut in half'], ...(folder === 'changes' ? [] : [rmSync])])(join(space.corpus, name));
-    return folder;
-  };
+    /** Damages one file, and gives its folder. */
+    const damageAFile = () => {
+      const folder = pick([
+        'raw',
+        'raw',
+        'changes',
+        'export',
+        'extracted',
+        'catalog.db',
+        'catalog.db',
+        'cache',
+        'state.db',
+        'lock.db',
+      ]);
+      const name = pick(filesIn(space.corpus).filter((file) => file.split('/')[0] === folder));
+      if (name)
+        pick([DAMAGE.empty, DAMAGE['cut in half'], ...(folder === 'changes' ? [] : [rmSync])])(
+          join(space.corpus, name),
+        );
+      return folder;
+    };
 
-  let index = {};
-  let damaged = null;
-  let knowsRules = false;
-  for (let night = 0; night < NIGHTS; night++) {
-    let isBad = Object.keys(index).length >= GUARDED && next() < 0.2;
-    for (let left = night > 0 && next() < 0.85 ? 6 : 0; left > 0; left--) pick(events)();
-    const failing = new Map(
-      [...model.served.keys()].flatMap((path) => (next() < 0.1 ? [[path, pick(failuresOf(path))]] : [])),
-    );
-    const routes = model.routes(failing, night);
-    const instead = pick(BAD_NIGHTS);
-    if (isBad) for (const path of Object.keys(routes)) routes[path] = instead(path);
-    const robots = night > 0 && next() < 0.3 ? pick(ROBOTS_OUTAGES) : ROBOTS;
-    site.routes = { ...routes, '/robots.txt': robots };
-    // A state that was built again knows that there were rules, and not which. So nothing may be asked for.
-    knowsRules = robots === ROBOTS || (knowsRules && damaged !== 'state.db');
-    isBad ||= !knowsRules;
-    const ahead = next() < 0.15 ? 365 : 0;
-    space.pass(31 + ahead);
-    site.requests.length = 0;
-    const files = night > 0 ? readdirSync(join(space.corpus, 'changes')).filter((name) => name !== 'chunks').length : 0;
-    const { problems } = await (night === 0
-      ? space.crawl(site.url(), { format: 'jsonl', chunk: 128, dedup: 'near' })
-      : space.recrawl());
-    space.pass(-ahead);
-    const asked = site.pages();
-    const doubtful = (damaged === 'changes' ? ['/', ...model.served.keys()] : [...model.doubtful]).map(site.url);
-    if (isBad) model.visitOnBadNight();
-    else model.visit(failing, (path) => asked.includes(path));
-    expect([problems.length, asked.includes('/private')], problems[0]).toEqual([Number(isBad), false]);
+    let index = {};
+    let damaged = null;
+    let knowsRules = false;
+    for (let night = 0; night < NIGHTS; night++) {
+      let isBad = Object.keys(index).length >= GUARDED && next() < 0.2;
+      for (let left = night > 0 && next() < 0.85 ? 6 : 0; left > 0; left--) pick(events)();
+      const failing = new Map(
+        [...model.served.keys()].flatMap((path) => (next() < 0.1 ? [[path, pick(failuresOf(path))]] : [])),
+      );
+      const routes = model.routes(failing, night);
+      const instead = pick(BAD_NIGHTS);
+      if (isBad) for (const path of Object.keys(routes)) routes[path] = instead(path);
+      const robots = night > 0 && next() < 0.3 ? pick(ROBOTS_OUTAGES) : ROBOTS;
+      site.routes = { ...routes, '/robots.txt': robots };
+      // A state that was built again knows that there were rules, and not which. So nothing may be asked for.
+      knowsRules = robots === ROBOTS || (knowsRules && damaged !== 'state.db');
+      isBad ||= !knowsRules;
+      const ahead = next() < 0.15 ? 365 : 0;
+      space.pass(31 + ahead);
+      site.requests.length = 0;
+      const files =
+        night > 0 ? readdirSync(join(space.corpus, 'changes')).filter((name) => name !== 'chunks').length : 0;
+      const { problems } = await (night === 0
+        ? space.crawl(site.url(), { format: 'jsonl', chunk: 128, dedup, threshold: THRESHOLD })
+        : space.recrawl());
+      space.pass(-ahead);
+      const asked = site.pages();
+      const doubtful = (damaged === 'changes' ? ['/', ...model.served.keys()] : [...model.doubtful]).map(site.url);
+      if (isBad) model.visitOnBadNight();
+      else model.visit(failing, (path) => asked.includes(path));
+      expect([problems.length, asked.includes('/private')], problems[0]).toEqual([Number(isBad), false]);
 
-    // The change file holds the difference. Only after damage does it repeat what was announced before.
-    const now = timeless(space.documents());
-    const differing = Object.keys({ ...index, ...now }).filter(
-      (url) => JSON.stringify(index[url]) !== JSON.stringify(now[url]),
-    );
-    const announced = space
-      .changes()
-      .slice(files)
-      .flat()
-      .map(({ url }) => url);
-    const isRepeated = (url) => (damaged === 'changes' && !(url in index)) || (doubtful.includes(url) && url in now);
-    expect(announced.filter((url) => differing.includes(url) || !isRepeated(url)).sort()).toEqual(differing.sort());
-    if (isBad) expect(differing).toEqual([]);
+      // The change file holds the difference. Only after damage does it repeat what was announced before.
+      const now = timeless(space.documents());
+      const differing = Object.keys({ ...index, ...now }).filter(
+        (url) => JSON.stringify(index[url]) !== JSON.stringify(now[url]),
+      );
+      const announced = space
+        .changes()
+        .slice(files)
+        .flat()
+        .map(({ url }) => url);
+      const isRepeated = (url) => (damaged === 'changes' && !(url in index)) || (doubtful.includes(url) && url in now);
+      expect(announced.filter((url) => differing.includes(url) || !isRepeated(url)).sort()).toEqual(differing.sort());
+      if (isBad) expect(differing).toEqual([]);
 
-    if (next() < 0.3) {
-      const [path, stored] = pick(model.texts());
-      const { forgotten } = await space.forget(site.url(path));
-      expect(forgotten).toEqual(expect.arrayContaining(model.forget(path).map(site.url)));
-      for (const url of forgotten) model.stored.set(new URL(url).pathname, 'forgotten');
-      expect(filesWith(space.corpus, textOf(stored))).toEqual([]);
-      // Another wording of the story may stay. Only the last sentence is this text's own, and no chunk splits it.
-      expect(filesWith(space.corpus, endOf(stored))).toEqual([]);
+      if (next() < 0.3) {
+        const [path, stored] = pick(model.texts());
+        const { forgotten } = await space.forget(site.url(path));
+        expect(forgotten).toEqual(expect.arrayContaining(model.forget(path).map(site.url)));
+        for (const url of forgotten) model.stored.set(new URL(url).pathname, 'forgotten');
+        expect(filesWith(space.corpus, textOf(stored))).toEqual([]);
+        // Another wording of the story may stay. Only the last sentence is this text's own, and no chunk splits it.
+        expect(filesWith(space.corpus, endOf(stored))).toEqual([]);
+      }
+      if (next() < 0.2) expect((await space.compact()).changes.file).toBe(null);
+
+      expectModel(space, site, model, dedup, (path) => site.url(path) in index);
+      expectOracle(space, { dedup, threshold: THRESHOLD }, `night ${night}`);
+      index = timeless(space.documents());
+      expect(applied(space)).toEqual(index);
+      const chunks = exportedChunks(space);
+      expect(appliedChunks(space)).toEqual(byId(chunks));
+      expect(chunks.map(({ text }) => text).join(' ')).toBe(
+        space
+          .documents()
+          .map(({ text }) => text)
+          .join(' '),
+      );
+      await expectEqualToReplay(space);
+
+      damaged = next() < 0.5 ? damageAFile() : null;
+      if (damaged === 'raw') model.doubtful = new Set(['/', ...model.served.keys()]);
+      if (!damaged && next() < 0.4) rmSync(join(space.corpus, pick(['cache', 'extracted'])), { recursive: true });
     }
-    if (next() < 0.2) expect((await space.compact()).changes.file).toBe(null);
-
-    expectModel(space, site, model, (path) => site.url(path) in index);
-    index = timeless(space.documents());
-    expect(applied(space)).toEqual(index);
-    const chunks = exportedChunks(space);
-    expect(appliedChunks(space)).toEqual(byId(chunks));
-    expect(chunks.map(({ text }) => text).join(' ')).toBe(
-      space
-        .documents()
-        .map(({ text }) => text)
-        .join(' '),
-    );
-    await expectEqualToReplay(space);
-
-    damaged = next() < 0.5 ? damageAFile() : null;
-    if (damaged === 'raw') model.doubtful = new Set(['/', ...model.served.keys()]);
-    if (!damaged && next() < 0.4) rmSync(join(space.corpus, pick(['cache', 'extracted'])), { recursive: true });
-  }
-});
+  },
+);

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { emptyConfig } from '../../pipeline/corpus/config.ts';
-import { extractionSettings } from '../../pipeline/corpus/records/parts.ts';
-import { PageExtractor } from '../../pipeline/engine/threads/pages.ts';
+import { extractionSettings } from '../../pipeline/extract/settings.ts';
 import { storedSettings } from '../../pipeline/options/settings.ts';
+import { PageExtractor } from '../../pipeline/read/threads.ts';
 import { page, prose } from '../support/text.ts';
 
 const task = (html) => ({

@@ -87,7 +87,7 @@ test('a crawl outlives a killed worker, a frozen one, a killed command and a cra
   expect(command.output.stderr).toContain('Waiting for it to come back');
 });
 
-test('the later stages outlive a worker killed in each, and a restart of PostgreSQL', async () => {
+test('the later stages outlive a worker killed in each kind of unit, and a restart of PostgreSQL', async () => {
   const { url, workers, submit, expectWhole } = await scene(2, 1);
   const command = submit();
   const client = await connect(url);
@@ -95,7 +95,7 @@ test('the later stages outlive a worker killed in each, and a restart of Postgre
   const isRunning = async (unit) =>
     (await client.query("select from bullmq.job where state = 'active' and data->>'unit' = $1", [unit])).rowCount > 0;
 
-  for (const unit of ['extract', 'filter', 'sign', 'buckets', 'shard']) {
+  for (const unit of ['extract', 'shard']) {
     // A unit takes moments, so the worker only runs between looks.
     const { child } = workers.at(-1);
     for (child.kill('SIGSTOP'); !(await isRunning(unit)); child.kill('SIGSTOP')) {

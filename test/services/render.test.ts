@@ -59,7 +59,7 @@ test('a site that needs JavaScript is crawled as soon as --render is added, kept
 
   const documents = space.documents();
   const asked = site.requests.length;
-  for (const name of ['extracted', 'filtered', 'dedup', 'export'])
+  for (const name of ['extracted', 'cache', 'catalog.db', 'export'])
     rmSync(join(space.corpus, name), { recursive: true });
   expect((await space.spawn(['extract'], { env: { PATH: '', CORPUSMILL_BROWSER: '' } })).status).toBe(0);
   expect([space.documents(), site.requests.length]).toEqual([documents, asked]);

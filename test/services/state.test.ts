@@ -2,6 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { layoutOf } from '../../pipeline/corpus/files/layout.ts';
 import { blankPage, PRIORITY } from '../../pipeline/crawl/state/lifecycle.ts';
 import { openSqliteState } from '../../pipeline/crawl/state/sqlite.ts';
 import { resetBudget, sharedBudget } from '../../pipeline/engine/cluster/budget.ts';
@@ -9,6 +10,7 @@ import { connect } from '../../pipeline/engine/cluster/connection.ts';
 import { createSchema, fence, openPostgresState } from '../../pipeline/engine/cluster/state.ts';
 import { usePostgres } from '../support/cluster.ts';
 import { workspace } from '../support/corpus.ts';
+import { expectListToFollow } from '../support/page-list.ts';
 
 const postgres = usePostgres();
 let url = '';
@@ -61,6 +63,11 @@ describe.each(Object.entries(STORES))('the state on %s', (_name, open) => {
     await state.put('pages', [page]);
     expect([...(await state.get('pages', [page.url, 'http://a.test/none'])).values()]).toEqual([page]);
     expect(await state.countPages(everything)).toBe(1);
+  });
+
+  test('knows what the page list lacks', async () => {
+    const [state] = await open();
+    await expectListToFollow(layoutOf(workspace().corpus), state);
   });
 
   test('takes URLs of the longest length, also those that differ only at their ends', async () => {

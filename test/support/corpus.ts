@@ -8,7 +8,7 @@ import { onTestFinished } from 'vitest';
 import { runCli } from '../../pipeline/cli/run-cli.ts';
 import { Converters } from '../../pipeline/engine/converters/index.ts';
 import { Link } from '../../pipeline/engine/converters/link.ts';
-import runUnit from '../../pipeline/engine/threads/thread.ts';
+import runTask from '../../pipeline/engine/threads/thread.ts';
 import { runPipeline } from '../../pipeline/run.ts';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -24,8 +24,9 @@ export const inProcess = (root, pluginFiles) => ({
   run(name, input) {
     const link = new Link(converters);
     const task = { name, root, pluginFiles, input: JSON.parse(JSON.stringify(input)), position: new Int32Array(2) };
-    return runUnit({ ...task, port: link.port }).finally(() => link.close());
+    return runTask({ ...task, port: link.port }).finally(() => link.close());
   },
+  runHere: (name, input) => runTask({ name, root, input, position: new Int32Array(2), port: { postMessage() {} } }),
   close: async () => {},
 });
 
@@ -33,6 +34,23 @@ export function readJsonl(path) {
   const bytes = readFileSync(path);
   const lines = (path.endsWith('.gz') ? gunzipSync(bytes) : bytes).toString().split('\n');
   return lines.filter(Boolean).map((line) => JSON.parse(line));
+}
+
+/** The entries that the lines of a page list leave standing, in dedup's order but for the erased ones, which go first. */
+export function folded(lines) {
+  const rankOf = ({ erased, first_run = Number.MAX_VALUE, depth, first_depth = depth, url }) => [
+    Number(erased === undefined),
+    first_run,
+    first_depth,
+    [...url].length,
+  ];
+  const compare = (a, b) =>
+    a.rank.map((value, at) => value - b.rank[at]).find(Boolean) ?? Buffer.compare(a.bytes, b.bytes);
+  return [...new Map(lines.map((line) => [line.url, line])).values()]
+    .filter(({ removed }) => !removed)
+    .map((entry) => ({ entry, rank: rankOf(entry), bytes: Buffer.from(entry.url) }))
+    .sort(compare)
+    .map(({ entry }) => entry);
 }
 
 /** Starts the built command. `ended` gives its exit status and output. */
@@ -108,7 +126,7 @@ export function workspace() {
     documents: () => jsonlIn('export').flatMap((name) => readJsonl(join(corpus, 'export', name))),
     drops: () => readJsonl(join(corpus, 'dropped.jsonl')),
     /** `raw/pages.jsonl.gz`, which is there even with `until: 'crawl'`. */
-    pages: () => readJsonl(join(corpus, 'raw/pages.jsonl.gz')),
+    pages: () => folded(readJsonl(join(corpus, 'raw/pages.jsonl.gz'))),
     /** A list of changes for each file. */
     changes: () => jsonlIn('changes').map((name) => readJsonl(join(corpus, 'changes', name))),
   };

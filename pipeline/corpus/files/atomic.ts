@@ -15,7 +15,7 @@ import { dirname, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
 import { causeOf } from '../errors.ts';
-import { extend, NOTHING, trailerOf } from './checksum.ts';
+import { type Checksum, extend, NOTHING, trailerOf } from './checksum.ts';
 
 const BUFFER_BYTES = 1 << 20;
 const SYNC_BYTES = 1 << 22;
@@ -145,38 +145,63 @@ interface WriteOptions {
   observe?(bytes: Uint8Array): void;
 }
 
-/** Writes under a temporary name and renames, so the file is either whole or as it was before. */
+/** A file that is written under a temporary name and renamed, so it is either whole or as it was before. */
+export class AtomicFile {
+  readonly output: Output;
+  readonly #path: string;
+  readonly #temporary: string;
+  readonly #descriptor: number;
+  readonly #behind: WriteBehind;
+  #checksum: Checksum | null;
+  #closing: Promise<void> | undefined;
+
+  constructor(path: string, { compress = path.endsWith('.gz'), trailer = false, observe }: WriteOptions = {}) {
+    mkdirSync(dirname(path), { recursive: true });
+    this.#path = path;
+    this.#temporary = `${path}.tmp-${randomBytes(6).toString('hex')}`;
+    this.#descriptor = openSync(this.#temporary, 'wx');
+    this.#behind = new WriteBehind(this.#descriptor);
+    this.#checksum = trailer ? NOTHING : null;
+    this.output = new Output((bytes) => {
+      this.#checksum &&= extend(this.#checksum, bytes);
+      observe?.(bytes);
+      writeFileSync(this.#descriptor, bytes);
+      this.#behind.wrote(bytes.length);
+    }, compress);
+  }
+
+  async commit(): Promise<void> {
+    this.output.flush();
+    if (this.#checksum) writeFileSync(this.#descriptor, trailerOf(this.#checksum));
+    fsyncSync(this.#descriptor);
+    await this.#close();
+    await renameDurably(this.#temporary, this.#path);
+  }
+
+  /** Removes what has not been committed. */
+  async discard(): Promise<void> {
+    await this.#close().catch(() => {});
+    rmSync(this.#temporary, { force: true });
+  }
+
+  #close(): Promise<void> {
+    this.#closing ??= this.#behind.finish().finally(() => closeSync(this.#descriptor));
+    return this.#closing;
+  }
+}
+
 export async function writeAtomic<T>(
   path: string,
   fill: (output: Output) => T | Promise<T>,
-  { compress = path.endsWith('.gz'), trailer = false, observe }: WriteOptions = {},
+  options: WriteOptions = {},
 ): Promise<T> {
-  mkdirSync(dirname(path), { recursive: true });
-  const temporary = `${path}.tmp-${randomBytes(6).toString('hex')}`;
-  const descriptor = openSync(temporary, 'wx');
+  const file = new AtomicFile(path, options);
   try {
-    let result: T;
-    const behind = new WriteBehind(descriptor);
-    try {
-      let checksum = NOTHING;
-      const output = new Output((bytes) => {
-        if (trailer) checksum = extend(checksum, bytes);
-        observe?.(bytes);
-        writeFileSync(descriptor, bytes);
-        behind.wrote(bytes.length);
-      }, compress);
-      result = await fill(output);
-      output.flush();
-      if (trailer) writeFileSync(descriptor, trailerOf(checksum));
-      fsyncSync(descriptor);
-    } finally {
-      await behind.finish().finally(() => closeSync(descriptor));
-    }
-    await renameDurably(temporary, path);
+    const result = await fill(file.output);
+    await file.commit();
     return result;
-  } catch (error) {
-    rmSync(temporary, { force: true });
-    throw error;
+  } finally {
+    await file.discard();
   }
 }
 

@@ -31,6 +31,13 @@ export function trailerOf(checksum: Checksum): Buffer {
   return trailer;
 }
 
+/** Null if these bytes are no trailer. */
+export function checksumIn(trailer: Buffer): Checksum | null {
+  const bytes = trailer.readUIntLE(LENGTH.at, LENGTH.bytes);
+  const checksum = { bytes, crc32: trailer.readUInt32LE(LENGTH.at + LENGTH.bytes) };
+  return trailer.equals(trailerOf(checksum)) ? checksum : null;
+}
+
 /** The checksum of all but the last `tailBytes` of a file, and those bytes. */
 export function checksumOf(path: string, tailBytes = 0): Checksum & { tail: Buffer } {
   const descriptor = openSync(path, 'r');

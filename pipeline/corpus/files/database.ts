@@ -2,8 +2,8 @@
 
 import { statSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
-import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
-import { codeOf, isNoDatabase, isReadOnly } from '../errors.ts';
+import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
+import { codeOf, damagedFile, isNoDatabase, isReadOnly } from '../errors.ts';
 
 const WAIT_MS = 10_000;
 
@@ -22,6 +22,15 @@ function open(location: string, pragmas = ''): DatabaseSyncInstance | null {
     if (hasNoSchema(error)) return null;
     throw error;
   }
+}
+
+/**
+ * The library's `all` and `iterate` throw without SQLite's result code, and `get` throws with it. So this throws what the
+ * query's first row throws, such as a sort that has no room. A later row fails only if the file cannot be read.
+ */
+export function explained(error: unknown, query: StatementSyncInstance, values: unknown[], path: string): Error {
+  query.get(...values);
+  return damagedFile(path, error);
 }
 
 /** Null if the file is no database. */

@@ -20,19 +20,14 @@ export function layoutOf(folder: string) {
     lockHolder: at('lock.txt'),
     raw: at('raw'),
     pages: at('raw', 'pages.jsonl.gz'),
-    /** The page list while the gate judges it. */
+    /** The changes to the page list, while the gate judges them. */
     proposedPages: at('raw', 'proposed.jsonl.gz'),
     /** The pages that `forget` has erased, should the state and the page list both be lost. */
     forgotten: at('raw', 'forgotten.jsonl.gz'),
     /** The passages that `--strip-repeats` takes out. */
     repeats: at('raw', 'repeats.jsonl.gz'),
     extracted: at('extracted'),
-    filtered: at('filtered'),
-    candidates: at('filtered', 'candidates.table'),
-    filterDrops: at('filtered', 'dropped.jsonl'),
-    dedup: at('dedup'),
-    matches: at('dedup', 'matches.table'),
-    dedupDrops: at('dedup', 'dropped.jsonl'),
+    catalog: at('catalog.db'),
     export: at('export'),
     manifest: at('export', 'manifest.json'),
     dropped: at('dropped.jsonl'),

@@ -48,16 +48,22 @@ export function readLines(path: string): AsyncGenerator<Buffer[]> {
 
 /** The values of one of our own JSONL files, in batches. */
 export async function* readJsonLines<T>(path: string): AsyncGenerator<T[]> {
+  yield* parseJsonLines<T>(path, readBytes(path));
+}
+
+export async function* parseJsonLines<T>(path: string, chunks: AsyncIterable<Buffer>): AsyncGenerator<T[]> {
   try {
-    for await (const lines of readLines(path)) yield lines.map((line) => JSON.parse(line.toString()));
+    for await (const lines of splitLines(chunks)) yield lines.map((line) => JSON.parse(line.toString()));
   } catch (error) {
     throw (error as NodeJS.ErrnoException).syscall ? error : damagedFile(path, error);
   }
 }
 
-/** JSON on one line, also for readers that end lines at U+0085, U+2028 or U+2029. */
-export function jsonLine(value: unknown): string {
-  return JSON.stringify(value).replace(
+export const jsonLine = (value: unknown): string => onOneLine(JSON.stringify(value));
+
+/** Keeps JSON on one line also for readers that end lines at U+0085, U+2028 or U+2029. */
+export function onOneLine(json: string): string {
+  return json.replace(
     /[\u0085\u2028\u2029]/g,
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );

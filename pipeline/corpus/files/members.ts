@@ -3,87 +3,100 @@
 import { closeSync, openSync, readSync } from 'node:fs';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { damagedFile } from '../errors.ts';
-import { GZIP_LEVEL, writeAtomic } from './atomic.ts';
-import { Table } from './table.ts';
+import { AtomicFile, GZIP_LEVEL } from './atomic.ts';
+import { readCached, writeCached } from './cache.ts';
 
 const MEMBER_BYTES = 2 ** 17;
-/** The columns of the index, a row for each member. */
-const MEMBER = { lines: 0, bytes: 1, columns: 2 } as const;
 const NEWLINE = Buffer.from('\n');
+
+/** An entry of the index. */
+interface Member {
+  firstLine: number;
+  offset: number;
+  bytes: number;
+}
 
 /** The lines and their index. */
 export const memberFiles = (base: string): [string, string] => [`${base}.jsonl.gz`, `${base}.members`];
 
-/** Writes the lines that `fill` hands in. */
-export async function writeMembers(base: string, fill: (add: (line: Buffer) => void) => Promise<void>): Promise<void> {
-  const [path, index] = memberFiles(base);
-  const members = new Table(MEMBER.columns);
-  await writeAtomic(
-    path,
-    async (output) => {
-      let pieces: Buffer[] = [];
-      let bytes = 0;
-      const flush = (): void => {
-        const member = gzipSync(Buffer.concat(pieces), { level: GZIP_LEVEL, chunkSize: MEMBER_BYTES });
-        members.add([pieces.length / 2, member.length]);
-        output.write(member);
-        pieces = [];
-        bytes = 0;
-      };
-      await fill((line) => {
-        if (bytes >= MEMBER_BYTES) flush();
-        pieces.push(line, NEWLINE);
-        bytes += line.length;
-      });
-      flush();
-    },
-    { compress: false, trailer: true },
-  );
-  await members.write(index);
-}
+export class LineWriter {
+  readonly #file: AtomicFile;
+  readonly #indexPath: string;
+  readonly #members: Member[] = [];
+  readonly #next = { firstLine: 0, offset: 0 };
+  #lines: Buffer[] = [];
+  #bytes = 0;
 
-function inflate(path: string, member: Buffer): Buffer {
-  try {
-    // A member ends in its inflated size, which may be wrong if it is damaged.
-    const size = member.readUInt32LE(member.length - 4);
-    return gunzipSync(member, { chunkSize: Math.min(size, 8 * MEMBER_BYTES) + 64 });
-  } catch (error) {
-    throw damagedFile(path, error);
+  constructor(base: string) {
+    const [path, index] = memberFiles(base);
+    this.#file = new AtomicFile(path, { compress: false, trailer: true });
+    this.#indexPath = index;
+  }
+
+  add(line: Buffer): void {
+    if (this.#bytes >= MEMBER_BYTES) this.#flush();
+    this.#lines.push(line, NEWLINE);
+    this.#bytes += line.length + 1;
+  }
+
+  async commit(): Promise<void> {
+    this.#flush();
+    await this.#file.commit();
+    await writeCached(this.#indexPath, this.#members);
+  }
+
+  discard(): Promise<void> {
+    return this.#file.discard();
+  }
+
+  #flush(): void {
+    const member = gzipSync(Buffer.concat(this.#lines), { level: GZIP_LEVEL, chunkSize: MEMBER_BYTES });
+    this.#file.output.write(member);
+    this.#members.push({ ...this.#next, bytes: member.length });
+    this.#next.firstLine += this.#lines.length / 2;
+    this.#next.offset += member.length;
+    this.#lines = [];
+    this.#bytes = 0;
   }
 }
 
-/** The lines with these numbers, which must ascend, or else all of them. */
-export function* readMembers(base: string, numbers?: readonly number[]): Generator<Buffer> {
-  const [path, index] = memberFiles(base);
-  const members = Table.read(index);
+function inflate(path: string, { offset, bytes }: Member): Buffer {
+  const member = Buffer.allocUnsafe(bytes);
   const descriptor = openSync(path, 'r');
   try {
-    let next = 0;
-    const wanted = (): number | undefined => (numbers ? numbers[next] : next);
-    for (let member = 0, first = 0, offset = 0; member < members.length; member++) {
-      const end = first + members.get(member, MEMBER.lines);
-      const bytes = members.get(member, MEMBER.bytes);
-      if ((wanted() ?? end) < end) {
-        const compressed = Buffer.allocUnsafe(bytes);
-        const lines = inflate(path, compressed.subarray(0, readSync(descriptor, compressed, 0, bytes, offset)));
-        const picked: Buffer[] = [];
-        let pickedBytes = 0;
-        for (let number = first, start = 0; number < end; number++) {
-          const stop = lines.indexOf(NEWLINE[0], start);
-          if (number === wanted()) {
-            next++;
-            pickedBytes += stop - start;
-            picked.push(lines.subarray(start, stop));
-          }
-          start = stop + 1;
-        }
-        // Copies, where a few lines would hold on to the whole member.
-        for (const line of picked) yield 2 * pickedBytes < lines.length ? Buffer.from(line) : line;
-      }
-      first = end;
-      offset = offset + bytes;
-    }
+    readSync(descriptor, member, 0, bytes, offset);
+    // A member ends in its inflated size, which may be wrong if it is damaged.
+    return gunzipSync(member, { chunkSize: Math.min(member.readUInt32LE(bytes - 4), 8 * MEMBER_BYTES) + 64 });
+  } catch (error) {
+    throw damagedFile(path, error);
   } finally {
     closeSync(descriptor);
+  }
+}
+
+/** Keeps the member that it read last, so lines are best asked for in order. */
+export class LineReader {
+  readonly #path: string;
+  readonly #members: Member[];
+  #firstLine = 0;
+  #lines: Buffer[] = [];
+
+  constructor(base: string) {
+    const [path, index] = memberFiles(base);
+    this.#path = path;
+    this.#members = readCached(index);
+  }
+
+  /** The line holds on to its whole member. */
+  at(line: number): Buffer {
+    if (line < this.#firstLine || line >= this.#firstLine + this.#lines.length) {
+      const member = this.#members.findLast(({ firstLine }) => firstLine <= line) as Member;
+      const text = inflate(this.#path, member);
+      this.#firstLine = member.firstLine;
+      this.#lines = [];
+      for (let start = 0, end = text.indexOf(10); end >= 0; start = end + 1, end = text.indexOf(10, start))
+        this.#lines.push(text.subarray(start, end));
+    }
+    return this.#lines[line - this.#firstLine];
   }
 }

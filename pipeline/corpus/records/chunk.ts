@@ -1,3 +1,5 @@
+import { jsonLine } from '../files/lines.ts';
+import { sha256 } from './document.ts';
 import { columnsOf, type FieldType, type ValuesOf } from './fields.ts';
 
 /** A Chunk's fields, in the order of every export format. */
@@ -20,7 +22,10 @@ export const CHUNK_COLUMNS = columnsOf(CHUNK_FIELDS);
 /** A delete has the `url` of the document, without an anchor. */
 export type ChunkChange = ({ op: 'upsert' } & Chunk) | ({ op: 'delete' } & Pick<Chunk, 'id' | 'document_id' | 'url'>);
 
-/** The second half is the same for all chunks of a document, so that a ledger need not keep it. */
+/** Differs when two chunks differ in any field. */
+export const chunkDigest = (chunk: Chunk): string => sha256(jsonLine(chunk)).slice(0, 14);
+
+/** The second half is the same for all chunks of a document. */
 export function chunkId(documentId: string, firstHalf: string): string {
   return firstHalf + documentId.slice(0, 16);
 }

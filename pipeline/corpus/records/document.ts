@@ -1,5 +1,5 @@
 import { hash } from 'node:crypto';
-import { columnsOf, type FieldType, type FieldTypes, type ValuesOf } from './fields.ts';
+import { type Columns, columnsOf, type FieldType, type FieldTypes, type ValuesOf } from './fields.ts';
 
 /** A Document's fields, in the order of every export format. The type, the columns and the docs all come from this. */
 export const FIELDS = {
@@ -42,7 +42,15 @@ export const FIELDS = {
 /** One page of the corpus. docs/formats.md describes each field. */
 export interface Document extends ValuesOf<typeof FIELDS> {}
 
+/** A line of a change file. */
+export type Change = ({ op: 'upsert' } & Document) | { op: 'delete'; id: string; url: string };
+
 export const COLUMNS = columnsOf(FIELDS);
+
+/** Those that `--fields` names, in the order of all. Naming none gives all. */
+export function chosenColumns(fields: readonly string[]): Columns {
+  return COLUMNS.filter(([name]) => fields.length === 0 || fields.includes(name));
+}
 
 const EMPTY: FieldTypes = {
   string: '',

@@ -1,74 +1,128 @@
-import { join } from 'node:path';
-import type { Layout } from '../files/layout.ts';
-import { readMembers, writeMembers } from '../files/members.ts';
-import { Table } from '../files/table.ts';
-import { type Document, sha256 } from './document.ts';
-import { lineOf } from './document-line.ts';
-import { digestOf, type Facts, factsPath } from './parts.ts';
+// `extracted/` holds the Documents of each raw segment, a line for each record, and beside them their facts.
 
-/** A Document as a part holds it. */
-export interface Extracted {
-  line: Buffer;
-  facts: Facts;
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import { readCached, writeCached } from '../files/cache.ts';
+import type { Layout } from '../files/layout.ts';
+import { LineReader, LineWriter, memberFiles } from '../files/members.ts';
+import type { StatedLanguage } from './content.ts';
+import type { Document } from './document.ts';
+import { sha256 } from './document.ts';
+import { lineOf } from './document-line.ts';
+import type { Failure } from './reasons.ts';
+import type { Signpost } from './signpost.ts';
+
+type Copied = 'id' | 'url' | 'language' | 'content_hash' | 'opt_outs' | 'quality_flags' | 'canonical_url';
+
+/** One use of a plug-in's format or filter on one document. */
+export interface PluginCall {
+  /** As `hookName` gives it. */
+  hook: string;
+  failed: boolean;
 }
 
-/** The facts that are not in the Document itself. */
-type Findings = Pick<
-  Facts,
-  | 'record'
-  | 'rejection'
-  | 'needsJavaScript'
-  | 'statedLanguage'
-  | 'declaredLanguage'
-  | 'misdeclaresLanguage'
-  | 'pluginCall'
-  | 'signposts'
->;
+/** What extraction has found that is not in the Document itself. */
+export interface Findings {
+  /** Its record in our `raw/`. A Document from another corpus's export cites one in that corpus. */
+  record: string;
+  rejection: Failure | null;
+  needsJavaScript: boolean;
+  misdeclaresLanguage?: boolean;
+  pluginCall?: PluginCall;
+  /** In how many runs its extraction has run past the time limit, or lost its converter. */
+  overruns?: number;
+  statedLanguage?: StatedLanguage;
+  declaredLanguage?: string | null;
+  signposts?: Signpost[];
+}
+
+/** What the later steps need of a Document without reading it. */
+export interface Facts
+  extends Findings,
+    Pick<Document, Copied | 'license' | 'extractor' | 'word_count' | 'fetched_at'> {
+  /** See `digestOf`. */
+  digest: string;
+  /** The length of the text. */
+  characters: number;
+  /** Of the Document's line. */
+  bytes: number;
+}
+
+/** A Document on its way through the steps. One that is stored is read only if a step asks for it. */
+export interface Extracted {
+  facts: Facts;
+  line(): Buffer;
+  document(): Document;
+}
+
+/** Differs when two Documents differ in any field but `fetched_at` and `warc_record_id`. */
+export function digestOf(document: Document): string {
+  // content_hash stands for the text.
+  const fields = { ...document, text: null, markdown: null, fetched_at: null, warc_record_id: null };
+  return sha256(JSON.stringify(fields) + document.markdown).slice(0, 16);
+}
 
 export function extractedOf(document: Document, findings: Findings): Extracted {
   const line = lineOf(document);
-  const { id, url, language, content_hash, opt_outs, quality_flags, canonical_url } = document;
-  const { signposts } = findings;
-  const chunkKey =
-    signposts &&
-    sha256(JSON.stringify([url, document.title, language, document.content_type, signposts]) + document.markdown).slice(
-      0,
-      16,
-    );
   const own = {
-    id,
-    url,
-    language,
-    content_hash,
-    opt_outs,
-    quality_flags,
-    canonical_url,
+    id: document.id,
+    url: document.url,
+    language: document.language,
+    content_hash: document.content_hash,
+    opt_outs: document.opt_outs,
+    quality_flags: document.quality_flags,
+    canonical_url: document.canonical_url,
+    license: document.license,
+    extractor: document.extractor,
+    word_count: document.word_count,
+    fetched_at: document.fetched_at,
     characters: document.text.length,
     bytes: line.length,
     digest: digestOf(document),
-    chunkKey,
   };
   // The findings may be all the facts of an earlier form of this Document.
-  return { line, facts: Object.assign({}, findings, own) };
+  return { facts: Object.assign({}, findings, own), line: () => line, document: () => document };
 }
 
-/** Writes a part's Documents as `fill` hands them in. Its facts come last, and make it done. */
-export async function writePart(
+/** The facts are written last, so they also say that the Documents are there. */
+export function extractedFiles(layout: Layout, name: string): [facts: string, ...lines: string[]] {
+  const base = join(layout.extracted, name);
+  return [`${base}.facts`, ...memberFiles(base)];
+}
+
+export const isExtracted = (layout: Layout, name: string): boolean => extractedFiles(layout, name).every(existsSync);
+
+export function readExtracted(layout: Layout, name: string): Extracted[] {
+  const lines = new LineReader(join(layout.extracted, name));
+  let last: { at: number; document: Document } | undefined;
+  const documentAt = (at: number): Document => {
+    if (last?.at !== at) last = { at, document: JSON.parse(lines.at(at).toString()) };
+    return last.document;
+  };
+  return readCached<Facts[]>(extractedFiles(layout, name)[0]).map((facts, at) => ({
+    facts,
+    line: () => lines.at(at),
+    document: () => documentAt(at),
+  }));
+}
+
+/** Passes Documents on, and stores them under a name on the way. */
+export async function* storing(
   layout: Layout,
-  part: string,
-  fill: (add: (extracted: Extracted) => void) => Promise<void>,
-): Promise<void> {
-  const table = new Table(0);
-  await writeMembers(join(layout.extracted, part), (addLine) =>
-    fill(({ line, facts }) => {
-      addLine(line);
-      table.add([], JSON.stringify(facts));
-    }),
-  );
-  await table.write(factsPath(layout, part));
-}
-
-/** A part's lines with these numbers, which must ascend, or else all of them. */
-export function readDocumentLines(layout: Layout, part: string, numbers?: readonly number[]): Generator<Buffer> {
-  return readMembers(join(layout.extracted, part), numbers);
+  name: string,
+  documents: AsyncIterable<Extracted>,
+): AsyncGenerator<Extracted> {
+  const lines = new LineWriter(join(layout.extracted, name));
+  const facts: Facts[] = [];
+  try {
+    for await (const extracted of documents) {
+      lines.add(extracted.line());
+      facts.push(extracted.facts);
+      yield extracted;
+    }
+    await lines.commit();
+    await writeCached(extractedFiles(layout, name)[0], facts);
+  } finally {
+    await lines.discard();
+  }
 }

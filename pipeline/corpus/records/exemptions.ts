@@ -1,7 +1,4 @@
-import { join } from 'node:path';
-import type { Layout } from '../files/layout.ts';
-
-/** What `--decontaminate` does not search for in one benchmark. Dedup writes a list of these, and the card prints it. */
+/** What `--decontaminate` does not search for in one benchmark. Dedup finds these, and the card prints them. */
 export interface Exemptions {
   benchmark: string;
   stockPhrases: string[];
@@ -10,5 +7,3 @@ export interface Exemptions {
   /** How many places in the file could not be read. */
   unread: number;
 }
-
-export const exemptionsPath = (layout: Layout): string => join(layout.dedup, 'exemptions.json');

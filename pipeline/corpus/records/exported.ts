@@ -4,11 +4,9 @@ import { namesIn } from '../files/atomic.ts';
 import type { Layout } from '../files/layout.ts';
 import { readBytes, readJsonLines } from '../files/lines.ts';
 import type { Chunk } from './chunk.ts';
-import { BLANK_DOCUMENT, type Document } from './document.ts';
+import { BLANK_DOCUMENT, type Change, type Document } from './document.ts';
 import { readManifest } from './manifest.ts';
 import { SHARD_READERS } from './shard-readers.ts';
-
-export type Change = ({ op: 'upsert' } & Document) | { op: 'delete'; id: string; url: string };
 
 type Shard = { name: string; format: string };
 
@@ -37,10 +35,11 @@ export function exportedChunks(layout: Layout): AsyncGenerator<Chunk> {
   return exportedRows(layout, readManifest(layout)?.chunk_files) as AsyncGenerator<Chunk>;
 }
 
-/** The Documents that these URLs have in the export. Where that cannot be read whole, the change files tell. */
-export async function lastExported(layout: Layout, urls: ReadonlySet<string>): Promise<Map<string, Document>> {
+/** The Documents that these URLs have in the shards. Where those cannot be read whole, the change files tell. */
+export async function findInExportedFiles(layout: Layout, urls: ReadonlySet<string>): Promise<Map<string, Document>> {
   const found = new Map<string, Document>();
-  const shards = readableShards(readManifest(layout)?.files);
+  const manifest = readManifest(layout);
+  const shards = manifest?.options.fields?.length ? [] : readableShards(manifest?.files);
   const isWhole = shards.length > 0 && shards.every(({ name }) => existsSync(join(layout.export, name)));
   for (const name of isWhole ? [] : namesIn(layout.changes).filter((file) => /^\d+\.jsonl$/.test(file))) {
     for await (const changes of readJsonLines<Change>(join(layout.changes, name))) {
@@ -50,6 +49,7 @@ export async function lastExported(layout: Layout, urls: ReadonlySet<string>): P
       }
     }
   }
-  for await (const document of exportedDocuments(layout)) if (urls.has(document.url)) found.set(document.url, document);
+  for await (const document of shards.length > 0 ? exportedDocuments(layout) : [])
+    if (urls.has(document.url)) found.set(document.url, document);
   return found;
 }

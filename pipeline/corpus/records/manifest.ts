@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { flagOf, type Options } from '../../options/declarations.ts';
+import type { Options } from '../../options/declarations.ts';
 import type { Site } from '../../options/site.ts';
 import type { PluginRecord } from '../../plugins/record.ts';
 import type { Layout } from '../files/layout.ts';
@@ -52,20 +52,6 @@ export interface Manifest {
 /** Those of the documents and of the chunks. */
 export function filesOf(manifest: Manifest | null): (ManifestFile | ChunkFile)[] {
   return [...(manifest?.files ?? []), ...(manifest?.chunk_files ?? [])];
-}
-
-/** All that shaped an export, as names and values for people to read. */
-export function listSettings({ options, sites, plugins }: Manifest): [name: string, value: string][] {
-  const spell = (value: unknown): string => [value].flat().join(', ');
-  const spellAll = (own: object): string =>
-    Object.entries(own)
-      .map(([name, value]) => `${flagOf(name)}: ${spell(value)}`)
-      .join('; ');
-  return [
-    ...Object.entries(options).map(([name, value]): [string, string] => [`--${flagOf(name)}`, spell(value)]),
-    ...plugins.map(({ name, version }): [string, string] => ['--plugin', `${name} ${version}`.trim()]),
-    ...sites.map(({ url, options }): [string, string] => ['site', `${url} ${spellAll(options)}`.trim()]),
-  ];
 }
 
 export function readManifest(layout: Layout): Manifest | null {

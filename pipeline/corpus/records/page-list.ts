@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { AppendableFile } from '../files/appendable.ts';
 import type { Layout } from '../files/layout.ts';
 import { readJsonLines } from '../files/lines.ts';
 import type { PageStatus, Reason } from './reasons.ts';
@@ -8,7 +9,7 @@ export type Bar = 'removed' | 'out-of-scope' | 'pruned';
 
 /**
  * One line of `raw/pages.jsonl.gz`, which is all that the later stages know of the crawl.
- * The lines are in dedup's order. What a page does not have is left out.
+ * The lines are in no order. What a page does not have is left out.
  */
 export interface PageEntry {
   url: string;
@@ -58,7 +59,75 @@ export function isWithheld(page: Pick<PageEntry, 'status' | 'reason'>): boolean 
   return page.status === 'fetched' && page.reason !== undefined;
 }
 
-export function readPageList(layout: Layout): AsyncGenerator<PageEntry[]> {
-  if (existsSync(layout.pages)) return readJsonLines<PageEntry>(layout.pages);
+/** A later line for a URL replaces the earlier ones. One that is `removed` need not have had any. */
+export type ListLine = PageEntry | { url: string; removed: true };
+
+type Lines = AsyncIterable<ListLine[]>;
+
+function openList(layout: Layout): AppendableFile {
+  if (existsSync(layout.pages)) return new AppendableFile(layout.pages);
   throw new Error(`${layout.pages} is missing: no crawl has ended here yet. Run the crawl or ingest again first.`);
+}
+
+function withList<T>(layout: Layout, use: (list: AppendableFile) => T): T {
+  const list = openList(layout);
+  try {
+    return use(list);
+  } finally {
+    list.close();
+  }
+}
+
+async function* readList<T>(layout: Layout, read: (list: AppendableFile) => AsyncIterable<T>): AsyncGenerator<T> {
+  const list = openList(layout);
+  try {
+    yield* read(list);
+  } finally {
+    list.close();
+  }
+}
+
+export function isListIntact(layout: Layout): boolean {
+  return withList(layout, (list) => list.isIntact());
+}
+
+/** Names the list as it is now, without reading it. */
+export function listCursor(layout: Layout): string {
+  return withList(layout, (list) => list.cursorAt(list.end));
+}
+
+/** The lines that were appended since a cursor. If the list does not continue that one, it is all of its lines. */
+export function readListSince(layout: Layout, cursor: string | null): { isWhole: boolean; lines: Lines } {
+  const start = Number.parseInt(cursor ?? '', 10);
+  const isWhole = withList(layout, (list) => !(start <= list.end && list.cursorAt(start) === cursor));
+  return { isWhole, lines: readList(layout, (list) => list.lines<ListLine>(isWhole ? 0 : start, list.end)) };
+}
+
+/** The lines by which the list that the gate is to judge differs from the published one. Each URL comes once. */
+export function readProposal(layout: Layout): Lines {
+  return readJsonLines(layout.proposedPages);
+}
+
+const isEntry = (line: ListLine): line is PageEntry => !('removed' in line);
+
+/** The entries that stand once `later` is laid over `base`, which has each URL once. `later` is read twice. */
+async function* overlay(base: Lines, later: () => Lines): AsyncGenerator<PageEntry[]> {
+  const lastLines = new Map<string, number>();
+  let number = 0;
+  for await (const lines of later()) for (const { url } of lines) lastLines.set(url, number++);
+  for await (const lines of base) yield lines.filter(isEntry).filter(({ url }) => !lastLines.has(url));
+  number = 0;
+  for await (const lines of later()) yield lines.filter(({ url }) => lastLines.get(url) === number++).filter(isEntry);
+}
+
+/** Each page once, in no order. With `proposed`, the proposal is laid over the list, which may then be missing. */
+export async function* readPageList(layout: Layout, { proposed = false } = {}): AsyncGenerator<PageEntry[]> {
+  if (proposed && !existsSync(layout.pages)) {
+    for await (const lines of readProposal(layout)) yield lines.filter(isEntry);
+    return;
+  }
+  const published = readList(layout, (list) =>
+    overlay(list.lines(0, list.wholeEnd), () => list.lines(list.wholeEnd, list.end)),
+  );
+  yield* proposed ? overlay(published, () => readProposal(layout)) : published;
 }

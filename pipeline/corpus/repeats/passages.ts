@@ -1,3 +1,4 @@
+import { addTo } from '../group.ts';
 import { type Document, sha256 } from '../records/document.ts';
 import type { Signpost } from '../records/signpost.ts';
 
@@ -48,7 +49,7 @@ function linesByLetters(lines: string[]): Map<string, number[]> {
   const places = new Map<string, number[]>();
   for (const [at, line] of lines.entries()) {
     const letters = line.length > MAX_CHARACTERS ? '' : lettersOf(line);
-    if (!places.get(letters)?.push(at)) places.set(letters, [at]);
+    addTo(places, letters, at);
   }
   return places;
 }
@@ -91,7 +92,7 @@ export function passagesOf({ text, markdown }: Texts, signposts: readonly Signpo
       hasAnchor: Boolean(anchor),
     };
     passages.push(passage);
-    if (!equals.get(letters)?.push(passage)) equals.set(letters, [passage]);
+    addTo(equals, letters, passage);
   }
 
   const textLines = text.split('\n');

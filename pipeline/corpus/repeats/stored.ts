@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { writeAtomic } from '../files/atomic.ts';
+import { cachePath } from '../files/cache.ts';
 import type { Layout } from '../files/layout.ts';
 import { readJsonLines } from '../files/lines.ts';
+import { isExtracted } from '../records/documents-file.ts';
 
 /** One line of `raw/repeats.jsonl.gz`. */
 export interface HostRepeats {
@@ -22,7 +23,11 @@ export function siteHost(url: string): string | null {
 }
 
 export function passagesPath(layout: Layout, part: string): string {
-  return join(layout.extracted, `${part}.passages`);
+  return cachePath(layout, 'strip', `${part}.passages`);
+}
+
+export function isStripped(layout: Layout, part: string): boolean {
+  return isExtracted(layout, part) && existsSync(passagesPath(layout, part));
 }
 
 export async function readRepeats(layout: Layout): Promise<Map<string, HostRepeats>> {

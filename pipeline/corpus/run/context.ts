@@ -1,9 +1,8 @@
 import PQueue from 'p-queue';
-import type { Stage } from '../../options/declarations.ts';
 import type { Settings } from '../../options/settings.ts';
 import type { Config } from '../config.ts';
 import type { Layout } from '../files/layout.ts';
-import type { ProgressEvent } from './events.ts';
+import type { ProgressEvent, Stage } from './events.ts';
 import type { Executor } from './units.ts';
 
 const WIDEN_EVERY_MS = 100;

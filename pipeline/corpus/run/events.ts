@@ -1,6 +1,8 @@
-import type { Stage } from '../../options/declarations.ts';
 import type { Notice } from './notices.ts';
 import type { Problem } from './problems.ts';
+
+export const STAGES = ['crawl', 'extract', 'filter', 'dedup', 'export'] as const;
+export type Stage = (typeof STAGES)[number];
 
 /** The most hosts that a `crawl` event lists. */
 export const SHOWN_HOSTS = 8;

@@ -51,6 +51,7 @@ export const NOTICES = {
   'forget-incomplete': { means: 'your own files may still hold a forgotten text', needsPerson: true },
   migrated:            { means: 'the corpus has moved to a newer format, or its state into the database' },
   mended:              { means: 'a damaged file was mended' },
+  'log-lost':          { means: 'the record of what was announced is lost, so documents are announced again', needsPerson: true },
   'cluster-waiting':   { means: 'a command waits for a worker, or either waits for the database' },
   worker:              { means: 'a worker is ready for jobs' },
   'job-refused':       { means: 'a worker lacks the version or a plug-in that a job needs', needsPerson: true },

@@ -1,23 +1,9 @@
 import type { PluginFiles } from '../../plugins/load.ts';
 import type { Layout } from '../files/layout.ts';
-import { sha256 } from '../records/document.ts';
 import type { Failure } from '../records/reasons.ts';
-import { VERSION } from '../version.ts';
 import type { Convert } from './converter.ts';
 
-export type UnitName =
-  | 'extract'
-  | 'learn'
-  | 'strip'
-  | 'filter'
-  | 'count'
-  | 'sign'
-  | 'buckets'
-  | 'match'
-  | 'search'
-  | 'shard'
-  | 'chunk'
-  | 'chunk-shard';
+export type UnitName = 'extract' | 'learn' | 'match' | 'search' | 'shard';
 
 export interface UnitContext {
   layout: Layout;
@@ -40,6 +26,8 @@ export interface Executor {
   /** The same for extracting so many bytes of compressed HTML, where that may be fewer. It may grow as the units run. */
   widthFor?(rawBytes: number): number;
   run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined>;
+  /** Runs a task that answers with a value, always on this machine. The buffers in `moved` are not copied. */
+  runHere<Result>(name: 'seal', input: unknown, moved: ArrayBuffer[]): Promise<Result>;
 }
 
 /** `seconds` are those of CPU time, or of a hang: see time-limit.ts. */
@@ -56,28 +44,19 @@ export function overLimit(
     : { reason: 'too-large', detail: `${work} needed over the limit of ${heapMiB} MiB` };
 }
 
+/** The steps that ended an earlier try of a unit, each with the limit that it ran past. */
+export type StepsOverLimit = Record<number, LimitExceeded['limit']>;
+
 /**
  * A document that runs past a limit takes its thread with it. The unit then starts again, and finds that step in its
  * input's `overLimit`, so that it passes over it.
  */
-export async function runWithinLimits(
-  executor: Executor,
-  name: 'extract' | 'filter',
-  input: { overLimit: Record<number, Failure> },
-): Promise<void> {
+export async function runWithinLimits(executor: Executor, name: UnitName, input: object): Promise<void> {
+  const overLimit: StepsOverLimit = {};
   for (;;) {
-    const stopped = await executor.run(name, input);
+    const stopped = await executor.run(name, { ...input, overLimit });
     if (!stopped) return;
-    if (stopped.step in input.overLimit)
-      throw new Error(`The ${name} stage cannot keep within the ${stopped.limit} limit.`);
-    input.overLimit[stopped.step] = overLimit(stopped.limit, name === 'extract' ? 'extraction' : 'filtering');
+    if (stopped.step in overLimit) throw new Error(`The ${name} stage cannot keep within the ${stopped.limit} limit.`);
+    overLimit[stopped.step] = stopped.limit;
   }
-}
-
-/**
- * Names a unit's output after all that it depends on, the code's version included. So a unit is done if its file
- * exists, and a unit that runs late can only write the same bytes again, or a file that nobody reads.
- */
-export function unitKey(...dependencies: unknown[]): string {
-  return sha256(JSON.stringify([VERSION, ...dependencies])).slice(0, 12);
 }

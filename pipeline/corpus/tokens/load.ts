@@ -11,7 +11,7 @@ export interface Tokenizer {
   path?: string;
 }
 
-export const ENCODINGS = {
+const ENCODINGS = {
   o200k_base: () => import('gpt-tokenizer/encoding/o200k_base'),
   cl100k_base: () => import('gpt-tokenizer/encoding/cl100k_base'),
 };

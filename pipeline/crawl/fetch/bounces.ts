@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import { publishedUrl } from '../../corpus/urls/credentials.ts';
-import { looksLikeLoginUrl } from '../../corpus/urls/login.ts';
 import { isSamePage } from '../../corpus/urls/same-page.ts';
 import type { Fetched, PageRequest, Web } from '../../web/index.ts';
 import { type Attempt, HostUnavailable } from '../../web/pacer.ts';
 import { MAX_REDIRECTS } from '../../web/status.ts';
 import type { Scope } from '../frontier/scope.ts';
+import { looksLikeLoginUrl } from '../login-urls.ts';
 import type { State } from '../state/state.ts';
 import { urlTrap } from '../traps/urls.ts';
 import type { OriginPolicies } from './origin-policies.ts';

@@ -5,9 +5,10 @@ import { sql } from 'kysely';
 import type { CrawlRun } from '../context.ts';
 import type { Counters } from '../counters.ts';
 import type { CrawlPass } from '../frontier/merge-link.ts';
+import { isDocument } from '../health/pages.ts';
 import { revisePagesAt } from '../recrawl/withhold.ts';
 import { DEQUEUED, enqueued, isFetchable, PRIORITY } from '../state/lifecycle.ts';
-import type { State } from '../state/state.ts';
+import type { PageFilter, State } from '../state/state.ts';
 import type { FetchAll } from './fetch-all.ts';
 
 /** The share of `--max-time` that may go to origins on which no page is due. */
@@ -15,6 +16,8 @@ const POLICY_TIME_SHARE = 1 / 4;
 /** For so long witnesses may be asked after `--max-time`. */
 const WITNESS_MINUTES = 1;
 const BATCH_PAGES = 1024;
+/** So many pages are read before the rest of an origin is skipped. */
+const SKIP_PAGES = 16;
 
 export interface Errand {
   run: CrawlRun;
@@ -24,9 +27,11 @@ export interface Errand {
   fetchAll: FetchAll;
 }
 
+const isErrand: PageFilter = (eb) => eb('queued', 'is not', null).and('priority', '<', 0);
+
 /** Also for the errands that a killed run has left. */
 export async function dropErrands(state: State): Promise<void> {
-  await state.updatePages((eb) => eb('queued', 'is not', null).and('priority', '<', 0), DEQUEUED);
+  await state.updatePages(isErrand, DEQUEUED);
   await state.showOnlyErrands(false);
 }
 
@@ -37,24 +42,31 @@ async function runErrands({ run, state, pass, counters, fetchAll }: Errand, maxT
   await fetchAll({ ...run, options }, state, { ...pass, startedAt: run.clock.now() }, counters);
 }
 
+/** For each origin that has a document, the first of them. */
+async function firstDocuments(state: State): Promise<Map<string, string>> {
+  const first = new Map<string, string>();
+  for (let after = ''; ; ) {
+    const pages = await state.pagesAfter(after, isDocument, SKIP_PAGES);
+    for (const { url } of pages) if (!first.has(new URL(url).origin)) first.set(new URL(url).origin, url);
+    if (pages.length < SKIP_PAGES) return first;
+    // `0` follows `/`, so this sorts after all other pages of the last one's origin.
+    after = `${pages[pages.length - 1].url.split('/', 3).join('/')}0`;
+  }
+}
+
 /** For each origin that has a document and nothing queued, one of its pages. */
 async function idleOrigins(state: State): Promise<Map<string, string>> {
   // SQL cannot parse a URL. This groups a host's pages by scheme, and by port if they name one.
   const start = sql<string>`case when substr(url, 1, 9 + length(host)) like '%' || host || ':%'
     then substr(url, 1, 14 + length(host)) else substr(url, 1, 5) end`;
-  const groups = state.db
+  const busy = state.db
     .selectFrom('pages')
-    .select(({ fn }) => [fn.min('url').as('url'), fn.count('queued').as('queued')])
+    .select(({ fn }) => fn.min('url').as('url'))
     .where(isFetchable)
-    .where((eb) => eb('record', 'is not', null).or('queued', 'is not', null))
-    .groupBy(['host', start]);
-  const idle = new Map<string, string>();
-  const busy = new Set<string>();
-  for await (const { url, queued } of groups.stream(BATCH_PAGES)) {
-    if (Number(queued) > 0) busy.add(new URL(url).origin);
-    else idle.set(new URL(url).origin, url);
-  }
-  for (const origin of busy) idle.delete(origin);
+    .where('queued', 'is not', null)
+    .groupBy([start, 'host']);
+  const idle = await firstDocuments(state);
+  for await (const { url } of busy.stream(BATCH_PAGES)) idle.delete(new URL(url).origin);
   return idle;
 }
 
@@ -83,8 +95,8 @@ export async function readIdlePolicies(errand: Errand): Promise<void> {
 
   // An origin that did not answer has had its turn too, or the dead ones would take every night's.
   const unreached = new Set<string>();
-  for await (const pages of state.scanPages((eb) => eb('queued', 'is not', null).and('priority', '<', 0)))
-    for (const { url, host_queue } of pages) if (!errand.counters.givenUp.has(host_queue)) unreached.add(url);
+  const left = await state.db.selectFrom('pages').select(['url', 'host_queue']).where(isErrand).execute();
+  for (const { url, host_queue } of left) if (!errand.counters.givenUp.has(host_queue)) unreached.add(url);
   const reached = origins.filter((origin) => !unreached.has(idle.get(origin) as string));
   for (let start = 0; start < reached.length; start += BATCH_PAGES) {
     const batch = reached.slice(start, start + BATCH_PAGES);

@@ -3,7 +3,7 @@
 
 import type { Response } from '../../web/client/index.ts';
 import type { CrawlRun } from '../context.ts';
-import { barred, isFetchable } from '../state/lifecycle.ts';
+import { barred, isFetchable, wasReplaced } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { Scope } from './scope.ts';
@@ -16,7 +16,7 @@ export function isDetour(page: PageRow, { status }: Response, scope: Scope): boo
 
 /** Shuts out the pages that were in the scope only by a detour which has ended in this run. */
 export async function endDetours(run: CrawlRun, state: State, number: number): Promise<void> {
-  const isBack: PageFilter = (eb) => eb.and({ detour: 1, run: number, status: 'fetched' }).and('reason', 'is', null);
+  const isBack: PageFilter = (eb) => eb.and({ detour: 1, run: number, status: 'fetched', reason: null });
   if ((await state.countPages(isBack)) === 0) return;
   const scope = await Scope.load(state, run.sites);
   const seeds = state.db.selectFrom('pages').select('seed').where(isBack);
@@ -32,11 +32,10 @@ export async function endDetours(run: CrawlRun, state: State, number: number): P
  * there were any. Their hosts' links are then to be taken again, which lets in those that are also linked to.
  */
 export async function barFormerTargets(state: State): Promise<boolean> {
-  const returned = state.db
-    .selectFrom('pages')
-    .select('url')
-    .where('record', 'is not', null)
-    .where('prior', 'like', '%"record":null%');
+  const hasReturned: PageFilter = (eb) =>
+    eb.and([wasReplaced(eb), eb('record', 'is not', null), eb('prior', 'like', '%"record":null%')]);
+  if (!(await state.hasPage(hasReturned))) return false;
+  const returned = state.db.selectFrom('pages').select('url').where(hasReturned);
   const isFormerTarget: PageFilter = (eb) =>
     eb.and([
       isFetchable(eb),

@@ -3,7 +3,7 @@ import { STAND_IN } from '../../corpus/records/raw-page.ts';
 import { readSegment } from '../../corpus/warc/segments.ts';
 import { scanPage } from '../../web/answer/scan.ts';
 import type { CrawlRun } from '../context.ts';
-import { enqueued, NO_LINKS } from '../state/lifecycle.ts';
+import { askedIn, enqueued, NO_LINKS } from '../state/lifecycle.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { Discovery } from './discovery.ts';
 import type { Outlinks } from './links.ts';
@@ -24,7 +24,7 @@ export async function reexpand(run: CrawlRun, state: State, pass: CrawlPass): Pr
   const scope = await Scope.load(state, run.sites);
   const discovery = new Discovery(run, scope, pass, { fresh: false });
   await state.updatePages(
-    (eb) => eb.and([eb('run', '=', pass.number), eb('offsite', '>', 0), eb('scope_key', '!=', scope.key)]),
+    (eb) => eb.and([askedIn(pass.number)(eb), eb('offsite', '>', 0), eb('scope_key', '!=', scope.key)]),
     { links_stale: 1 },
   );
 

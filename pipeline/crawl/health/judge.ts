@@ -1,4 +1,5 @@
 import { sql } from 'kysely';
+import { askedIn } from '../state/lifecycle.ts';
 import type { HostHealthRow } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { isDocument, isExpected, isFailing, isHealthy, wasServed } from './pages.ts';
@@ -76,8 +77,7 @@ async function tallyHosts(state: State, run: number): Promise<{ host: string; fi
   const unserved = state.db
     .selectFrom('pages')
     .select('host')
-    .where('run', '=', run)
-    .where('source', 'is', null)
+    .where(askedIn(run))
     .groupBy('host')
     .having((eb) => eb(eb.fn.countAll().filterWhere(wasServed), '=', 0));
   const rows = await state.db

@@ -1,7 +1,7 @@
 import { counted } from '../../corpus/counted.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
-import { looksLikeLoginUrl } from '../../corpus/urls/login.ts';
 import type { CrawlRun } from '../context.ts';
+import { looksLikeLoginUrl } from '../login-urls.ts';
 import { metWall, wasReplaced } from '../state/lifecycle.ts';
 import type { State } from '../state/state.ts';
 import { type Destination, destinationsOf } from './redirects.ts';

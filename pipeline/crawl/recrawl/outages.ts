@@ -8,6 +8,7 @@ import { recordNight } from '../health/nights.ts';
 import { isFailing, isHealthy, wasServed } from '../health/pages.ts';
 import { PROBES } from '../health/probes.ts';
 import type { Ending } from '../problems.ts';
+import { askedIn } from '../state/lifecycle.ts';
 import type { PageFilter, State } from '../state/state.ts';
 
 /** Of this many pages or more, at least one must be served. */
@@ -17,10 +18,6 @@ const NAMED_HOSTS = 10;
 const UNANSWERED: (Reason | null)[] = ['network-error', 'timeout'];
 
 const isQueued: PageFilter = (eb) => eb('queued', 'is not', null);
-
-async function hasPage(state: State, filter: PageFilter): Promise<boolean> {
-  return (await state.db.selectFrom('pages').select('url').where(filter).limit(1).executeTakeFirst()) !== undefined;
-}
 
 /** The newest outages come first, so that hosts that are long dead do not hide them. */
 async function noticeDownHosts({ emit }: CrawlRun, state: State): Promise<void> {
@@ -36,11 +33,10 @@ async function noticeDownHosts({ emit }: CrawlRun, state: State): Promise<void> 
 
 /** Whether all that a run asked for failed. The probes of some dead hosts do not make an outage of a quiet night. */
 async function isOutage(state: State, run: number, unserved: UnservedHost[]): Promise<boolean> {
-  if (unserved.length === 0 || (await hasPage(state, (eb) => eb.and([eb('run', '=', run), wasServed(eb)]))))
-    return false;
+  if (unserved.length === 0 || (await state.hasPage((eb) => eb.and([askedIn(run)(eb), wasServed(eb)])))) return false;
   if (unserved.some(({ wasDown, pages }) => !wasDown || pages > PROBES)) return true;
   const failingHosts = state.db.selectFrom('host_health').select('host');
-  return !(await hasPage(state, (eb) => eb.and([isHealthy(eb), eb('host', 'not in', failingHosts)])));
+  return !(await state.hasPage((eb) => eb.and([isHealthy(eb), eb('host', 'not in', failingHosts)])));
 }
 
 /** The fault may be on our side, so the next run asks for the failed documents again. */

@@ -1,9 +1,10 @@
+import { PAGE_STATUSES, type PageStatus } from '../../corpus/records/reasons.ts';
 import { DAY_MS } from '../../corpus/run/clock.ts';
 import type { CrawlRun } from '../context.ts';
 import { cappedSites } from '../fetch/budget.ts';
 import type { CrawlPass } from '../frontier/merge-link.ts';
 import { enqueued, isEntryPoint, isFetchable, PRIORITY } from '../state/lifecycle.ts';
-import type { PageFilter, State } from '../state/state.ts';
+import { matchingAny, type PageFilter, type State } from '../state/state.ts';
 import { isDueAsLost, isLost, isNewlyLost } from './lost.ts';
 
 /** The clocks of a cluster's machines may differ a little, and a clock may be set back a little. */
@@ -22,10 +23,13 @@ export async function forgetFutureTimes(run: CrawlRun, state: State, { startedAt
     .execute();
   await db.updateTable('hosts').set({ read_at: 0 }).where('read_at', '>', future).execute();
   const columns = ['attempted_at', 'checked_at', 'queued', 'lost_at'] as const;
-  const isAhead: PageFilter = (eb) => eb.or(columns.map((column) => eb(column, '>', future)));
-  const ahead = await state.countPages(isAhead);
+  const isAhead = (column: (typeof columns)[number]): PageFilter => {
+    // The index of `attempted_at` starts with the status.
+    return (eb) => eb.and([eb(column, '>', future), eb('source', 'is', null), eb('status', 'in', PAGE_STATUSES)]);
+  };
+  const ahead = await state.countPages(matchingAny(columns.map(isAhead)));
   if (ahead === 0) return;
-  for (const column of columns) await state.updatePages((eb) => eb(column, '>', future), { [column]: 0 });
+  for (const column of columns) await state.updatePages(isAhead(column), { [column]: 0 });
   const message = `${ahead} pages were last asked for at a time that lies in the future. A clock is or was wrong, so they are due now.`;
   run.emit({ type: 'notice', code: 'clock', message });
 }
@@ -38,10 +42,8 @@ export async function queueDue(run: CrawlRun, state: State, pass: CrawlPass): Pr
   const isFree: PageFilter = (eb) => eb.and([isFetchable(eb), eb('queued', 'is', null)]);
 
   const isListing: PageFilter = (eb) => eb('listing', '=', 1).and('run', 'is not', null);
-  await state.updatePages(
-    (eb) => eb.and([isFree(eb), eb.or([eb('changed', '=', 1), eb('detour', '=', 1), isListing(eb), isNewlyLost(eb)])]),
-    urgently,
-  );
+  const isUrgent = matchingAny([(eb) => eb('changed', '=', 1), (eb) => eb('detour', '=', 1), isListing, isNewlyLost]);
+  await state.updatePages((eb) => eb.and([isUrgent(eb), isFree(eb)]), urgently);
   if (run.sites.valuesOf('refresh').some((globs) => globs.length > 0)) {
     const matches = run.sites.globMatcher('refresh');
     await state.revisePages(
@@ -50,19 +52,18 @@ export async function queueDue(run: CrawlRun, state: State, pass: CrawlPass): Pr
     );
   }
 
-  const due = state.db
-    .selectFrom('pages')
-    .select('url')
-    .where(isFree)
-    .where((eb) =>
-      eb.or([
-        eb.and([eb('status', '=', 'fetched'), eb('attempted_at', '<=', daysAgo(staleDays))]),
-        eb.and([eb('status', '=', 'failed'), eb('attempted_at', '<=', daysAgo(retryDays))]),
-        isDueAsLost(pass.startedAt, retryDays)(eb),
-        // All else is found from the entry points, so they are never given up.
-        eb.and([isEntryPoint(eb), eb('target', 'is', null), eb.or([eb('status', '=', 'gone'), isLost(eb)])]),
-      ]),
-    );
+  const askedBy = (status: PageStatus, time: number): PageFilter => {
+    return (eb) => eb.and({ status, source: null }).and('attempted_at', '<=', time);
+  };
+  // All else is found from the entry points, so they are never given up.
+  const isDeadEnd: PageFilter = (eb) => eb.and([isEntryPoint(eb), eb('target', 'is', null)]);
+  const isDue = matchingAny([
+    askedBy('fetched', daysAgo(staleDays)),
+    askedBy('failed', daysAgo(retryDays)),
+    (eb) => eb.and([isLost(eb), eb.or([isDueAsLost(pass.startedAt, retryDays)(eb), isDeadEnd(eb)])]),
+    (eb) => eb.and([eb('status', '=', 'gone'), eb('reason', 'is not', null), isDeadEnd(eb)]),
+  ]);
+  const due = state.db.selectFrom('pages').select('url').where(isDue).where(isFree);
   // Hosts go side by side, so under a cap only the oldest may be queued at all. But the oldest might all be of one
   // site with a cap of its own, and then the others would never get a turn.
   const takesOldest = maxPages > 0 && cappedSites(run.sites).length === 0;

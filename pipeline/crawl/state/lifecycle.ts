@@ -75,6 +75,11 @@ export function isOnOrigin(origin: string): PageFilter {
 /** Pages that the run under way has changed, and that may yet be put back. */
 export const wasReplaced: PageFilter = (eb) => eb('prior', 'is not', null);
 
+/** Web pages that a run asked for. */
+export function askedIn(run: number): PageFilter {
+  return (eb) => eb.and({ run, source: null });
+}
+
 /** Pages that have a version, and met a wall in a run. */
 export function metWall(run: number): PageFilter {
   return (eb) => eb.and({ run, status: 'failed', reason: 'blocked-page' }).and('record', 'is not', null);

@@ -1,6 +1,7 @@
 import { sql } from 'kysely';
 import { newerFormat } from '../../corpus/migrations.ts';
 import { FORMAT_VERSION } from '../../corpus/version.ts';
+import { changeTracking, partialIndexes } from './indexes.ts';
 import { stateWithoutCredentials } from './migrate-credentials.ts';
 import type { Dialect, State } from './state.ts';
 
@@ -78,12 +79,18 @@ const MIGRATIONS: Record<number, (dialect: Dialect) => string[]> = {
 /** Brings the tables to the present format in one transaction, so that a kill leaves them as they were. */
 export function migrateState(state: State): Promise<void> {
   return state.transaction(async (transaction) => {
+    const execute = async (statements: string[]): Promise<void> => {
+      for (const statement of statements) await sql.raw(statement).execute(transaction.db);
+    };
     // Format 1 did not record its number.
     const stored = Number((await transaction.meta('format')) ?? 1);
     if (stored > FORMAT_VERSION) throw newerFormat('The state database', stored);
     for (let format = stored + 1; format <= FORMAT_VERSION; format++) {
-      for (const statement of MIGRATIONS[format](state.dialect)) await sql.raw(statement).execute(transaction.db);
-      if (format === 3) await stateWithoutCredentials(transaction);
+      await execute(MIGRATIONS[format](state.dialect));
+      if (format === 3) {
+        await stateWithoutCredentials(transaction);
+        await execute([...partialIndexes(state.dialect), ...changeTracking(state.dialect)]);
+      }
       await transaction.setMeta('format', String(format));
     }
   });

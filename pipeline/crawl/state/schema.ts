@@ -215,6 +215,11 @@ export interface Tables {
   site_files: SiteFileRow;
 }
 
+/** With the table that only triggers fill. See indexes.ts. */
+export interface Database extends Tables {
+  unpublished: { url: string };
+}
+
 const TEXT = 'text';
 const INTEGER = 'integer';
 const REAL = 'double precision';

@@ -1,11 +1,11 @@
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import { Kysely, type SqliteDatabase, SqliteDialect, sql } from 'kysely';
 import { LRUCache } from 'lru-cache';
-import { damagedFile } from '../../corpus/errors.ts';
-import { openReadOnly } from '../../corpus/files/database.ts';
+import { explained, openReadOnly } from '../../corpus/files/database.ts';
 import { FORMAT_VERSION } from '../../corpus/version.ts';
+import { changeTracking, partialIndexes } from './indexes.ts';
 import { migrateState } from './migrations.ts';
-import { COLUMNS, FRONTIER_INDEX, type Tables } from './schema.ts';
+import { COLUMNS, type Database, FRONTIER_INDEX } from './schema.ts';
 import { type Dialect, State } from './state.ts';
 
 /** WAL lets `status` and `why` read during a run. FULL keeps the database no older than the files it has closed. */
@@ -15,6 +15,10 @@ const DIALECT: Dialect = {
   placeholder: () => '?',
   uniquely: (_table, column) => `"${column}"`,
   sortKey: (url) => url,
+  indexKey: (column) => column,
+  trigger: (event, condition, action) => [
+    `create trigger on_${event} after ${event} on pages when ${condition} begin ${action}; end`,
+  ],
   integer: 'integer',
   text: 'text',
   storable: (value) => value,
@@ -24,20 +28,24 @@ const DIALECT: Dialect = {
 
 type Value = string | number | null;
 
+/** Has a statement give arrays, and gives what makes a row of one. The library takes three times as long to do that. */
+function rowMaker(statement: StatementSyncInstance): (values: Value[]) => Record<string, Value> {
+  statement.setReturnArrays(true);
+  const names = statement.columns().map(({ name }) => name);
+  const blank = Object.fromEntries<Value>(names.map((name) => [name, null]));
+  return (values) => {
+    const row = { ...blank };
+    for (let at = 0; at < names.length; at++) if (values[at] !== null) row[names[at]] = values[at];
+    return row;
+  };
+}
+
 /** `node:sqlite`'s interface in the shape that Kysely expects. */
 function adapt(database: DatabaseSyncInstance, path: string, access: 'read' | 'write'): SqliteDatabase {
   const statements = new LRUCache<string, StatementSyncInstance>({
     max: 64,
     memoMethod: (text) => database.prepare(text),
   });
-  /**
-   * The library's `all` and `iterate` throw without SQLite's result code, and `get` throws with it. So this throws what the
-   * query's first row throws, such as a sort that has no room. A later row fails only if the file cannot be read.
-   */
-  const explain = (error: unknown, text: string, values: Value[]): never => {
-    database.prepare(text).get(...values);
-    throw damagedFile(path, error);
-  };
   return {
     close() {
       try {
@@ -54,17 +62,22 @@ function adapt(database: DatabaseSyncInstance, path: string, access: 'read' | 'w
       reader: text.startsWith('select'),
       all(values) {
         try {
-          return statements.memo(text).all(...(values as Value[]));
+          const statement = statements.memo(text);
+          const rowOf = rowMaker(statement);
+          return statement.all(...(values as Value[])).map(rowOf);
         } catch (error) {
-          return explain(error, text, values as Value[]);
+          throw explained(error, database.prepare(text), [...values], path);
         }
       },
       run: (values) => statements.memo(text).run(...(values as Value[])),
       *iterate(values) {
+        // An iterator does not keep its statement from being collected. The use below does.
+        const statement = database.prepare(text);
         try {
-          yield* database.prepare(text).iterate(...(values as Value[]));
+          const rowOf = rowMaker(statement);
+          for (const row of statement.iterate(...(values as Value[]))) yield rowOf(row);
         } catch (error) {
-          explain(error, text, values as Value[]);
+          throw explained(error, statement, [...values], path);
         }
       },
     }),
@@ -82,6 +95,8 @@ async function createSchema(state: State): Promise<void> {
     'create index pages_by_host on pages (host)',
     'create index files_by_root on files (root)',
     'create index attempts_by_url on attempts (url)',
+    ...partialIndexes(DIALECT),
+    ...changeTracking(DIALECT),
   ];
   for (const statement of [...tables, ...indexes]) await sql.raw(statement).execute(state.db);
   await state.setMeta('format', String(FORMAT_VERSION));
@@ -93,7 +108,7 @@ export async function openSqliteState(path: string, access: 'read' | 'write'): P
     access === 'write'
       ? new DatabaseSync(path, { timeout: 10_000 })
       : (openReadOnly(path) ?? new DatabaseSync(':memory:'));
-  const db = new Kysely<Tables>({ dialect: new SqliteDialect({ database: adapt(database, path, access) }) });
+  const db = new Kysely<Database>({ dialect: new SqliteDialect({ database: adapt(database, path, access) }) });
   const state = new State(db, DIALECT);
   if (access === 'read') return state;
   try {

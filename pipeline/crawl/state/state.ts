@@ -1,7 +1,7 @@
 import { CompiledQuery, type Expression, type ExpressionBuilder, type Kysely, type SqlBool, sql } from 'kysely';
-import { type AttemptRow, COLUMNS, type PageRow, type Tables } from './schema.ts';
+import { type AttemptRow, COLUMNS, type Database, type PageRow, type Tables } from './schema.ts';
 
-export type PageFilter = (eb: ExpressionBuilder<Tables, 'pages'>) => Expression<SqlBool>;
+export type PageFilter = (eb: ExpressionBuilder<Database, 'pages'>) => Expression<SqlBool>;
 
 export type KeyedTable = Exclude<keyof Tables, 'attempts'>;
 
@@ -13,19 +13,32 @@ export interface Dialect {
   uniquely(table: KeyedTable, column: string): string;
   /** What an index sorts a URL by: the URL, or its start where the database cannot index a long one. */
   sortKey(url: Expression<string>): Expression<string>;
+  /** The same for a column, in the definition of an index. */
+  indexKey(column: string): string;
+  /** The statements that have `action` done for each row of `pages` that an event meets, if `condition` holds. */
+  trigger(event: 'insert' | 'update' | 'delete', condition: string, action: string): string[];
   /** The column types of a 64-bit integer, and of text that compares by its bytes. */
   integer: string;
   text: string;
   /** A value as this database can hold it. */
   storable(value: unknown): unknown;
   /** Makes a new transaction wait until no other is running. */
-  awaitTurn(transaction: Kysely<Tables>): Promise<unknown>;
+  awaitTurn(transaction: Kysely<Database>): Promise<unknown>;
+}
+
+/** An `or` of which each side can use an index of its own. */
+export function matchingAny(filters: PageFilter[]): PageFilter {
+  return (eb) => {
+    const [first, ...others] = filters.map((filter) => eb.selectFrom('pages').select('url').where(filter));
+    return eb('url', 'in', first.unionAll(others));
+  };
 }
 
 const SCAN_ROWS = 2048;
+const INSERT_ROWS = 128;
 
 /** Cuts a list into lengths that are powers of two, so that few distinct statements need preparing. */
-function* batches<T>(items: readonly T[], most: number): Generator<T[]> {
+export function* batches<T>(items: readonly T[], most: number): Generator<T[]> {
   for (let start = 0; start < items.length; ) {
     const length = Math.min(most, 2 ** Math.floor(Math.log2(items.length - start)));
     yield items.slice(start, start + length);
@@ -35,10 +48,10 @@ function* batches<T>(items: readonly T[], most: number): Generator<T[]> {
 
 /** The crawl's memory. Every query is asynchronous, batched, and plain enough for SQLite and PostgreSQL. */
 export class State {
-  readonly db: Kysely<Tables>;
+  readonly db: Kysely<Database>;
   readonly dialect: Dialect;
 
-  constructor(db: Kysely<Tables>, dialect: Dialect) {
+  constructor(db: Kysely<Database>, dialect: Dialect) {
     this.db = db;
     this.dialect = dialect;
   }
@@ -91,11 +104,13 @@ export class State {
 
   /** Kysely's builder makes an object for each value, which is most of the cost of a batch. */
   async #insert<Name extends keyof Tables>(table: Name, rows: readonly Tables[Name][], ending: string): Promise<void> {
-    const columns = Object.keys(COLUMNS[table]) as (keyof Tables[Name] & string)[];
+    const all = Object.keys(COLUMNS[table]) as (keyof Tables[Name] & string)[];
+    // Half of an ingested page's columns are null. For a few rows, leaving them out is not worth another statement.
+    const columns = rows.length < INSERT_ROWS ? all : all.filter((column) => rows.some((row) => row[column] !== null));
     const { placeholder, storable } = this.dialect;
     const tuple = (_: unknown, row: number): string =>
       `(${columns.map((_, column) => placeholder(row * columns.length + column + 1)).join(',')})`;
-    for (const batch of batches(rows, 128)) {
+    for (const batch of batches(rows, INSERT_ROWS)) {
       const values: unknown[] = [];
       for (const row of batch) for (const column of columns) values.push(storable(row[column]));
       const text = `insert into "${table}" ("${columns.join('","')}") values ${batch.map(tuple).join(',')} ${ending}`;
@@ -141,24 +156,33 @@ export class State {
     return Number(count);
   }
 
+  async hasPage(filter: PageFilter): Promise<boolean> {
+    return (await this.db.selectFrom('pages').select('url').where(filter).limit(1).executeTakeFirst()) !== undefined;
+  }
+
   async updatePages(filter: PageFilter, change: Partial<PageRow>): Promise<void> {
     await this.db.updateTable('pages').set(change).where(filter).execute();
   }
 
+  /** The first matching pages after a URL. */
+  pagesAfter(after: string, filter: PageFilter, limit: number): Promise<PageRow[]> {
+    const { sortKey } = this.dialect;
+    return this.db
+      .selectFrom('pages')
+      .selectAll()
+      .where(filter)
+      .where('url', '>', after)
+      .where(sortKey(sql.ref('url')), '>=', sortKey(sql.val(after)))
+      .orderBy(sortKey(sql.ref('url')))
+      .orderBy('url')
+      .limit(limit)
+      .execute();
+  }
+
   /** Matching pages in batches, by URL. The caller may write between batches. */
   async *scanPages(filter: PageFilter): AsyncGenerator<PageRow[]> {
-    const { sortKey } = this.dialect;
     for (let after = ''; ; ) {
-      const rows = await this.db
-        .selectFrom('pages')
-        .selectAll()
-        .where(filter)
-        .where('url', '>', after)
-        .where(sortKey(sql.ref('url')), '>=', sortKey(sql.val(after)))
-        .orderBy(sortKey(sql.ref('url')))
-        .orderBy('url')
-        .limit(SCAN_ROWS)
-        .execute();
+      const rows = await this.pagesAfter(after, filter, SCAN_ROWS);
       if (rows.length > 0) yield rows;
       if (rows.length < SCAN_ROWS) return;
       after = rows[rows.length - 1].url;
@@ -178,6 +202,13 @@ export class State {
         );
       });
     }
+  }
+
+  /** The pages of these files. */
+  cameFrom(sources: string[]): PageFilter {
+    const { sortKey } = this.dialect;
+    const keys = sources.map((source) => sortKey(sql.val(source)));
+    return (eb) => eb('source', 'in', sources).and(sortKey(sql.ref('source')), 'in', keys);
   }
 
   /** A file is read only when its stamp differs. This clears the stamps of the files that these pages came from. */

@@ -1,5 +1,6 @@
 // The column `stated` of a page: what its stored version says of its own use.
 
+import { sql } from 'kysely';
 import { type OptOut, unionOf } from '../../corpus/records/opt-outs.ts';
 import type { Statements } from '../../web/answer/statements.ts';
 import type { PageFilter } from './state.ts';
@@ -11,7 +12,7 @@ export interface Stated {
   licenses: Record<string, OptOut[]>;
 }
 
-export const linksToLicense: PageFilter = (eb) => eb('stated', 'like', '%"licenses":{"%');
+export const linksToLicense: PageFilter = (eb) => eb('stated', 'like', sql.lit('%"licenses":{"%'));
 
 export function parseStated(column: string | null): Stated {
   return column === null ? { optOuts: [], licenses: {} } : JSON.parse(column);

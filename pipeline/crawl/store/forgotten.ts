@@ -8,6 +8,7 @@ import { readJsonLines } from '../../corpus/files/lines.ts';
 import { blankPage, forgotten } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
+import { distrustPageList } from './publish-page-list.ts';
 
 const COLUMNS = ['url', 'host', 'seed', 'source', 'target', 'erased'] as const;
 
@@ -35,6 +36,8 @@ export async function storeForgotten(layout: Layout, state: State, pages: PageRo
   await state.transaction(async (transaction) => {
     await transaction.put('pages', pages);
     await transaction.db.deleteFrom('meta').where('name', '=', LISTED).execute();
+    // Their earlier lines may hold addresses with credentials.
+    await distrustPageList(transaction);
   });
   await listForgotten(layout, state);
 }

@@ -1,9 +1,8 @@
-import { KeyIndex, recordKey } from '../../corpus/files/keys.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
 import { type RawPage, STAND_IN } from '../../corpus/records/raw-page.ts';
 import { listSegments, readSegment } from '../../corpus/warc/segments.ts';
 import { statementsOf } from '../../web/answer/statements.ts';
-import { NO_VALIDATORS, priorVersion, toRefetch, wasReplaced, withoutRecord } from '../state/lifecycle.ts';
+import { NO_VALIDATORS, priorVersion, toRefetch, withoutRecord } from '../state/lifecycle.ts';
 import type { PageRow, Version } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
 import { statedBy } from '../state/stated.ts';
@@ -15,6 +14,19 @@ type Stored = Pick<Version, 'body_hash' | 'stated' | keyof typeof NO_VALIDATORS>
 function storedIn(raw: RawPage): Stored {
   if (raw.kind === STAND_IN) return null;
   return { body_hash: bodyHash(raw), stated: statedBy(statementsOf(raw)), ...validatorsOf(raw.headers) };
+}
+
+/** The last twelve digits of `<urn:uuid:…>`, which are all random. Unlike the ids, millions of these fit in memory. */
+const keyOf = (record: string | null): number => Number.parseInt(record?.slice(-13, -1) ?? '', 16);
+
+function includes(sorted: Float64Array, key: number): boolean {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (sorted[middle] < key) low = middle + 1;
+    else high = middle;
+  }
+  return sorted[low] === key;
 }
 
 function reconciled(before: PageRow, segment: number, records: Map<string | null, Stored>, now: number): PageRow {
@@ -46,7 +58,7 @@ export async function reconcileSegments(layout: Layout, state: State, now: numbe
   if (changed.length === 0 && intact.size === known.size && known.size > 0) return;
 
   const hasRecord: PageFilter = (eb) => eb('record', 'is not', null);
-  const found = new KeyIndex(await state.countPages((eb) => eb.or([hasRecord(eb), wasReplaced(eb)])));
+  const found = new Map<number | null, Float64Array>();
   for (const { id } of changed) {
     const records = new Map<string | null, Stored>();
     const urls = new Set<string>();
@@ -54,17 +66,18 @@ export async function reconcileSegments(layout: Layout, state: State, now: numbe
       records.set(raw.recordId, storedIn(raw));
       urls.add(raw.url);
     }
+    found.set(id, Float64Array.from(records.keys(), keyOf).sort());
     await state.transaction(async (transaction) => {
       const pages = [...(await transaction.get('pages', urls)).values()];
-      for (const { record } of pages) if (record !== null && records.has(record)) found.set(...recordKey(record), 0);
       const revised = pages.map((page) => reconciled(page, id, records, now));
       await transaction.put('pages', revised);
       await transaction.rereadFiles(revised.filter(({ record }) => records.get(record) === null));
     });
   }
 
+  // A page whose record was found names that segment by now.
   const isLost = ({ segment, record }: PageRow): boolean =>
-    !intact.has(segment as number) && found.get(...recordKey(record as string)) < 0;
+    !intact.has(segment as number) && !includes(found.get(segment) ?? new Float64Array(), keyOf(record));
   for await (const pages of state.scanPages(hasRecord)) {
     const lost = pages.filter(isLost);
     await state.rereadFiles(lost);

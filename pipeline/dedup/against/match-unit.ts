@@ -1,66 +1,52 @@
-import { join } from 'node:path';
-import { KeyIndex } from '../../corpus/files/keys.ts';
-import type { Layout } from '../../corpus/files/layout.ts';
-import { Table } from '../../corpus/files/table.ts';
-import { type Unit, unitKey } from '../../corpus/run/units.ts';
+import { cachePath, readCached, writeCached } from '../../corpus/files/cache.ts';
+import type { Unit } from '../../corpus/run/units.ts';
 import type { DedupMode } from '../../options/dedup-mode.ts';
-import { bandKey } from '../buckets-unit.ts';
+import { bandKey } from '../bands.ts';
+import { KEPT_IN_BUCKET } from '../buckets.ts';
+import { ESTIMATE_MARGIN, estimate, MOST_VERIFIED, mayAgree, rounded } from '../compare.ts';
 import { agreeInFacts } from '../facts.ts';
+import { type Key, KeyIndex } from '../key-index.ts';
 import { chooseBands } from '../minhash.ts';
-import { KEPT_IN_BUCKET } from '../neighbours.ts';
-import { jaccard, SIMILARITY_UNIT } from '../shingles.ts';
-import { SIGNED } from '../sign-unit.ts';
-import { ESTIMATE_MARGIN, SignedTexts } from '../signed-texts.ts';
-import { MOST_VERIFIED } from '../verifier.ts';
+import type { Excluded } from '../outside.ts';
+import { jaccard } from '../shingles.ts';
+import { readSignatures, type Signature, SignedTexts, type Stored } from '../signed.ts';
+import type { Batch } from './sign.ts';
 
 export interface MatchInput {
+  /** The names of their signatures. */
   parts: string[];
+  /** What each part's result is named after, beside the part. */
+  key: string;
   /** Those of all references, in order. */
-  pieces: string[];
+  batches: { name: string; source: string }[];
   threshold: number;
   mode: DedupMode;
 }
 
-/** The columns of a part's copies, a row for each of its Documents that is one. A row's text is the original's URL. */
-export const COPIED = { line: 0, piece: 1, isExact: 2, similarity: 3, columns: 4 } as const;
-
-export function copiesPaths(
-  layout: Layout,
-  { pieces, threshold, mode }: Omit<MatchInput, 'parts'>,
-): (part: string) => string {
-  const key = unitKey(pieces, threshold, mode);
-  return (part) => join(layout.dedup, `${part}-against-${key}.table`);
-}
-
 /** Documents by a key, as linked lists. A list is closed once it has had its number of visits. */
-class Buckets {
-  readonly #heads: KeyIndex;
+class Lists {
+  readonly #keys: KeyIndex;
+  readonly #heads: Int32Array;
   readonly #next: Int32Array;
-  readonly #visits: Uint8Array;
-  readonly #mostVisits: number;
+  readonly #visitsLeft: Uint8Array;
 
-  constructor(documents: number, mostVisits: number) {
-    this.#heads = new KeyIndex(documents);
-    this.#next = new Int32Array(documents);
-    this.#visits = new Uint8Array(documents);
-    this.#mostVisits = mostVisits;
+  constructor(keys: Key[], mostVisits: number) {
+    this.#keys = new KeyIndex(keys.length);
+    this.#heads = new Int32Array(keys.length).fill(-1);
+    this.#next = new Int32Array(keys.length);
+    this.#visitsLeft = new Uint8Array(keys.length).fill(mostVisits);
+    for (const [document, key] of keys.entries()) {
+      const list = this.#keys.add(...key);
+      this.#next[document] = this.#heads[list];
+      this.#heads[list] = document;
+    }
   }
 
-  add(high: number, low: number, document: number): void {
-    this.#next[document] = this.#heads.get(high, low);
-    this.#heads.set(high, low, document);
-  }
-
-  /** The first document with this key, or -1. */
-  visit(high: number, low: number): number {
-    const head = this.#heads.get(high, low);
-    if (head < 0 || this.#visits[head] >= this.#mostVisits) return -1;
-    this.#visits[head]++;
-    return head;
-  }
-
-  after(document: number): number {
-    return this.#next[document];
+  visit(key: Key, each: (document: number) => void): void {
+    const list = this.#keys.get(...key);
+    if (list < 0 || this.#visitsLeft[list] === 0) return;
+    this.#visitsLeft[list]--;
+    for (let document = this.#heads[list]; document >= 0; document = this.#next[document]) each(document);
   }
 }
 
@@ -68,63 +54,72 @@ class Buckets {
  * Finds the Documents of some parts that copy a text of the references. What is found for one Document does not depend
  * on the others, so a part is matched once.
  */
-export const matchParts: Unit<MatchInput> = async (input, { layout }) => {
-  const { parts, pieces, threshold, mode } = input;
-  const ours = new SignedTexts(layout, parts);
-  const places = ours.signatures.flatMap(({ length }, part) => Array.from({ length }, (_, line) => ({ part, line })));
+export const matchParts: Unit<MatchInput> = async ({ parts, key, batches, threshold, mode }, { layout }) => {
+  const byPart = parts.map((part) => readSignatures(cachePath(layout, 'sign', part)));
+  const ours = byPart.flat();
   const { bands, width } = mode === 'exact' ? { bands: 0, width: 0 } : chooseBands(threshold);
   // A reference may lack the titles that our documents have, so those are no part of a bucket's key.
-  const salts = mode === 'safe' ? [SIGNED.facts] : [];
-  const byText = new Buckets(places.length, 1);
-  const byBand = Array.from({ length: bands }, () => new Buckets(places.length, KEPT_IN_BUCKET));
-  for (const [document, { part, line }] of places.entries()) {
-    const table = ours.signatures[part];
-    byText.add(...ours.key(part, line, SIGNED.words), document);
-    for (let band = 0; band < bands; band++)
-      byBand[band].add(bandKey(table, line, band, width, salts) >>> 0, 0, document);
-  }
+  const keyIn = (band: number, own: Signature): Key => [bandKey(own, band, width), mode === 'safe' ? own.facts[0] : 0];
+  const byWords = new Lists(
+    ours.map(({ words }) => words),
+    1,
+  );
+  const byBand = Array.from(
+    { length: bands },
+    (_, band) =>
+      new Lists(
+        ours.map((own) => keyIn(band, own)),
+        KEPT_IN_BUCKET,
+      ),
+  );
 
-  const copies = new Map<number, { piece: number; url: string; isExact: boolean; similarity: number }>();
-  const longShots = new Uint8Array(places.length);
-  for (const [piece, name] of pieces.entries()) {
-    const theirs = new SignedTexts(layout, [name]);
-    const [table] = theirs.signatures;
-    const comparedWith = new Int32Array(places.length).fill(-1);
-    const compare = (document: number, row: number): void => {
-      if (comparedWith[document] === row || copies.has(document)) return;
-      comparedWith[document] = row;
-      const { part, line } = places[document];
-      if (mode === 'safe' && !ours.mayAgree(part, line, 0, row, theirs)) return;
-      const estimate = ours.estimate(part, line, 0, row, theirs);
-      if (estimate < threshold - ESTIMATE_MARGIN || (estimate < threshold && longShots[document] >= MOST_VERIFIED))
-        return;
-      if (estimate < threshold) longShots[document]++;
-      const similarity = jaccard(ours.words(part, line), theirs.words(0, row));
-      if (similarity < threshold) return;
-      if (mode === 'near' || agreeInFacts(ours.marked(part, line), theirs.marked(0, row)))
-        copies.set(document, { piece, url: table.text(row), isExact: false, similarity });
-    };
-    try {
-      for (let row = 0; row < table.length; row++) {
-        const twin = byText.visit(...theirs.key(0, row, SIGNED.words));
-        for (let document = twin; document >= 0; document = byText.after(document))
-          copies.set(document, { piece, url: table.text(row), isExact: true, similarity: 1 });
-        for (let band = 0; band < bands && table.get(row, SIGNED.tokens) > 0; band++) {
-          const first = byBand[band].visit(bandKey(table, row, band, width, salts) >>> 0, 0);
-          for (let document = first; document >= 0; document = byBand[band].after(document)) compare(document, row);
-        }
+  const copies = new Map<Stored, Omit<Excluded, 'line'>>();
+  const longShots = new Uint8Array(ours.length);
+  const comparedWith: Stored[] = [];
+  const texts = new SignedTexts();
+  /** Their exact similarity, if one is a near copy of the other. */
+  const similarityOf = (document: number, theirs: Stored): number | undefined => {
+    const own = ours[document];
+    if (comparedWith[document] === theirs || copies.has(own)) return;
+    comparedWith[document] = theirs;
+    if (mode === 'safe' && !mayAgree(own, theirs)) return;
+    const guess = estimate(own, theirs);
+    if (guess < threshold - ESTIMATE_MARGIN || (guess < threshold && longShots[document] >= MOST_VERIFIED)) return;
+    if (guess < threshold) longShots[document]++;
+    const similarity = jaccard(texts.words(own), texts.words(theirs));
+    if (similarity >= threshold && (mode === 'near' || agreeInFacts(texts.marked(own), texts.marked(theirs))))
+      return rounded(similarity);
+  };
+
+  try {
+    for (const { name, source } of batches) {
+      const base = cachePath(layout, 'against', name);
+      const { urls } = readCached<Batch>(base);
+      const original = `a document of --against ${source}`;
+      for (const [line, theirs] of readSignatures(base).entries()) {
+        const duplicate_of = urls[line];
+        byWords.visit(theirs.words, (document) =>
+          copies.set(ours[document], {
+            reason: 'duplicate',
+            detail: `the same text as ${original}`,
+            duplicate_of,
+            similarity: 1,
+          }),
+        );
+        const compare = (document: number): void => {
+          const similarity = similarityOf(document, theirs);
+          const detail = `similarity ${similarity} with ${original}`;
+          if (similarity) copies.set(ours[document], { reason: 'near-duplicate', detail, duplicate_of, similarity });
+        };
+        for (let band = 0; band < bands && theirs.length > 0; band++) byBand[band].visit(keyIn(band, theirs), compare);
       }
-    } finally {
-      theirs.close();
-      ours.close();
     }
+  } finally {
+    texts.close();
   }
 
-  const tables = parts.map(() => new Table(COPIED.columns));
-  for (const [document, { piece, url, isExact, similarity }] of [...copies].sort(([a], [b]) => a - b)) {
-    const { part, line } = places[document];
-    tables[part].add([line, piece, Number(isExact), Math.round(similarity * SIMILARITY_UNIT)], url);
+  for (const [at, part] of parts.entries()) {
+    const found = byPart[at].flatMap((own, line) => (copies.has(own) ? { line, ...copies.get(own) } : []));
+    await writeCached(cachePath(layout, 'against', `${part}-${key}`), found);
   }
-  const pathOf = copiesPaths(layout, input);
-  for (const [at, part] of parts.entries()) await tables[at].write(pathOf(part));
 };

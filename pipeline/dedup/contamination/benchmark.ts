@@ -1,17 +1,14 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 import { counted } from '../../corpus/counted.ts';
-import { writeJson } from '../../corpus/files/atomic.ts';
+import { cachePath, stepKey, writeCached } from '../../corpus/files/cache.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
-import { Table } from '../../corpus/files/table.ts';
 import type { Exemptions } from '../../corpus/records/exemptions.ts';
 import type { ReferenceFile } from '../../corpus/records/reference.ts';
 import type { Run } from '../../corpus/run/context.ts';
-import { unitKey } from '../../corpus/run/units.ts';
 import { maskOf } from '../../masks/index.ts';
 import { type BenchmarkText, readBenchmark } from '../../rows/benchmark.ts';
 import { Letters } from './letters.ts';
-import { lengthOf, RUN_WORDS, SHORTEST } from './phrases.ts';
+import { lengthOf, RUN_WORDS, type Sentence, SHORTEST } from './phrases.ts';
 import { Stock } from './stock.ts';
 
 const MAX_ID_LENGTH = 100;
@@ -21,13 +18,16 @@ interface Item {
   texts: BenchmarkText[];
 }
 
-/** Two tables with a row for each text of the benchmarks, its sentences and its item's name; and what is left out. */
-export function benchmarkPaths(layout: Layout, key: string): Record<'texts' | 'names' | 'exemptions', string> {
-  return {
-    texts: join(layout.dedup, `benchmark-${key}.table`),
-    names: join(layout.dedup, `benchmark-${key}-names.table`),
-    exemptions: join(layout.dedup, `benchmark-${key}-exemptions.json`),
-  };
+/** One text of a benchmark, and the name of its item. */
+export interface StoredText {
+  sentences: Sentence[];
+  name: string;
+}
+
+/** The texts of the benchmarks, and what is left out. */
+export function benchmarkPaths(layout: Layout, key: string): Record<'texts' | 'exemptions', string> {
+  const base = cachePath(layout, 'benchmarks', key);
+  return { texts: `${base}.texts`, exemptions: `${base}.exemptions` };
 }
 
 async function readItems({ options, signal }: Run, file: ReferenceFile): Promise<{ items: Item[]; unread: string[] }> {
@@ -62,7 +62,8 @@ function mention(run: Run, path: string, { stockPhrases, tooShort }: Exemptions,
 /** Copies the files' texts into the corpus, where any worker can read them, unless that is done. Gives their key. */
 export async function storeBenchmarks(run: Run, files: ReferenceFile[]): Promise<string> {
   const { layout, options } = run;
-  const key = unitKey(
+  const key = stepKey(
+    'benchmarks',
     files.map(({ sha256, name, columns }) => [sha256, name, columns]),
     options.maxBytes,
     options.maskPii,
@@ -71,8 +72,7 @@ export async function storeBenchmarks(run: Run, files: ReferenceFile[]): Promise
   const paths = benchmarkPaths(layout, key);
   if (Object.values(paths).every(existsSync)) return key;
 
-  const texts = new Table(0);
-  const names = new Table(0);
+  const texts: StoredText[] = [];
   const letters = new Letters();
   const exemptions: Exemptions[] = [];
   for (const file of files) {
@@ -89,8 +89,8 @@ export async function storeBenchmarks(run: Run, files: ReferenceFile[]): Promise
       for (const { text, id, sentences } of searched) {
         if (seen.has(text)) continue;
         seen.add(text);
-        texts.add([], JSON.stringify(sentences));
-        names.add([], `${id ? `item ${id.slice(0, MAX_ID_LENGTH)}` : 'the item'} in ${item.place} of ${file.name}`);
+        const name = `${id ? `item ${id.slice(0, MAX_ID_LENGTH)}` : 'the item'} in ${item.place} of ${file.name}`;
+        texts.push({ sentences, name });
       }
     }
     const left: Exemptions = {
@@ -102,8 +102,7 @@ export async function storeBenchmarks(run: Run, files: ReferenceFile[]): Promise
     mention(run, file.path, left, unread);
     exemptions.push(left);
   }
-  await texts.write(paths.texts);
-  await names.write(paths.names);
-  await writeJson(paths.exemptions, exemptions);
+  await writeCached(paths.texts, texts);
+  await writeCached(paths.exemptions, exemptions);
   return key;
 }

@@ -4,7 +4,7 @@
 // looked up with each left out in turn, among the phrases with each word left out. So the work does not grow with the
 // number of items that share a half.
 
-import { KeyIndex } from '../../corpus/files/keys.ts';
+import { KeyIndex } from '../key-index.ts';
 import { Letters, WORD } from './letters.ts';
 import { type Phrases, phrasesOf, type Sentence, SHORTEST, type Span } from './phrases.ts';
 

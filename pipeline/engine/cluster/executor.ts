@@ -8,16 +8,9 @@ const POLL_MS = 50;
 const LABELS: Record<UnitName, string> = {
   extract: 'extract a raw segment',
   learn: 'look for repeated passages',
-  strip: 'strip a part',
-  filter: 'filter a part',
-  count: 'count tokens',
-  sign: 'sign a part',
-  buckets: 'search for candidates',
   match: 'match parts with a reference',
   search: 'search a part for benchmarks',
   shard: 'write an export shard',
-  chunk: 'cut a part into chunks',
-  'chunk-shard': 'write a shard of chunks',
 };
 
 export type UnitQueue = JobQueue<UnitJob, LimitExceeded | null>;
@@ -26,12 +19,14 @@ export type UnitQueue = JobQueue<UnitJob, LimitExceeded | null>;
 export class ClusterExecutor implements Executor {
   /** Jobs in the queue at once: enough for the cores of a large cluster. */
   readonly width = 512;
+  readonly runHere: Executor['runHere'];
   readonly #queue: UnitQueue;
   readonly #submitter: Submitter;
   readonly #failure = new AbortController();
   #poll: Promise<Set<string>> | undefined;
 
-  constructor(queue: UnitQueue, submitter: Submitter) {
+  constructor(queue: UnitQueue, submitter: Submitter, local: Executor) {
+    this.runHere = (...task) => local.runHere(...task);
     this.#queue = queue;
     this.#submitter = submitter;
   }

@@ -71,7 +71,7 @@ export async function joinCluster(
 
   return {
     id,
-    executor: command.alone ? local.executor : new ClusterExecutor(units, submitter),
+    executor: command.alone ? local.executor : new ClusterExecutor(units, submitter, local.executor),
     useState: (work) => patiently(() => work(state)),
     async fetchAll(run, _state, pass, counters) {
       // The crawl stage starts again after a broken connection, but the run has one cap.

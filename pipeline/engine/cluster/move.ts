@@ -3,6 +3,7 @@ import type { Layout } from '../../corpus/files/layout.ts';
 import { COLUMNS, type Tables } from '../../crawl/state/schema.ts';
 import { openSqliteState } from '../../crawl/state/sqlite.ts';
 import type { State } from '../../crawl/state/state.ts';
+import { distrustPageList } from '../../crawl/store/publish-page-list.ts';
 
 const BATCH_ROWS = 2048;
 
@@ -24,6 +25,7 @@ export async function moveState(layout: Layout, to: State): Promise<boolean> {
       // A move that was killed before it removed the file.
       if ((await transaction.meta('run')) !== undefined) return;
       for (const table of Object.keys(COLUMNS)) await copyTable(from, transaction, table as keyof Tables);
+      await distrustPageList(transaction);
     });
   } finally {
     await from.close();

@@ -2,7 +2,8 @@ import { CompiledQuery, Kysely, PostgresDialect, sql } from 'kysely';
 import pg from 'pg';
 import Cursor from 'pg-cursor';
 import { FORMAT_VERSION } from '../../corpus/version.ts';
-import { COLUMNS, FRONTIER_INDEX, type Tables } from '../../crawl/state/schema.ts';
+import { changeTracking, partialIndexes } from '../../crawl/state/indexes.ts';
+import { COLUMNS, type Database, FRONTIER_INDEX } from '../../crawl/state/schema.ts';
 import { type Dialect, type KeyedTable, State } from '../../crawl/state/state.ts';
 import { END_SESSIONS, lockKey, NAME_SESSION, prepare, settingsOf } from './connection.ts';
 
@@ -26,6 +27,25 @@ function uniquely(table: KeyedTable, column: string): string {
   return LONG_KEYS.includes(table) ? `(digest_of("${column}"))` : `"${column}"`;
 }
 
+function dialectOf(id: string): Dialect {
+  return {
+    placeholder: (position) => `$${position}`,
+    uniquely,
+    integer: TYPES.integer,
+    text: TYPES.text,
+    sortKey: (value) => sql`left(${value}, ${sql.lit(SORTED_CHARACTERS)})`,
+    indexKey: (column) => `left(${column}, ${SORTED_CHARACTERS})`,
+    trigger: (event, condition, action) => [
+      `create function on_${event}() returns trigger language plpgsql
+        as $$ begin if ${condition} then ${action}; end if; return null; end $$`,
+      `create trigger on_${event} after ${event} on pages for each row execute function on_${event}()`,
+    ],
+    // PostgreSQL's text cannot hold a NUL.
+    storable: (value) => (typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value),
+    awaitTurn: (transaction) => sql`select pg_advisory_xact_lock(${lockKey(`${id} turn`)})`.execute(transaction),
+  };
+}
+
 function tableStatements([table, columns]: [string, Record<string, unknown>]): string[] {
   const [key] = Object.keys(columns);
   const definitions = Object.entries(columns).map(([name, type]) => `"${name}" ${TYPES[type as string] ?? type}`);
@@ -47,6 +67,8 @@ export async function createSchema(client: pg.Client, id: string): Promise<void>
     FRONTIER_INDEX,
     'create index on pages (host)',
     'create index on files using hash (root)',
+    ...partialIndexes(dialectOf(id)),
+    ...changeTracking(dialectOf(id)),
     `insert into meta values ('format', '${FORMAT_VERSION}')`,
   ];
   // Statements that are sent together are one transaction.
@@ -79,17 +101,7 @@ export function openPostgresState(url: string, id: string, job?: string): State 
     },
   });
   pool.on('error', () => {});
-  const dialect: Dialect = {
-    placeholder: (position) => `$${position}`,
-    uniquely,
-    integer: TYPES.integer,
-    text: TYPES.text,
-    sortKey: (value) => sql`left(${value}, ${sql.lit(SORTED_CHARACTERS)})`,
-    // PostgreSQL's text cannot hold a NUL.
-    storable: (value) => (typeof value === 'string' ? value.replaceAll('\0', '\ufffd') : value),
-    awaitTurn: (transaction) => sql`select pg_advisory_xact_lock(${lockKey(`${id} turn`)})`.execute(transaction),
-  };
-  return new State(new Kysely<Tables>({ dialect: new PostgresDialect({ pool, cursor: Cursor }) }), dialect);
+  return new State(new Kysely<Database>({ dialect: new PostgresDialect({ pool, cursor: Cursor }) }), dialectOf(id));
 }
 
 /** Ends the connection of every job that an earlier command left behind. A job's name begins with its corpus's. */

@@ -34,7 +34,7 @@ export class Link {
   }
 
   /** For the time limit of the task's thread at a step. A converter has a limit of its own, so this one starts anew after it. */
-  reading(step = 0): Reading | null {
+  reading(step: number): Reading | null {
     if (this.#threadId === null || this.#isConverting) return null;
     return { step: `${step} ${this.#conversions}`, ...usageOfThread(this.#threadId) };
   }

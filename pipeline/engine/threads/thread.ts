@@ -6,11 +6,16 @@ import type { PluginFiles } from '../../plugins/load.ts';
 import { joinLink } from '../converters/link.ts';
 
 export interface Task {
-  name: UnitName;
+  name: keyof typeof TASKS;
+  /** The corpus folder. A single page has none, and gives ''. */
   root: string;
   pluginFiles: PluginFiles;
   input: unknown;
-  /** Shared with the main thread: the document that the unit is at or -1, and then 1 once the unit itself has ended. */
+}
+
+/** A task as the pool hands it to a thread. */
+interface LinkedTask extends Task {
+  /** Shared with the main thread: the document that the task is at or -1, and then 1 once the task itself has ended. */
   position: Int32Array;
   /** Leads to the converters. */
   port: MessagePort;
@@ -21,24 +26,32 @@ Buffer.poolSize = 2 ** 17;
 
 /** Loaded on demand: a night on which nothing is extracted need not load the extractors. */
 const UNITS: Record<UnitName, () => Promise<Unit<never>>> = {
-  extract: async () => (await import('../../extract/unit.ts')).extractSegment,
-  filter: async () => (await import('../../filter/unit.ts')).filterPart,
+  extract: async () => (await import('../../visit/unit.ts')).visitPart,
   learn: async () => (await import('../../extract/repeats/learn-unit.ts')).learnHosts,
-  strip: async () => (await import('../../extract/repeats/strip-unit.ts')).stripPart,
-  count: async () => (await import('../../filter/count-unit.ts')).countTokens,
-  sign: async () => (await import('../../dedup/sign-unit.ts')).signPart,
-  buckets: async () => (await import('../../dedup/buckets-unit.ts')).findBuckets,
   match: async () => (await import('../../dedup/against/match-unit.ts')).matchParts,
   search: async () => (await import('../../dedup/contamination/search-unit.ts')).searchPart,
   shard: async () => (await import('../../export/shard-unit.ts')).writeShard,
-  chunk: async () => (await import('../../export/chunks/cut-unit.ts')).cutPart,
-  'chunk-shard': async () => (await import('../../export/chunks/shard-unit.ts')).writeChunkShard,
 };
 
-export default async function runUnit({ name, root, pluginFiles, input, position, port }: Task): Promise<void> {
-  const unit = await UNITS[name]();
+/** Beside the units, the tasks that answer with a value, and so never go to another machine. */
+const TASKS = {
+  ...UNITS,
+  seal: async () => (await import('../../ingest/seal.ts')).sealShare,
+  'extract-page': async () => (await import('../../read/tasks.ts')).extractOne,
+  'cut-page': async () => (await import('../../read/tasks.ts')).cutOne,
+};
+
+export default async function runTask({
+  name,
+  root,
+  pluginFiles,
+  input,
+  position,
+  port,
+}: LinkedTask): Promise<unknown> {
+  const work = await TASKS[name]();
   try {
-    await unit(input as never, {
+    return await work(input as never, {
       layout: layoutOf(root),
       pluginFiles,
       convert: joinLink(port),
@@ -50,6 +63,6 @@ export default async function runUnit({ name, root, pluginFiles, input, position
 }
 
 /** The entry point of a worker thread. */
-export function onThread(task: Task): Promise<void> {
-  return runUnit(task).catch((error) => Promise.reject(packError(error)));
+export function onThread(task: LinkedTask): Promise<unknown> {
+  return runTask(task).catch((error) => Promise.reject(packError(error)));
 }

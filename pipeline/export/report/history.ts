@@ -1,10 +1,9 @@
 import { statSync } from 'node:fs';
-import { basename, join } from 'node:path';
-import { readCached, writeCached } from '../../corpus/files/cache.ts';
-import type { Layout } from '../../corpus/files/layout.ts';
+import { basename } from 'node:path';
+import type { CatalogRun } from '../../catalog/catalog.ts';
 import { readLines } from '../../corpus/files/lines.ts';
-import type { ChangesResult } from '../changes/index.ts';
-import { documentFeed } from '../changes/ledger.ts';
+import { Feed } from '../changes/feed.ts';
+import type { ChangesResult } from '../changes/files.ts';
 import type { ChangeCounts } from './data.ts';
 
 const LAST_FILES = 30;
@@ -16,7 +15,7 @@ const FETCHED_AT = '"fetched_at":"';
 type Counted = ChangeCounts & { bytes: number };
 
 /** Its `asOf` is the newest fetch among the file's upserts. */
-async function readChanges(path: string): Promise<Omit<ChangeCounts, 'file'>> {
+async function countChanges(path: string): Promise<Omit<ChangeCounts, 'file'>> {
   const counts = { upserts: 0, deletes: 0 };
   let newest = '';
   for await (const lines of readLines(path)) {
@@ -39,14 +38,13 @@ async function readChanges(path: string): Promise<Omit<ChangeCounts, 'file'>> {
  * the crawl's last request, which is kept with its counts. If that is lost, it is dated by the pages in it.
  */
 export async function changeHistory(
-  layout: Layout,
+  { layout, catalog }: CatalogRun,
   latest: ChangesResult,
   lastAttempt: string | null,
 ): Promise<ChangeCounts[]> {
-  const cache = join(layout.cache, 'change-counts');
-  const known = readCached<Counted[]>(cache, []);
+  const known = catalog.setting<Counted[]>('change counts') ?? [];
   const history: Counted[] = [];
-  for (const path of documentFeed(layout).changePaths().slice(-LAST_FILES)) {
+  for (const path of new Feed(layout, 'documents').paths().slice(-LAST_FILES)) {
     const file = basename(path);
     const bytes = statSync(path).size;
     if (path === latest.file) {
@@ -54,9 +52,9 @@ export async function changeHistory(
       continue;
     }
     const before = known.find((counted) => counted.file === file);
-    const { upserts, deletes, asOf = null } = before?.bytes === bytes ? before : await readChanges(path);
+    const { upserts, deletes, asOf = null } = before?.bytes === bytes ? before : await countChanges(path);
     history.push({ file, bytes, upserts, deletes, asOf: before?.asOf ?? asOf });
   }
-  if (JSON.stringify(history) !== JSON.stringify(known)) await writeCached(cache, history);
+  catalog.set('change counts', history);
   return history.map(({ bytes: _, ...counts }) => counts);
 }

@@ -1,7 +1,9 @@
-import { hostOf, type Statistics } from '../statistics.ts';
+import type { Catalog } from '../../catalog/catalog.ts';
+import { hostOf } from '../../catalog/facets.ts';
+import { type Group, latestAttempts } from '../../catalog/pages.ts';
+import type { Statistics } from '../statistics.ts';
 import { label, TopK } from './bounds.ts';
 import type { HostRow, Trouble, WarningHost } from './data.ts';
-import type { Fate } from './fates.ts';
 import { LastRequests } from './last-requests.ts';
 import { ALWAYS_TOLD, isoTime, troubleOf } from './troubles.ts';
 
@@ -32,23 +34,24 @@ export class HostCounter {
   readonly #byHost = new Map<string, HostCounts>();
   #latestRun = 0;
 
-  add(fate: Fate): void {
-    const { page, drop } = fate;
+  add(fate: Group, catalog: Catalog): void {
+    const { page, drop, count } = fate;
     const host = this.#countsOf(hostOf(page.url));
     const { counts, optOuts, requests, troubledAt } = host;
-    counts.urls++;
-    if (!drop) counts.exported++;
+    counts.urls += count;
+    if (!drop) counts.exported += count;
     const trouble = troubleOf(fate)?.trouble;
     const part = trouble ?? (drop && (drop.reason === 'not-reached' ? 'waiting' : 'other'));
-    if (part) counts[part] = (counts[part] ?? 0) + 1;
+    if (part) counts[part] = (counts[part] ?? 0) + count;
     if (trouble) troubledAt[trouble] = Math.max(troubledAt[trouble] ?? 0, page.attempted_at ?? 0);
-    requests.add(page, trouble);
+    requests.add(fate, trouble);
     this.#latestRun = Math.max(this.#latestRun, requests.run);
     host.downSince = page.host_down_since ?? host.downSince;
     for (const optOut of page.opt_outs ?? []) optOuts.add(optOut);
     if (drop?.reason === 'opt-out') for (const optOut of drop.detail?.split(', ') ?? []) optOuts.add(optOut);
     const wasRequested = !page.source && page.reason !== 'robots' && page.reason !== 'blocked-address';
-    if (wasRequested && page.attempted_at !== undefined) host.latest.offer(page.attempted_at);
+    if (!wasRequested || page.attempted_at === undefined) return;
+    for (const time of latestAttempts(catalog, fate, PACED_REQUESTS)) host.latest.offer(time);
   }
 
   /** The hosts that have a trouble. */

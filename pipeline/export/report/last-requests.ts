@@ -1,4 +1,4 @@
-import type { PageEntry } from '../../corpus/records/page-list.ts';
+import type { Group } from '../../catalog/pages.ts';
 import { label } from './bounds.ts';
 import type { Cause, LastRun, Trouble } from './data.ts';
 
@@ -14,20 +14,20 @@ export class LastRequests {
   #asked = 0;
   #troubles: Partial<Record<Trouble, { count: number; causes: Map<Cause, number> }>> = {};
 
-  add(page: PageEntry, trouble: Trouble | undefined): void {
+  add({ page, count }: Group, trouble: Trouble | undefined): void {
     const { run = 0, attempted_at: at, reason } = page;
     if (page.source || page.barred || at === undefined || reason === 'robots' || run < this.run) return;
     if (run > this.run) this.#begin(run);
     this.at = Math.max(this.at, at);
-    this.#asked++;
-    if (reason === undefined) this.served++;
+    this.#asked += count;
+    if (reason === undefined) this.served += count;
     if (reason === undefined || trouble === undefined) return;
     this.#troubles[trouble] ??= { count: 0, causes: new Map() };
     const counts = this.#troubles[trouble];
     const cause = page.http_status ?? label(page.detail ?? reason);
-    counts.count++;
+    counts.count += count;
     if (counts.causes.has(cause) || counts.causes.size < MOST_CAUSES)
-      counts.causes.set(cause, (counts.causes.get(cause) ?? 0) + 1);
+      counts.causes.set(cause, (counts.causes.get(cause) ?? 0) + count);
   }
 
   has(trouble: Trouble): boolean {

@@ -1,6 +1,7 @@
-import { crc32 } from 'node:zlib';
-import { type Drop, REASON_NAMES, type Reason, type ReasonCounts } from '../../corpus/records/reasons.ts';
-import { addressOf, label, TopK, within } from './bounds.ts';
+import type { Catalog } from '../../catalog/catalog.ts';
+import { fatesOf } from '../../catalog/pages.ts';
+import { type Drop, REASON_NAMES, type ReasonCounts } from '../../corpus/records/reasons.ts';
+import { addressOf, label, within } from './bounds.ts';
 import type { Loss } from './data.ts';
 
 const EXAMPLES = 8;
@@ -11,21 +12,12 @@ function exampleOf({ url, detail, duplicate_of: kept }: Drop): Loss['examples'][
 }
 
 /** Draws examples of each reason by a hash of the URL: the first few would all be from one corner of one site. */
-export class LossSampler {
-  readonly #drawn = new Map<Reason, TopK<{ drop: Drop; lot: number }>>(
-    REASON_NAMES.map((reason) => [reason, new TopK(EXAMPLES, (a, b) => a.lot - b.lot)]),
-  );
-
-  add(drop: Drop): void {
+export function lossesOf(catalog: Catalog, counts: ReasonCounts): Loss[] {
+  return REASON_NAMES.filter((reason) => counts[reason]).map((reason) => {
     // A report gets passed around, and the address of a forgotten page can say as much as its text.
-    if (drop.reason !== 'forgotten') this.#drawn.get(drop.reason)?.offer({ drop, lot: crc32(drop.url) });
-  }
-
-  losses(counts: ReasonCounts): Loss[] {
-    const losses = [...this.#drawn].map(([reason, { items }]) => {
-      const examples = items.map(({ drop }) => drop).sort((a, b) => (a.url < b.url ? -1 : 1));
-      return { reason, count: counts[reason] ?? 0, examples: within(BYTES_A_REASON, examples.map(exampleOf)) };
-    });
-    return losses.filter(({ count }) => count > 0);
-  }
+    const drawn =
+      reason === 'forgotten' ? [] : fatesOf(catalog, `where reason = ? order by lot, url limit ${EXAMPLES}`, reason);
+    const examples = Array.from(drawn, ({ drop }) => drop as Drop).sort((a, b) => (a.url < b.url ? -1 : 1));
+    return { reason, count: counts[reason] as number, examples: within(BYTES_A_REASON, examples.map(exampleOf)) };
+  });
 }

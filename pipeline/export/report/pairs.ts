@@ -1,9 +1,7 @@
-import { Table } from '../../corpus/files/table.ts';
-import { CANDIDATE, inFileOrder, readSelection, selectionsOf } from '../../corpus/records/candidates.ts';
+import type { Catalog } from '../../catalog/catalog.ts';
 import type { Document } from '../../corpus/records/document.ts';
-import { partsOf } from '../../corpus/records/parts.ts';
-import type { Run } from '../../corpus/run/context.ts';
-import { startOf, TopK } from './bounds.ts';
+import type { Reason } from '../../corpus/records/reasons.ts';
+import { startOf } from './bounds.ts';
 import type { Pair, Passage } from './data.ts';
 import { passageOf } from './samples.ts';
 
@@ -15,33 +13,23 @@ const INSERTION_END = 1500;
 /** Where a text goes on after an insertion is found by a few stretches of it, as one of them may differ too. */
 const PROBE = { characters: 100, offsets: [0, 200, 400, 600, 800] };
 
-export type DocumentPair = Record<'kept' | 'dropped', Document>;
+type DocumentPair = Record<'kept' | 'dropped', Document>;
 
 /** A hash is as good as a draw, and gives the same pairs on every replay. */
-function choose(candidates: Table, matches: Table): { kept: number; dropped: number }[] {
-  const chosen = new TopK<{ kept: number; dropped: number; draw: number }>(PAIRS, (a, b) => a.draw - b.draw);
-  const { contentHash } = CANDIDATE;
-  for (let dropped = 0; dropped < matches.length; dropped++) {
-    const kept = matches.get(dropped, 0) - 1;
-    if (kept < 0 || candidates.get(kept, contentHash) === candidates.get(dropped, contentHash)) continue;
-    chosen.offer({ kept, dropped, draw: candidates.get(dropped, contentHash) });
-  }
-  return chosen.items;
-}
+const DRAW = `select compared, original, similarity from pages where reason = ? and original is not null
+  and (select count(distinct content_hash) from versions where id in (compared, original)) = 2 order by lot, url limit ?`;
 
-/** Some near-duplicates, each with the document that it was dropped for. Both have passed every filter. */
-export async function readPairs({ layout, options, signal }: Run): Promise<DocumentPair[]> {
-  const candidates = Table.open(layout.candidates);
-  const chosen = choose(candidates, Table.open(layout.matches));
-  const rows = Uint32Array.from(new Set(chosen.flatMap(({ kept, dropped }) => [kept, dropped])));
-  const documents: Record<number, Document> = {};
-  for (const selection of selectionsOf(candidates, inFileOrder(candidates, rows), partsOf(layout, options))) {
-    signal.throwIfAborted();
-    readSelection(layout, selection, (line, row) => {
-      documents[row] = { ...JSON.parse(line.toString()), markdown: '' };
-    });
-  }
-  return chosen.map(({ kept, dropped }) => ({ kept: documents[kept], dropped: documents[dropped] }));
+/** Some copies, each with the document that it was dropped for, the least similar first. Their texts differ. */
+export function pairsOf(catalog: Catalog): Pair[] {
+  const reader = catalog.reader();
+  const draw = (reason: Reason, count: number) =>
+    catalog.all<Record<'compared' | 'original' | 'similarity', number>>(DRAW, reason, count);
+  const near = draw('near-duplicate', PAIRS);
+  return [...near, ...draw('duplicate', PAIRS - near.length)]
+    .map(({ compared, original, similarity }) =>
+      pairOf({ kept: reader.document(original), dropped: reader.document(compared) }, similarity),
+    )
+    .sort((a, b) => a.similarity - b.similarity);
 }
 
 function endOf(text: string, start: number): string {

@@ -1,7 +1,6 @@
+import type { CatalogRun } from '../../catalog/catalog.ts';
 import { readCached } from '../../corpus/files/cache.ts';
-import { partsOf } from '../../corpus/records/parts.ts';
 import { passagesPath, type StrippedPassages } from '../../corpus/repeats/stored.ts';
-import type { Run } from '../../corpus/run/context.ts';
 import { label } from './bounds.ts';
 import type { ReportData } from './data.ts';
 
@@ -9,10 +8,10 @@ const PASSAGES_OF_HOST = 200;
 const PASSAGE_CHARACTERS = 300;
 
 /** The hosts with the most passages come first. */
-export function repeatsOf({ layout, options }: Run): NonNullable<ReportData['repeats']> {
+export function repeatsOf({ layout, catalog }: CatalogRun): NonNullable<ReportData['repeats']> {
   const hosts = new Map<string, Map<string, string>>();
-  for (const { name } of partsOf(layout, options)) {
-    for (const [host, passages] of readCached<StrippedPassages>(passagesPath(layout, name), []))
+  for (const { documents } of catalog.parts()) {
+    for (const [host, passages] of readCached<StrippedPassages>(passagesPath(layout, documents), []))
       if (passages.length > 0) hosts.set(host, new Map([...passages, ...(hosts.get(host) ?? [])]));
   }
   return Array.from(hosts, ([host, passages]) => ({

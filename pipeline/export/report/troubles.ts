@@ -1,7 +1,7 @@
+import type { Fate, Group } from '../../catalog/pages.ts';
 import { isWithheld } from '../../corpus/records/page-list.ts';
 import type { Reason, ReasonCounts } from '../../corpus/records/reasons.ts';
 import type { Trouble, Warning, WarningHost } from './data.ts';
-import type { Fate } from './fates.ts';
 import { isNotable } from './notable.ts';
 
 const NAMED_HOSTS = 3;
@@ -57,13 +57,13 @@ export class TroubleCounter {
   readonly #counts = new Map(TROUBLES.map((trouble) => [trouble, { at: 0, exported: 0, reasons: {} as ReasonCounts }]));
   #tried = 0;
 
-  add(fate: Fate): void {
-    if (fate.page.status !== 'pending') this.#tried++;
+  add(fate: Group): void {
+    if (fate.page.status !== 'pending') this.#tried += fate.count;
     const found = troubleOf(fate);
     const counts = found && this.#counts.get(found.trouble);
     if (!counts) return;
-    counts.reasons[found.reason] = (counts.reasons[found.reason] ?? 0) + 1;
-    if (!fate.drop) counts.exported++;
+    counts.reasons[found.reason] = (counts.reasons[found.reason] ?? 0) + fate.count;
+    if (!fate.drop) counts.exported += fate.count;
     counts.at = Math.max(counts.at, fate.page.attempted_at ?? 0);
   }
 

@@ -1,16 +1,10 @@
+import type { Catalog } from '../../catalog/catalog.ts';
+import { AS_LISTED, census, countOf, type Fate, fatesOf, type Group } from '../../catalog/pages.ts';
 import { isCurrent, isWithheld } from '../../corpus/records/page-list.ts';
 import { bytesOf, label } from './bounds.ts';
 import type { ReportData, UrlRow } from './data.ts';
 import { FATE_NAMES, type FateName, fateName } from './fate-names.ts';
-import type { Fate } from './fates.ts';
 import { troubleOf } from './troubles.ts';
-
-/** The listed URLs of one fate. Once it has had to give up a row, it takes no more. */
-interface Group {
-  rows: UrlRow[];
-  bytes: number;
-  isFull: boolean;
-}
 
 function rowOf(fate: Fate): UrlRow {
   const { page, drop } = fate;
@@ -25,55 +19,42 @@ function rowOf(fate: Fate): UrlRow {
   return row;
 }
 
+function fatesNamed(catalog: Catalog, name: FateName, groups: Group[]): Generator<Fate> {
+  const kinds = JSON.stringify(groups.filter(({ page }) => page.reason).map(({ kind }) => kind));
+  const [isLastGood, order] = ['kind in (select value from json_each(?))', `order by ${AS_LISTED}`];
+  // The plus keeps SQLite from going through all exported pages for these few.
+  if (name === 'last-good') return fatesOf(catalog, `where +reason is null and ${isLastGood} ${order}`, kinds);
+  if (name === 'exported') return fatesOf(catalog, `where reason is null and not ${isLastGood} ${order}`, kinds);
+  return fatesOf(catalog, `where reason = ? ${order}`, name);
+}
+
 /**
- * As many URLs with their fates as fit into some bytes. Exported pages give way first, and then the fate that takes
- * most room: so a million URLs that were not reached do not crowd out ten that failed.
+ * As many URLs with their fates as fit into some bytes, the drops first. The fate that has taken least room so far goes
+ * next, so a million URLs that were not reached do not crowd out ten that failed. Exported pages get what is left.
  */
-export class UrlList {
-  readonly #groups = new Map<FateName, Group>(FATE_NAMES.map((name) => [name, { rows: [], bytes: 0, isFull: false }]));
-  readonly #mostBytes: number;
-  #bytes = 0;
-  #total = 0;
-
-  constructor(mostBytes: number) {
-    this.#mostBytes = mostBytes;
-  }
-
-  add(fate: Fate): void {
-    // A report gets passed around, and the address of a forgotten page can say as much as its text.
-    if (fate.drop?.reason === 'forgotten') return;
-    this.#total++;
-    const row = rowOf(fate);
-    const group = this.#group(fateName(row));
-    if (group.isFull) return;
-    group.rows.push(row);
-    this.#resize(group, bytesOf(row));
-    this.#shrinkTo(this.#mostBytes);
-  }
-
-  /** Drops come first. */
-  within(bytes: number): ReportData['urls'] {
-    this.#shrinkTo(Math.max(0, bytes));
-    return { rows: [...this.#groups.values()].flatMap(({ rows }) => rows), total: this.#total };
-  }
-
-  #group(name: FateName): Group {
-    return this.#groups.get(name) as Group;
-  }
-
-  #resize(group: Group, bytes: number): void {
-    group.bytes += bytes;
-    this.#bytes += bytes;
-  }
-
-  #shrinkTo(bytes: number): void {
-    const exported = this.#group('exported');
-    while (this.#bytes > bytes) {
-      const group =
-        exported.bytes > 0 ? exported : [...this.#groups.values()].reduce((a, b) => (b.bytes > a.bytes ? b : a));
-      this.#resize(group, -bytesOf(group.rows.pop()));
-      group.isFull = true;
-      exported.isFull = true;
+export function urlsWithin(catalog: Catalog, bytes: number): ReportData['urls'] {
+  // A report gets passed around, and the address of a forgotten page can say as much as its text.
+  const groups = census(catalog).filter(({ drop }) => drop?.reason !== 'forgotten');
+  const present = new Set(groups.map((group) => fateName(rowOf(group))));
+  const lists = FATE_NAMES.filter((name) => present.has(name)).map((name) => ({
+    fates: fatesNamed(catalog, name, groups),
+    rows: [] as UrlRow[],
+    taken: name === 'exported' ? Number.POSITIVE_INFINITY : 0,
+  }));
+  for (let open = lists, left = bytes; open.length > 0; ) {
+    const list = open.reduce((least, other) => (other.taken < least.taken ? other : least));
+    const { done, value } = list.fates.next();
+    if (done) {
+      open = open.filter((other) => other !== list);
+      continue;
     }
+    const row = rowOf(value);
+    const size = bytesOf(row);
+    if (size > left) break;
+    list.rows.push(row);
+    list.taken += size;
+    left -= size;
   }
+  for (const { fates } of lists) fates.return(undefined);
+  return { rows: lists.flatMap(({ rows }) => rows), total: countOf(groups, () => true) };
 }

@@ -1,8 +1,9 @@
 import type { Signpost } from '../../corpus/records/signpost.ts';
+import type { ExtractorName } from '../../options/declarations.ts';
 import { type Resolver, resolverFor } from './addresses.ts';
 import type { Block } from './block.ts';
 import type { Extractor } from './extractors/extractor.ts';
-import { EXTRACTORS, type ExtractorName } from './extractors/index.ts';
+import { EXTRACTORS } from './extractors/index.ts';
 import { lengthOf, type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
 import { parseHtml } from './parse.ts';
 import { type Rendering, render, type Start } from './render.ts';
@@ -16,7 +17,6 @@ export interface ChainOptions extends Partial<Selectors> {
   minLength: number;
   /** By default, `keep`. */
   links?: 'keep' | 'text';
-  signposts?: boolean;
 }
 
 export interface HtmlContent extends Rendering {
@@ -105,6 +105,6 @@ export async function chooseContent(
 export async function extractHtml(html: string, url: string, options: ChainOptions): Promise<HtmlContent> {
   const { page, chosen } = await chooseContent(html, url, options);
   const { text, markdown, extractor } = chosen;
-  const signposts = options.signposts ? signpostsOf(page.tree, chosen.starts) : undefined;
+  const signposts = signpostsOf(page.tree, chosen.starts);
   return { tree: page.tree, text, markdown, extractor, needsJavaScript: looksLikeShell(page, text), signposts };
 }

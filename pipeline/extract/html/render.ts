@@ -1,3 +1,4 @@
+import { addTo } from '../../corpus/group.ts';
 import type { Resolver } from './addresses.ts';
 import { type Block, notesOf, prefixed } from './block.ts';
 import { fenceFor, inlineMarkdown, safeTex, type Targets } from './inline.ts';
@@ -193,7 +194,7 @@ export function render(chosen: readonly Block[], resolve: Resolver | null): Rend
     let hasLines = false;
     for (; positions[at]?.grid === grid && positions[at].cell; at++) {
       const own = positions[at].cell as Element;
-      if (!content.get(own)?.push(blocks[at])) content.set(own, [blocks[at]]);
+      addTo(content, own, blocks[at]);
       hasLines ||= blocks[at].code !== null && blocks[at].text.includes('\n');
     }
     at--;

@@ -1,3 +1,4 @@
+import { addTo } from '../../corpus/group.ts';
 import type { Line } from './lines.ts';
 import { DOT_LEADER, type Paragraph } from './paragraphs.ts';
 import type { Bookmark } from './reader.ts';
@@ -28,8 +29,7 @@ export function markBookmarked(lines: readonly Line[], bookmarks: readonly Bookm
       const run = lines.slice(start, end);
       const text = run.map((line) => line.text).join(' ');
       if (text.length > MAX_LENGTH || run.some(({ table, heading }) => table || heading > 0)) break;
-      for (const key of new Set([text, withoutNumber(text)].map(keyOf)))
-        if (!places.get(key)?.push(run)) places.set(key, [run]);
+      for (const key of new Set([text, withoutNumber(text)].map(keyOf))) addTo(places, key, run);
     }
   }
   for (const { title, level } of bookmarks) {

@@ -1,3 +1,4 @@
+import { groupBy } from '../../corpus/group.ts';
 import type { Converted } from '../../corpus/records/content.ts';
 import type { QualityFlag } from '../../corpus/records/quality-flags.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
@@ -32,9 +33,7 @@ async function readWith(
     return { reason: 'too-large', detail: `the PDF has ${reader.pages} pages, over the limit of ${MAX_PAGES}` };
   const info = await reader.info();
   const xmp = mayReserve(bytes) ? await (await second()).xmp() : '';
-  const bookmarks = new Map<number, Bookmark[]>();
-  for (const bookmark of reader.bookmarks())
-    if (!bookmarks.get(bookmark.page)?.push(bookmark)) bookmarks.set(bookmark.page, [bookmark]);
+  const bookmarks = groupBy(reader.bookmarks(), ({ page }) => page);
 
   const flags = new Set<QualityFlag>();
   const recognized = async (sheet: Sheet): Promise<Sheet> => {

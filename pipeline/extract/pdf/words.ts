@@ -1,5 +1,6 @@
 // Puts a page's words right before anything is made of them.
 
+import { addTo } from '../../corpus/group.ts';
 import { type Box, holds, median, middleOf, type Rules, type Sheet, type Word, wordAt } from './sheet.ts';
 import { spelled, UNSPACED } from './spelling.ts';
 
@@ -47,7 +48,7 @@ function withoutOverprints(words: readonly Word[]): Word[] {
     const reach = Math.min(0.2 * word.size, (word.right - word.left) / 2);
     if (same?.some(({ left, top }) => Math.abs(left - word.left) < reach && Math.abs(top - word.top) < 0.2 * word.size))
       return false;
-    if (!same?.push(word)) seen.set(word.text, [word]);
+    addTo(seen, word.text, word);
     return true;
   });
 }

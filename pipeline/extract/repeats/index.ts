@@ -1,45 +1,34 @@
-import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { readCached, writeCached } from '../../corpus/files/cache.ts';
+import { existsSync } from 'node:fs';
+import type { CatalogRun } from '../../catalog/catalog.ts';
+import { cachePath, readCached, writeCached } from '../../corpus/files/cache.ts';
 import type { Layout } from '../../corpus/files/layout.ts';
-import { extractedFiles, type Part, readFacts, strippedNamesPath } from '../../corpus/records/parts.ts';
-import { passagesPath, siteHost } from '../../corpus/repeats/stored.ts';
-import { eachUnit, type Run } from '../../corpus/run/context.ts';
-import { unitKey } from '../../corpus/run/units.ts';
+import { readExtracted } from '../../corpus/records/documents-file.ts';
+import { siteHost } from '../../corpus/repeats/stored.ts';
 import { learnRepeats } from './learn.ts';
-import type { StripInput } from './strip-unit.ts';
+export type Furniture = [host: string, keys: string[]][];
 
-const hostsPath = (layout: Layout, part: string): string => join(layout.extracted, `${part}.hosts`);
-
-async function hostsIn(layout: Layout, part: string): Promise<string[]> {
-  const path = hostsPath(layout, part);
+async function hostsIn(layout: Layout, name: string): Promise<string[]> {
+  const path = cachePath(layout, 'strip', `${name}.hosts`);
   if (!existsSync(path))
-    await writeCached(path, [...new Set(readFacts(layout, part).flatMap(({ url }) => siteHost(url) ?? []))]);
+    await writeCached(path, [
+      ...new Set(readExtracted(layout, name).flatMap(({ facts }) => siteHost(facts.url) ?? [])),
+    ]);
   return readCached(path);
 }
 
 /**
- * Gives each part that may hold furniture a twin without it, named after the furniture of its own hosts. So a new
- * passage on one host leaves the other hosts' parts as they are. Returns the paths of all that belongs to the twins.
+ * For each extracted segment, the furniture of its own hosts. So a new passage on one host leaves the other hosts'
+ * parts as they are.
  */
-export async function stripRepeats(run: Run, parts: Part[]): Promise<string[]> {
-  const { layout } = run;
-  if (!run.options.stripRepeats) {
-    rmSync(layout.repeats, { force: true });
-    return [];
+export async function furnitureOf(run: CatalogRun, extracted: Map<number, string>): Promise<Map<number, Furniture>> {
+  const repeats = await learnRepeats(run, extracted);
+  const furniture = new Map<number, Furniture>();
+  for (const [segment, name] of extracted) {
+    const own: Furniture = (await hostsIn(run.layout, name)).map((host) => [host, repeats.get(host)?.keys ?? []]);
+    furniture.set(
+      segment,
+      own.filter(([, keys]) => keys.length > 0),
+    );
   }
-  const repeats = await learnRepeats(run, parts);
-  const twins: StripInput[] = [];
-  for (const { name: whole } of parts) {
-    const furniture = (await hostsIn(layout, whole))
-      .map((host): [string, string[]] => [host, repeats.get(host)?.keys ?? []])
-      .filter(([, keys]) => keys.length > 0);
-    const [segment, key, bytes] = whole.split('-');
-    if (furniture.length > 0) twins.push({ whole, furniture, part: `${segment}-${unitKey(key, furniture)}-${bytes}` });
-  }
-  const filesOf = ({ part }: StripInput): string[] => [...extractedFiles(layout, part), passagesPath(layout, part)];
-  const due = twins.filter((twin) => !filesOf(twin).every(existsSync));
-  await eachUnit(run, 'extract', due, (twin) => run.executor.run('strip', twin));
-  await writeCached(strippedNamesPath(layout), Object.fromEntries(twins.map(({ whole, part }) => [whole, part])));
-  return [strippedNamesPath(layout), ...parts.map(({ name }) => hostsPath(layout, name)), ...twins.flatMap(filesOf)];
+  return furniture;
 }

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { readCached } from '../../corpus/files/cache.ts';
+import type { CatalogRun } from '../../catalog/catalog.ts';
+import { readCached, stepKey } from '../../corpus/files/cache.ts';
 import { documentId } from '../../corpus/records/document.ts';
-import { isCurrent, readPageList } from '../../corpus/records/page-list.ts';
-import { extractionSettings, type Part, readFacts } from '../../corpus/records/parts.ts';
+import { isCurrent, listCursor, readPageList } from '../../corpus/records/page-list.ts';
 import { LEAST_PAGES } from '../../corpus/repeats/furniture.ts';
 import { type HostRepeats, readRepeats, siteHost, writeRepeats } from '../../corpus/repeats/stored.ts';
-import { eachUnit, type Run } from '../../corpus/run/context.ts';
-import { unitKey } from '../../corpus/run/units.ts';
+import { eachUnit } from '../../corpus/run/context.ts';
+import { extractionKey } from '../settings.ts';
 import { type LearnInput, learntPath } from './learn-unit.ts';
 
 /** A host is known by the pages with the lowest ids. That is as good as a draw, and new pages change it little. */
@@ -23,9 +23,9 @@ interface Sampled {
 
 const lowest = (pages: Sampled[]): Sampled[] => pages.sort((a, b) => (a.id < b.id ? -1 : 1)).slice(0, SAMPLE_PAGES);
 
-async function samplesOf({ layout }: Run): Promise<[host: string, pages: Sampled[]][]> {
+async function samplesOf({ layout, proposed }: CatalogRun): Promise<[host: string, pages: Sampled[]][]> {
   const samples = new Map<string, Sampled[]>();
-  for await (const pages of readPageList(layout)) {
+  for await (const pages of readPageList(layout, { proposed })) {
     for (const { url, segment, record } of pages.filter(isCurrent)) {
       const host = siteHost(url);
       if (host === null) continue;
@@ -38,45 +38,38 @@ async function samplesOf({ layout }: Run): Promise<[host: string, pages: Sampled
 }
 
 /** A host's sample stays within one unit. */
-function unitsFor({ layout }: Run, parts: Part[], samples: Sampled[][]): LearnInput[] {
-  const units: LearnInput[] = [];
-  const unitOf = new Map<string, LearnInput>();
-  let pages = PAGES_IN_UNIT;
+function unitsFor(extracted: Map<number, string>, samples: Sampled[][]): LearnInput[] {
+  const units: Sampled[][] = [];
   for (const sample of samples) {
-    if (pages + sample.length > PAGES_IN_UNIT) {
-      units.push([]);
-      pages = 0;
-    }
-    pages += sample.length;
-    for (const { record } of sample) unitOf.set(record, units[units.length - 1]);
+    if ((units.at(-1)?.length ?? PAGES_IN_UNIT) + sample.length > PAGES_IN_UNIT) units.push([]);
+    units[units.length - 1].push(...sample);
   }
-  const segments = new Set(samples.flat().map(({ segment }) => segment));
-  for (const { name } of parts.filter(({ segment }) => segments.has(segment))) {
-    for (const [line, { record }] of readFacts(layout, name).entries()) {
-      const unit = unitOf.get(record);
-      if (unit?.at(-1)?.[0] === name) unit.at(-1)?.[1].push(line);
-      else unit?.push([name, [line]]);
-    }
-  }
-  return units;
+  return units.map((pages) =>
+    [...extracted].flatMap(([segment, name]): LearnInput => {
+      const records = pages.filter((page) => page.segment === segment).map(({ record }) => record);
+      return records.length > 0 ? [[name, records]] : [];
+    }),
+  );
 }
 
 /**
  * Looks again at each host whose sample has changed, and gives the furniture of all. What was furniture once stays so:
  * else it would come back into the last pages that have it.
  */
-export async function learnRepeats(run: Run, parts: Part[]): Promise<Map<string, HostRepeats>> {
-  const { layout } = run;
+export async function learnRepeats(run: CatalogRun, extracted: Map<number, string>): Promise<Map<string, HostRepeats>> {
+  const { layout, catalog } = run;
   const hosts = await readRepeats(layout);
-  const settings = unitKey(extractionSettings(run.options));
-  const due = (existsSync(layout.pages) ? await samplesOf(run) : [])
-    .map(([host, pages]) => ({ host, pages, sample: unitKey(settings, ...pages.map(({ record }) => record)) }))
+  if (!existsSync(layout.pages)) return hosts;
+  const settings = extractionKey(run.options);
+  const seen = (): string =>
+    stepKey('strip', settings, listCursor(layout), [...hosts.values()].map(({ sample }) => sample).sort());
+  if (!run.proposed && catalog.setting('repeats') === seen()) return hosts;
+  const due = (await samplesOf(run))
+    .map(([host, pages]) => ({ host, pages, sample: stepKey('strip', settings, ...pages.map(({ record }) => record)) }))
     .filter(({ host, sample }) => hosts.get(host)?.sample !== sample);
-  if (due.length === 0) return hosts;
 
   const units = unitsFor(
-    run,
-    parts,
+    extracted,
     due.map(({ pages }) => pages),
   );
   await eachUnit(run, 'extract', units, (unit) => run.executor.run('learn', unit));
@@ -85,6 +78,7 @@ export async function learnRepeats(run: Run, parts: Part[]): Promise<Map<string,
     const keys = new Set([...(hosts.get(host)?.keys ?? []), ...(learnt.get(host) ?? [])]);
     hosts.set(host, { host, sample, keys: [...keys].slice(-MOST_KEYS) });
   }
-  await writeRepeats(layout, hosts.values());
+  if (due.length > 0) await writeRepeats(layout, hosts.values());
+  catalog.set('repeats', run.proposed ? null : seen());
   return hosts;
 }

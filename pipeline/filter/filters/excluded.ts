@@ -1,17 +1,9 @@
 import { globMatcher } from '../../corpus/urls/globs.ts';
-import { globs, option } from '../../options/types.ts';
-import { defineFilter } from '../filter.ts';
+import type { Filter } from '../filter.ts';
 
-export const excluded = defineFilter({
+export const excluded: Filter = {
   name: 'excluded',
   drops: 'matches no `--include`, or matches an `--exclude`',
-  options: {
-    include: option('stages', 'stored', globs, [], {
-      placeholder: 'GLOB',
-      help: 'Export only these URLs; others are still fetched for their links',
-    }),
-    exclude: option('stages', 'stored', globs, [], { placeholder: 'GLOB', help: 'Do not export these URLs' }),
-  },
   prepare({ include, exclude }) {
     const includedBy = globMatcher(include);
     const excludedBy = globMatcher(exclude);
@@ -21,4 +13,4 @@ export const excluded = defineFilter({
       return glob ? { reason: 'excluded', drop: `matches --exclude ${glob}` } : undefined;
     };
   },
-});
+};

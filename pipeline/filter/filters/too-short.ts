@@ -1,5 +1,4 @@
-import { count, option } from '../../options/types.ts';
-import { defineFilter } from '../filter.ts';
+import type { Filter } from '../filter.ts';
 
 /** All that a page shows while its scripts have yet to fill it. */
 const PLACEHOLDER = /^(?:loading|please wait|redirecting|one moment)(?:[.!]?|\b[^.…\n]{0,24}(?:…|\.{3}))$/i;
@@ -10,16 +9,9 @@ function saysNothing(text: string): boolean {
   return !/[\p{L}\p{N}]/u.test(text) || PLACEHOLDER.test(text.trim());
 }
 
-export const tooShort = defineFilter({
+export const tooShort: Filter = {
   name: 'too-short',
   drops: 'has no more characters than `--min-length`; without that flag under `--purpose rag`, is empty or a shell',
-  options: {
-    // Extraction reads it too: a shorter text sends the page on to the next extractor.
-    minLength: option('extract', 'stored', count(0), 200, {
-      placeholder: 'N',
-      help: 'A text must have more characters than this; without it, --purpose rag keeps short pages',
-    }),
-  },
   prepare({ minLength, keepsShortPages }) {
     return (page) => {
       const { characters, needsJavaScript } = page;
@@ -32,4 +24,4 @@ export const tooShort = defineFilter({
       return { reason: 'too-short', drop: `${characters} characters, not over --min-length ${minLength}${cause}` };
     };
   },
-});
+};

@@ -1,10 +1,9 @@
-import { defineFilter } from '../filter.ts';
+import type { Filter } from '../filter.ts';
 
-export const unfit = defineFilter({
+export const unfit: Filter = {
   name: 'unfit',
   drops: 'extraction found unreadable, a wall, a soft 404 or marked `noindex`',
-  options: {},
   prepare() {
     return ({ rejection }) => (rejection ? { reason: rejection.reason, drop: rejection.detail } : undefined);
   },
-});
+};

@@ -13,7 +13,7 @@ export type TdmrepAnswer =
 export const tdmrepUrl = (origin: string): string => `${origin}/.well-known/tdmrep.json`;
 
 /** The file is a list of rules. Some sites give their one rule without the list. */
-export function isTdmrepFile(json: string): boolean {
+function isTdmrepFile(json: string): boolean {
   try {
     const value = JSON.parse(json);
     return Array.isArray(value) || 'tdm-reservation' in value;

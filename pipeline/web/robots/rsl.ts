@@ -1,6 +1,7 @@
 // Reads the licences of Really Simple Licensing (RSL) 1.0: https://rslstandard.org/rsl.
 
 import { Parser } from 'htmlparser2';
+import { addTo } from '../../corpus/group.ts';
 import type { OptOut } from '../../corpus/records/opt-outs.ts';
 import { longestMatch, type PathMatcher, type PathRule, pathsOf, withinBudget } from './match.ts';
 
@@ -104,9 +105,7 @@ export function parseRsl(xml: string): Terms | null {
   for (const content of contents.filter((one) => childrenOf(one, 'license').length > 0)) {
     // RSL's own templates have had typographic quotes around this value.
     const url = (content.attributes.url ?? '').replace(/^[\s“”]+|[“”]$/g, '').trim();
-    const same = byUrl.get(url) ?? [];
-    same.push(content);
-    byUrl.set(url, same);
+    addTo(byUrl, url, content);
   }
   return [...byUrl].map(([url, same]) => ({ url, refuses: refusalsOf(same) }));
 }

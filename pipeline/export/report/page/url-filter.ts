@@ -1,4 +1,4 @@
-import { hostOf } from '../../statistics.ts';
+import { hostOf } from '../../../catalog/facets.ts';
 import { label } from '../bounds.ts';
 import type { Part, UrlRow } from '../data.ts';
 import { FATE_NAMES, type FateName, fateName } from '../fate-names.ts';

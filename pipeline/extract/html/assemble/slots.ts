@@ -1,15 +1,12 @@
 // An element with a shadow tree shows that tree. Its own children are seen only where the tree has a `slot` for them.
 
+import { groupBy } from '../../../corpus/group.ts';
 import type { Element, Node } from '../tree.ts';
 import type { Edits } from './edits.ts';
 
 function childrenBySlot(host: Element, shadow: Element): Map<string, Node[]> {
-  const assigned = new Map<string, Node[]>();
-  for (const child of host.children) {
-    const name = typeof child === 'string' ? '' : (child.attributes.other('slot') ?? '');
-    if (child !== shadow && !assigned.get(name)?.push(child)) assigned.set(name, [child]);
-  }
-  return assigned;
+  const children = host.children.filter((child) => child !== shadow);
+  return groupBy(children, (child) => (typeof child === 'string' ? '' : (child.attributes.other('slot') ?? '')));
 }
 
 export function fillSlots(edits: Edits, templates: Element[]): void {

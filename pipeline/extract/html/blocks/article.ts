@@ -1,3 +1,4 @@
+import { addTo } from '../../../corpus/group.ts';
 import type { Block } from '../block.ts';
 import type { Element } from '../tree.ts';
 import { contains } from '../tree.ts';
@@ -80,7 +81,7 @@ export function keepLookAlikes(scored: Scored, kept: Uint8Array): void {
     const block = blocks[at];
     const isProse = size[at] >= MIN_PARAGRAPH && block.linkLength < 0.5 * block.text.length;
     if (!isProse || page.furniture.has(block) || isCaption(scored, at) || isCredit(block)) continue;
-    if (!families.get(family[at])?.push(at)) families.set(family[at], [at]);
+    addTo(families, family[at], at);
   }
   const contentIn = (members: Iterable<number>) =>
     [...members].reduce((total, at) => total + size[at] * chances[at], 0);

@@ -1,3 +1,4 @@
+import { addTo } from '../../../corpus/group.ts';
 import type { Block } from '../block.ts';
 import { isPager, type PageBlocks } from '../page-blocks.ts';
 import { gridOf } from '../table.ts';
@@ -63,7 +64,7 @@ function poolListsAndTables({ blocks, description: { size }, chances }: Scored):
   const groups = new Map<Element, number[]>();
   blocks.forEach((block, at) => {
     const group = listOrTableOf(block, tables);
-    if (group && !groups.get(group)?.push(at)) groups.set(group, [at]);
+    if (group) addTo(groups, group, at);
   });
   const pooled = chances.slice();
   for (const members of groups.values()) {

@@ -1,3 +1,4 @@
+import type { ExtractorName } from '../../../options/declarations.ts';
 import type { Block } from '../block.ts';
 import type { PageBlocks } from '../page-blocks.ts';
 
@@ -7,7 +8,7 @@ import type { PageBlocks } from '../page-blocks.ts';
  */
 export interface Extractor {
   /** For `--extractors`, and a Document's `extractor`. */
-  name: string;
+  name: ExtractorName;
   /** For the docs. */
   keeps: string;
   choose(page: PageBlocks): Promise<Block[]>;

@@ -4,5 +4,3 @@ import { rules } from './rules.ts';
 
 /** In the order of the default chain. */
 export const EXTRACTORS = [blocks, readability, rules];
-
-export type ExtractorName = (typeof EXTRACTORS)[number]['name'];

@@ -23,7 +23,7 @@ async function choose({ tree, blocks, furniture }: PageBlocks): Promise<Block[]>
 }
 
 export const readability = {
-  name: 'readability' as const,
+  name: 'readability',
   keeps: "What Mozilla's Readability keeps",
   choose,
 } satisfies Extractor;

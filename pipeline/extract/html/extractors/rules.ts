@@ -49,7 +49,7 @@ async function text(blocks: readonly Block[]): Promise<string> {
 }
 
 export const rules = {
-  name: 'rules' as const,
+  name: 'rules',
   keeps: 'All of `main`, of the only `article` or of the page, but for menus, asides and footers',
   choose,
   text,

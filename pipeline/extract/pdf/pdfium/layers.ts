@@ -1,6 +1,7 @@
 // Text on a layer that is off (optional content, ISO 32000-1, 8.11). PDFium obeys layers when it draws, but its text
 // takes no notice of them, and no function tells their state. So the text that may be on a layer is drawn on trial.
 
+import { addTo } from '../../../corpus/group.ts';
 import type { Box } from '../sheet.ts';
 import { type Matrix, type Pdfium, placed, times } from './library.ts';
 
@@ -55,10 +56,7 @@ function contentsOf(pdfium: Pdfium, { page, view }: PdfiumPage): Contents {
     if (type !== OBJECT.text) return;
     const marks = layerMarks(pdfium, object);
     if (form === 0 && marks.length === 0) return;
-    const key = [form, ...marks].join();
-    const group = groups.get(key) ?? [];
-    group.push({ object, matrix });
-    groups.set(key, group);
+    addTo(groups, [form, ...marks].join(), { object, matrix });
   };
   for (let at = 0, count = c.FPDFPage_CountObjects(page); at < count; at++)
     visit(c.FPDFPage_GetObject(page, at), 0, view);

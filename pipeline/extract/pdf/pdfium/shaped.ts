@@ -1,6 +1,7 @@
 // In the scripts of India and South-East Asia a sign may stand before, above or below the letter that it follows.
 // PDFium sorts a line from left to right, which scrambles them. The order in which the file draws them is the right one.
 
+import { addTo } from '../../../corpus/group.ts';
 import type { Pdfium } from './library.ts';
 
 const FORM_OBJECT = 5;
@@ -17,7 +18,7 @@ export function inDrawingOrder(pdfium: Pdfium, page: number, text: number, codes
   for (const [at, own] of objects.entries()) {
     // A space that PDFium has added counts only inside an object.
     const object = own || (objects[at - 1] === objects[at + 1] ? objects[at - 1] : 0);
-    if (!byObject.get(object)?.push(at)) byObject.set(object, [at]);
+    addTo(byObject, object, at);
   }
   const order: number[] = [];
   let before = { said: '', span: 0 };

@@ -1,5 +1,6 @@
 // Which of a table's lines make a row, and which phrases a cell.
 
+import { addTo, groupBy } from '../../../corpus/group.ts';
 import { withJoiner } from '../hyphens.ts';
 import { type Box, centreOf, median, middleOf, type Rule, type Rules } from '../sheet.ts';
 import type { Phrase } from './phrases.ts';
@@ -169,12 +170,11 @@ export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across
   );
   const bands = new Map<number, PhraseLine[]>();
   for (const line of lines) {
-    const byTop = new Map<number, PhraseLine>();
-    for (const phrase of line) {
-      const top = borders.findLast((at) => at < middleOf(phrase)) ?? Number.NEGATIVE_INFINITY;
-      if (!byTop.get(top)?.push(phrase)) byTop.set(top, [phrase]);
-    }
-    for (const [top, part] of byTop) if (!bands.get(top)?.push(part)) bands.set(top, [part]);
+    const byTop = groupBy(
+      line,
+      (phrase) => borders.findLast((at) => at < middleOf(phrase)) ?? Number.NEGATIVE_INFINITY,
+    );
+    for (const [top, part] of byTop) addTo(bands, top, part);
   }
   const sorted = [...bands].sort(([a], [b]) => a - b);
   const isRuledByRow =

@@ -1,0 +1,139 @@
+// The stage `extract`. One visit to each new document extracts, judges, signs, counts and cuts it, on a thread or a
+// worker. This thread plans the visits, and takes their results into the catalog.
+
+import { rmSync, statSync } from 'node:fs';
+import { setTimeout } from 'node:timers/promises';
+import type { CatalogRun } from '../catalog/catalog.ts';
+import { keepCached, keepNames } from '../corpus/files/cache.ts';
+import { isExtracted } from '../corpus/records/documents-file.ts';
+import type { Part } from '../corpus/records/parts.ts';
+import { eachUnit, type Run } from '../corpus/run/context.ts';
+import { runWithinLimits } from '../corpus/run/units.ts';
+import { shareTokenizer } from '../corpus/tokens/shared.ts';
+import { readSegment, segmentPath } from '../corpus/warc/segments.ts';
+import { sweepOcrCache } from '../extract/ocr/cache.ts';
+import { type Furniture, furnitureOf } from '../extract/repeats/index.ts';
+import { loadPart, unloadOthers } from './load.ts';
+import { findStandIns, noticeOverruns } from './overruns.ts';
+import { isDone, nameOf, planExtraction, planVisits, type StandIns, type Visit, withEarlier } from './plan.ts';
+
+/** The visits that began during the crawl, by the name of their last file. */
+export type Begun = ReadonlyMap<string, Promise<void>>;
+
+/** Listing `raw/` takes longer as it grows. */
+const LOOK_MS = { least: 100, forEachPart: 1 };
+
+/** With `--strip-repeats`, all must be extracted before the furniture is known that the other steps go without. */
+const extractsFirst = ({ options }: Run): boolean => options.stripRepeats || options.until === 'extract';
+
+function send({ layout, executor }: Run, visit: Visit): Promise<void> {
+  return runWithinLimits(executor, 'extract', withEarlier(layout, visit));
+}
+
+/** Visits segments as the crawl closes them, on the cores that the crawl leaves free, until `crawled` aborts. */
+export function visitAhead(run: CatalogRun, crawled: AbortSignal): Begun {
+  const begun = new Map<string, Promise<void>>();
+  const watch = async (): Promise<void> => {
+    await shareTokenizer(run.layout, run.options.counter);
+    let running = 0;
+    for (let visits: Visit[] = []; ; visits = extractsFirst(run) ? planExtraction(run) : planVisits(run)) {
+      for (const visit of visits.filter((visit) => !begun.has(nameOf(visit)))) {
+        if (running >= run.executor.width - 1) break;
+        if (isDone(run.layout, visit)) continue;
+        const work = send(run, visit);
+        begun.set(nameOf(visit), work);
+        running++;
+        // The stage itself reports a failure.
+        void work.catch(() => {}).then(() => running--);
+      }
+      await setTimeout(LOOK_MS.least + visits.length * LOOK_MS.forEachPart, undefined, { signal: crawled });
+    }
+  };
+  // Whatever ends the watch, the stage does the rest.
+  watch().catch(() => {});
+  return begun;
+}
+
+/** How many segments are worth extracting at once. Only the HTML extractors take long to warm up. */
+async function widthFor({ layout, executor }: Run, due: Visit[]): Promise<() => number> {
+  const segments = due.filter(({ extracted }) => !isExtracted(layout, extracted)).map(({ segment }) => segment);
+  const rawBytes = segments.reduce((total, segment) => total + statSync(segmentPath(layout, segment)).size, 0);
+  for await (const { kind } of segments.length > 0 ? readSegment(layout, segments[segments.length - 1]) : []) {
+    if (kind !== 'html') break;
+    return () => executor.widthFor?.(rawBytes) ?? executor.width;
+  }
+  return () => executor.width;
+}
+
+/** Makes the visits whose files are not there yet, and calls `then` for each visit as soon as they are. */
+async function make(run: CatalogRun, visits: Visit[], begun: Begun, then = async (_: Visit) => {}): Promise<void> {
+  const due = new Set(visits.filter((visit) => !isDone(run.layout, visit)));
+  // A thread that began during the crawl is warm by now.
+  const width = begun.size > 0 ? undefined : await widthFor(run, [...due]);
+  // The catalog takes one part at a time, while the threads go on.
+  let taken = Promise.resolve();
+  const take = (visit: Visit): void => {
+    taken = taken.then(() => then(visit));
+    taken.catch(() => {});
+  };
+  const visitOne = async (visit: Visit): Promise<void> => {
+    await (begun.get(nameOf(visit)) ?? send(run, visit));
+    take(visit);
+  };
+  for (const visit of visits) if (!due.has(visit)) take(visit);
+  await eachUnit(run, 'extract', [...due], visitOne, width).finally(() => taken);
+}
+
+/** Gives the visits whose results the catalog then holds. */
+async function bringUpToDate(run: CatalogRun, begun: Begun, standIns?: StandIns): Promise<Visit[]> {
+  const { layout, catalog, options } = run;
+  let furniture: Map<number, Furniture> | undefined;
+  if (options.stripRepeats) {
+    const first = planExtraction(run, standIns);
+    await make(run, first, begun);
+    furniture = await furnitureOf(run, new Map(first.map(({ segment, extracted }) => [segment, extracted])));
+  } else {
+    rmSync(layout.repeats, { force: true });
+  }
+  const visits = planVisits(run, standIns, furniture);
+  const loaded = new Set(catalog.parts().map(({ name }) => name));
+  const due = visits.filter((visit) => !loaded.has(nameOf(visit)) || !isDone(layout, visit));
+  await make(run, due, begun, ({ part }) => loadPart(run, part as Part));
+  await unloadOthers(run, visits);
+  return visits;
+}
+
+/** Removes what earlier visits have left, which may hold a text that is forgotten or masked by now. */
+function sweepCache({ layout, catalog }: CatalogRun, visits: Visit[]): void {
+  const parts = catalog.parts();
+  const documents = [...visits.map(({ extracted }) => extracted), ...parts.map(({ documents }) => documents)];
+  keepNames(layout.extracted, documents);
+  keepCached(layout, 'strip', documents);
+  for (const [step, name] of [
+    ['visit', 'name'],
+    ['sign', 'signed'],
+    ['cut', 'chunks'],
+  ] as const)
+    keepCached(
+      layout,
+      step,
+      parts.flatMap((part) => part[name] ?? []),
+    );
+  if (catalog.setting('ocr swept') === true) return;
+  sweepOcrCache(layout, function* () {
+    for (const { record } of catalog.each<{ record: string }>('select record from versions')) yield record;
+  });
+  catalog.set('ocr swept', true);
+}
+
+/** Gives every raw record a Document in `extracted/`, and a row in the catalog's `versions`. */
+export async function visit(run: CatalogRun, begun: Begun = new Map()): Promise<void> {
+  await shareTokenizer(run.layout, run.options.counter);
+  let visits = await bringUpToDate(run, begun);
+  const standIns = await findStandIns(run);
+  if (standIns.size > 0) visits = await bringUpToDate(run, new Map(), standIns);
+  // A seed's redirect may have changed the settings since these began. They must not write after the sweep.
+  await Promise.allSettled(begun.values());
+  sweepCache(run, visits);
+  noticeOverruns(run);
+}
