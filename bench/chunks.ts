@@ -71,7 +71,15 @@ async function read(path: string, html: string) {
   const url = `https://manual.example/${encodeURI(path)}`;
   const options = { extractors: OPTIONS.extractors.default, minLength: OPTIONS.minLength.default, signposts: true };
   const { markdown, signposts = [] } = await extractHtml(html, url, options);
-  const document = { id: documentId(url), url, title: null, language: null, markdown, content_type: 'text/html' };
+  const document = {
+    id: documentId(url),
+    url,
+    title: null,
+    language: null,
+    markdown,
+    published: null,
+    content_type: 'text/html',
+  };
   return { markdown, chunks: cutDocument(document, signposts, size, count) };
 }
 

@@ -10,9 +10,11 @@ import type {
   Handler,
   HandlerOptions,
   HandlerRequest,
+  OpenSearchOptions,
   ReadOptions,
   RunRequest,
   RunResult,
+  Search,
 } from './library/types.ts';
 import type { Page } from './read/page.ts';
 
@@ -64,6 +66,11 @@ export async function* readChanges<Chunks extends boolean = false>(
   options: ChangesOptions<Chunks> = {},
 ): AsyncGenerator<{ cursor: string; change: Chunks extends true ? ChunkChange : Change }, void, undefined> {
   yield* (await import('./library/changes.ts')).readChanges(corpus, options);
+}
+
+/** Opens a corpus for searching. The first call builds its index, and later runs keep that up to date. */
+export async function openSearch(corpus: string, options: OpenSearchOptions = {}): Promise<Search> {
+  return (await import('./library/search.ts')).openSearch(corpus, options);
 }
 
 /** Fetches one page. It rejects with a `PageError` if there is nothing to read. */

@@ -22,13 +22,14 @@ import { judgeEdit } from './gate/edits.ts';
 import { judgeProposal, proposePages, type Ruling } from './gate/index.ts';
 import { reviewChanges } from './gate/review.ts';
 import type { RunResult } from './library/types.ts';
+import { optionNamed, parseOptions } from './options/resolve.ts';
 import { rememberPlugins } from './plugins/needed.ts';
 import { keepHouse } from './upkeep/housekeeping.ts';
 import { noteMasks, remask } from './upkeep/remask.ts';
 import { type Begun, visit, visitAhead } from './visit/index.ts';
 import { findBrowser, rendersAny } from './web/browser/find.ts';
 
-export interface RunRequest extends SessionRequest, NewSources {
+export interface RunRequest extends SessionRequest, Omit<NewSources, 'source'> {
   /** `replay` leaves out the crawl stage, and so needs neither network nor database. */
   command: 'crawl' | 'ingest' | 'recrawl' | 'replay';
 }
@@ -119,7 +120,9 @@ export function runPipeline(request: RunRequest): Promise<RunResult> {
   if (command === 'replay') return withCorpus(request, { command }, (run) => runStages(run));
 
   const configure: SessionPlan['configure'] = (layout, stored, options, warn, keepsFiles) => {
-    const config = withSources(layout, stored, request, command !== 'ingest' && !keepsFiles, warn);
+    const isUnnamed = request.unset?.some((name) => optionNamed(name) === 'source');
+    const source = parseOptions(request.options ?? {}).source ?? (isUnnamed ? null : undefined);
+    const config = withSources(layout, stored, { ...request, source }, command !== 'ingest' && !keepsFiles, warn);
     if (webSeeds(config).length + localPaths(config).length === 0) {
       throw new UsageError(
         command === 'ingest'

@@ -1,7 +1,7 @@
 // A throwaway PostgreSQL, for tests and benchmarks.
 import { execFile, execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { appendFileSync, chownSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chownSync, existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -25,9 +25,26 @@ async function freePort(): Promise<number> {
   return port;
 }
 
+/** The folder of the server's programs. Debian 12 has no pgvector, so `.ci/run` installs a second PostgreSQL for it. */
+function findPrograms(pgvector: boolean): string {
+  const ask = (program: string, flag: string): string => execFileSync(program, [flag], { encoding: 'utf8' }).trim();
+  if (!pgvector) return ask('pg_config', '--bindir');
+  const folder = process.env.CORPUSMILL_PGVECTOR || '/opt/corpusmill-pgvector';
+  const config = join(folder, 'bin/pg_config');
+  if (existsSync(config)) return ask(config, '--bindir');
+  if (existsSync(join(ask('pg_config', '--sharedir'), 'extension/vector.control'))) return ask('pg_config', '--bindir');
+  throw new Error(
+    `No PostgreSQL has pgvector. Run: micromamba create -y -p ${folder} -c conda-forge postgresql pgvector`,
+  );
+}
+
 /** `clients` is the range of addresses that may log in. */
-export async function startPostgres({ address = '127.0.0.1', clients = '127.0.0.1/32' } = {}): Promise<Postgres> {
-  const programs = execFileSync('pg_config', ['--bindir'], { encoding: 'utf8' }).trim();
+export async function startPostgres({
+  address = '127.0.0.1',
+  clients = '127.0.0.1/32',
+  pgvector = false,
+} = {}): Promise<Postgres> {
+  const programs = findPrograms(pgvector);
   const folder = mkdtempSync(join(tmpdir(), 'corpusmill-postgres-'));
   // The server refuses to run as root.
   const idOf = (flag: string): number => Number(execFileSync('id', [flag, 'nobody']));

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, rmSync } from 'node:fs';
-import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
-import { LRUCache } from 'lru-cache';
-import { explained, openReadOnly } from '../corpus/files/database.ts';
+import { existsSync } from 'node:fs';
+import { DatabaseSync, type DatabaseSyncInstance } from '@photostructure/sqlite';
+import { openReadOnly } from '../corpus/files/database.ts';
 import type { Layout } from '../corpus/files/layout.ts';
+import { removeStore, Store } from '../corpus/files/store.ts';
 import { type Part, PartReader } from '../corpus/records/parts.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { VERSION } from '../corpus/version.ts';
@@ -12,9 +12,6 @@ import { SCHEMA } from './schema.ts';
 /** WAL lets programs read during a run. What `forget` deletes is overwritten. */
 const PRAGMAS = `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL;
   PRAGMA cache_size = -49152; PRAGMA wal_autocheckpoint = 16384; PRAGMA secure_delete = ON`;
-const ROWS_IN_STATEMENT = 64;
-
-type Value = string | number | Uint8Array | null;
 
 /** What every stage after the crawl is a function of. */
 export interface CatalogRun extends Run {
@@ -23,19 +20,26 @@ export interface CatalogRun extends Run {
   proposed?: boolean;
 }
 
-/** `catalog.db`: all that is known of the corpus's texts. See schema.ts. It is opened when it is first used. */
-export class Catalog {
+function openWriter(path: string): DatabaseSyncInstance {
+  const database = new DatabaseSync(path, { timeout: 10_000 });
+  try {
+    database.exec(PRAGMAS);
+    if (!database.prepare('select 1 from sqlite_master').get()) database.exec(`begin; ${SCHEMA} commit`);
+    return database;
+  } catch (error) {
+    database.close();
+    throw error;
+  }
+}
+
+/** `catalog.db`: all that is known of the corpus's texts. See schema.ts. */
+export class Catalog extends Store {
   readonly layout: Layout;
-  #opened: DatabaseSyncInstance | undefined;
   readonly #isReadOnly: boolean;
-  readonly #statements = new LRUCache<string, StatementSyncInstance>({
-    max: 128,
-    memoMethod: (sql) => this.#database.prepare(sql),
-  });
 
   constructor(layout: Layout, readOnly?: DatabaseSyncInstance) {
+    super(layout.catalog, () => readOnly ?? openWriter(layout.catalog));
     this.layout = layout;
-    this.#opened = readOnly;
     this.#isReadOnly = readOnly !== undefined;
   }
 
@@ -50,67 +54,6 @@ export class Catalog {
     return null;
   }
 
-  get #database(): DatabaseSyncInstance {
-    if (this.#opened) return this.#opened;
-    this.#opened = new DatabaseSync(this.layout.catalog, { timeout: 10_000 });
-    this.#opened.exec(PRAGMAS);
-    if (!this.get('select 1 from sqlite_master')) this.#opened.exec(`begin; ${SCHEMA} commit`);
-    return this.#opened;
-  }
-
-  exec(statements: string): void {
-    this.#database.exec(statements);
-  }
-
-  /** Says how many rows it changed. */
-  run(sql: string, ...values: Value[]): number {
-    return Number(this.#statements.memo(sql).run(...values).changes);
-  }
-
-  get<Row>(sql: string, ...values: Value[]): Row | undefined {
-    return this.#statements.memo(sql).get(...values) as Row | undefined;
-  }
-
-  /** The one column of the first row. */
-  value<T>(sql: string, ...values: Value[]): T | undefined {
-    return Object.values(this.get<Record<string, T>>(sql, ...values) ?? {})[0];
-  }
-
-  all<Row>(sql: string, ...values: Value[]): Row[] {
-    try {
-      return this.#statements.memo(sql).all(...values) as Row[];
-    } catch (error) {
-      throw explained(error, this.#database.prepare(sql), values, this.layout.catalog);
-    }
-  }
-
-  /** For a query whose rows need not fit in memory. */
-  *each<Row>(sql: string, ...values: Value[]): Generator<Row> {
-    // An iterator does not keep its statement from being collected. The use below does.
-    const statement = this.#database.prepare(sql);
-    try {
-      yield* statement.iterate(...values) as Iterable<Row>;
-    } catch (error) {
-      throw explained(error, statement, values, this.layout.catalog);
-    }
-  }
-
-  /** The rows' fields name the columns, and must be in one order. A row replaces its like, unless `ending` says otherwise. */
-  insert<Row extends Record<keyof Row, Value>>(table: string, rows: Row[], ending = ''): void {
-    const columns = Object.keys(rows[0] ?? {});
-    const tuple = `(${columns.map(() => '?')})`;
-    for (let start = 0; start < rows.length; ) {
-      const count = rows.length - start < ROWS_IN_STATEMENT ? 1 : ROWS_IN_STATEMENT;
-      const values: Value[] = [];
-      for (const end = start + count; start < end; start++)
-        for (const name in rows[start]) values.push(rows[start][name]);
-      this.run(
-        `${ending ? 'insert' : 'replace'} into ${table} (${columns}) values ${Array(count).fill(tuple)} ${ending}`,
-        ...values,
-      );
-    }
-  }
-
   /** All of `work` is stored, or none of it. */
   async transaction<T>(work: () => T | Promise<T>): Promise<T> {
     const changes = (): unknown => this.value('select total_changes()');
@@ -122,20 +65,8 @@ export class Catalog {
       this.exec('commit');
       return result;
     } finally {
-      if (this.#database.isTransaction) this.exec('rollback');
+      this.rollBack();
     }
-  }
-
-  setting<T>(name: string): T | undefined {
-    const json = this.value<string>('select value from settings where name = ?', name);
-    return json && JSON.parse(json);
-  }
-
-  /** Says whether the value is another than before. */
-  set(name: string, value: unknown): boolean {
-    const upsert = `insert into settings values (?, ?)
-      on conflict do update set value = excluded.value where value != excluded.value`;
-    return this.run(upsert, name, JSON.stringify(value)) > 0;
   }
 
   /** Differs once a transaction has changed anything. */
@@ -166,21 +97,13 @@ export class Catalog {
     this.exec('PRAGMA wal_checkpoint(PASSIVE)');
   }
 
-  close(): void {
-    const database = this.#opened;
-    this.#opened = undefined;
-    this.#statements.clear();
-    try {
-      // Prepared statements keep the file open until they are collected, and only then would SQLite do this itself.
-      database?.exec(this.#isReadOnly ? 'rollback' : 'PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
-    } finally {
-      database?.close();
-    }
+  override close(): void {
+    super.close(!this.#isReadOnly);
   }
 
   /** The next use makes an empty one. */
   remove(): void {
     this.close();
-    for (const ending of ['-wal', '-shm', '']) rmSync(this.layout.catalog + ending, { force: true });
+    removeStore(this.path);
   }
 }

@@ -46,11 +46,11 @@ function logDocuments(catalog: Catalog, revision: number): void {
       iif(log.digest = pages.digest, coalesce(log.record, versions.record), versions.record), ?,
       pages.cited, pages.current, versions.digest, pages.rank, pages.overlay, pages.chunks_digest, versions.bytes,
       versions.facets, pages.overlay ->> 'opt_outs', pages.opt_outs_unknown, versions.fetched_at, versions.words,
-      now.tokens, iif(now.chunks is not null, (select count(*) from json_each(now.chunks))), now.chunk_tokens
+      now.tokens, iif(now.chunks is not null, (select count(*) from json_each(now.chunks))), now.chunk_tokens, pages.source
     from ${PENDING} cross join versions on versions.id = pages.cited cross join versions as now on now.id = pages.current
     where ${IS_KEPT} and (
-      (log.digest, log.cited, log.current, log.rank, log.chunks_digest, log.opt_outs_unknown, log.fetched_at) is not
-      (pages.digest, pages.cited, pages.current, pages.rank, pages.chunks_digest, pages.opt_outs_unknown, versions.fetched_at)
+      (log.digest, log.cited, log.current, log.rank, log.chunks_digest, log.opt_outs_unknown, log.fetched_at, log.source) is not
+      (pages.digest, pages.cited, pages.current, pages.rank, pages.chunks_digest, pages.opt_outs_unknown, versions.fetched_at, pages.source)
     )
     order by pages.cited`,
     revision,
@@ -62,7 +62,7 @@ function logChunks(catalog: Catalog): void {
   catalog.exec(`
     create temp table chunks_now (url text, id text, digest text, unique (url, id));
     insert into chunks_now
-      select pages.url, chunk.key, chunk.value
+      select pages.url, chunk.key, chunk.value || pages.source
       from unlogged cross join pages using (url) cross join versions on versions.id = pages.current, json_each(chunks) as chunk
       where pages.reason is null order by pages.current, chunk.id;
     replace into chunks_log (url, id)

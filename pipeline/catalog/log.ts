@@ -1,5 +1,6 @@
 // Reading the change log. It holds only the last change of each document and chunk, each at a position of its own.
 
+import { readConfig } from '../corpus/config.ts';
 import { UsageError } from '../corpus/errors.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { jsonLine } from '../corpus/files/lines.ts';
@@ -9,6 +10,7 @@ import { isExtracted } from '../corpus/records/documents-file.ts';
 import { findInExportedFiles } from '../corpus/records/exported.ts';
 import { idsIn } from '../corpus/records/ids.ts';
 import { segmentOf } from '../corpus/records/parts.ts';
+import { FORMAT_VERSION } from '../corpus/version.ts';
 import { Catalog } from './catalog.ts';
 import { closeCommit } from './commit.ts';
 import { hostOf } from './facets.ts';
@@ -33,6 +35,10 @@ export const hasLog = (catalog: Catalog): boolean => catalog.get('select 1 from 
 export function openLog(layout: Layout): Catalog {
   const catalog = Catalog.snapshot(layout);
   if (catalog) return catalog;
+  if ((readConfig(layout)?.format ?? FORMAT_VERSION) < FORMAT_VERSION)
+    throw new UsageError(
+      `${layout.root} is of an earlier release. Run corpusmill export there first: it upgrades the corpus offline, after which that release cannot open it.`,
+    );
   throw new UsageError(
     `${layout.root} has no change log yet. Run a crawl, an ingest or corpusmill export there first.`,
   );
@@ -66,12 +72,13 @@ export interface Place {
   cited: number;
   current: number;
   overlay: string | null;
+  source: string;
   /** 0 once a run has extracted that version otherwise, or has moved it, and until that run has committed. */
   is_there: number;
 }
 
 /** For a query in which `log` is `documents_log`. */
-export const PLACE = `log.cited, log.current, log.overlay,
+export const PLACE = `log.cited, log.current, log.overlay, log.source,
   exists (select 1 from versions where versions.id = log.cited and versions.digest = log.own_digest) as is_there`;
 
 export function outOfStep({ layout }: Catalog): Error {
@@ -98,13 +105,13 @@ export function* chunksAfter(catalog: Catalog, after: number): Generator<LogEntr
     from chunks_log as own left join documents_log as log using (url) where own.position > ? order by own.position`;
   // The chunks of a document lie side by side.
   let last = { current: -1, chunks: new Map<string, Chunk>() };
-  for (const { position, id, url, digest, current, is_there } of catalog.each<Row>(rows, after)) {
+  for (const { position, id, url, digest, current, source, is_there } of catalog.each<Row>(rows, after)) {
     if (digest === null) {
       yield { position, op: 'delete', line: Buffer.from(jsonLine({ id, document_id: idOf(url), url })) };
       continue;
     }
     if (is_there && last.current !== current)
-      last = { current, chunks: new Map(reader.chunks(current).map((chunk) => [chunk.id, chunk])) };
+      last = { current, chunks: new Map(reader.chunks(current, source).map((chunk) => [chunk.id, chunk])) };
     if (!last.chunks.has(id)) throw outOfStep(catalog);
     yield { position, op: 'upsert', line: Buffer.from(jsonLine(last.chunks.get(id))) };
   }

@@ -78,7 +78,9 @@ export interface PageRow {
   names: string | null;
   /** JSON: its `Overlay`. */
   overlay: string | null;
-  /** Of its Document with the overlay, and of its chunks. */
+  /** See filter/sources.ts. */
+  source: string | null;
+  /** Of its Document with the overlay, and of its chunks with their source. */
   digest: string | null;
   chunks_digest: string | null;
   /** 1 for an ingested page without opt-outs, of whose site nothing is known. */
@@ -118,7 +120,7 @@ export const SCHEMA = `
   create table pages (
     url text unique, entry text, run integer, attempted_at real, listed integer, lot integer, kind integer,
     current integer, failure text, failure_detail text, cited integer, compared integer, rank integer, names text,
-    overlay text, digest text, chunks_digest text, opt_outs_unknown integer,
+    overlay text, source text, digest text, chunks_digest text, opt_outs_unknown integer,
     copy text, copy_detail text, duplicate_of text, similarity numeric, original integer, note text,
     reason text as (coalesce(failure, copy)) stored
   );
@@ -164,7 +166,7 @@ export const SCHEMA = `
     position integer primary key autoincrement, url text unique, id text, digest text, record text, revision integer,
     cited integer, current integer, own_digest text, rank integer, overlay text, chunks_digest text, bytes integer,
     facets integer, site_opt_outs text, opt_outs_unknown integer, fetched_at text, words integer, tokens integer,
-    chunks integer, chunk_tokens integer
+    chunks integer, chunk_tokens integer, source text
   );
   create index exported_in_order on documents_log (cited, revision) where cited is not null;
   create index exported_figures on documents_log 

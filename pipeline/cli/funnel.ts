@@ -47,7 +47,7 @@ export function runLine({ crawl, ingest, seconds }: RunResult): string {
   return `Run ${crawl.run} took ${time}: ${stored} pages new or changed, ${unchanged} unchanged, ${failed} gone, refused or failed.`;
 }
 
-function fileLines({ corpus, changes, chunks, rewritten }: RunResult): string[] {
+function fileLines({ corpus, changes, chunks, embeddings, rewritten }: RunResult): string[] {
   const at = (name: string): string => shortPath(join(corpus, name));
   if (!changes) return [`Corpus     ${at('.')}  (stopped before the export)`];
   const changeLine = ({ file, upserts, deletes }: typeof changes): string =>
@@ -55,6 +55,11 @@ function fileLines({ corpus, changes, chunks, rewritten }: RunResult): string[] 
   return [
     `Documents  ${at('export')}/${rewritten ? '' : '  (unchanged)'}`,
     ...(chunks?.exported ? [`Chunks     ${at('export/chunks')}/  (${formatCount(chunks.exported)})`] : []),
+    ...(embeddings
+      ? [
+          `Vectors    ${at('vectors.db')}  (${formatCount(embeddings.sent)} new, ${formatCount(embeddings.missing)} missing)`,
+        ]
+      : []),
     `Drops      ${at('dropped.jsonl')}`,
     `Changes    ${changeLine(changes)}`,
     ...(chunks ? [`  chunks   ${changeLine(chunks)}`] : []),

@@ -88,7 +88,8 @@ function splitWords(command: Command, flags: Flag[], words: string[]): [string[]
   if (unknown === undefined) return [operands.map(String), values];
   // yargs takes `-depth` for five flags of one letter.
   const typed = unknown.length > 1 ? `--${unknown}` : (words.find((word) => word.startsWith(`-${unknown}`)) ?? unknown);
-  const advice = suggestion(typed.replace(/^-+/, ''), known, '--');
+  const asText = command.operands?.name === 'QUERY' ? ' A query that begins with a dash goes last, after --.' : '';
+  const advice = suggestion(typed.replace(/^-+/, ''), known, '--') + asText;
   throw new UsageError(`${command.name} has no flag ${typed}.${advice} See corpusmill ${command.name} --help.`);
 }
 

@@ -34,6 +34,8 @@ const configSchema = z.object({
   columns: z.record(z.string(), strings).default({}),
   /** For each path that was given with `--encoding`, the name of that encoding. */
   encodings: z.record(z.string(), z.string()).default({}),
+  /** For each seed, seeds file or path that was given with `--source`, that name. */
+  sources: z.record(z.string(), z.string()).default({}),
   /** The stored options that were given. The others follow the defaults. */
   options,
   /** What the config file held when it was last read. */
@@ -44,6 +46,7 @@ const configSchema = z.object({
         z.object({
           url: z.url(),
           address: z.url().optional(),
+          name: z.string().optional(),
           scope: z.enum(['host', 'domain', 'prefix']),
           landings: z.array(z.url()),
           options,
@@ -69,7 +72,7 @@ const configSchema = z.object({
 export interface ConfigFile {
   options: Partial<Options>;
   /** `scope` is that of the last crawl, and `options` are as the file has them. `address` is `url` with its credentials. */
-  sites: (Omit<Site, 'scope'> & Partial<Pick<Site, 'scope'>> & { address?: string })[];
+  sites: (Omit<Site, 'scope'> & Partial<Pick<Site, 'scope'>> & { address?: string; name?: string })[];
 }
 
 /** `corpus.json`. Its paths are `storedPath`s. */
@@ -86,6 +89,7 @@ export function emptyConfig(): Config {
     ingested: [],
     columns: {},
     encodings: {},
+    sources: {},
     options: {},
     configFile: null,
     plugins: [],

@@ -4,7 +4,7 @@ import type { CrawlRun } from '../crawl/context.ts';
 import { type FetchAll, fetchAll } from '../crawl/fetch/fetch-all.ts';
 import { openSqliteState } from '../crawl/state/sqlite.ts';
 import type { PluginFiles } from '../plugins/load.ts';
-import { ThreadExecutor } from './threads/executor.ts';
+import { onThreads } from './threads/executor.ts';
 
 /** Where a command's work is done and its state is kept: on this machine, or in a cluster. */
 export interface Engine extends Pick<CrawlRun, 'executor' | 'useState'> {
@@ -20,8 +20,6 @@ export type OpenExecutor = (
   pluginFiles: PluginFiles,
   signal: AbortSignal,
 ) => Executor & { close(): Promise<void> };
-
-const onThreads: OpenExecutor = (root, pluginFiles, signal) => new ThreadExecutor(root, pluginFiles, signal);
 
 export function oneMachine(
   layout: Layout,

@@ -2,6 +2,7 @@
 
 import type { CatalogRun } from '../catalog/catalog.ts';
 import type { Problem } from '../corpus/run/problems.ts';
+import { searchIndex } from '../search/sink.ts';
 import { changeFiles } from './changes/files.ts';
 import { dataset } from './dataset.ts';
 import { dropped } from './dropped.ts';
@@ -9,7 +10,7 @@ import { report } from './report/index.ts';
 import { type Delivered, deliver, type Sink } from './sink.ts';
 
 /** They run side by side. One that must follow those before it waits for its `earlier`. */
-const SINKS: Sink[] = [dataset, changeFiles, dropped, report];
+const SINKS: Sink[] = [dataset, changeFiles, dropped, report, searchIndex];
 
 export async function exportCorpus(run: CatalogRun, problems: Problem[]): Promise<Delivered> {
   const running: Promise<Delivered | undefined>[] = [];

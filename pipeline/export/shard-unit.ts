@@ -18,7 +18,7 @@ export interface ShardInput {
   /** None stands for all. */
   fields: string[];
   parts: Part[];
-  /** In the order of the shard. */
+  /** In the order of the shard. What is laid over chunks is their source. */
   picks: [version: number, overlay: string | null][];
   /** Whether to measure `repeatedShare`. */
   probes: boolean;
@@ -59,7 +59,7 @@ export const writeShard: Unit<ShardInput> = async ({ log, key, formats, fields, 
     }
   }
   function* chunks(): Generator<[Buffer, object]> {
-    for (const chunk of readPicks(picks, (version) => reader.chunks(version)).flat()) {
+    for (const chunk of readPicks(picks, (version, source) => reader.chunks(version, source as string)).flat()) {
       totals.rows++;
       yield [Buffer.from(jsonLine(chunk)), chunk];
     }

@@ -32,8 +32,8 @@ function exportedFiles(layout: Layout): Map<string, string> {
 
 /** A shard's documents in dedup's order. Chunks come from their current versions. */
 function picksOf(catalog: Catalog, { start, end }: Span, log: Log): ShardInput['picks'] {
-  const picks = `select json_group_array(json_array(${log === 'documents' ? 'cited, overlay' : 'current, null'})) from (
-    select cited, current, overlay from documents_log as log where ${IN_SPAN} order by ${AS_RANKED})`;
+  const picks = `select json_group_array(json_array(${log === 'documents' ? 'cited, overlay' : 'current, source'})) from (
+    select cited, current, overlay, source from documents_log as log where ${IN_SPAN} order by ${AS_RANKED})`;
   return JSON.parse(catalog.value(picks, start, end) as string);
 }
 

@@ -4,13 +4,16 @@ import type { Problem } from '../corpus/run/problems.ts';
 import type { RunResult } from '../library/types.ts';
 
 /** What the sinks have to tell the user. */
-export type Delivered = Partial<Pick<RunResult, 'exported' | 'rewritten' | 'changes' | 'chunks'>>;
+export type Delivered = Partial<Pick<RunResult, 'exported' | 'rewritten' | 'changes' | 'chunks' | 'embeddings'>>;
 
 export interface Delivery {
   /** False if the catalog is as it was when this sink last ran to its end. */
   hasChanged: boolean;
-  /** What has changed since then, oldest first: upserts with their whole Document or Chunk, and deletes. */
-  entries(log: Log): Iterable<LogEntry>;
+  /**
+   * What has changed since then, oldest first: upserts with their whole Document or Chunk, and deletes. A sink whose
+   * output has been deleted asks for all of it, with an `after` of 0.
+   */
+  entries(log: Log, after?: number): Iterable<LogEntry>;
   /** The positions after which they come. At 0 the sink is new, or the log was lost, and its output starts anew. */
   cursor: Record<Log, number>;
   /** What the sinks before it in the list have to tell, once all of them are done. */
@@ -45,7 +48,7 @@ export async function deliver(
     documents: lastPosition(catalog, 'documents'),
     chunks: lastPosition(catalog, 'chunks'),
   };
-  const entries = (log: Log): Iterable<LogEntry> => entriesAfter(catalog, log, cursor[log]);
+  const entries = (log: Log, after = cursor[log]): Iterable<LogEntry> => entriesAfter(catalog, log, after);
   const delivery = { hasChanged: cursor.revision !== revision, entries, cursor, earlier, problems };
   const delivered = await sink.write(run, delivery);
   catalog.set(`sink ${sink.name}`, end);

@@ -12,12 +12,14 @@ export function headlineOf({ elements }: Tree): string | undefined {
   return heading && textOf(heading);
 }
 
-/** A PDF's blocks name their page, and an empty element stands where each slide starts. */
-function pagesAndSlides({ elements }: Tree, starts: Start[]): Signpost[] {
+/** A PDF's blocks name their page, and an empty element stands where each slide starts. Tables have marks too. */
+function signpostsOf({ elements }: Tree, starts: Start[]): Signpost[] {
   const slides = elements.filter(({ attributes }) => attributes.other('data-slide') !== undefined);
   const signposts: Signpost[] = [];
   let [page, slide] = [0, 0];
-  for (const { line, element, heading } of starts) {
+  for (const { line, element, heading, row } of starts) {
+    if (row) signposts.push({ line, row });
+    if (element.attributes.other('data-caption') !== undefined) signposts.push({ line, role: 'term' });
     const before = { page, slide };
     page = Number(element.attributes.other('data-page')) || page;
     while (slides[slide]?.index < element.index) slide++;
@@ -35,5 +37,5 @@ function pagesAndSlides({ elements }: Tree, starts: Start[]): Signpost[] {
 export function convertedHtmlContent(html: string, url: string, links?: string): Content {
   const tree = parseHtml(withoutNuls(html));
   const { starts, ...rendering } = render(segment(tree), resolverFor(url, tree.baseHref, links));
-  return { ...rendering, signposts: pagesAndSlides(tree, starts), title: tree.title ?? headlineOf(tree) };
+  return { ...rendering, signposts: signpostsOf(tree, starts), title: tree.title ?? headlineOf(tree) };
 }

@@ -11,6 +11,7 @@ import type { Failure } from '../corpus/records/reasons.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { withoutCredentials } from '../corpus/urls/credentials.ts';
 import { isUnreadImage } from './notices.ts';
+import { sourceOf } from './sources.ts';
 
 /** Lower goes first. A misdeclared language adds one. */
 const STANDING = { canonical: 0, silent: 2, alias: 4 };
@@ -113,19 +114,21 @@ const NO_CANDIDATE = {
   rank: null,
   names: null,
   overlay: null,
+  source: null,
   digest: null,
   chunks_digest: null,
   opt_outs_unknown: null,
 };
 
 function candidate(
-  catalog: Catalog,
+  { catalog, config }: CatalogRun,
   page: PageEntry,
   current: Current,
   remarks: Remarks,
 ): Pick<PageRow, keyof typeof NO_CANDIDATE> {
   const { cited, compared, tokens, chunks } = current;
   const overlay = overlayOf(page, remarks);
+  const source = sourceOf(config, page);
   const json = JSON.stringify(tokens === null ? overlay : { ...overlay, token_count: tokens });
   return {
     cited,
@@ -133,8 +136,9 @@ function candidate(
     rank: rankOf(catalog, page, remarks),
     names: typeof remarks.canonical === 'string' ? remarks.canonical : null,
     overlay: json === '{}' ? null : json,
+    source,
     digest: digestWith(current.digest, overlay, tokens),
-    chunks_digest: chunks && sha256(chunks).slice(0, 16),
+    chunks_digest: chunks && sha256(chunks + source).slice(0, 16),
     opt_outs_unknown: Number(Boolean(page.source) && !page.opt_outs && !remarks.optOuts),
   };
 }
@@ -164,7 +168,7 @@ export function decidePages(run: CatalogRun, pages: Listed[]): void {
       current: current?.id ?? null,
       failure: failure?.reason ?? null,
       failure_detail: failure?.detail ? withoutCredentials(failure.detail) : null,
-      ...(current && !failure ? candidate(catalog, page, current, remarks) : NO_CANDIDATE),
+      ...(current && !failure ? candidate(run, page, current, remarks) : NO_CANDIDATE),
     };
   };
 

@@ -8,6 +8,7 @@ import { decidePages, erasedTexts } from './decide.ts';
 import { noticeLosses } from './notices.ts';
 import { takePageList } from './page-list.ts';
 import { judgePlugins } from './plugin-failures.ts';
+import { noteSources } from './sources.ts';
 
 const BATCH_PAGES = 2048;
 
@@ -24,9 +25,11 @@ async function decideAgain(run: CatalogRun): Promise<void> {
   }
 }
 
-/** `--purpose` and the texts that `forget` has erased bear on every page. */
-function noteConditions({ catalog, options }: CatalogRun): Promise<void> {
+/** `--purpose` and the texts that `forget` has erased bear on every page, and the names of sources on some. */
+function noteConditions(run: CatalogRun): Promise<void> {
+  const { catalog, options } = run;
   return catalog.transaction(() => {
+    noteSources(run);
     const differ = [catalog.set('purpose', options.purpose), catalog.set('erased', erasedTexts(catalog))];
     if (differ.includes(true)) catalog.run('insert or ignore into undecided select url from pages');
   });

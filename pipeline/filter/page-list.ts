@@ -2,6 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import type { CatalogRun } from '../catalog/catalog.ts';
+import { hostOf } from '../catalog/facets.ts';
 import type { Listed } from '../catalog/schema.ts';
 import { type ListLine, listCursor, readListSince, readProposal } from '../corpus/records/page-list.ts';
 import { decidePages } from './decide.ts';
@@ -12,9 +13,11 @@ function listedOf(line: ListLine): Listed {
   const { url, run = null, attempted_at = null, status, reason, detail, segment, record, first_run, erased } = line;
   const { requested_url, opt_outs, barred, source, target, http_status, host_down_since } = line;
   const depth = line.first_depth ?? line.depth;
+  // It bears on a page's source only if it lies on another host.
+  const seed = source || hostOf(line.seed) === hostOf(url) ? undefined : line.seed;
   const entry = JSON.stringify({
     ...{ status, reason, detail, segment, record, first_run, depth, erased, requested_url, opt_outs },
-    ...{ barred, source, target, http_status, host_down_since },
+    ...{ barred, source, target, http_status, host_down_since, seed },
   });
   return { url, entry, run, attempted_at };
 }

@@ -42,11 +42,11 @@ async function* fromCatalog(layout: Layout, log: Log): AsyncGenerator<object> {
   const catalog = openLog(layout);
   try {
     const reader = catalog.reader();
-    for (const { cited, current, overlay, is_there } of catalog.each<Place>(
+    for (const { cited, current, overlay, source, is_there } of catalog.each<Place>(
       `select ${PLACE} from documents_log as log where digest is not null order by cited`,
     )) {
       if (!is_there) throw outOfStep(catalog);
-      yield* log === 'documents' ? [reader.document(cited, overlay)] : reader.chunks(current);
+      yield* log === 'documents' ? [reader.document(cited, overlay)] : reader.chunks(current, source);
     }
   } finally {
     catalog.close();

@@ -1,5 +1,6 @@
 // Users compile against this file, perhaps without @types/node: nothing here may lead to a module of Node's.
 
+import type { Chunk } from '../corpus/records/chunk.ts';
 import type { ReasonCounts } from '../corpus/records/reasons.ts';
 import type { IngestCounts, ProgressEvent, Stage } from '../corpus/run/events.ts';
 import type { Options } from '../options/declarations.ts';
@@ -37,6 +38,34 @@ export interface ChangesOptions<Chunks extends boolean = boolean> extends Pick<C
   chunks?: Chunks;
 }
 
+export interface OpenSearchOptions extends Control {
+  /** The base address of the endpoint that made the corpus's vectors. The default is `CORPUSMILL_EMBED_URL`. */
+  embed?: string | null;
+}
+
+/** A list lets any of its values pass. */
+export interface SearchOptions {
+  /** The most hits to give: 10 without it, and 1,000 at most. */
+  limit?: number;
+  source?: string | readonly string[];
+  language?: string | readonly string[];
+  /** A glob. */
+  url?: string | readonly string[];
+  /** `YYYY-MM-DD`. Only documents that were published on that day or later pass. */
+  since?: string;
+}
+
+/** Scores compare only within one search. */
+export interface Hit extends Chunk {
+  score: number;
+}
+
+export interface Search {
+  /** The best first. The query is plain text, in which double quotes ask for a phrase. */
+  search(query: string, options?: SearchOptions): Promise<Hit[]>;
+  close(): Promise<void>;
+}
+
 /** What the command prints with `--json`. A field is null if the run ended before the stage that fills it. */
 export interface RunResult {
   corpus: string;
@@ -59,6 +88,8 @@ export interface RunResult {
   changes: { file: string | null; upserts: number; deletes: number } | null;
   /** Only with `--chunk`, and in the run that unsets it: how many there are, and their change file. */
   chunks?: { exported: number; file: string | null; upserts: number; deletes: number };
+  /** Only with `--embed-model`: how many texts this run has had embedded, and how many still have no vector. */
+  embeddings?: { sent: number; missing: number };
   /** They add up to the run's time. */
   seconds: Partial<Record<Phase, number>>;
   /** Why the run counts as failed, though it went to its end. The command would exit 1. Their events have the codes. */
@@ -119,7 +150,10 @@ export interface HandlerOptions<Request extends HandlerRequest = HandlerRequest>
   extends ChainOptions,
     WebOptions,
     Pick<Control, 'onEvent'>,
+    Pick<OpenSearchOptions, 'embed'>,
     Pick<ReadOptions, 'archive'> {
+  /** The corpus folder that `/v1/search` searches. Every caller who may come in can read all of it. */
+  corpus?: string;
   /** The service key. The default is `CORPUSMILL_API_KEY`. */
   apiKey?: string;
   /** Names the caller, or gives nothing to turn it away. Each principal has an archive scope of its own. */

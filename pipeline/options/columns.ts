@@ -7,13 +7,14 @@ export function columnsFor({ columns }: Config, { column }: Pick<Options, 'colum
   return columnMap(Object.hasOwn(columns, path) ? columns[path] : column);
 }
 
-/** The stored columns or encodings after a command that names these paths. `--unset` without a path unsets them all. */
+/** The stored columns, encodings or names of sources after a command that names these paths. `--unset` without a path unsets them all. */
 export function withPathValues<Value>(
   stored: Record<string, Value>,
   paths: string[],
   given: Value | null | undefined,
   isUnset: boolean,
 ): Record<string, Value> {
-  const kept = Object.entries(stored).filter(([path]) => !isUnset || (paths.length > 0 && !paths.includes(path)));
+  const named = new Set(paths);
+  const kept = Object.entries(stored).filter(([path]) => !isUnset || (named.size > 0 && !named.has(path)));
   return Object.fromEntries([...kept, ...(given ? paths.map((path) => [path, given]) : [])]);
 }

@@ -13,9 +13,9 @@ import { nearestName } from './suggest.ts';
 
 const GENERAL_KEYS = [
   'sites',
-  ...OPTION_NAMES.filter((name) => OPTIONS[name].lifetime === 'stored' && name !== 'config'),
+  ...OPTION_NAMES.filter((name) => OPTIONS[name].lifetime === 'stored' && name !== 'config' && name !== 'source'),
 ];
-const SITE_KEYS = ['url', ...SITE_OPTION_NAMES];
+const SITE_KEYS = ['url', 'name', ...SITE_OPTION_NAMES];
 
 /** `min-length`, `minLength`, `Min_Length` and `--min-length` are one key. */
 const squashed = (key: string): string => key.toLowerCase().replace(/[-_ ]/g, '');
@@ -33,6 +33,8 @@ function isCutAtId(node: unknown): boolean {
 }
 
 function whyNotAKey(typed: string, keys: readonly string[]): string {
+  if (['name', 'source'].includes(squashed(typed)))
+    return `${typed} cannot stand here. A source is named by "name" under its site.`;
   const name = [...FLAG_NAMES, 'url'].find((candidate) => squashed(candidate) === squashed(typed));
   if (!name) return `there is no key "${typed}". Did you mean ${nearestName(typed, keys.map(flagOf))}?`;
   if (GENERAL_KEYS.includes(name)) return `${typed} holds for the whole corpus. Move it to the top level.`;
@@ -78,7 +80,11 @@ class Parser {
 
   #site(node: Node, seen: Set<string>): ConfigFile['sites'][number] {
     const at = this.#at(node.range?.[0] ?? 0);
-    const { url: typed, ...own }: Record<string, Entry> = isMap(node)
+    const {
+      url: typed,
+      name: named,
+      ...own
+    }: Record<string, Entry> = isMap(node)
       ? this.#entries(node, SITE_KEYS)
       : { url: { node, value: node.toJSON(), at } };
     if (!typed) throw new UsageError(`${at}: this site needs a url.`);
@@ -92,7 +98,14 @@ class Parser {
       if (options[name]?.some((selector) => splitSite(selector).site !== null))
         throw new UsageError(`${own[name].at}: under a site, ${name} needs a CSS selector without HOST=.`);
     }
-    return { url, ...(address !== url && { address }), landings: [], options };
+    const name =
+      named &&
+      (parseValue(
+        'source',
+        typeof named.value === 'number' ? String(named.value) : (named.value ?? ''),
+        `${named.at}: name`,
+      ) as string);
+    return { url, ...(address !== url && { address }), ...(name && { name }), landings: [], options };
   }
 
   #options(entries: Record<string, Entry>): Partial<Options> {

@@ -79,6 +79,14 @@ const column = text(`the form FIELD=PATH[,PATH], with one of the fields ${ROW_FI
   Boolean(parseColumn(value)),
 );
 
+const endpoint = text(
+  'a URL such as http://localhost:11434/v1',
+  (value) => /^https?:\/\//i.test(value) && URL.canParse(value),
+);
+const table = text('a name such as chunks or docs.chunks', (value) =>
+  /^([a-z_]\w{0,62}\.)?[a-z_]\w{0,62}$/i.test(value),
+);
+
 const port = number('a whole number from 0 to 65535', z.number().int().min(0).max(65_535));
 
 /** Every option of every command, once. The command line, the library, config files and `corpus.json` all go by this. */
@@ -209,6 +217,16 @@ export const OPTIONS = {
       help: 'The largest page, after decompression',
     },
   ),
+  source: option(
+    'sources',
+    'stored',
+    optional(text('a name of up to 100 characters', (value) => /^\P{Cc}{1,100}$/u.test(value))),
+    null,
+    {
+      placeholder: 'NAME',
+      help: "Name this command's seeds or paths. Their chunks carry the name, and search filters by it",
+    },
+  ),
   encoding: option('sources', 'stored', optional(encoding), null, {
     placeholder: 'LABEL',
     help: "The encoding of those text files and tables of this command's paths that would be refused without it",
@@ -275,6 +293,17 @@ export const OPTIONS = {
     help: 'Count tokens with o200k_base, cl100k_base or a tokenizer.json; --chunk alone takes the first',
   }),
 
+  embed: option('embed', 'access', optional(endpoint), null, {
+    placeholder: 'URL',
+    environment: 'CORPUSMILL_EMBED_URL',
+    isSecret: true,
+    help: 'Embed new chunks at this OpenAI-compatible base address, with the key in CORPUSMILL_EMBED_KEY',
+  }),
+  embedModel: option('embed', 'stored', optional(text('the name of a model')), null, {
+    placeholder: 'NAME',
+    help: 'The model to embed with. Another one starts anew',
+  }),
+
   stripRepeats: option('stages', 'stored', toggle, false, {
     help: 'Take the passages that a host repeats as boilerplate out of all its pages',
   }),
@@ -327,6 +356,17 @@ export const OPTIONS = {
 
   blocks: option('why', 'run', toggle, false, {
     help: "Also list the page's blocks, and why each was kept or left out",
+  }),
+
+  url: option('search', 'command', globs, [], { placeholder: 'GLOB', help: 'Search only these URLs' }),
+  since: option('search', 'command', optional(text('a date such as 2025-01-31')), null, {
+    placeholder: 'DATE',
+    help: 'Search only the documents that were published on this day or later',
+  }),
+
+  table: option('push', 'command', table, 'corpusmill_chunks', {
+    placeholder: 'NAME',
+    help: 'The table, which push makes itself',
   }),
 
   maxAge: option('read', 'command', optional(number('a number of seconds, 0 or more', z.number().min(0))), null, {

@@ -7,7 +7,7 @@ export function noticeReplacedLists(before: Config, now: Config, unset: readonly
   const compare = (name: OptionName, earlier: unknown, present: unknown, where = ''): void => {
     if (unset.includes(name) || !Array.isArray(earlier) || !Array.isArray(present)) return;
     const kept = new Set(present);
-    const left = earlier.filter((value) => !kept.has(value));
+    const left = earlier.filter((value) => !kept.has(value) && !(name === 'format' && value === 'none'));
     if (left.length === 0) return;
     const message = `--${flagOf(name)} replaces the stored list${where}, which no longer has ${left.join(', ')}.`;
     warn('list-replaced', `${message} To add to a list, give all of it.`);

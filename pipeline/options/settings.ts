@@ -127,10 +127,10 @@ async function currentConfigFile(
  */
 function mergeSites(before: ConfigFile['sites'], now: ConfigFile['sites'], crawls: boolean): ConfigFile['sites'] {
   const known = new Map(before.map((site) => [site.url, site]));
-  const current = now.map(({ url, address, options }) => {
+  const current = now.map(({ url, address, name, options }) => {
     const { scope, landings = [] } = known.get(url) ?? {};
     known.delete(url);
-    return { url, address, scope: crawls ? undefined : scope, landings, options };
+    return { url, address, name, scope: crawls ? undefined : scope, landings, options };
   });
   return crawls ? current : [...current, ...known.values()];
 }
@@ -158,6 +158,8 @@ export async function resolveSettings(
   if (named.length > 0) delete given.column;
   const encodings = withPathValues(stored.encodings, operands, given.encoding, unset.includes('encoding'));
   if (operands.length > 0) delete given.encoding;
+  // It is stored with the seeds and paths of its command, which only the crawl stage reads.
+  delete given.source;
   const kept = Object.fromEntries(
     Object.entries(stored.options).filter(([name]) => !unset.includes(name as OptionName)),
   );
@@ -167,6 +169,7 @@ export async function resolveSettings(
     ...stored,
     columns,
     encodings,
+    sources: unset.includes('source') && !request.crawls ? {} : stored.sources,
     options: { ...kept, ...storedPart(given), ...addUp(kept, given) },
     needs: stored.needs.filter((name) => !unset.includes(name as OptionName)),
     plugins: unset.includes('plugin') ? stored.plugins.filter(isGiven) : stored.plugins,
@@ -182,6 +185,14 @@ export async function resolveSettings(
   const settings = { ...storedSettings(config, given, warn), ...described, login };
   for (const [at, site] of sites.entries()) site.scope = settings.sites[at].scope;
   checkOverlap(settings, 'chunkOverlap' in given);
+  // The variable may be set for the sake of another corpus.
+  if (
+    settings.embed &&
+    !settings.embedModel &&
+    settings.embed !== process.env.CORPUSMILL_EMBED_URL?.trim() &&
+    !request.keepsFile
+  )
+    throw new UsageError('--embed needs --embed-model NAME the first time, such as nomic-embed-text.');
   settings.counter = await findTokenizer(layout, config, settings);
   config.tokenizer = settings.counter?.path && settings.counter.key;
   if (config.tokenizer && stored.tokenizer && config.tokenizer !== stored.tokenizer)

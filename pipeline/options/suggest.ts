@@ -20,5 +20,7 @@ export function nearestName(wrong: string, names: readonly string[]): string {
 /** The sentence that offers the right name for a wrong one. It is empty if no name is near. */
 export function suggestion(wrong: string, names: readonly string[], prefix = ''): string {
   const nearest = nearestName(wrong, names);
-  return unlikeness(wrong.toLowerCase(), nearest) <= 2 ? ` Did you mean ${prefix}${nearest}?` : '';
+  return unlikeness(wrong.toLowerCase(), nearest) <= Math.min(2, nearest.length / 3)
+    ? ` Did you mean ${prefix}${nearest}?`
+    : '';
 }

@@ -14,8 +14,8 @@ export async function withChunks(
 ): Promise<Page> {
   if (chunk === null) return page;
   const { url, title, markdown, metadata } = page;
-  const { language, content_type } = metadata;
-  const document = { id: documentId(url), url, title, language, markdown, content_type };
+  const { language, published, content_type } = metadata;
+  const document = { id: documentId(url), url, title, language, markdown, published, content_type };
   const task = { document, signposts, size: { chunk, chunkOverlap }, tokenizer: counter ?? DEFAULT_TOKENIZER };
   const chunks = await pageThreads().cut(task, signal);
   if ('reason' in chunks) throw pageError(url, chunks, metadata.status);

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { Reason } from '../corpus/records/reasons.ts';
 import { VERSION } from '../corpus/version.ts';
 import { CHUNK_TOKENS } from '../options/declarations.ts';
+import { searchRequest } from '../search/request.ts';
 
 export const LIMITS = {
   bodyBytes: 16 * 1024,
@@ -12,7 +13,8 @@ export const LIMITS = {
   seconds: 120,
 };
 
-type OwnReason = 'bad-request' | 'unauthorized' | 'not-found' | 'busy' | 'internal' | 'no-key' | 'closing';
+type OwnReason =
+  'bad-request' | 'unauthorized' | 'not-found' | 'busy' | 'internal' | 'no-key' | 'no-corpus' | 'closing';
 export type ErrorReason = Reason | OwnReason;
 
 const ERRORS: Record<number, { description: string; reasons: ErrorReason[] }> = {
@@ -28,8 +30,11 @@ const ERRORS: Record<number, { description: string; reasons: ErrorReason[] }> = 
     description: 'The site failed, or showed a wall in place of the page',
     reasons: ['http-error', 'gone', 'network-error', 'redirect', 'out-of-scope', 'blocked-page'],
   },
-  503: { description: 'No key is configured, or the service is stopping', reasons: ['no-key', 'closing'] },
-  504: { description: 'The site, the rendering or the extraction took too long', reasons: ['timeout'] },
+  503: {
+    description: 'No key or corpus is configured, or the service is stopping',
+    reasons: ['no-key', 'no-corpus', 'closing'],
+  },
+  504: { description: 'The site, the rendering, the extraction or the search took too long', reasons: ['timeout'] },
 };
 
 export function statusOf(reason: ErrorReason): number {
@@ -62,6 +67,22 @@ export const crawlRequest = z.strictObject({
 
 const text = z.string().nullable();
 
+const chunk = z.object({
+  id: z.string(),
+  document_id: z.string(),
+  title: text,
+  language: text,
+  url: z.string().describe('The address to cite'),
+  headings: z.array(z.string()),
+  text: z.string(),
+  token_count: z.number().int(),
+  source: z.string(),
+  published: text,
+  content_type: z.string(),
+});
+
+const found = z.object({ hits: z.array(chunk.extend({ score: z.number() })).describe('The best first') });
+
 const page = z.object({
   url: z.string().describe('After redirects'),
   requested_url: z.string(),
@@ -84,21 +105,7 @@ const page = z.object({
     })
     .catchall(z.string().describe('An og:* tag')),
   cached: z.boolean().describe('Whether it came from the archive'),
-  chunks: z
-    .array(
-      z.object({
-        id: z.string(),
-        document_id: z.string(),
-        title: text,
-        language: text,
-        url: z.string().describe('The address to cite'),
-        headings: z.array(z.string()),
-        text: z.string(),
-        token_count: z.number().int(),
-      }),
-    )
-    .optional()
-    .describe('If the request or the service has a chunk size'),
+  chunks: z.array(chunk).optional().describe('If the request or the service has a chunk size'),
 });
 
 function json(description: string, type: z.ZodType): object {
@@ -120,6 +127,14 @@ export function openApi(): object {
     requestBody: { required: true, ...json('The page to read', crawlRequest) },
     responses: { 200: json('The page', page), ...Object.fromEntries(errors) },
   };
+  const ownErrors = errors.filter(([status]) => !['403', '415', '502'].includes(status as string));
+  const search = {
+    operationId: 'search',
+    summary: 'The passages of the corpus that best match a query',
+    security: [{ key: [] }],
+    requestBody: { required: true, ...json('The query and its filters', searchRequest) },
+    responses: { 200: json('The hits', found), ...Object.fromEntries(ownErrors) },
+  };
   const health = {
     operationId: 'health',
     summary: 'Whether the service is up',
@@ -130,7 +145,7 @@ export function openApi(): object {
     info: { title: 'corpusmill', version: VERSION },
     // Relative to this description, so that it holds wherever the handler is mounted.
     servers: [{ url: '.' }],
-    paths: { '/v1/crawl': { post: crawl }, '/healthz': { get: health } },
+    paths: { '/v1/crawl': { post: crawl }, '/v1/search': { post: search }, '/healthz': { get: health } },
     components: { securitySchemes: { key: { type: 'http', scheme: 'bearer' } } },
   };
 }

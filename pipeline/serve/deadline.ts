@@ -31,3 +31,12 @@ export function limitTime(request: IncomingMessage, response: ServerResponse, on
   if (!response.socket) socket.setMaxListeners(0).on('close', end);
   return stop.signal;
 }
+
+/** Stops waiting for some work, which itself goes on. */
+export function untilAborted<T>(work: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    work.then(resolve, reject);
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason), { once: true });
+  });
+}

@@ -1,23 +1,29 @@
 import { EventEmitter, once } from 'node:events';
+import { existsSync } from 'node:fs';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Readable } from 'node:stream';
 import Fastify, { type FastifyError, type FastifyReply, type FastifyRequest } from 'fastify';
 import { messageOf, UsageError } from '../corpus/errors.ts';
 import type { Notify } from '../corpus/run/notices.ts';
+import type { Hit } from '../library/types.ts';
 import type { Settings } from '../options/settings.ts';
 import { checkOverlap } from '../options/tokenizer.ts';
 import type { ChunkOptions } from '../read/chunks.ts';
 import { type Page, PageError } from '../read/page.ts';
 import { Reader, webUrl } from '../read/reader.ts';
+import type { SearcherOptions } from '../search/index.ts';
+import { Searcher } from '../search/index.ts';
 import { bindHeaders } from '../web/client/headers.ts';
 import { crawlRequest, type ErrorReason, LIMITS, openApi, Refusal, statusOf } from './contract.ts';
-import { limitTime } from './deadline.ts';
+import { limitTime, untilAborted } from './deadline.ts';
 import { type Access, Fetches, scopeOf } from './gate.ts';
 
 export interface Service extends Access {
   options: Settings;
   /** The folder that holds the scopes. */
   archive?: string;
+  /** Without it, there is nothing to search. */
+  search?: SearcherOptions;
   notice: Notify;
 }
 
@@ -27,14 +33,16 @@ export interface NodeHandler {
   close(): Promise<void>;
 }
 
-function parseBody(body: unknown, own: ChunkOptions): { url: string; maxAge?: number; chunking: ChunkOptions } {
-  let json: unknown;
+function jsonIn(body: unknown, example: string): unknown {
   try {
-    json = JSON.parse(String(body).trim());
+    return JSON.parse(String(body).trim());
   } catch {
-    throw new UsageError('The body must be JSON, such as {"url": "https://example.com/"}.');
+    throw new UsageError(`The body must be JSON, such as ${example}.`);
   }
-  const { data, error } = crawlRequest.safeParse(json);
+}
+
+function parseBody(body: unknown, own: ChunkOptions): { url: string; maxAge?: number; chunking: ChunkOptions } {
+  const { data, error } = crawlRequest.safeParse(jsonIn(body, '{"url": "https://example.com/"}'));
   if (error) throw new UsageError(`${error.issues[0].path.join('.') || 'The body'}: ${error.issues[0].message}.`);
   const chunkOverlap = data.chunk_overlap ?? (data.chunk ? 0 : own.chunkOverlap);
   const chunking = { chunk: data.chunk ?? own.chunk, chunkOverlap, counter: own.counter };
@@ -67,6 +75,7 @@ function explain(error: unknown): { reason: ErrorReason; message: string } | nul
 export async function openHandler(service: Service): Promise<NodeHandler> {
   const { options, archive, notice } = service;
   const reader = new Reader(options, bindHeaders(options.header, []), notice);
+  const searcher = service.search && new Searcher(service.search);
   const fetches = new Fetches();
   const callers = new WeakMap<FastifyRequest, { scope: string; signal: AbortSignal }>();
   const events = new EventEmitter();
@@ -102,7 +111,10 @@ export async function openHandler(service: Service): Promise<NodeHandler> {
   app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
   app.setErrorHandler(fail);
   app.setNotFoundHandler(() => {
-    throw new Refusal('not-found', 'The routes are POST /v1/crawl, GET /healthz and GET /openapi.json.');
+    throw new Refusal(
+      'not-found',
+      'The routes are POST /v1/crawl, POST /v1/search, GET /healthz and GET /openapi.json.',
+    );
   });
   const description = openApi();
   app.get('/healthz', () => ({ status: 'ok' }));
@@ -113,12 +125,20 @@ export async function openHandler(service: Service): Promise<NodeHandler> {
     const shelf = archive === undefined ? undefined : { folder: archive, scope };
     return reader.read(url, { shelf, maxAge, chunking, signal, admit: (work) => fetches.admit(url, work) });
   });
+  app.post('/v1/search', { onRequest: letIn, preParsing: restoreBody }, async (request): Promise<{ hits: Hit[] }> => {
+    if (!searcher || ![searcher.layout.search, searcher.layout.catalog].some(existsSync))
+      throw new Refusal('no-corpus', 'The service has no corpus to search.');
+    const { signal } = callers.get(request) as { signal: AbortSignal };
+    const found = searcher.search(jsonIn(request.body, '{"query": "How do I open the sluice?"}'));
+    // The first search builds the index, which goes on for the next caller when this one's time is up.
+    return { hits: (await untilAborted(found, signal)).hits };
+  });
   await app.ready();
 
   const close = async (): Promise<void> => {
     closing = true;
     if (waiting > 0) await once(events, 'idle');
-    await reader.close();
+    await Promise.all([reader.close(), searcher?.close()]);
   };
   return Object.assign((request: IncomingMessage, response: ServerResponse) => app.routing(request, response), {
     close,

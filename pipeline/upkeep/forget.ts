@@ -16,7 +16,7 @@ import { storeForgotten } from '../crawl/store/forgotten.ts';
 import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { dropChecksums } from '../damage/index.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
-import { eraseUpserts } from '../export/changes/erase.ts';
+import { erasePassages, eraseUpserts } from '../export/changes/erase.ts';
 import { usersFiles } from '../export/swap.ts';
 import type { RunResult } from '../library/types.ts';
 import { forgetArchived } from '../read/archive.ts';
@@ -135,11 +135,10 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
       own.map(({ id }) => id),
       urls,
     );
-    await removeVersions(
-      run,
-      [...own, ...versionsWith(catalog, 'content_hash', hashes)].map(({ id }) => id),
-    );
+    const versions = [...own, ...versionsWith(catalog, 'content_hash', hashes)].map(({ id }) => id);
     await dropChecksums(layout);
+    await erasePassages(run, versions);
+    await removeVersions(run, versions);
     await eraseUpserts(run, ids, hashes);
     warnOfUsersFiles(run);
     return { ...(await runStages(run)), forgotten: [...urls], near_duplicates: near };

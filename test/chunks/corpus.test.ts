@@ -74,6 +74,9 @@ test('chunks are exported in reading order in every format, with their totals', 
       headings: ['Part 1'],
       text,
       token_count: count(text),
+      source: new URL(site.origin).host,
+      published: null,
+      content_type: 'text/html',
     }),
   );
   expect(documents.map(({ token_count }) => token_count)).toEqual(documents.map(({ text }) => count(text)));
@@ -108,8 +111,11 @@ test('a night announces the chunks that changed, and counts and cuts only the pa
   const night = async () => {
     units.length = 0;
     const { changes } = await space.recrawl(ALL, { executor });
-    const visited = units.flatMap(([unit, { part }]) =>
-      unit === 'extract' ? readJsonl(join(space.corpus, 'extracted', `${part.documents}.jsonl.gz`)) : [],
+    // A night may also compact a segment, whose next visit takes over its earlier results.
+    const visited = units.flatMap(([unit, { part, earlier }]) =>
+      unit === 'extract' && earlier.length === 0
+        ? readJsonl(join(space.corpus, 'extracted', `${part.documents}.jsonl.gz`))
+        : [],
     );
     return { documents: changes.upserts, visited: visited.map(({ url }) => new URL(url).pathname).sort() };
   };

@@ -17,7 +17,7 @@ test('a cut falls at a heading first, and small sections share a chunk', () => {
   const small = '## D\n\nShort.\n\n## E\n\nShort too.';
   const chunks = cut(`# Top\n\n${a}\n\n${b}\n\n${small}`, 128);
   expect(texts(chunks)).toEqual([`# Top\n\n${a}`, b, small]);
-  expect(cited(chunks)).toEqual([' | Top | A', ' | Top | B and C', ' | Top | D']);
+  expect(cited(chunks)).toEqual([' | Top | A', ' | Top | B and C', ' | Top']);
 });
 
 test.each([
@@ -47,11 +47,11 @@ test('a listing or a table stays whole if it fits, and else each part is fenced 
   }
 });
 
-test('the cells of a row that is too long stay in their columns', () => {
+test('the cells of a row that is too long stay in their columns, after its label', () => {
   const header = '| Name | Meaning |\n| --- | --- |\n';
   const parts = texts(cut(`${header}| weir | ${prose('weir', 96)} |`, 64));
   expect(parts[0]).toMatch(/^\| Name .*\n.*\n\| weir \| /);
-  for (const part of parts.slice(1)) expect(part.replace(header, '')).toMatch(/^\| \| [^|]+ \|$/);
+  for (const part of parts.slice(1)) expect(part.replace(header, '')).toMatch(/^\| weir \| [^|]+ \|$/);
 });
 
 test('a heading with nothing under it becomes a paragraph, and front matter is no text', () => {
@@ -152,7 +152,7 @@ test.each([
 
 test('a small section shares no chunk that would cost it its anchor', async () => {
   const page = '<p>Hello.</p><h2 id="a">A</h2><p>One.</p><h2 id="b">B</h2><p>Two.</p>';
-  expect(cited(await cutPage(page))).toEqual(['', '#a | A']);
+  expect(cited(await cutPage(page))).toEqual(['', '#a | A', '#b | B']);
 });
 
 test.each([
@@ -184,13 +184,12 @@ test('within a paragraph that runs over pages, a chunk cites the page on which i
   expect([markdown.includes('\n'), cited(chunks), expected.at(-1)]).toEqual([false, expected, '#page=3']);
 });
 
-test('a Markdown file has its links by reference, its HTML headings and its comments whole in each chunk', () => {
+test('a Markdown file has its links by reference and its HTML headings, and not its comments', () => {
   const source = `<h2 align="center">The mill</h2>\n\n### A [weir][w]\n\nSee [w], \`[w]\` and [x].\n\n<!-- ${prose('hidden', 96)} -->\n\n[w]: /weir`;
   const [first, ...others] = cut(source, 64);
   expect(first.headings).toEqual(['The mill', 'A weir']);
   expect(first.text).toContain('### A [weir](/weir)\n\nSee [w](/weir), `[w]` and [x].');
-  expect(others.length).toBeGreaterThan(0);
-  for (const { text } of others) expect(text).toMatch(/^<!--[^<]*-->$/);
+  expect([others, first.text.includes('<')]).toEqual([[], false]);
 });
 
 test('--links text changes nothing else in a Markdown file', async () => {

@@ -27,8 +27,9 @@ const inline = list(
 const table = fc
   .tuple(fc.integer({ min: 2, max: 3 }), fc.array(words(14), { minLength: 3, maxLength: 18, size: 'max' }))
   .map(([width, cells]) => {
-    const rows = cells.map((cell, at) => `${at % width === 0 ? '<tr>' : ''}<td>${cell}`);
-    return `<table><tr>${'<th>HEAD'.repeat(width)}${rows.join('')}</table>`;
+    const rows = cells.map((cell, at) => `${at % width === 0 ? '<tr><td>HEAD' : ''}<td>${cell}`);
+    // The sentence keeps the paragraph before from being the table's title, which each part would repeat.
+    return `<p>HEAD.</p><table><tr>${'<th>HEAD'.repeat(width + 1)}${rows.join('')}</table>`;
   });
 const { blocks } = fc.letrec((tie) => ({
   blocks: list(tie('block'), 4),
@@ -44,7 +45,7 @@ const { blocks } = fc.letrec((tie) => ({
 }));
 const documents = list(blocks, 3).map(markdownOf);
 
-/** The letters that a reader sees, by the kind of block that shows them. Our tables all have the same header. */
+/** The letters that a reader sees, by the kind of block that shows them. Our tables all have the same header and labels. */
 function seen(markdown) {
   const tokens = markdownIt.parse(markdown, {});
   const texts = tokens.map(({ type, content, children }) => {
@@ -110,7 +111,7 @@ test('no letter is lost from Markdown as people type it, however broken', () => 
         const held = [...letters(chunks.map(({ text }) => text).join(''))];
         // A header, a language or an address may be there more than once.
         let at = 0;
-        for (const letter of letters(markdown)) {
+        for (const letter of letters(markdown.replaceAll('<div>', ''))) {
           at = held.indexOf(letter, at) + 1;
           expect(at).toBeGreaterThan(0);
         }

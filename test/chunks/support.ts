@@ -13,7 +13,15 @@ export const count = await loadTokenizer({ key: 'o200k_base' });
 export const markdownIt = new MarkdownIt();
 
 export function cut(markdown, chunk, { chunkOverlap = 0, signposts = [], type = 'text/html' } = {}) {
-  const document = { id: documentId(PAGE), url: PAGE, title: 'Page', language: 'en', markdown, content_type: type };
+  const document = {
+    id: documentId(PAGE),
+    url: PAGE,
+    title: 'Page',
+    language: 'en',
+    markdown,
+    published: null,
+    content_type: type,
+  };
   return cutDocument(document, signposts, { chunk, chunkOverlap }, count);
 }
 

@@ -19,7 +19,7 @@ async function all(documents) {
 
 test('these are all the exports', () => {
   expect(Object.keys(library).sort().join(' ')).toBe(
-    'BlockedAddressError CorpusLockedError HistoryError PageError UsageError createHandler extract fetchPage readChanges readChunks readDocuments readPage runPipeline',
+    'BlockedAddressError CorpusLockedError HistoryError PageError UsageError createHandler extract fetchPage openSearch readChanges readChunks readDocuments readPage runPipeline',
   );
 });
 

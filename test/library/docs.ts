@@ -25,7 +25,8 @@ export const runPipeline = (request) => real.runPipeline({ ...request, options: 
 export function startExample({ language, code }, site, port = 0, space = workspace()) {
   space.write('node_modules/corpusmill/package.json', '{"type": "module", "exports": "./index.js"}');
   space.write('node_modules/corpusmill/index.js', PACKAGE);
-  const offline = 'case $1 in ingest | filter) local= ;; *) local="--allow-net 127.0.0.0/8 --fast" ;; esac';
+  const offline =
+    'case $1 in ingest | filter | export | search | push) local= ;; *) local="--allow-net 127.0.0.0/8 --fast" ;; esac';
   const command = `${offline}\nexec '${process.execPath}' '${join(ROOT, 'dist/cli/main.js')}' "$@" $local`;
   chmodSync(space.write('bin/corpusmill', `#!/bin/sh\n${command}\n`), 0o755);
   const source = code.replaceAll('8080', port).replaceAll('https://example.com', site.origin);

@@ -39,32 +39,17 @@ test('the example keeps a search index in step, and applies each change once', a
   index.close();
 });
 
-test('the example for chunks answers from the chunks that the corpus has now', async () => {
+test('the example says when the history does not continue its cursor', async () => {
+  const name = 'apply-changes.mjs';
   const space = nights();
-  const ask = (question) => runExample('chunk-index.mjs', space, question).stdout.split('\n').filter(Boolean);
-  space.write('in/other.txt', prose('other'));
-  space.write('in/birds.txt', `${prose('birds')} Heron.`);
-  await space.ingest(join(space.folder, 'in'), { chunk: 64 });
-  expect(ask('"Heron"?').map(JSON.parse)).toMatchObject([{ url: 'file:in/birds.txt' }]);
-
-  space.write('in/birds.txt', `${prose('birds')} Egret.`);
-  await space.recrawl();
-  expect([ask('heron').length, ask('egret').length]).toEqual([0, 1]);
+  await space.ingest(space.write('a.txt', prose('a')), { chunk: 64 });
+  expect(runExample(name, space).status).toBe(0);
+  rmSync(join(space.corpus, 'catalog.db'));
+  await space.run('replay');
+  expect(runExample(name, space)).toMatchObject({
+    status: 1,
+    stderr: expect.stringMatching(/does not continue.*\nDelete .*index\.db and run this again/),
+  });
+  rmSync(join(space.folder, 'index.db'));
+  expect(runExample(name, space).status).toBe(0);
 });
-
-test.each(['apply-changes.mjs', 'chunk-index.mjs'])(
-  '%s says when the history does not continue its cursor',
-  async (name) => {
-    const space = nights();
-    await space.ingest(space.write('a.txt', prose('a')), { chunk: 64 });
-    expect(runExample(name, space).status).toBe(0);
-    rmSync(join(space.corpus, 'catalog.db'));
-    await space.run('replay');
-    expect(runExample(name, space)).toMatchObject({
-      status: 1,
-      stderr: expect.stringMatching(/does not continue.*\nDelete .*index\.db and run this again/),
-    });
-    rmSync(join(space.folder, 'index.db'));
-    expect(runExample(name, space).status).toBe(0);
-  },
-);

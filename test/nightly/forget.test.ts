@@ -138,3 +138,15 @@ test('forget erases the earlier address of a page that moved, and lists a print 
   expect([filesWith(space.corpus, 'Zanzibar'), space.urls()]).toEqual([[], [site.url()]]);
   expect(applied(space)).toEqual(timeless(space.documents()));
 });
+
+test("another page's old chunks with the text are erased, though the documents' change file that had it is gone", async () => {
+  const space = nights();
+  await space.ingest(space.write('earlier.txt', prose('secret')), { chunk: 512 });
+  space.write('earlier.txt', prose('public'));
+  await space.recrawl();
+  const later = space.write('later.txt', prose('secret'));
+  await space.ingest(later);
+  rmSync(join(space.corpus, 'changes/00001.jsonl'));
+  await space.forget(later);
+  expect(filesWith(space.corpus, prose('secret'))).toEqual([]);
+});

@@ -30,14 +30,19 @@ test('a write that finds no space gives a clear error in any stage, and the same
   await undisturbed.crawl(site.url());
 
   const failedIn = [];
-  for (const kibibytes of [0, 16, 100, 300, 400, 500, 600, 700, 800, 1000]) {
-    const { status, stderr } = await runWithin(space, kibibytes, ['crawl', site.url(), ...FLAGS]);
+  const fail = async (kibibytes, args = ['crawl', site.url(), ...FLAGS]) => {
+    const { status, stderr } = await runWithin(space, kibibytes, args);
     expect(status, stderr).toBe(1);
     expect(stderr).toMatch(/^corpusmill: Cannot write in .*no space left.* run the same command again\.\n$/m);
     expect(existsSync(join(space.corpus, 'export'))).toBe(false);
     failedIn.push([...stderr.matchAll(/(\w+): started/g)].at(-1)?.[1]);
-  }
-  expect(failedIn).toEqual(expect.arrayContaining([undefined, 'crawl', 'dedup', 'export']));
+  };
+  for (const kibibytes of [0, 16, 100, 300, 400]) await fail(kibibytes);
+  // Dedup writes less than the stages before it, so those must be done.
+  await space.crawl(site.url(), { until: 'filter' });
+  await fail(33, ['dedup']);
+  for (const kibibytes of [600, 1000]) await fail(kibibytes);
+  expect(failedIn).toEqual(expect.arrayContaining([undefined, 'crawl', 'extract', 'dedup', 'export']));
   expect((await space.crawl(site.url())).crawl.requests).toBe(0);
   expect(timeless(space.documents())).toEqual(timeless(undisturbed.documents()));
 

@@ -338,3 +338,28 @@ test('a corpus of format 2 goes on from its change files', async () => {
   await space.run('replay');
   expect(follow()).toEqual([]);
 });
+
+test.each([{ format: 'none' }, { fields: 'text' }])(
+  'a lost catalog is told of if the first change file is deleted, and shards with %o name no document',
+  async (options) => {
+    const space = nights();
+    await space.ingest(space.write('a.txt', prose('a')), options);
+    await space.ingest(space.write('b.txt', prose('b')));
+    for (const name of ['changes/00001.jsonl', 'catalog.db']) remove(space, name);
+    const { notices } = await space.run('replay');
+    expect(notices).toEqual([expect.stringContaining('Deletes may be missing')]);
+    expect(
+      space
+        .changes()
+        .flat()
+        .map(({ url }) => url),
+    ).toEqual(['file:b.txt', 'file:a.txt']);
+  },
+);
+
+test('what the change files have announced is not counted again after the log is restored', async () => {
+  const space = nights();
+  await space.ingest(space.write('a.txt', prose('a')));
+  remove(space, 'catalog.db');
+  expect((await space.run('replay', { changes: 'off' })).changes).toEqual(NO_CHANGES);
+});

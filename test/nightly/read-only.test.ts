@@ -2,7 +2,9 @@ import { cpSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { describe, expect, test } from 'vitest';
+import { corpusOf } from '../search/support.ts';
 import { ROOT, workspace } from '../support/corpus.ts';
+import { serveEmbeddings } from '../support/embeddings.ts';
 import { serveSite } from '../support/site.ts';
 import { articles, DAMAGE, nights } from './support.ts';
 
@@ -68,6 +70,37 @@ describe.runIf(process.platform === 'linux').each(Object.keys(WAYS))('on %s', (w
     writer.close();
     expect(await json('status')).toMatchObject({ runs: 7 });
     expect(await json('verify')).toMatchObject({ damaged: [] });
+  });
+
+  const BIRDS = { heron: 'A heron waits.', egret: 'An egret wades.' };
+  const urlsOf = ({ hits }) => hits.map(({ url }) => url);
+
+  test('a search needs the index, and says so', async () => {
+    const space = await corpusOf(BIRDS);
+    expect(await readOnlyCopy(space.corpus).run('search', 'heron')).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/Cannot build the search index: .* is read-only/),
+    });
+    await space.spawn(['search', 'heron']);
+    for (const without of [/^$/, /-(wal|shm)$/, /^(?!search\.db$|corpus\.json$)/])
+      expect(urlsOf(await readOnlyCopy(space.corpus, without).json('search', 'heron'))).toEqual(['file:in/heron.md']);
+  });
+
+  test('a search uses the vectors, and an index that is behind answers with a notice', async () => {
+    const endpoint = await serveEmbeddings();
+    const space = await corpusOf(BIRDS, { embed: endpoint.url, embedModel: 'small' });
+    const { corpus, run, json } = readOnlyCopy(space.corpus, /-shm$/);
+    const found = await json('search', 'bird', '--limit', '1', '--embed', endpoint.url);
+    expect(urlsOf(found)).toEqual(['file:in/heron.md']);
+
+    space.write('in/swan.md', 'A swan drifts by.');
+    await space.recrawl();
+    cpSync(space.corpus, corpus, { recursive: true, filter: (path) => !/search\.db|-shm$/.test(path) });
+    expect(await run('search', 'egret')).toMatchObject({
+      status: 0,
+      stdout: expect.stringContaining('in/egret.md'),
+      stderr: expect.stringMatching(/lacks the latest changes: .* is read-only/),
+    });
   });
 
   test.each([1, 2])('a corpus of format %i is read as it is', async (format) => {

@@ -3,7 +3,9 @@ import { connect } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../pipeline/serve/contract.ts';
+import { corpusOf } from '../search/support.ts';
 import { workspace } from '../support/corpus.ts';
+import { serveEmbeddings } from '../support/embeddings.ts';
 import { serveSite } from '../support/site.ts';
 import { page } from '../support/text.ts';
 import { KEY, mount } from './service.ts';
@@ -71,4 +73,13 @@ test('a caller that leaves with pipelined requests frees the place of each', asy
   expect((await post({ url: site.url() })).status).toBe(200);
   await handler.close();
   expect(notices).toEqual([]);
+});
+
+test('a search that takes too long is answered with 504', async () => {
+  const endpoint = await serveEmbeddings();
+  const { corpus } = await corpusOf({ heron: 'A heron waits.' }, { embed: endpoint.url, embedModel: 'small' });
+  const { search } = await mount({ corpus, embed: endpoint.url });
+  endpoint.intercept = () => new Promise(() => {});
+  lowerLimits({ seconds: 0.2 });
+  expect(await search({ query: 'heron' })).toMatchObject({ status: 504, body: { error: { reason: 'timeout' } } });
 });

@@ -7,12 +7,14 @@ import { LOCAL, startCli } from '../support/corpus.ts';
 export const KEY = 'a-long-service-key';
 
 function clientOf(origin) {
-  const post = async (body, headers = { authorization: `Bearer ${KEY}` }, signal = undefined) => {
-    const text = typeof body === 'string' ? body : JSON.stringify(body);
-    const response = await fetch(`${origin}/v1/crawl`, { method: 'POST', body: text, headers, signal });
-    return { status: response.status, headers: response.headers, body: await response.json() };
-  };
-  return { origin, post };
+  const postTo =
+    (route) =>
+    async (body, headers = { authorization: `Bearer ${KEY}` }, signal = undefined) => {
+      const text = typeof body === 'string' ? body : JSON.stringify(body);
+      const response = await fetch(`${origin}/v1/${route}`, { method: 'POST', body: text, headers, signal });
+      return { status: response.status, headers: response.headers, body: await response.json() };
+    };
+  return { origin, post: postTo('crawl'), search: postTo('search') };
 }
 
 /** The handler in a server of the test's own. `around` stands for a framework in front of it. */

@@ -9,9 +9,9 @@ export const LOOPBACK = ['--allow-net', '127.0.0.0/8'];
 export const eventually = (check) => vi.waitFor(check, { timeout: 90_000, interval: 10 });
 
 /** One server for a test file. */
-export function usePostgres() {
+export function usePostgres(options) {
   const postgres = {};
-  beforeAll(async () => Object.assign(postgres, await startPostgres()));
+  beforeAll(async () => Object.assign(postgres, await startPostgres(options)));
   afterAll(() => postgres.stop());
   return postgres;
 }

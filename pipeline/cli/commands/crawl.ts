@@ -19,6 +19,7 @@ export const crawl: Command = {
     'sources',
     'extract',
     'chunks',
+    'embed',
     'stages',
     'plugins',
     'cluster',

@@ -4,9 +4,12 @@ import { compact } from './compact.ts';
 import { crawl } from './crawl.ts';
 import { forget } from './forget.ts';
 import { ingest } from './ingest.ts';
+import { mcp } from './mcp.ts';
+import { push } from './push.ts';
 import { read } from './read.ts';
 import { recrawl } from './recrawl.ts';
 import { replays } from './replay.ts';
+import { search } from './search.ts';
 import { serve } from './serve.ts';
 import { status } from './status.ts';
 import { verify } from './verify.ts';
@@ -20,6 +23,9 @@ export const COMMANDS: Command[] = [
   ...replays,
   recrawl,
   check,
+  search,
+  mcp,
+  push,
   status,
   why,
   forget,

@@ -7,7 +7,7 @@ export const ingest: Command = {
   name: 'ingest',
   summary: `Add folders and ${readableFiles()} files, then run the later stages`,
   operands: { name: 'PATH', least: 1, most: Number.POSITIVE_INFINITY },
-  groups: ['config', 'size', 'sources', 'extract', 'chunks', 'stages', 'plugins', 'cluster'],
+  groups: ['config', 'size', 'sources', 'extract', 'chunks', 'embed', 'stages', 'plugins', 'cluster'],
   own: { prune: { help: 'Pass over these files and folders' } },
   example: 'corpusmill ingest papers/ dump.jsonl.gz --exclude "draft-*"',
   async run({ operands, session }) {

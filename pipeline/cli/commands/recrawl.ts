@@ -16,6 +16,7 @@ export const recrawl: Command = {
     'sources',
     'extract',
     'chunks',
+    'embed',
     'stages',
     'plugins',
     'cluster',

@@ -5,6 +5,7 @@ import { type Log, PROGRESS_EVERY_MS, type ShownEvent } from './log.ts';
 
 const CELLS_A_TOKEN = 5;
 const BAR_CELLS = 20;
+const COUNTED: Record<string, string | undefined> = { index: 'documents', push: 'documents', embed: 'texts' };
 
 type Progress = Exclude<ShownEvent, { type: 'notice' | 'request' }>;
 
@@ -38,6 +39,7 @@ export async function textLog(stream: NodeJS.WriteStream, command: string | unde
       : null;
   let lastPlainAt = 0;
   let pace = new Pace();
+  let pacedStage = '';
 
   const linesOf = (event: Progress): string[] => {
     switch (event.type) {
@@ -46,10 +48,11 @@ export async function textLog(stream: NodeJS.WriteStream, command: string | unde
       case 'progress': {
         const { stage, done, total } = event;
         // A stage may have several series of units, each of which counts from 1.
-        if (done === 1) pace = new Pace();
+        if (done === 1 || stage !== pacedStage) pace = new Pace();
+        pacedStage = stage;
         const left = timeLeft(pace.secondsLeft(Date.now(), done, total - done));
         return [
-          `${stage}: ${redraw ? `${bar((done / total) * BAR_CELLS, BAR_CELLS)} ` : ''}${done} of ${total} units${left}`,
+          `${stage}: ${redraw ? `${bar((done / total) * BAR_CELLS, BAR_CELLS)} ` : ''}${done} of ${total} ${COUNTED[stage] ?? 'units'}${left}`,
         ];
       }
       case 'ingest': {

@@ -19,12 +19,13 @@ const STEPS = {
   judge: 1,
   sign: 1,
   count: 1,
-  cut: 1,
+  cut: 2,
   visit: 1,
   against: 1,
   benchmarks: 1,
   dedup: 1,
   shards: 1,
+  index: 1,
 } as const;
 
 export type Step = keyof typeof STEPS;

@@ -5,6 +5,8 @@ import { pathToFileURL } from 'node:url';
 import { DatabaseSync, type DatabaseSyncInstance, type StatementSyncInstance } from '@photostructure/sqlite';
 import { codeOf, damagedFile, isNoDatabase, isReadOnly } from '../errors.ts';
 
+type OpenOptions = { timeout?: number; allowExtension?: boolean };
+
 const WAIT_MS = 10_000;
 
 /** For the first statement on a file, which cannot itself be wrong. A damaged format number gives SQLite's generic code. */
@@ -12,8 +14,8 @@ export function hasNoSchema(error: unknown): boolean {
   return isNoDatabase(error) || codeOf(error) === 'SQLITE_ERROR';
 }
 
-function open(location: string, pragmas = ''): DatabaseSyncInstance | null {
-  const database = new DatabaseSync(location, { readOnly: true, timeout: WAIT_MS });
+function openAt(location: string, options: OpenOptions, pragmas = ''): DatabaseSyncInstance | null {
+  const database = new DatabaseSync(location, { readOnly: true, timeout: WAIT_MS, ...options });
   try {
     database.exec(`${pragmas}; select 1 from sqlite_master limit 1`);
     return database;
@@ -34,7 +36,8 @@ export function explained(error: unknown, query: StatementSyncInstance, values: 
 }
 
 /** Null if the file is no database. */
-export function openReadOnly(path: string): DatabaseSyncInstance | null {
+export function openReadOnly(path: string, options: OpenOptions = {}): DatabaseSyncInstance | null {
+  const open = (location: string, pragmas?: string): DatabaseSyncInstance | null => openAt(location, options, pragmas);
   try {
     return open(path);
   } catch (error) {

@@ -28,6 +28,8 @@ export function layoutOf(folder: string) {
     repeats: at('raw', 'repeats.jsonl.gz'),
     extracted: at('extracted'),
     catalog: at('catalog.db'),
+    search: at('search.db'),
+    vectors: at('vectors.db'),
     export: at('export'),
     manifest: at('export', 'manifest.json'),
     dropped: at('dropped.jsonl'),

@@ -8,10 +8,16 @@ export const CHUNK_FIELDS = {
   document_id: { type: 'string', holds: "the document's `id`" },
   title: { type: 'optional string', holds: "the document's" },
   language: { type: 'optional string', holds: "the document's" },
-  url: { type: 'string', holds: 'the address to [cite](retrieval.md#citations), with `#anchor` or `#page=N` if any' },
+  url: { type: 'string', holds: 'the address to [cite](chunks.md#citations), with `#anchor` or `#page=N` if any' },
   headings: { type: 'strings', holds: 'the headings above it as plain text, outermost first' },
   text: { type: 'string', holds: 'Markdown that stands alone' },
   token_count: { type: 'integer', holds: 'of `text`' },
+  source: {
+    type: 'string',
+    holds: "the name of the document's [source](retrieval.md#sources), or else its host or the ingested path",
+  },
+  published: { type: 'optional string', holds: "the document's" },
+  content_type: { type: 'string', holds: "the document's" },
 } as const satisfies Record<string, { type: FieldType; holds: string }>;
 
 /** A passage of a Document, of a size to embed. docs/formats.md describes each field. */
@@ -22,8 +28,8 @@ export const CHUNK_COLUMNS = columnsOf(CHUNK_FIELDS);
 /** A delete has the `url` of the document, without an anchor. */
 export type ChunkChange = ({ op: 'upsert' } & Chunk) | ({ op: 'delete' } & Pick<Chunk, 'id' | 'document_id' | 'url'>);
 
-/** Differs when two chunks differ in any field. */
-export const chunkDigest = (chunk: Chunk): string => sha256(jsonLine(chunk)).slice(0, 14);
+/** Differs when two chunks differ in any field but `source`, which is laid over them on export. The change log adds that. */
+export const chunkDigest = (chunk: Chunk): string => sha256(jsonLine({ ...chunk, source: null })).slice(0, 14);
 
 /** The second half is the same for all chunks of a document. */
 export function chunkId(documentId: string, firstHalf: string): string {

@@ -32,7 +32,7 @@ export const FIELDS = {
     holds: 'the URL that the page [names as its own](filters.md#which-copy-stays)',
   },
   language_score: { type: 'optional number', holds: 'how [sure](metadata.md#language) `language` is, from 0 to 1' },
-  token_count: { type: 'optional integer', holds: 'of `text`, if there is a [tokenizer](retrieval.md#tokens)' },
+  token_count: { type: 'optional integer', holds: 'of `text`, if there is a [tokenizer](chunks.md#tokens)' },
   scores: {
     type: 'optional string',
     holds: 'what [filters](plugins.md#filters) measured, as a JSON object keyed `FILTER.NAME`',

@@ -52,9 +52,10 @@ export class PartReader {
     return { ...JSON.parse(this.line(version).toString()), ...JSON.parse(overlay ?? '{}') };
   }
 
-  chunks(version: number): Chunk[] {
+  chunks(version: number, source: string): Chunk[] {
     const base = cachePath(this.#layout, 'cut', this.#partOf(version).chunks as string);
-    return JSON.parse(this.#readers.memo(base).at(lineInSegment(version)).toString());
+    const chunks: Chunk[] = JSON.parse(this.#readers.memo(base).at(lineInSegment(version)).toString());
+    return chunks.map((chunk) => Object.assign(chunk, { source }));
   }
 
   #partOf(version: number): Part {

@@ -1,3 +1,11 @@
+/** What the source says about a row of a table. */
+export interface RowMarks {
+  /** A character for each column: `^` if the cell above covers it, `<` if the one to its left does, and else `.`. */
+  merged?: string;
+  /** All its cells are headings. */
+  isHeader?: boolean;
+}
+
 /** What the source says about one line of a Document's Markdown, and the Markdown itself cannot. */
 export interface Signpost {
   /** Counted from 0. */
@@ -18,6 +26,8 @@ export interface Signpost {
   closes?: number;
   /** The name of a slide that starts here and has no title. */
   slide?: string;
+  /** The marks of a table's first row are at the table's first line, even if that is an empty header. */
+  row?: RowMarks;
 }
 
 export const countLetters = (text: string): number => text.replace(/\P{L}+/gu, '').length;

@@ -29,8 +29,8 @@ export interface IngestCounts {
 
 export type ProgressEvent =
   | { type: 'stage'; stage: Stage }
-  /** Units of work, in the stages after the crawl. */
-  | { type: 'progress'; stage: Stage; done: number; total: number }
+  /** Units of work, in the stages after the crawl. `index` and `push` count documents, and `embed` texts. */
+  | { type: 'progress'; stage: Stage | 'index' | 'embed' | 'push'; done: number; total: number }
   /** `secondsLeft` is for the pages that are `queued` now, within the run's caps. It is null until a pace is known. */
   | {
       type: 'crawl';

@@ -5,6 +5,9 @@ import type { Convert } from './converter.ts';
 
 export type UnitName = 'extract' | 'learn' | 'match' | 'search' | 'shard';
 
+/** The tasks that answer with a value. */
+export type LocalTask = 'seal' | 'index' | 'push';
+
 export interface UnitContext {
   layout: Layout;
   /** Says which document the unit is at, or with null that it is at none. The limits on one document count from here. */
@@ -27,7 +30,7 @@ export interface Executor {
   widthFor?(rawBytes: number): number;
   run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined>;
   /** Runs a task that answers with a value, always on this machine. The buffers in `moved` are not copied. */
-  runHere<Result>(name: 'seal', input: unknown, moved: ArrayBuffer[]): Promise<Result>;
+  runHere<Result>(name: LocalTask, input: unknown, moved: ArrayBuffer[]): Promise<Result>;
 }
 
 /** `seconds` are those of CPU time, or of a hang: see time-limit.ts. */

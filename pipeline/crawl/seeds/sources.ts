@@ -7,6 +7,7 @@ import type { Run } from '../../corpus/run/context.ts';
 import type { Notify } from '../../corpus/run/notices.ts';
 import { publishedUrl, withoutCredentials } from '../../corpus/urls/credentials.ts';
 import { parseTypedUrl } from '../../corpus/urls/normalize.ts';
+import { withPathValues } from '../../options/columns.ts';
 import { parseSeeds } from './seeds-file.ts';
 
 type SeedFile = Config['seedFiles'][number];
@@ -19,6 +20,8 @@ export interface NewSources {
   seedList?: Buffer;
   /** Files and folders to ingest. */
   paths?: readonly string[];
+  /** The name for all of these. Null takes theirs away, or every name if the command adds nothing. */
+  source?: string | null;
 }
 
 /** The seeds as they were given, with their credentials. */
@@ -127,10 +130,16 @@ export function withSources(
       warn('source-missing', `The seeds file ${path} is missing, so the seeds that it last held are used.`);
       return file;
     });
+  const seeds = [...urls, ...unnamed.flatMap((list) => list.urls)];
+  const ingested = [...paths, ...unnamed.flatMap((list) => list.paths)];
+  const named = [...seeds.map(publishedUrl), ...given.keys(), ...ingested];
+  if (sources.source && named.length === 0)
+    throw new UsageError('--source names the seeds or paths of its command. Give them again with it.');
   return {
     ...config,
-    seeds: withSeeds(config.seeds, [...urls, ...unnamed.flatMap((list) => list.urls)]),
+    sources: withPathValues(config.sources, named, sources.source, sources.source === null),
+    seeds: withSeeds(config.seeds, seeds),
     seedFiles: [...remembered, ...given.values()].sort((a, b) => (a.path < b.path ? -1 : 1)),
-    ingested: [...new Set([...config.ingested, ...paths, ...unnamed.flatMap((list) => list.paths)])],
+    ingested: [...new Set([...config.ingested, ...ingested])],
   };
 }

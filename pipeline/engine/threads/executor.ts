@@ -1,6 +1,8 @@
 import { availableParallelism } from 'node:os';
+import type { LocalTask } from '../../corpus/run/units.ts';
 import { DOCUMENT_LIMITS, type Executor, type LimitExceeded, type UnitName } from '../../corpus/run/units.ts';
 import type { PluginFiles } from '../../plugins/load.ts';
+import type { OpenExecutor } from '../index.ts';
 import { type Outcome, ThreadPool } from './pool.ts';
 import type { Task } from './thread.ts';
 
@@ -8,6 +10,8 @@ import type { Task } from './thread.ts';
 const REST_MS = 2000;
 /** Compiling the extractors costs each thread about as much as extracting this much compressed HTML. */
 const WARM_UP_BYTES = 24 * 2 ** 20;
+
+export const onThreads: OpenExecutor = (root, pluginFiles, signal) => new ThreadExecutor(root, pluginFiles, signal);
 
 /** Runs the tasks of one corpus on this machine's cores. */
 export class ThreadExecutor implements Executor {
@@ -37,7 +41,7 @@ export class ThreadExecutor implements Executor {
     return 'exceeded' in outcome ? outcome.exceeded : undefined;
   }
 
-  async runHere<Result>(name: 'seal', input: unknown, moved: ArrayBuffer[]): Promise<Result> {
+  async runHere<Result>(name: LocalTask, input: unknown, moved: ArrayBuffer[]): Promise<Result> {
     // It takes no step, so it exceeds no limit.
     return ((await this.#submit(name, input, moved)) as { result: Result }).result;
   }

@@ -37,6 +37,8 @@ const UNITS: Record<UnitName, () => Promise<Unit<never>>> = {
 const TASKS = {
   ...UNITS,
   seal: async () => (await import('../../ingest/seal.ts')).sealShare,
+  index: async () => (await import('../../search/tasks.ts')).indexedChunksOf,
+  push: async () => (await import('../../search/tasks.ts')).chunksOf,
   'extract-page': async () => (await import('../../read/tasks.ts')).extractOne,
   'cut-page': async () => (await import('../../read/tasks.ts')).cutOne,
 };

@@ -56,10 +56,12 @@ export const changeFiles: Sink = {
   name: 'change files',
   async write(run, { cursor, earlier }) {
     const { layout, catalog, options } = run;
-    const follow = async (log: Log): Promise<ChangesResult> =>
-      options.changes === 'on'
-        ? writeNext(run, new Feed(layout, log), earlier)
-        : countEntries(catalog, log, cursor[log]);
+    const follow = async (log: Log): Promise<ChangesResult> => {
+      const feed = new Feed(layout, log);
+      if (options.changes === 'on') return writeNext(run, feed, earlier);
+      // A log that was restored begins with what the change files have announced already.
+      return countEntries(catalog, log, Math.max(cursor[log], feed.last(catalog).position));
+    };
     const [changes, chunks] = [await follow('documents'), await follow('chunks')];
     const hasChunks = options.chunk !== null || chunks.deletes > 0;
     return { changes, ...(hasChunks && { chunks: { exported: statisticsOf(catalog).chunks, ...chunks } }) };

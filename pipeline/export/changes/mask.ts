@@ -5,12 +5,10 @@ import type { CatalogRun } from '../../catalog/catalog.ts';
 import { lastPosition } from '../../catalog/log.ts';
 import { writeAtomic } from '../../corpus/files/atomic.ts';
 import { jsonLine, readJsonLines, readLines } from '../../corpus/files/lines.ts';
-import type { ChunkChange } from '../../corpus/records/chunk.ts';
 import { type Change, sha256 } from '../../corpus/records/document.ts';
-import { idsIn } from '../../corpus/records/ids.ts';
 import { type Mask, maskInJson } from '../../masks/index.ts';
+import { eraseOldChunks } from './erase.ts';
 import { Feed } from './feed.ts';
-import { ofChunk } from './restore.ts';
 
 /** Null if there is nothing to mask in it. */
 function masked(change: Change, mask: Mask): Change | null {
@@ -43,31 +41,6 @@ async function findUnmasked(
   return lastFile;
 }
 
-/**
- * A chunk's id is a hash of its text, so an old chunk is erased and not masked. A cut may have split an address so that
- * no mask finds it, so all old chunks of the `unmasked` documents go.
- */
-async function eraseOldChunks(
-  { layout, catalog }: CatalogRun,
-  unmasked: ReadonlyMap<string, number>,
-  mask: Mask,
-): Promise<void> {
-  const feed = new Feed(layout, 'chunks');
-  const idOf = idsIn(layout);
-  const isExported = (change: ChunkChange): boolean => {
-    const { url, id, digest } = ofChunk(change, idOf);
-    return (
-      catalog.get('select 1 from chunks_log where url = ? and id = ? and digest = ?', url, id, digest) !== undefined
-    );
-  };
-  await feed.erase((line) => {
-    const change: ChunkChange = JSON.parse(line.toString());
-    if (change.op === 'delete' || isExported(change)) return false;
-    const texts = [change.text, change.title ?? '', ...change.headings, change.url];
-    return unmasked.has(change.document_id) || texts.some((text) => mask(text) !== text);
-  });
-}
-
 export async function maskChangeFiles(run: CatalogRun, mask: Mask): Promise<void> {
   const { layout, signal } = run;
   const feed = new Feed(layout, 'documents');
@@ -76,7 +49,13 @@ export async function maskChangeFiles(run: CatalogRun, mask: Mask): Promise<void
   const isBehind = feed.last(run.catalog).position < lastPosition(run.catalog, 'documents');
   const unmasked = await findUnmasked(paths, isBehind, mask, signal);
   // Chunks go first: after a kill, the documents must still tell which ones are to go.
-  await eraseOldChunks(run, unmasked, mask);
+  // A chunk's id is a hash of its text, so an old one is erased and not masked. A cut may have split an address so that
+  // no mask finds it, so all old chunks of the unmasked documents go.
+  await eraseOldChunks(
+    run,
+    ({ document_id, text, title, headings, url }) =>
+      unmasked.has(document_id) || [text, title ?? '', ...headings, url].some((own) => mask(own) !== own),
+  );
   if (unmasked.size === 0) return;
   for (const [at, path] of (isBehind ? paths : paths.slice(0, -1)).entries()) {
     await writeAtomic(path, async (output) => {

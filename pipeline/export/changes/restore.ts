@@ -10,7 +10,7 @@ import { readJsonLines } from '../../corpus/files/lines.ts';
 import { type Chunk, type ChunkChange, chunkDigest } from '../../corpus/records/chunk.ts';
 import type { Change, Document } from '../../corpus/records/document.ts';
 import { digestOf } from '../../corpus/records/documents-file.ts';
-import { exportedChunks, exportedDocuments } from '../../corpus/records/exported.ts';
+import { exportedChunks, exportedDocuments, readableShards } from '../../corpus/records/exported.ts';
 import { idsIn } from '../../corpus/records/ids.ts';
 import { readManifest } from '../../corpus/records/manifest.ts';
 import { Feed } from './feed.ts';
@@ -40,7 +40,7 @@ function ofDocument({ op, ...document }: Change): Announced {
 export function ofChunk({ op, ...chunk }: ChunkChange, idOf: (url: string) => string): Announced {
   // The URL of a row may have a fragment of its own.
   const url = idOf(chunk.url) === chunk.document_id ? chunk.url : chunk.url.replace(/#[^#]*$/, '');
-  return { url, id: chunk.id, digest: op === 'upsert' ? chunkDigest(chunk as Chunk) : null };
+  return { url, id: chunk.id, digest: op === 'upsert' ? chunkDigest(chunk as Chunk) + (chunk as Chunk).source : null };
 }
 
 /** Says how many documents or chunks only the export has told of. */
@@ -81,6 +81,12 @@ export async function restoreLog(run: CatalogRun, isSound = true): Promise<void>
   if (hasLog(catalog) && feeds.some((feed) => (feed.numbers().at(-1) ?? 0) > feed.last(catalog).number))
     catalog.remove();
   if (!hasLog(catalog)) {
+    const manifest = readManifest(layout);
+    const fields = manifest?.options.fields ?? [];
+    const namesAll = readableShards(manifest?.files).length > 0 && (fields.length === 0 || fields.includes('url'));
+    // Then nothing tells of the documents that only the deleted files have announced.
+    const hasGap =
+      !namesAll && feeds[0].numbers()[0] > 1 && !readLedger(layout, 'documents', feeds[0].numbers().at(-1) ?? 0).rows;
     const doubted = await catalog.transaction(async () => {
       const counts = [await restoreOne(run, feeds[0], isSound), await restoreOne(run, feeds[1], isSound)];
       catalog.run('insert or ignore into unlogged select url from documents_log union all select url from chunks_log');
@@ -88,16 +94,22 @@ export async function restoreLog(run: CatalogRun, isSound = true): Promise<void>
       return counts[0];
     });
     const isLost =
-      lastPosition(catalog, 'documents') === 0 &&
-      (readManifest(layout)?.counts.exported ?? Number(existsSync(layout.report))) > 0;
+      lastPosition(catalog, 'documents') === 0 && (manifest?.counts.exported ?? Number(existsSync(layout.report))) > 0;
     const loss = `${layout.catalog} is lost, and with it the record of what was announced.`;
     const next = feeds[0].last(catalog).number + 1;
     const restart =
       next === 1 ? ' The numbers start again, so apply that file even if you have applied a number 1.' : '';
-    const message = isLost
-      ? `${loss} The change files start anew, so load your index anew too.`
-      : `${loss} ${counted(doubted, 'document')} that no change file has will be announced again, in number ${next}.${restart}`;
-    if (isLost || doubted > 0) run.emit({ type: 'notice', code: 'log-lost', message });
+    const notify = (outcome: string): void =>
+      run.emit({ type: 'notice', code: 'log-lost', message: `${loss} ${outcome}` });
+    if (isLost) notify('The change files start anew, so load your index anew too.');
+    else if (hasGap)
+      notify(
+        `Deletes may be missing, so empty your index, and apply all change files that are left, up to number ${next}.`,
+      );
+    else if (doubted > 0)
+      notify(
+        `${counted(doubted, 'document')} that no change file has will be announced again, in number ${next}.${restart}`,
+      );
     catalog.sync();
   }
   removeLedgers(layout);

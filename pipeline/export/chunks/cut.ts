@@ -1,12 +1,13 @@
+import { hostOf } from '../../catalog/facets.ts';
 import { splitFrontMatter } from '../../corpus/parsing/front-matter.ts';
-import { withInlineLinks } from '../../corpus/parsing/markdown-links.ts';
 import { type Chunk, chunkId } from '../../corpus/records/chunk.ts';
 import { type Document, sha256 } from '../../corpus/records/document.ts';
 import type { Signpost } from '../../corpus/records/signpost.ts';
 import type { CountTokens } from '../../corpus/tokens/load.ts';
 import { pack, piecesOf } from './pack.ts';
 import { CUTS, markdownOf, type Piece } from './pieces.ts';
-import { placeAtoms } from './sections.ts';
+import { citationOf, placeAtoms } from './sections.ts';
+import { type Shown, shownOf } from './shown/index.ts';
 import { type Limits, Splitter } from './split.ts';
 
 export interface ChunkSize {
@@ -14,7 +15,7 @@ export interface ChunkSize {
   chunkOverlap: number;
 }
 
-export type Chunkable = Pick<Document, 'id' | 'url' | 'title' | 'language' | 'markdown' | 'content_type'>;
+export type Chunkable = Pick<Document, 'id' | 'url' | 'title' | 'language' | 'markdown' | 'published' | 'content_type'>;
 
 /** Every chunk repeats the title, so one that is as long as a text would make the export grow with its square. */
 const MAX_TITLE = 1000;
@@ -60,25 +61,26 @@ export function cutDocument(
 ): Chunk[] {
   const { markdown, content_type: type, language } = document;
   const limits = { count, most: chunk, prose: chunk - chunkOverlap };
-  const anchored = new Set(signposts.flatMap(({ line, anchor }) => (anchor === undefined ? [] : line)));
-  const splitter = new Splitter(limits, (start, end) => {
-    for (let line = start; line < end; line++) if (anchored.has(line)) return true;
-    return false;
-  });
   const { body } = splitFrontMatter(markdown);
+  const isHuge = hasTooManyParts(body);
+  // Markdown with signposts is extraction's own, and holds only what is shown.
+  let shown: Shown = { lines: [], signposts };
+  if (!isHuge) shown = signposts.length > 0 ? { lines: body.split('\n'), signposts } : shownOf(body);
+  const splitter = new Splitter(limits, shown.signposts);
   const start = { frames: [], glue: '', cut: CUTS.block, line: 0 };
-  if (hasTooManyParts(body)) splitter.addText({ ...start, text: body }, false);
-  else splitter.addBlocks((signposts.length > 0 ? body : withInlineLinks(body)).split('\n'), start);
+  if (isHuge) splitter.addText({ ...start, text: body }, false);
+  else splitter.addBlocks(shown.lines, start);
   const kind = {
     isPaged: type === 'application/pdf',
     isSlides: /presentation|powerpoint|spreadsheet|excel/.test(type),
   };
-  const packed = pack(placeAtoms(splitter.finish(), signposts, kind), limits);
+  const packed = pack(placeAtoms(splitter.finish(), shown.signposts, kind), limits);
 
   const title = document.title?.slice(0, MAX_TITLE).toWellFormed() ?? null;
   const equals = new Map<string, number>();
   return packed.map(({ atoms, tokens }, at): Chunk => {
-    const [{ anchor, headings, opens }] = atoms;
+    const [{ opens }] = atoms;
+    const { anchor, headings } = citationOf(atoms);
     const own = piecesOf(atoms);
     const continues = chunkOverlap > 0 && at > 0 && opens === undefined;
     const tail = continues ? overlapOf(piecesOf(packed[at - 1].atoms), own, chunkOverlap, limits) : [];
@@ -94,6 +96,9 @@ export function cutDocument(
       headings,
       text,
       token_count: tail.length > 0 ? count(text) : tokens,
+      source: hostOf(document.url),
+      published: document.published,
+      content_type: type,
     };
   });
 }

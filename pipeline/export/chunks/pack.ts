@@ -3,11 +3,13 @@
 // ends up a boundary then depends only on the text near it.
 
 import { CUTS, hashOf, markdownOf, type Piece } from './pieces.ts';
-import { LEVELS, type Placed } from './sections.ts';
+import { LEVELS, type Placed, sharedPath } from './sections.ts';
 import type { Limits } from './split.ts';
 
 /** A section may share a chunk if it takes less than this part of one. */
 const SMALL_SECTION = 1 / 4;
+/** A definition gives up its own anchor to share a chunk only if it takes fewer tokens than these. */
+const TINY_DEFINITION = 32;
 /** The sum of two counts is near the count of the joined text. Within this part of the limit, that is counted. */
 const DOUBT = 0.15;
 /** The hash of a text's start outlasts most edits of it. */
@@ -40,13 +42,25 @@ export function pack(atoms: Placed[], limits: Limits, isExact = false): Packed[]
   const firsts = [...atoms.keys()];
   const countOf = (start: number, end: number): number => count(markdownOf(piecesOf(atoms.slice(start, end))));
 
-  /** Only whole sections share a chunk, and none with a first one that it outranks, or that would cost it its anchor. */
+  /**
+   * A chunk is cited by what holds all of it. Sections under the chunk's own heading cost it nothing. Neighbours with
+   * anchors of their own would have to take that of a heading further up, which is worth it only for tiny definitions.
+   */
+  const staysCited = (start: number, seam: number): boolean => {
+    const [first, next] = [atoms[start], atoms[seam]];
+    if (first.anchor === next.anchor) return true;
+    const shared = sharedPath(first, next).at(-1)?.anchor ?? null;
+    const isTiny = Math.max(runs[start].tokens, runs[seam].tokens) < TINY_DEFINITION;
+    return shared !== null && (shared === first.anchor || (isTiny && next.opens === LEVELS.definition));
+  };
+
+  /** Only whole sections share a chunk, and none with a first one that it outranks. */
   const mayShare = (start: number, seam: number, level: number): boolean => {
     const after = atoms[runs[seam].end];
     return (
       level !== LEVELS.page &&
       (level === LEVELS.definition || atoms[seam].pieces.some(({ heading }) => heading)) &&
-      (atoms[start].anchor !== null || atoms[seam].anchor === null) &&
+      staysCited(start, seam) &&
       level >= (atoms[start].opens ?? (start === 0 ? 0 : Number.POSITIVE_INFINITY)) &&
       (!after || after.opens !== undefined) &&
       Math.max(runs[start].tokens, runs[seam].tokens) < most * SMALL_SECTION

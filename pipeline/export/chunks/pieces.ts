@@ -25,8 +25,21 @@ export interface Piece {
   heading?: { level: number; title: string; unmarked: string };
 }
 
-/** From the worst place for a cut to the best. Each list or quote around a block makes its place one worse. */
-export const CUTS = { character: 0, word: 1, clause: 2, label: 3, sentence: 4, line: 5, stanza: 6, block: 30 };
+/**
+ * From the worst place for a cut to the best. `doubt` follows a full stop that may be an abbreviation's. Each list or
+ * quote around a block makes its place one worse.
+ */
+export const CUTS = {
+  character: 0,
+  word: 1,
+  clause: 2,
+  doubt: 3,
+  label: 4,
+  sentence: 5,
+  line: 6,
+  stanza: 7,
+  block: 31,
+};
 
 const begins = (frame: Frame, [first]: readonly Piece[]): boolean => (frame.first ?? first) === first;
 
@@ -56,12 +69,13 @@ export function itemFrame(marker: string, indent: string): Frame {
   return frame;
 }
 
-/** Some cells of a row stay in their columns, between empty ones. */
-export function rowFrame(columns: number): Frame {
+/** Some cells of a row stay in their columns, between empty ones. `label` is the first cell, if each part repeats it. */
+export function rowFrame(columns: number, label = ''): Frame {
   return {
     wrap(body, pieces) {
       const [first, last] = [pieces[0].column ?? 0, pieces[pieces.length - 1].column ?? 0];
-      return `|${' |'.repeat(first)} ${body} |${' |'.repeat(Math.max(0, columns - last - 1))}`;
+      const before = first > 0 && label ? ` ${label} |${' |'.repeat(first - 1)}` : ' |'.repeat(first);
+      return `|${before} ${body} |${' |'.repeat(Math.max(0, columns - last - 1))}`;
     },
   };
 }

@@ -1,5 +1,6 @@
 // Where a text can be cut. Intl.Segmenter would do, but its answers change with Node's version, and chunks' ids with them.
 
+import { cutAfterStop } from './full-stops.ts';
 import { CUTS, hashOf } from './pieces.ts';
 
 /** A text goes on at `end` after a cut at `start`. Between them is white space, or nothing. */
@@ -45,8 +46,10 @@ export function spansOf(text: string): Span[] {
 
 /** A full stop needs a space after it, and then no small letter. The sentence ends of other scripts need neither. */
 const SENTENCE_END =
-  /(?<! )(?<line> *\n\s*)|(?<=[^\s.]{3}[.!?…]{1,3}["'”’)\]*]{0,4}) +(?![\p{Ll} ])|(?<=(?![.!?])\p{Sentence_Terminal}[」』”’）]{0,3})(?![\p{Sentence_Terminal}」』”’）]) */gu;
+  /(?<! )(?<line> *\n\s*)|(?<=[^\s.][.!?…]{1,3}["'”’)\]*]{0,4}) +(?![\p{Ll} ])|(?<=(?![.!?])\p{Sentence_Terminal}[」』”’）]{0,3})(?![\p{Sentence_Terminal}」』”’）]) */gu;
 const CLAUSE_END = /(?<=[,;:]) +|(?<=[，、；：،]) */gu;
+/** A full stop that has not ended a sentence belongs with the next word. */
+const SPACE_AFTER_WORD = /(?<![. \t])[ \t]+|(?<=\u200b)/gu;
 const SPACE = /[ \t]+|(?<=\u200b)/gu;
 /** Not inside a letter with its accents, a stack of consonants or an emoji. */
 const BETWEEN_CHARACTERS =
@@ -55,6 +58,7 @@ const ANYWHERE = /(?:)/gu;
 const LESSER_CUTS = [
   [/\n+/gu, CUTS.line],
   [CLAUSE_END, CUTS.clause],
+  [SPACE_AFTER_WORD, CUTS.word],
   [SPACE, CUTS.word],
   [BETWEEN_CHARACTERS, CUTS.character],
   [ANYWHERE, CUTS.character],
@@ -77,12 +81,19 @@ function* gapsIn(text: string, pattern: RegExp, spans: Span[], from = 0, to = te
 }
 
 export function sentenceGaps(text: string, spans: Span[]): Gap[] {
-  return Array.from(gapsIn(text, SENTENCE_END, spans), ({ start, end, match }) => {
-    // A line break alone is where an author's editor wrapped the line.
+  const gaps: Gap[] = [];
+  for (const { start, end, match } of gapsIn(text, SENTENCE_END, spans)) {
     const line = match.groups?.line;
-    const isWrap = line === '\n' && !/[.!?]/.test(text[start - 1]);
-    return { start, end, cut: line === undefined ? CUTS.sentence : isWrap ? CUTS.clause : CUTS.line };
-  });
+    const last = text[start - 1];
+    let cut: number | undefined = CUTS.line;
+    // A line break alone is where an author's editor wrapped the line.
+    if (line === undefined || line === '\n') {
+      if (last === '.') cut = cutAfterStop(text, start, end) ?? (line ? CUTS.word : undefined);
+      else cut = line && !/[!?]/.test(last) ? CUTS.clause : CUTS.sentence;
+    }
+    if (cut !== undefined) gaps.push({ start, end, cut });
+  }
+  return gaps;
 }
 
 /** The best place near the middle of a sentence, or else anywhere in it. None if it is one span or one character. */

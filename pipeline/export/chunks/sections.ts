@@ -2,9 +2,17 @@ import { countLetters, type Signpost } from '../../corpus/records/signpost.ts';
 import { CUTS } from './pieces.ts';
 import type { Atom } from './split.ts';
 
+/** A heading, and the anchor that leads to it. */
+interface Section {
+  level: number;
+  title: string;
+  anchor: string | null;
+}
+
 /** An atom, and where in its document it stands. */
 export interface Placed extends Atom {
-  headings: string[];
+  /** The sections around it, outermost first. */
+  path: Section[];
   anchor: string | null;
   /** If a section starts with it, that section's level: 1 to 6 under a heading, or one of `LEVELS`. */
   opens?: number;
@@ -19,8 +27,7 @@ export function placeAtoms(
   signposts: readonly Signpost[],
   { isPaged, isSlides }: { isPaged: boolean; isSlides: boolean },
 ): Placed[] {
-  let path: { level: number; title: string }[] = [];
-  let headings: string[] = [];
+  let path: Section[] = [];
   let anchor: string | null = null;
   let next = 0;
   let isAfterTerm = false;
@@ -31,8 +38,9 @@ export function placeAtoms(
     const followsTerm = isAfterTerm;
     let opens: number | undefined;
     const enter = (level: number, title: string): void => {
-      path = [...path.filter((outer) => outer.level < level), { level, title }].filter((own) => own.title !== '');
-      headings = path.map((heading) => heading.title);
+      path = [...path.filter((outer) => outer.level < level), { level, title, anchor }].filter(
+        (own) => own.title !== '',
+      );
       opens = Math.min(opens ?? level, isSlides ? LEVELS.page : level);
     };
     for (const { line, heading, text } of atom.pieces) {
@@ -53,6 +61,18 @@ export function placeAtoms(
     }
     if (anchor !== before) opens = isPaged ? LEVELS.page : (opens ?? LEVELS.definition);
     if (followsTerm) atom.pieces[0].cut = Math.min(atom.pieces[0].cut, CUTS.label);
-    return { ...atom, headings, anchor, opens };
+    return { ...atom, path, anchor, opens };
   });
+}
+
+/** The sections that hold both atoms, and so all between them. */
+export const sharedPath = (first: Placed, last: Placed): Section[] =>
+  first.path.filter((section, depth) => section === last.path[depth]);
+
+/** The headings above all of a chunk, and the anchor of the innermost place that holds all of it. */
+export function citationOf(atoms: Placed[]): { headings: string[]; anchor: string | null } {
+  const [first] = atoms;
+  const path = sharedPath(first, atoms[atoms.length - 1]);
+  const anchor = atoms.every((atom) => atom.anchor === first.anchor) ? first.anchor : (path.at(-1)?.anchor ?? null);
+  return { headings: path.map(({ title }) => title), anchor };
 }

@@ -1,3 +1,4 @@
+import type { RowMarks, Signpost } from '../../corpus/records/signpost.ts';
 import type { CountTokens } from '../../corpus/tokens/load.ts';
 import { type Block, blocksOf, insideItem, insideListing, insideQuote, plainOf } from './blocks.ts';
 import {
@@ -13,6 +14,7 @@ import {
   rowFrame,
 } from './pieces.ts';
 import { type Gap, middleGap, sentenceGaps, spansOf } from './prose.ts';
+import { cellsOf, isCaption, MAX_LABEL, type Row, tableOf, withMergedCells } from './tables.ts';
 
 /** A piece with the headings that lead to it. No cut falls inside. */
 export interface Atom {
@@ -33,19 +35,27 @@ const MOST_CHARACTERS_A_TOKEN = 128;
 const ROOM = { tokens: 6, share: 1 / 8 };
 const MAX_NESTING = 12;
 const MAX_TITLE = 300;
+/** A table's title takes at most so many paragraphs. It and a row's label take at most such a share of a chunk. */
+const CAPTION = { paragraphs: 3, share: 1 / 4 };
 
 /** Splits Markdown into atoms that each fit a chunk. It splits a block only if that does not fit. */
 export class Splitter {
   readonly #atoms: Atom[] = [];
   readonly #limits: Limits;
-  readonly #hasSignpost: (start: number, end: number) => boolean;
+  /** The lines at which the anchor or the section changes, those with a term, and those with a marked row. */
+  readonly #turns = new Set<number>();
+  readonly #terms = new Set<number>();
+  readonly #rows = new Map<number, RowMarks>();
   /** The headings that wait for something to stand under them. */
   #headings: Piece[] = [];
 
-  /** `hasSignpost` tells whether the anchor changes within some lines. */
-  constructor(limits: Limits, hasSignpost: (start: number, end: number) => boolean = () => false) {
+  constructor(limits: Limits, signposts: readonly Signpost[] = []) {
     this.#limits = limits;
-    this.#hasSignpost = hasSignpost;
+    for (const { line, anchor, slide, closes, role, row } of signposts) {
+      if (anchor !== undefined || slide || closes) this.#turns.add(line);
+      if (role === 'term') this.#terms.add(line);
+      if (row) this.#rows.set(line, row);
+    }
   }
 
   finish(): Atom[] {
@@ -56,7 +66,9 @@ export class Splitter {
   /** `outer` says where the lines start, and what stands before and around them. */
   addBlocks(lines: string[], outer: Omit<Piece, 'text'>): void {
     let before: Block | undefined;
-    for (const block of blocksOf(lines)) {
+    const blocks = blocksOf(lines);
+    for (let at = 0; at < blocks.length; at++) {
+      const block = blocks[at];
       const own = lines.slice(block.start, block.end);
       const piece: Piece = { ...outer, text: own.join('\n'), line: outer.line + block.start };
       if (before) {
@@ -65,8 +77,15 @@ export class Splitter {
         const isIntroduced = before.kind === 'prose' && /[:：]\**$/.test(lines[before.end - 1].slice(-4));
         piece.cut = isIntroduced ? CUTS.label : CUTS.block - 2 * outer.frames.length - Number(isInList);
       }
-      before = block;
-      this.#addBlock(block, own, piece);
+      const table = this.#tableAt(blocks, at, lines, outer.line);
+      if (table === undefined) this.#addBlock(block, own, piece);
+      else {
+        const { start, end } = blocks[table];
+        const caption = blocks.slice(at, table).map((above) => `${lines.slice(above.start, above.end).join('\n')}\n\n`);
+        this.#addTable({ ...piece, line: outer.line + start }, lines.slice(start, end), caption.join(''));
+        at = table;
+      }
+      before = blocks[at];
     }
   }
 
@@ -88,6 +107,31 @@ export class Splitter {
     }
   }
 
+  #turnsWithin(start: number, end: number): boolean {
+    for (let line = start; line < end; line++) if (this.#turns.has(line)) return true;
+    return false;
+  }
+
+  /** The position of the table that the block at `first` is, or whose title starts with it. */
+  #tableAt(blocks: Block[], first: number, lines: string[], offset: number): number | undefined {
+    let table = first;
+    while (table < first + CAPTION.paragraphs && blocks[table]?.token.type === 'paragraph_open') table++;
+    if (blocks[table]?.kind !== 'table') return undefined;
+    if (table === first) return table;
+    const isTitle = blocks.slice(first, table).every(({ kind, start, end }) => {
+      const text = lines.slice(start, end).join('\n');
+      return kind === 'prose' && (this.#terms.has(offset + start) ? text.length <= 2 * MAX_LABEL : isCaption(text));
+    });
+    const [start, end] = [blocks[first].start, blocks[table].start];
+    if (!isTitle || this.#turnsWithin(offset + start + 1, offset + end + 1)) return undefined;
+    return this.#isLabel(lines.slice(start, end).join('\n')) ? table : undefined;
+  }
+
+  /** Whether a text is short enough for each part of a table to repeat it. */
+  #isLabel(text: string): boolean {
+    return this.#limits.count(text) <= this.#limits.prose * CAPTION.share;
+  }
+
   #addBlock(block: Block, lines: string[], piece: Piece): void {
     const { kind } = block;
     if (kind === 'heading') this.#addHeading(piece, block.level, block.inline);
@@ -97,12 +141,11 @@ export class Splitter {
 
   #addStructure(block: Block, lines: string[], piece: Piece): void {
     const { kind, token } = block;
-    const hasSections = block.holdsHeading || this.#hasSignpost(piece.line + 1, piece.line + lines.length);
+    const hasSections = block.holdsHeading || this.#turnsWithin(piece.line + 1, piece.line + lines.length);
     const isContainer = kind === 'item' || kind === 'quote';
     const most = isContainer ? this.#limits.prose : this.#limits.most;
     if (!(isContainer && hasSections) && this.#take(piece, most)) return;
     if (kind === 'listing') this.#addListing(piece, token.info, insideListing(lines, token));
-    else if (kind === 'table') this.#addTable(piece, lines);
     else if (piece.frames.length >= MAX_NESTING) this.#addProse(piece);
     else if (kind === 'quote') this.addBlocks(insideQuote(lines), this.#inside(piece, quoteFrame()) ?? piece);
     else {
@@ -149,25 +192,82 @@ export class Splitter {
     for (const part of cutAt({ ...(inner ?? piece), text }, gaps)) this.addText(part, false);
   }
 
-  #addTable(piece: Piece, [header, rule, ...rows]: string[]): void {
-    const inner = rows.length > 0 && this.#inside(piece, around(`${header}\n${rule}\n`, ''));
-    const columns = cellsOf(rule).length;
-    // Where the header alone would fill a chunk, there can be no table. Each row is then a paragraph.
-    for (const [at, text] of (inner ? rows : [header, ...rows]).entries()) {
-      const row: Piece = { ...(inner || piece), text };
-      if (at > 0)
-        Object.assign(row, { glue: inner ? '\n' : '\n\n', cut: CUTS.line, line: piece.line + at + (inner ? 2 : 1) });
-      if (inner && this.#take(row, this.#limits.most)) continue;
-      const cells = cellsOf(text);
-      const inRow = inner && this.#inside(row, rowFrame(columns));
-      if (!inRow) {
-        const prose = escapeStart(cells.filter(Boolean).join(' | '));
-        if (prose) this.#addProse({ ...row, frames: piece.frames, glue: '\n\n', text: prose });
-        continue;
-      }
-      for (const [column, cell] of cells.entries())
-        this.addText({ ...inRow, text: cell, column, ...(column > 0 && { glue: ' | ', cut: CUTS.sentence }) });
+  /** `caption` is the table's title with an empty line after it, or nothing. */
+  #addTable(piece: Piece, source: string[], caption: string): void {
+    const marksAt = (line: number) => this.#rows.get(piece.line + line);
+    const lines = withMergedCells(source, marksAt);
+    if (this.#take({ ...piece, text: caption + lines.join('\n') }, this.#limits.most)) return;
+    const columns = cellsOf(lines[1]).length;
+    const table = tableOf(lines, marksAt);
+    const bare = { head: lines.slice(0, 2), rows: rowsOf(lines, 2) };
+    const under = (title: string, head: string[]) =>
+      lines.length > 2 ? this.#inside(piece, around(`${title}${head.join('\n')}\n`, '')) : null;
+    const headed = under(caption, table.head);
+    if (headed) {
+      this.#addRows(headed, table.rows, columns, piece.frames);
+      return;
     }
+    // All that heads the table would fill a chunk, so only the header is repeated.
+    if (caption) this.#addProse({ ...piece, text: caption.trimEnd() });
+    const place = caption ? { glue: '\n\n', cut: CUTS.label } : {};
+    const inner = under('', bare.head);
+    if (inner) this.#addRows({ ...inner, ...place }, bare.rows, columns, piece.frames);
+    // Where the header alone would fill a chunk, there can be no table. Each row is then a paragraph.
+    else
+      for (const { text, line } of rowsOf(lines, 0).toSpliced(1, 1))
+        this.#addRowAsProse({ ...piece, ...(line > 0 ? { cut: CUTS.line } : place), text, line: piece.line + line });
+  }
+
+  /** `table` has the frame of the header, and `outer` are the frames around that. */
+  #addRows(table: Piece, rows: Row[], columns: number, outer: readonly Frame[]): void {
+    let { frames } = table;
+    for (let at = 0; at < rows.length; at++) {
+      const row: Piece = { ...table, frames, text: rows[at].text };
+      if (at > 0) Object.assign(row, { glue: '\n', cut: CUTS.line, line: table.line + rows[at].line });
+      if (rows[at].isGroup) {
+        // It becomes a frame around the rows that it names, together with a second one directly under it.
+        const next = at + (rows[at + 1]?.isGroup ? 2 : 1);
+        const names = rows.slice(at, next).map(({ text }) => `${text}\n`);
+        const isOverRows = rows[next]?.isGroup === false && this.#isLabel(names.join(''));
+        const group = isOverRows && this.#inside({ ...row, frames: table.frames }, around(names.join(''), ''));
+        frames = group ? group.frames : table.frames;
+        row.frames = frames;
+        if (group) Object.assign(row, { text: rows[next].text, cut: at > 0 ? CUTS.stanza : row.cut });
+        if (group) at = next;
+      }
+      if (!this.#take(row, this.#limits.most)) this.#addCells(row, columns, outer);
+    }
+  }
+
+  /** Splits a row that is too long. Each part repeats the first cell, if that is short. */
+  #addCells(row: Piece, columns: number, outer: readonly Frame[]): void {
+    const cells = cellsOf(row.text);
+    const hasLabel = cells.length > 1 && cells[0].length <= MAX_LABEL && this.#isLabel(cells[0]);
+    const labelled = hasLabel && this.#inside({ ...row, column: 1 }, rowFrame(columns, cells[0]));
+    const inner = labelled || this.#inside(row, rowFrame(columns));
+    if (!inner) {
+      // What heads the row is written only around a piece, so an empty row keeps it from being lost.
+      if (row.frames.at(-1)?.first === undefined) {
+        const empty = { ...row, text: '| |' };
+        this.#add(empty, this.#tokens([...this.#headings, empty]));
+      }
+      this.#addRowAsProse({ ...row, frames: outer });
+      return;
+    }
+    // A label comes with the cell after it, and needs no piece of its own.
+    const first = labelled && cells[0] ? 1 : 0;
+    for (let column = first; column < cells.length; column++)
+      this.addText({
+        ...inner,
+        text: cells[column],
+        column,
+        ...(column > first && { glue: ' | ', cut: CUTS.sentence }),
+      });
+  }
+
+  #addRowAsProse(row: Piece): void {
+    const text = escapeStart(cellsOf(row.text).filter(Boolean).join(' | '));
+    if (text) this.#addProse({ ...row, glue: '\n\n', text });
   }
 
   /** The piece within one more frame, or null if that would leave no room for text. */
@@ -225,7 +325,7 @@ function* cutAt(piece: Piece, gaps: Gap[]): Generator<Piece> {
     yield { ...piece, text: text.slice(end, gaps[at + 1]?.start), glue: text.slice(start, end), cut };
 }
 
-function cellsOf(row: string): string[] {
-  const cells = row.trim().replace(/^\||(?<!\\)\|$/g, '');
-  return cells.split(/(?<!\\)\|/).map((cell) => cell.trim());
+/** The lines from `first` on, as rows that head nothing. */
+function rowsOf(lines: string[], first: number): Row[] {
+  return lines.slice(first).map((text, at) => ({ text, line: first + at, isGroup: false }));
 }

@@ -1,4 +1,5 @@
 import { addTo } from '../../corpus/group.ts';
+import type { RowMarks } from '../../corpus/records/signpost.ts';
 import type { Resolver } from './addresses.ts';
 import { type Block, notesOf, prefixed } from './block.ts';
 import { fenceFor, inlineMarkdown, safeTex, type Targets } from './inline.ts';
@@ -18,6 +19,7 @@ export interface Start {
   /** The heading's level, or 0. */
   heading: number;
   block?: Block;
+  row?: RowMarks;
 }
 
 /** Deeper lists and quotes are rendered at this depth, so that indentation cannot outgrow the text. */
@@ -201,13 +203,14 @@ export function render(chosen: readonly Block[], resolve: Resolver | null): Rend
     if (hasLines) {
       for (const block of unrolled(grid, content)) write(block, 0, containers);
     } else {
-      const { markdown, text, rows } = renderTable(grid, content, targets);
+      const { markdown, text, rows, marks } = renderTable(grid, content, targets);
       writer.write(markdown, text, containers);
       for (const [n, element] of rows.entries())
         starts.push({
           line: writer.markdown.length - (n === 0 ? markdown.length : rows.length - n),
           element,
           heading: 0,
+          row: marks[n],
         });
     }
   }

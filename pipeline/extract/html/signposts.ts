@@ -161,7 +161,7 @@ export function signpostsOf(tree: Tree, starts: readonly Start[]): Signpost[] {
   const opened = scopesOf(tree, openings);
   let scopes: Scope[] = [];
   let current: string | null = null;
-  return openings.flatMap(({ line, position, role }, at): Signpost | [] => {
+  return openings.flatMap(({ line, position, role, row }, at): Signpost | [] => {
     const own = opened[at];
     // A definition may lie within another.
     const outlasts = ({ level, end }: Scope): boolean =>
@@ -171,6 +171,6 @@ export function signpostsOf(tree: Tree, starts: readonly Start[]): Signpost[] {
     const before = current;
     current = scopes.findLast(({ anchor }) => anchor)?.anchor ?? null;
     const anchor = current === before ? undefined : current && encodeURI(current.toWellFormed()).replaceAll('#', '%23');
-    return anchor !== undefined || role || ended ? { line, anchor, role, closes: ended?.level } : [];
+    return anchor !== undefined || role || ended || row ? { line, anchor, role, closes: ended?.level, row } : [];
   });
 }

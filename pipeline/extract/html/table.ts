@@ -1,5 +1,7 @@
+import type { RowMarks } from '../../corpus/records/signpost.ts';
 import { type Block, prefixed } from './block.ts';
 import { codeSpan, inlineMarkdown, type Targets } from './inline.ts';
+import { mergedMarks, type Owners } from './merged-cells.ts';
 import { HEADING } from './tags.ts';
 import { childElements, type Element, findIn } from './tree.ts';
 
@@ -9,6 +11,9 @@ const MAX_PLAIN_CELL = 24;
 
 /** Cells by row and column. A position that another cell's `rowspan` or `colspan` covers is undefined. */
 export type Grid = (Element | undefined)[][];
+
+/** For the rows of a grid that a span reaches into or runs along, the cell that covers each position. */
+const OWNERS = new WeakMap<Grid[number], Owners>();
 
 function rowsOf(table: Element): Element[][] {
   return childElements(table)
@@ -37,6 +42,8 @@ export function gridOf(table: Element): Grid | null {
   const rows = rowsOf(table);
   if (isLayout(table, rows)) return null;
   const coveredUntil: number[] = [];
+  const coveredBy: Element[] = [];
+  const owners: Owners[] = [];
   const starts = new Set<number>();
   const grid: Grid = [];
   for (const [y, row] of rows.entries()) {
@@ -50,13 +57,26 @@ export function gridOf(table: Element): Grid | null {
       const rowspan = cell.attributes.other('rowspan');
       const colspan = cell.attributes.other('colspan');
       const height = rowspan === '0' ? rows.length : spanOf(rowspan, rows.length);
-      for (let left = spanOf(colspan, MAX_COLUMNS / 8); left > 0; left--) coveredUntil[x++] = y + height;
+      for (let left = spanOf(colspan, MAX_COLUMNS / 8); left > 0; left--) {
+        coveredBy[x] = cell;
+        coveredUntil[x++] = y + height;
+      }
     }
+    if (coveredUntil.some((end, at) => end > y && !cells[at]))
+      owners[y] = coveredBy.map((cell, at) => (coveredUntil[at] > y ? cell : undefined));
     grid.push(cells);
   }
   // A column in which no cell starts exists only because a span is too wide.
   const columns = [...starts].sort((a, b) => a - b);
-  return grid.map((cells) => columns.map((x) => cells[x]));
+  return grid.map((cells, y) => {
+    const row = columns.map((x) => cells[x]);
+    if (owners[y])
+      OWNERS.set(
+        row,
+        columns.map((x) => owners[y][x]),
+      );
+    return row;
+  });
 }
 
 function cellMarkdown(blocks: Block[], targets: Targets): string {
@@ -113,6 +133,16 @@ export function unrolled(grid: Grid, content: Map<Element, Block[]>): Block[] {
   );
 }
 
+function marksOf(rows: Grid, content: Map<Element, Block[]>): (RowMarks | undefined)[] {
+  const owners = rows.map((row) => OWNERS.get(row) ?? row);
+  return rows.map((row, y) => {
+    const merged = mergedMarks(owners[y], owners[y - 1]);
+    // The Markdown shows whether the first row is a header.
+    if (y > 0 && isHeader(row, content)) return { merged, isHeader: true };
+    return merged ? { merged } : undefined;
+  });
+}
+
 /** Renders a table as GitHub Flavored Markdown (GFM) and as tab-separated text. `content` has each cell's blocks. */
 export function renderTable(grid: Grid, content: Map<Element, Block[]>, targets: Targets) {
   const rows = grid.filter((row) => row.some((cell) => cell && content.has(cell)));
@@ -127,6 +157,7 @@ export function renderTable(grid: Grid, content: Map<Element, Block[]>, targets:
   );
   return {
     rows: rows.map((row) => row.find(Boolean)?.parent as Element),
+    marks: marksOf(rows, content),
     markdown: lines.map((cells) => `| ${cells.join(' | ')} |`),
     text: blocks
       .map((row) => row.map(cellText).join('\t').trimEnd())

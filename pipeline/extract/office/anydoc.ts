@@ -117,10 +117,15 @@ class Writer {
       return cells
         .map((row) => `<p>${row.map((html) => html.replace(/<\/?p>/g, ' ').trim()).join(' | ')};</p>`)
         .join('');
-    const rows = cells.map(
-      (row, at) =>
-        `<tr>${row.map((html) => (at < headerRows ? `<th>${html}</th>` : `<td>${html}</td>`)).join('')}</tr>`,
-    );
+    const rows = cells.map((row, y) => {
+      const name = y < headerRows ? 'th' : 'td';
+      const cellHtml = (html: string, x: number): string => {
+        const { originRow } = grid[y][x];
+        const mark = typeof originRow === 'number' ? ` data-merged="${originRow < y ? '^' : '&lt;'}"` : '';
+        return `<${name}${mark}>${html}</${name}>`;
+      };
+      return `<tr>${row.map(cellHtml).join('')}</tr>`;
+    });
     // A header cell, though empty, tells the renderer that this is a table of data.
     return `<table><tr><th></th></tr>${rows.join('')}</table>`;
   }

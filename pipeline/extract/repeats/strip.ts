@@ -48,8 +48,8 @@ export function stripPassages(
 ): Texts & { signposts: Signpost[] } {
   const gone = new Set(passages.map(({ line }) => line));
   const stripped = without(markdown.split('\n'), gone);
-  const left = signposts.flatMap(({ line, role, ...rest }) => {
-    if (!gone.has(line)) return { line: stripped.moved[line], ...rest, role };
+  const left = signposts.flatMap(({ line, role, row, ...rest }) => {
+    if (!gone.has(line)) return { line: stripped.moved[line], ...rest, role, row };
     return Object.keys(rest).length > 0 ? { line: stripped.moved[line], ...rest } : [];
   });
   const plain = without(text.split('\n'), new Set(passages.map(({ textLine }) => textLine)));

@@ -9,7 +9,7 @@ export function shellWord(text: string): string {
 export function wholeCommand(command: string, { folder, access, plugins, database }: CorpusFlags): string {
   const name = command.split(' ')[1];
   const fetches = name === 'crawl' || name === 'recrawl';
-  const takesPlugins = name !== 'why' && !command.includes('--unset plugin');
+  const takesPlugins = name !== 'why' && name !== 'search' && !command.includes('--unset plugin');
   return [
     command,
     ...(folder === null ? [] : [`--corpus ${shellWord(folder)}`]),
@@ -17,6 +17,11 @@ export function wholeCommand(command: string, { folder, access, plugins, databas
     ...(takesPlugins ? Array<string>(plugins).fill('--plugin FILE') : []),
     ...(database && (fetches || name === 'why') ? ['--database URL'] : []),
   ].join(' ');
+}
+
+/** A query that starts with a dash must not be taken for a flag, and a search ignores the dash. */
+export function searchCommand(query: string, flags: CorpusFlags): string {
+  return wholeCommand(`corpusmill search ${shellWord(query.replace(/^[\s-]+/, ''))}`, flags);
 }
 
 /** `address` may be any text from a page or a person. One that starts with a dash must not be taken for a flag. */

@@ -1,4 +1,5 @@
 import type { Excerpt, ReportData } from '../data.ts';
+import { searchCommand } from './commands.ts';
 import { type Child, counted, disclosure, el, figure, link, nothing, pager, searchBox, section } from './dom.ts';
 
 const DOCUMENTS_A_PAGE = 8;
@@ -53,7 +54,10 @@ function coverage(excerpts: Excerpt[], exported: number): string {
 }
 
 /** `lookUp` takes a query over to the list of URLs. */
-export function documents({ sample, shortest, counts }: ReportData, lookUp: (query: string) => void): HTMLElement {
+export function documents(
+  { sample, shortest, counts, corpusFlags }: ReportData,
+  lookUp: (query: string) => void,
+): HTMLElement {
   const drawn =
     sample.length < counts.exported
       ? `An even sample of ${sample.length} from ${figure(counts.exported)}`
@@ -75,6 +79,11 @@ export function documents({ sample, shortest, counts }: ReportData, lookUp: (que
     const [otherName, other] = excerpts === sample ? ['Shortest', shortest] : ['Sample', sample];
     const hidden = pattern ? other.filter((one) => matches(one) && !found.some(({ id }) => id === one.id)).length : 0;
     if (hidden > 0) covered.append(`“${otherName}” has ${counted(hidden, 'more matching document')}. `);
+    if (pattern && found.length === 0)
+      covered.append(
+        el('code', {}, searchCommand(search.value, corpusFlags)),
+        ' searches the whole text of every document. ',
+      );
     pages.show(found, (excerpt) => documentRow(excerpt, pattern));
   };
   update({});

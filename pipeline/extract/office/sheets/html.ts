@@ -1,6 +1,6 @@
 import { escapeText } from 'entities/escape';
 import { commentsHtml, unmarked } from '../marks.ts';
-import type { Worksheet } from './worksheet.ts';
+import type { Place, Worksheet } from './worksheet.ts';
 
 type Row = Map<number, string>;
 
@@ -39,26 +39,44 @@ function stretchesOf({ rows }: Worksheet): Row[][] {
   return stretches;
 }
 
+/** Gives each cell's `data-merged` attribute, if a merged cell covers it. It must be asked row by row, from the left. */
+function mergeMarker({ merges }: Worksheet): (row: number, column: number) => string {
+  /** The end of the merged cell that was last seen in each column, and of the one to the left. */
+  const above = new Map<number, Place>();
+  let left: { row: number; end: Place } | undefined;
+  return (row, column) => {
+    const own = merges.get(row)?.get(column);
+    if (own) left = { row, end: own };
+    else if ((above.get(column)?.[0] ?? -1) >= row) return ' data-merged="^"';
+    if (left?.row !== row || left.end[1] < column) return '';
+    above.set(column, left.end);
+    return own ? '' : ' data-merged="&lt;"';
+  };
+}
+
 /** Rows of one cell above a table are its title. Columns that are empty all through are left out. */
-function stretchHtml(rows: Row[]): string {
+function stretchHtml(rows: Row[], sheet: Worksheet, numbers: Map<Row, number>): string {
+  const markOf = mergeMarker(sheet);
   const start = rows.length === 1 ? -1 : rows.findIndex(({ size }) => size > 1);
   const [titles, body] =
     start < 0 && rows[0].size === 1 ? [rows, []] : [rows.slice(0, Math.max(start, 0)), rows.slice(Math.max(start, 0))];
   const columns = [...new Set(body.flatMap((row) => [...row.keys()]))].sort((a, b) => a - b);
   const rowHtml = (row: Row, at: number): string => {
     const name = at === 0 ? 'th' : 'td';
-    return `<tr>${columns.map((column) => `<${name}>${unmarked(row.get(column) ?? '', [])}`).join('')}`;
+    return `<tr>${columns.map((column) => `<${name}${markOf(numbers.get(row) as number, column)}>${unmarked(row.get(column) ?? '', [])}`).join('')}`;
   };
-  const paragraphs = titles.map((row) => `<p>${unmarked([...row.values()][0], []).replaceAll('\n', '<br>')}</p>`);
+  const open = body.length > 0 ? '<p data-caption>' : '<p>';
+  const paragraphs = titles.map((row) => `${open}${unmarked([...row.values()][0], []).replaceAll('\n', '<br>')}</p>`);
   return `${paragraphs.join('')}<table>${body.map(rowHtml).join('')}</table>`;
 }
 
 export function workbookHtml(sheets: readonly Worksheet[]): string {
   return sheets
     .filter(({ rows, notes }) => rows.size + notes.length > 0)
-    .map(
-      (sheet) =>
-        `<h2>${escapeText(sheet.name)}</h2>${stretchesOf(sheet).map(stretchHtml).join('')}${commentsHtml(sheet.notes)}`,
-    )
+    .map((sheet) => {
+      const numbers = new Map(Array.from(sheet.rows, ([number, row]) => [row, number]));
+      const stretches = stretchesOf(sheet).map((rows) => stretchHtml(rows, sheet, numbers));
+      return `<h2>${escapeText(sheet.name)}</h2>${stretches.join('')}${commentsHtml(sheet.notes)}`;
+    })
     .join('');
 }

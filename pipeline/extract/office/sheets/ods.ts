@@ -1,6 +1,6 @@
 import { attributeOf, scanXml } from '../../xml.ts';
 import { Refusal } from '../package.ts';
-import { emptySheet, setCell, type Worksheet } from './worksheet.ts';
+import { emptySheet, mergeCells, setCell, type Worksheet } from './worksheet.ts';
 
 /** A few bytes can repeat a cell without end. */
 const MAX_CELLS = 5_000_000;
@@ -28,8 +28,11 @@ export function readOds(xml: string): Worksheet[] {
       else if (name === 'style') style = attributeOf(attributes, 'name');
       else if (name === 'table-properties' && attributeOf(attributes, 'display') === 'false') hidden.add(style);
       else if (name === 'table-row') [column, rows] = [0, count('number-rows-repeated')];
-      else if (isCell(name)) [texts[0], columns] = ['', count('number-columns-repeated')];
-      else if (isNote(name)) texts.push('');
+      else if (isCell(name)) {
+        [texts[0], columns] = ['', count('number-columns-repeated')];
+        const [height, width] = [count('number-rows-spanned'), count('number-columns-spanned')];
+        if (height * width > 1) mergeCells(sheet, [row, column], [row + height - 1, column + width - 1]);
+      } else if (isNote(name)) texts.push('');
       else if (name === 's' || name === 'tab' || name === 'line-break') add(' ');
       else if (name === 'table') {
         [sheet, row] = [emptySheet(attributeOf(attributes, 'name') ?? ''), 0];

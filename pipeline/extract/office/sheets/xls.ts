@@ -2,7 +2,7 @@
 
 import { ENCRYPTED, Refusal } from '../package.ts';
 import { NumberFormats } from './numbers.ts';
-import { emptySheet, setCell, type Worksheet } from './worksheet.ts';
+import { emptySheet, mergeCells, setCell, type Worksheet } from './worksheet.ts';
 
 const RECORD = {
   formula: 0x06,
@@ -13,6 +13,7 @@ const RECORD = {
   boundSheet: 0x85,
   mulRk: 0xbd,
   xf: 0xe0,
+  mergeCells: 0xe5,
   sst: 0xfc,
   labelSst: 0xfd,
   number: 0x203,
@@ -107,6 +108,11 @@ function readCells(
       // A result that is a text follows in a record of its own.
       formula = data;
       if (data[6] === 1 || data[6] === 2) set(boolOrError(data[8], data[6] === 2));
+    } else if (type === RECORD.mergeCells) {
+      for (let at = 2; at + 8 <= data.length; at += 8) {
+        const [top, bottom, left, right] = [0, 2, 4, 6].map((offset) => data.readUInt16LE(at + offset));
+        mergeCells(sheet, [top, left], [bottom, right]);
+      }
     } else if (type === RECORD.string && formula) set(stringReader(parts, 0)(), formula);
   }
 }

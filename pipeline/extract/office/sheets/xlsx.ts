@@ -3,7 +3,7 @@ import { commentsOn, runText } from '../comments.ts';
 import { type Mark, marked } from '../marks.ts';
 import type { Package } from '../package.ts';
 import { NumberFormats } from './numbers.ts';
-import { emptySheet, setCell, type Worksheet } from './worksheet.ts';
+import { emptySheet, mergeCells, type Place, setCell, type Worksheet } from './worksheet.ts';
 
 const POSITIONS: Record<string, Mark> = { superscript: 'raised', subscript: 'lowered' };
 
@@ -43,6 +43,15 @@ function scanTexts(
   });
 }
 
+/** A reference such as `B7`, counted from 0. */
+function placeOf(reference: string): Place {
+  const column = [...reference.replace(/\d/g, '')].reduce(
+    (sum, letter) => 26 * sum + Number.parseInt(letter, 36) - 9,
+    0,
+  );
+  return [Number(reference.replace(/\D/g, '')) - 1, column - 1];
+}
+
 function readCells(xml: string, sheet: Worksheet, strings: readonly string[], formats: NumberFormats): void {
   if (!/(?:<\/[\w:]*sheet>|\/>)\s*$/.test(xml.slice(-200))) throw new Error(`the sheet ${sheet.name} breaks off`);
   let [row, column, type, style] = [-1, -1, 'n', 0];
@@ -57,12 +66,12 @@ function readCells(xml: string, sheet: Worksheet, strings: readonly string[], fo
     xml,
     'c',
     (value, formula) => setCell(sheet, row, column, shown(value, formula)),
-    (name, { r, t, s }) => {
+    (name, { r, t, s, ref }) => {
+      if (name === 'mergeCell' && ref?.includes(':'))
+        mergeCells(sheet, ...(ref.split(':', 2).map(placeOf) as [Place, Place]));
       if (name === 'row') [row, column] = [r ? Number(r) - 1 : row + 1, -1];
       if (name !== 'c') return;
-      column = r
-        ? [...r.replace(/\d/g, '')].reduce((sum, letter) => 26 * sum + Number.parseInt(letter, 36) - 9, 0) - 1
-        : column + 1;
+      column = r ? placeOf(r)[1] : column + 1;
       [type, style] = [t ?? 'n', Number(s ?? 0)];
     },
   );
