@@ -1,7 +1,21 @@
 // Compares an extracted text with its page's content element. The page is read with jsdom, so that the two share no
 // code.
 import { JSDOM, VirtualConsole } from 'jsdom';
-import type { Manual } from './manuals.ts';
+
+/** How a generator marks the content. All but `skip` are selectors. */
+export interface Markup {
+  content: string;
+  /** What the generator puts into that element that is no content: navigation, controls and hidden text. */
+  furniture?: string;
+  /** Listings other than `pre`. */
+  listings?: string;
+  /** The lines of a listing before which a style sheet draws a minus, and a plus. */
+  diff?: [removed: string, added: string];
+  /** Inline elements that a style sheet sets apart from their neighbours. */
+  badges?: string;
+  /** Files that are not the site's text, such as its indexes and its views of source files. */
+  skip?: RegExp;
+}
 
 /** What a page says. */
 export interface Reference {
@@ -21,6 +35,7 @@ export interface Differences {
   leaked: string[];
   /** The listings that the text does not have line for line. */
   listings: string[];
+  allListings: number;
   /** The numbers in the text that are nowhere on the page. */
   numbers: string[];
 }
@@ -28,10 +43,10 @@ export interface Differences {
 const INLINE =
   /^(a|abbr|acronym|b|big|cite|code|del|dfn|em|font|i|ins|kbd|mark|q|s|samp|small|span|strong|tt|u|var|wbr)$/;
 /** A character of a script without spaces is a word of its own. */
-const WORD =
+export const WORD =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー]|(?:(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー])[\p{L}\p{N}])+/gu;
 const MAX_LINK_SHARE = 0.8;
-const NUMBER = /\d+(?:[.,]\d+)*/g;
+export const NUMBER = /\d+(?:[.,]\d+)*/g;
 
 /** The text with a space at the edges of every block, and of raised and lowered text. */
 function spacedText(node: Node): string {
@@ -59,13 +74,19 @@ function linesIn(node: Node): string {
 /** Empty lines, and white space at the ends of lines, do not count. */
 const tidyLines = (text: string): string => text.replaceAll('\u00a0', ' ').replace(/\s*\n/g, '\n').normalize().trim();
 
-export function referenceOf(html: string, { content, furniture, listings }: Manual): Reference {
+export function referenceOf(html: string, { content, furniture, listings, diff, badges }: Markup): Reference {
   const { window } = new JSDOM(html, { virtualConsole: new VirtualConsole() });
   const all = (selector: string | undefined, root: ParentNode = window.document) =>
     selector ? [...root.querySelectorAll(selector)] : [];
   for (const element of all('script, style, svg')) element.remove();
   const page = [spacedText(window.document.body), ...all('img').map((image) => image.getAttribute('alt'))].join(' ');
   for (const element of all(furniture)) element.remove();
+  for (const badge of all(badges)) badge.after(' ');
+  for (const listing of diff ? all('pre') : []) {
+    const changed = all(diff?.join(), listing);
+    for (const line of changed[0]?.parentElement?.children ?? [])
+      line.prepend(!changed.includes(line) ? '  ' : line.matches(`${diff?.[0]}`) ? '- ' : '+ ');
+  }
   const elements = all(content);
   const shown = elements.flatMap((element) => [...all('pre', element), ...all(listings, element)]);
   const lengthOf = (parts: Element[]) =>
@@ -104,6 +125,7 @@ export function compare(text: string, { content, listings, page }: Reference): D
     lost: without(wanted, got),
     leaked: without(got, wanted),
     listings: listings.filter((listing) => !lines.includes(listing)),
+    allListings: listings.length,
     numbers: (text.match(NUMBER) ?? []).filter((number) => !numbers.has(number)),
   };
 }

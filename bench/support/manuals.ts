@@ -1,17 +1,28 @@
-/** A manual that a Debian package installs, and how its generator marks the content. */
-export interface Manual {
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Markup } from './fidelity.ts';
+import { pageByPage, referencesIn, type Site, serveFolder } from './site.ts';
+
+const DOCS = '/usr/share/doc';
+
+/** A manual that a Debian package installs. */
+export interface Manual extends Markup {
   generator: string;
   debianPackage: string;
   /** Under `/usr/share/doc`. */
   folder: string;
-  /** A selector for the content element. */
-  content: string;
-  /** What the generator puts into that element that is no content: navigation, controls and hidden text. */
-  furniture?: string;
-  /** Listings other than `pre`. */
-  listings?: string;
-  /** Files that are not the manual's text, such as its indexes and its views of source files. */
-  skip?: RegExp;
+}
+
+export function siteOf(manual: Manual): Site {
+  return {
+    generator: manual.generator,
+    async open() {
+      const folder = join(DOCS, manual.folder);
+      if (!existsSync(folder)) throw new Error(`First run: apt-get install ${manual.debianPackage}`);
+      const references = referencesIn(folder, await serveFolder(folder), manual);
+      return { seeds: [...references.keys()], isSample: true, judge: pageByPage(references) };
+    },
+  };
 }
 
 const handbook = (locale: string): Manual => ({

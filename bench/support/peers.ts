@@ -45,13 +45,20 @@ export function withTrafilatura(): boolean {
   return isThere();
 }
 
+const NODE_PEERS = join(PEERS, 'node');
+
+/** The folder of a package, which may be named with a version. */
+export function nodePackage(name: string): string {
+  const folder = join(NODE_PEERS, 'node_modules', name.replace(/(?<=.)@.*/, ''));
+  mkdirSync(NODE_PEERS, { recursive: true });
+  if (!existsSync(folder)) install('npm', ['install', '--prefix', NODE_PEERS, '--no-audit', '--no-fund', name]);
+  return folder;
+}
+
 export function nodePeer(script: string, ...names: string[]): string[] {
-  const folder = join(PEERS, 'node');
-  mkdirSync(folder, { recursive: true });
-  if (!names.every((name) => existsSync(join(folder, 'node_modules', name))))
-    install('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund', ...names]);
-  copyFileSync(sourceOf(script), join(folder, script));
-  return [process.execPath, join(folder, script)];
+  for (const name of names) nodePackage(name);
+  copyFileSync(sourceOf(script), join(NODE_PEERS, script));
+  return [process.execPath, join(NODE_PEERS, script)];
 }
 
 /** The folder of corpusmill as it was at a commit. */

@@ -49,8 +49,10 @@ function logDocuments(catalog: Catalog, revision: number): void {
       now.tokens, iif(now.chunks is not null, (select count(*) from json_each(now.chunks))), now.chunk_tokens, pages.source
     from ${PENDING} cross join versions on versions.id = pages.cited cross join versions as now on now.id = pages.current
     where ${IS_KEPT} and (
-      (log.digest, log.cited, log.current, log.rank, log.chunks_digest, log.opt_outs_unknown, log.fetched_at, log.source) is not
-      (pages.digest, pages.cited, pages.current, pages.rank, pages.chunks_digest, pages.opt_outs_unknown, versions.fetched_at, pages.source)
+      (log.digest, log.cited, log.current, log.rank, log.chunks_digest, log.opt_outs_unknown, log.fetched_at, log.source,
+        log.overlay) is not
+      (pages.digest, pages.cited, pages.current, pages.rank, pages.chunks_digest, pages.opt_outs_unknown, versions.fetched_at, pages.source,
+        pages.overlay)
     )
     order by pages.cited`,
     revision,

@@ -98,12 +98,13 @@ export function dropCounts(groups: Group[]): ReasonCounts {
   return Object.fromEntries(REASON_NAMES.flatMap((reason) => (counts[reason] ? [[reason, counts[reason]]] : [])));
 }
 
-export type Funnel = Pick<Manifest['counts'], 'urls' | 'fetched' | 'dropped' | 'unfetched' | 'near_copies'>;
+export type Funnel = Pick<Manifest['counts'], 'urls' | 'fetched' | 'dropped' | 'unfetched' | 'near_copies' | 'partial'>;
 
 /** From the URLs known to the documents kept. With `before: 'dedup'`, it leaves out what dedup has decided. */
 export function funnelOf(catalog: Catalog, before?: 'dedup'): Funnel {
   const groups = census(catalog);
   const nearCopies = before ? 0 : countOf(groups, ({ note }) => note === 'near-copy');
+  const partial = before ? 0 : countOf(groups, ({ drop, remarks }) => !drop && remarks.shortfall);
   const isOfDedup = ({ drop, note }: Group): boolean => note === 'reference' || drop?.similarity != null;
   return {
     urls: countOf(groups, () => true),
@@ -111,5 +112,6 @@ export function funnelOf(catalog: Catalog, before?: 'dedup'): Funnel {
     dropped: dropCounts(groups.filter((group) => !before || !isOfDedup(group))),
     unfetched: dropCounts(groups.filter(({ page }) => !isCurrent(page))),
     ...(nearCopies > 0 && { near_copies: nearCopies }),
+    ...(partial > 0 && { partial }),
   };
 }

@@ -1,5 +1,6 @@
 // The catalog's tables, in the order in which a run fills them. docs/architecture.md follows a page through them.
 
+import type { Check } from '../corpus/records/coverage.ts';
 import type { PluginCall } from '../corpus/records/documents-file.ts';
 import type { Failure, Reason } from '../corpus/records/reasons.ts';
 
@@ -31,8 +32,8 @@ export interface VersionRow {
   retries: number | null;
 }
 
-/** What the filters have to say of a version. */
-export interface Remarks {
+/** What the filters, and the check of its extraction, have to say of a version. */
+export interface Remarks extends Check {
   failure?: Failure;
   optOuts?: string[];
   needsJavaScript?: boolean;

@@ -7,7 +7,7 @@ import type { CommandOutput } from './command.ts';
 import { countTable, formatCount, formatCounted, shortPath } from './terminal.ts';
 
 type CrawlCounts = NonNullable<RunResult['crawl']>;
-type Counts = Pick<Manifest['counts'], 'urls' | 'fetched' | 'dropped' | 'unfetched' | 'near_copies'> & {
+type Counts = Pick<Manifest['counts'], 'urls' | 'fetched' | 'dropped' | 'unfetched' | 'near_copies' | 'partial'> & {
   exported: number | null;
 };
 
@@ -18,12 +18,14 @@ const OF_A_CRAWL: FunnelLabels = ['URLs seen', 'Fetched'];
 
 /** From the URLs seen to the documents exported, with each loss on the way. */
 export function funnelLines(counts: Counts, [known, current] = OF_A_CRAWL): string[] {
-  const { urls, fetched, dropped, exported, near_copies } = counts;
+  const { urls, fetched, dropped, exported, near_copies, partial } = counts;
   const { early, late } = splitDrops(dropped, counts.unfetched);
   const losses = (part: ReasonCounts): [string, number][] =>
     Object.entries(part).map(([reason, count]) => [`  dropped: ${reason}`, count]);
   const last: [string, number][] = exported === null ? [] : [['Exported', exported]];
   const table = countTable([[known, urls], ...losses(early), [current, fetched], ...losses(late), ...last]);
+  if (partial)
+    table.push(`  ${formatCount(partial)} flagged partial: text may be missing, and the report says what helps`);
   if (!near_copies) return table;
   const stayed = near_copies === 1 ? '1 near copy stayed' : `${formatCount(near_copies)} near copies stayed`;
   return [...table, `  ${stayed}, which --dedup near drops`];

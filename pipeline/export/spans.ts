@@ -47,8 +47,8 @@ function findEnd(catalog: Catalog, start: number): Pick<Span, 'end' | 'seen'> {
 
 function cutSpan(catalog: Catalog, start: number): Span {
   const { end, seen } = findEnd(catalog, start);
-  const lists = `select group_concat(record || digest) as documents, group_concat(chunks_digest) as chunks from (
-    select (select record from versions where id = cited) as record, digest, chunks_digest
+  const lists = `select group_concat(record || digest || coalesce(overlay, '')) as documents, group_concat(chunks_digest) as chunks from (
+    select (select record from versions where id = cited) as record, digest, overlay, chunks_digest
     from documents_log as log where ${IN_SPAN} order by ${AS_RANKED})`;
   const { documents, chunks } = catalog.get(lists, start, end) as Record<Log, string | null>;
   const contents = { documents: sha256(documents ?? ''), chunks: sha256(chunks ?? '') };

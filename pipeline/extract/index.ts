@@ -54,6 +54,8 @@ export async function* extractSegment(
       misdeclaresLanguage: extraction.misdeclaresLanguage || undefined,
       rejection,
       needsJavaScript,
+      coverage: extraction.coverage,
+      shortfall: extraction.shortfall,
       pluginCall,
       signposts: signposts?.length ? signposts : undefined,
       overruns,

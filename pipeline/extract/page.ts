@@ -1,9 +1,11 @@
 /// <reference lib="es2024.string" />
 
 import { canonicalOf } from '../corpus/parsing/canonical.ts';
+import type { ScriptNeed } from '../corpus/parsing/rendered.ts';
 import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
 import { nfc, wellFormed } from '../corpus/parsing/text.ts';
 import type { Content, StatedLanguage } from '../corpus/records/content.ts';
+import { type Check, type Shortfall, scoresOf } from '../corpus/records/coverage.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
 import type { PluginCall } from '../corpus/records/documents-file.ts';
 import { pageOptOuts, unionOf } from '../corpus/records/opt-outs.ts';
@@ -29,11 +31,11 @@ export interface PageOptions extends ReadOptions, MaskOptions {
   formats?: readonly Format[];
 }
 
-export interface Extraction {
+export interface Extraction extends Check {
   document: Document;
   /** Why the page must not be exported, such as `unreadable`, `soft-404` or `noindex`. */
   rejection: Failure | null;
-  needsJavaScript: boolean;
+  needsJavaScript: ScriptNeed;
   /** Set also where `rejection` gives another reason. */
   isNoindex?: boolean;
   declaredLanguage?: string | null;
@@ -74,6 +76,12 @@ function canonicalUrl({ url, headers, body }: RawPage, { canonicalLinks = [], ba
 function masked(signpost: Signpost, mask: Mask): Signpost {
   const anchor = decodeURIComponent(signpost.anchor ?? '');
   return mask(anchor) === anchor ? signpost : { ...signpost, anchor: null };
+}
+
+/** A selector is made of the page's own names. If a mask would hide one, all of the page is selected. */
+function maskedShortfall(shortfall: Shortfall | undefined, mask: Mask): Shortfall | undefined {
+  const isHidden = shortfall?.cause === 'extraction' && mask(shortfall.select) !== shortfall.select;
+  return isHidden ? { ...shortfall, select: '*' } : shortfall;
 }
 
 function pluginCallOf(format: Format | null, failed: boolean): Pick<Extraction, 'pluginCall'> {
@@ -143,6 +151,7 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     opt_outs: unionOf(provenance?.optOuts ?? pageOptOuts(page.headers, metas, directives), inlineOptOuts(page)),
     extra: extra && wellFormed(mask ? maskInJson(extra, mask) : extra),
     canonical_url: canonicalUrl(page, content),
+    scores: scoresOf(content.coverage),
   };
 
   const meta: Record<string, string> = {};
@@ -156,6 +165,8 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     document,
     rejection: content.rejection ?? noindex,
     needsJavaScript: content.needsJavaScript ?? false,
+    coverage: content.coverage,
+    shortfall: mask ? maskedShortfall(content.shortfall, mask) : content.shortfall,
     isNoindex: noindex !== null,
     declaredLanguage,
     statedLanguage: provenance?.language,

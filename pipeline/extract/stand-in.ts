@@ -1,5 +1,6 @@
 import { withoutAddresses } from '../corpus/parsing/markdown-links.ts';
 import { wellFormed } from '../corpus/parsing/text.ts';
+import { coverageIn, scoresOf } from '../corpus/records/coverage.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
 import type { RawPage } from '../corpus/records/raw-page.ts';
 import { redactedDocument } from '../corpus/records/redact.ts';
@@ -27,7 +28,13 @@ export function reused(page: RawPage, exported: Document, options: Options): Ext
 
 /** Lets a page's last exported Document stand in for a version that cannot be extracted now. */
 export function standIn(page: RawPage, exported: Document, options: Options): Extraction {
+  const coverage = coverageIn(exported.scores);
   // The overlay is laid over it again on export.
-  const own = { requested_url: exported.url, token_count: null, scores: null, warc_record_id: page.recordId };
-  return reused(page, redactedDocument({ ...BLANK_DOCUMENT, ...exported, ...own }), options);
+  const own = {
+    requested_url: exported.url,
+    token_count: null,
+    scores: scoresOf(coverage),
+    warc_record_id: page.recordId,
+  };
+  return { ...reused(page, redactedDocument({ ...BLANK_DOCUMENT, ...exported, ...own }), options), coverage };
 }

@@ -3,6 +3,7 @@ import type { Catalog, CatalogRun } from '../catalog/catalog.ts';
 import { hostOf } from '../catalog/facets.ts';
 import { entryOf } from '../catalog/pages.ts';
 import type { Listed, PageRow, Remarks, VersionRow } from '../catalog/schema.ts';
+import { scoresOf } from '../corpus/records/coverage.ts';
 import { sha256 } from '../corpus/records/document.ts';
 import { forbids, unionOf } from '../corpus/records/opt-outs.ts';
 import { isCurrent, type PageEntry } from '../corpus/records/page-list.ts';
@@ -24,6 +25,8 @@ const RUNS = 2 ** 28;
 interface Current extends Pick<VersionRow, 'id' | 'content_hash' | 'digest' | 'remarks' | 'tokens' | 'chunks'> {
   cited: number;
   compared: number;
+  /** That of the cited version. */
+  coverage: number | null;
 }
 
 /**
@@ -32,7 +35,7 @@ interface Current extends Pick<VersionRow, 'id' | 'content_hash' | 'digest' | 'r
  */
 const CURRENT = `
   select own.id, own.content_hash, own.digest, own.remarks, own.tokens, own.chunks, first.id as cited,
-    iif(first.passed, first.id, own.id) as compared
+    iif(first.passed, first.id, own.id) as compared, first.remarks ->> 'coverage' as coverage
   from (select * from versions where url = ?1 and record = ?2 order by id limit 1) as own, versions as first
   where first.url = ?1 and first.id > coalesce(
     (select max(id) from versions where url = ?1 and id < own.id and digest != own.digest), -1)
@@ -101,10 +104,11 @@ function kindOf(page: PageEntry, remarks: Remarks, failure: Failure | undefined)
   const cause = source || reason === 'redirect' ? null : (http_status ?? page.detail);
   const filter =
     failure?.reason === 'filtered' ? failure.detail.split(':', 1)[0] : failure?.reason === 'opt-out' && failure.detail;
-  const { needsJavaScript, hasUnreadPages, pluginCalls } = remarks;
+  const { needsJavaScript, hasUnreadPages, pluginCalls, shortfall } = remarks;
   return JSON.stringify([
     [hostOf(url), status, reason, cause, Boolean(source), barred, opt_outs, host_down_since, isCurrent(page)],
     [filter, needsJavaScript, hasUnreadPages, pluginCalls && [pluginCalls, page.segment], isUnreadImage(page)],
+    shortfall?.cause,
   ]);
 }
 
@@ -126,10 +130,12 @@ function candidate(
   current: Current,
   remarks: Remarks,
 ): Pick<PageRow, keyof typeof NO_CANDIDATE> {
-  const { cited, compared, tokens, chunks } = current;
+  const { cited, compared, tokens, chunks, coverage } = current;
   const overlay = overlayOf(page, remarks);
   const source = sourceOf(config, page);
-  const json = JSON.stringify(tokens === null ? overlay : { ...overlay, token_count: tokens });
+  // The coverage is no part of the digest. In the overlay, it still has a shard written again when it alone changes.
+  const scores = scoresOf(coverage ?? undefined, remarks.scores) ?? undefined;
+  const json = JSON.stringify({ ...overlay, scores, token_count: tokens ?? undefined });
   return {
     cited,
     compared,

@@ -1,3 +1,4 @@
+import type { ScriptNeed } from '../corpus/parsing/rendered.ts';
 import type { Document } from '../corpus/records/document.ts';
 import type { Failure, Reason } from '../corpus/records/reasons.ts';
 import type { FilterOptionName, Options } from '../options/declarations.ts';
@@ -6,7 +7,7 @@ import type { FilterOptionName, Options } from '../options/declarations.ts';
 export interface FilterInput extends Pick<Document, 'url' | 'language' | 'quality_flags'> {
   /** The length of the text. */
   characters: number;
-  needsJavaScript: boolean;
+  needsJavaScript: ScriptNeed;
   /** Why extraction found the page unfit. */
   rejection: Failure | null;
   /** The Document with its text. It is read from disk when first asked for, so use the fields above where they do. */

@@ -101,7 +101,7 @@ async function judgePage({ facts, document }: Extracted, line: number, filters: 
     remarks.failure = failureOf(filter.name, answer);
     if (remarks.failure) break;
   }
-  if (remarks.failure?.reason === 'too-short' && needsJavaScript) remarks.needsJavaScript = true;
+  if (needsJavaScript && (remarks.failure?.reason ?? 'too-short') === 'too-short') remarks.needsJavaScript = true;
   if (quality_flags.includes('unread-pages') && remarks.failure?.reason !== 'excluded') remarks.hasUnreadPages = true;
   // With --exclude, a user can set aside the files that a plug-in cannot read.
   if (calls.length > 0 && remarks.failure?.reason !== 'excluded') remarks.pluginCalls = calls;

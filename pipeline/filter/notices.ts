@@ -5,12 +5,37 @@ import type { PageEntry } from '../corpus/records/page-list.ts';
 import { TooLarge } from '../corpus/run/too-large.ts';
 import { hasExtension } from '../formats/detect.ts';
 import { IMAGES } from '../formats/image.ts';
+import { renderRules } from '../options/rendering.ts';
+import { Sites } from '../options/sites.ts';
 
 /** An image file is refused for its type only where it was ingested without `--ocr`. */
 export function isUnreadImage({ url, reason, source }: PageEntry): boolean {
   return (
     reason === 'unsupported-type' && url === source && IMAGES.some(({ extensions }) => hasExtension(url, extensions))
   );
+}
+
+const NAMED_PAGES = 3;
+
+/** Names some pages whose scripts would add to them, unless the user has asked for that already. */
+function noticeScripts({ catalog, options, emit }: CatalogRun): void {
+  const ruleAt = renderRules(new Sites(options));
+  const groups = census(catalog).filter(
+    ({ page, remarks }) => (remarks.needsJavaScript || page.reason === 'unrendered') && !ruleAt(page.url),
+  );
+  const count = countOf(groups, () => true);
+  if (count === 0) return;
+  const urls = groups
+    .slice(0, NAMED_PAGES)
+    .flatMap(({ kind }) =>
+      catalog.all<{ url: string }>(`select url from pages where kind = ? limit ${NAMED_PAGES}`, kind),
+    );
+  const named = [...new Set(urls.map(({ url }) => url))].slice(0, NAMED_PAGES).join(' , ');
+  const advice = groups.some(({ page }) => !page.source)
+    ? '--render auto loads such pages in a browser.'
+    : 'A file is read without its scripts. Serve it, and crawl it with --render auto.';
+  const message = `Text may be missing from ${counted(count, 'page')} that seem${count === 1 ? 's' : ''} to need JavaScript${count > NAMED_PAGES ? ', such as' : ':'} ${named} . ${advice}`;
+  emit({ type: 'notice', code: 'needs-render', message });
 }
 
 /** Tells of the text that the corpus lacks, where an option would bring it in. */
@@ -25,11 +50,7 @@ export function noticeLosses(run: CatalogRun): void {
     tooLarge.add(page.url, drop?.detail ?? null);
   tooLarge.tell(run);
 
-  const shells = countOf(groups, ({ remarks }) => remarks.needsJavaScript);
-  if (shells > 0) {
-    const message = `${shells} pages look as if they need JavaScript. --render GLOB loads them in a browser.`;
-    emit({ type: 'notice', code: 'needs-render', message });
-  }
+  noticeScripts(run);
   const scans = countOf(groups, ({ remarks }) => remarks.hasUnreadPages);
   const images = countOf(groups, ({ page }) => isUnreadImage(page));
   const unread = [

@@ -1,4 +1,5 @@
 import type { Failure } from '../corpus/records/reasons.ts';
+import { withoutRoute } from '../corpus/urls/routes.ts';
 import type { FormatTraits } from './format.ts';
 import { html } from './html.ts';
 import { FORMATS } from './index.ts';
@@ -38,7 +39,7 @@ function refusalOf(type: string): Failure {
 
 /** Whether a URL's path or its query ends in one of these. */
 export function hasExtension(url: string, extensions: readonly string[]): boolean {
-  const lower = url.toLowerCase();
+  const lower = withoutRoute(url).toLowerCase();
   const [path] = lower.split('?', 1);
   return extensions.some((extension) => path.endsWith(extension) || lower.endsWith(extension));
 }
@@ -78,8 +79,8 @@ function formatByBytes<F extends FormatTraits>(
   );
 }
 
-/** The format of a body: by its first bytes, else by its URL's extension, else by its Content-Type. */
-export function detectFormat<F extends FormatTraits>(
+/** By a body's first bytes, else by its URL's extension, else by its Content-Type. */
+function formatBySigns<F extends FormatTraits>(
   url: string,
   contentType: string | undefined,
   body: Buffer,
@@ -97,6 +98,18 @@ export function detectFormat<F extends FormatTraits>(
   const isOpen = lacksSignature || VAGUE.test(type);
   const guessed = isOpen ? formats.find(({ opening }) => opening?.test(start)) : undefined;
   return guessed ?? format ?? refusalOf(type);
+}
+
+/** The format of a body. A plug-in that reads all JSON or YAML also gets their dialects. */
+export function detectFormat<F extends FormatTraits>(
+  url: string,
+  contentType: string | undefined,
+  body: Buffer,
+  formats: readonly F[],
+): F | Failure {
+  const found = formatBySigns(url, contentType, body, formats);
+  const isOfPlugin = !('reason' in found) && !(FORMATS as readonly FormatTraits[]).includes(found);
+  return isOfPlugin ? found : (formats.find(({ dialect }) => dialect?.holds(body)) ?? found);
 }
 
 /**
@@ -125,6 +138,10 @@ export function refuseEarly(
   const type = essence(contentType);
   if (formats.some(({ mediaTypes }) => mediaTypes.includes(type))) return null;
   if (mayBeListing && (FEED_TYPE.test(type) || PACKED_LISTING.test(type))) return null;
+  const dialects = formats.flatMap(({ dialect }) =>
+    dialect?.types.test(type) || VAGUE.test(type) ? (dialect ?? []) : [],
+  );
+  if (dialects.some(({ mayStart }) => start === null || mayStart(start))) return null;
   if (!VAGUE.test(type) && !XML_TYPE.test(type)) return formatByName(url, type, '', formats) ? null : refusalOf(type);
   if (start === null || mayBeOffice(start)) return null;
   const format = detectFormat(url, contentType, start, formats);

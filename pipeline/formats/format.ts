@@ -25,6 +25,14 @@ export interface FormatTraits {
    * And as any bytes pass for text, a URL's extension counts only under a vague type, `text/plain` or plain XML.
    */
   isText?: boolean;
+  /** For a format that is written in a general one, such as JSON, and that only its content tells from the rest. */
+  dialect?: {
+    /** The general media types. A download of one goes on until its first bytes have been seen. */
+    types: RegExp;
+    mayStart(start: Buffer): boolean;
+    /** Whether this whole body is in the format. That outranks its type and its name. */
+    holds(body: Buffer): boolean;
+  };
 }
 
 export interface ReadContext {

@@ -9,7 +9,7 @@ import { type Destination, destinationsOf } from '../crawl/recrawl/redirects.ts'
 import { priorVersion } from '../crawl/state/lifecycle.ts';
 import type { Doubt, PageRow } from '../crawl/state/schema.ts';
 import type { PageFilter, State } from '../crawl/state/state.ts';
-import { Sites } from '../options/sites.ts';
+import { renderingDiffers } from '../options/rendering.ts';
 
 /** A page that answered otherwise than before. For a redirect, `after` and `drop` are those of the page it leads to. */
 export interface ChangedPage {
@@ -56,13 +56,11 @@ export interface Trial {
 
 /** Tells the pages that answered otherwise because the user now asks otherwise. */
 function changedByOptions([last, now]: [FetchSettings, FetchSettings]): (page: PageRow) => boolean {
-  const [rendered, renders] = [last, now].map(({ render }) =>
-    render ? new Sites<'render'>(JSON.parse(render)).globMatcher('render') : () => undefined,
-  );
+  const differs = renderingDiffers(last.render, now.render);
   return ({ url, reason, record }) =>
     (reason === 'too-large' && last.maxBytes !== now.maxBytes) ||
     (reason === 'robots' && last.userAgent !== now.userAgent) ||
-    (record !== null && last.render !== now.render && !rendered(url) !== !renders(url));
+    ((record !== null || reason === 'unrendered') && differs(url));
 }
 
 function failureAt({ url, page }: Destination): Failure | null {

@@ -3,12 +3,14 @@ import { decodeText } from '../corpus/records/raw-page.ts';
 import { detectFormat, hasExtension, storedKind } from '../formats/detect.ts';
 import type { FormatTraits } from '../formats/format.ts';
 import { IMAGES, imageFormat, UNREAD_IMAGE } from '../formats/image.ts';
-import { NOT_UTF8, notInEncoding } from '../rows/bytes.ts';
+import { firstBytes, NOT_UTF8, notInEncoding } from '../rows/bytes.ts';
 import { unreadable } from '../rows/format.ts';
 import { tooLarge } from '../web/client/content-encoding.ts';
 import { containerOf, readableFiles } from './containers.ts';
 import { isGarbled } from './encoding.ts';
 import type { ContainerReader, IngestRules, Item, SourceFile } from './item.ts';
+
+const START_BYTES = 4096;
 
 /** The type under which a file is stored. A built-in format's comes first, as it holds without any plug-in. */
 export function typeByName(url: string, formats: readonly FormatTraits[]): string | undefined {
@@ -45,12 +47,27 @@ export function documentIn(
   return { ...stored, headers: { 'content-type': named } };
 }
 
-/** The pages in a file. Its name says how to read it. */
+/** The document that a file is by its content alone, as one in JSON may be. Null if it is none. */
+async function dialectIn({ path, url, size }: SourceFile, rules: IngestRules): Promise<Item | null> {
+  if (containerOf(url) && !hasExtension(url, ['.json'])) return null;
+  const start = await firstBytes(path, START_BYTES).catch(() => null);
+  const likely = rules.formats.filter(({ dialect }) => start && dialect?.mayStart(start));
+  if (!start || likely.length === 0) return null;
+  const body = size > rules.maxBytes ? await firstBytes(path, rules.maxBytes) : await readFile(path);
+  const format = likely.find(({ dialect }) => dialect?.holds(body));
+  if (!format) return null;
+  if (size > rules.maxBytes) return { url, failure: tooLarge(rules.maxBytes) };
+  return documentIn(url, body, format.mediaTypes[0], rules);
+}
+
+/** The pages in a file. Its name says how to read it, unless its content does. */
 export async function* readItems(file: SourceFile, rules: IngestRules): ReturnType<ContainerReader> {
   const { url } = file;
   const type = typeByName(url, rules.readsImages ? [...IMAGES, ...rules.formats] : rules.formats);
   const container = containerOf(url);
-  if (type && file.size > rules.maxBytes) yield { url, failure: tooLarge(rules.maxBytes) };
+  const dialect = type ? null : await dialectIn(file, rules);
+  if (dialect) yield dialect;
+  else if (type && file.size > rules.maxBytes) yield { url, failure: tooLarge(rules.maxBytes) };
   else if (type) yield documentIn(url, await readFile(file.path), type, rules);
   else if (typeByName(url, IMAGES)) yield { url, failure: UNREAD_IMAGE };
   else if (container) yield* (await container())(file, rules);

@@ -82,6 +82,8 @@ export interface RunResult {
   exported: number | null;
   /** How many of those reach `threshold` with an earlier one, if any do. `dedup: 'near'` drops them. */
   near_copies?: number;
+  /** How many of the exported documents have the flag `partial`, if any do. */
+  partial?: number;
   /** False if the export's shards needed no change. */
   rewritten: boolean | null;
   /** `file` is null when nothing changed. */
@@ -118,7 +120,7 @@ type ChainOptions = Partial<
 >;
 type PaceName = 'rate' | 'concurrency' | 'fast' | 'timeout' | 'retries';
 type WebOptions = Partial<
-  Pick<Options, PaceName | 'userAgent' | 'header' | 'allowNet' | 'proxy' | 'render' | 'browser'>
+  Pick<Options, PaceName | 'userAgent' | 'header' | 'allowNet' | 'proxy' | 'render' | 'waitFor' | 'browser'>
 >;
 
 export interface ExtractOptions extends ChainOptions, Pick<Control, 'signal'> {

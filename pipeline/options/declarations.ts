@@ -41,6 +41,7 @@ const proxy = text(
   'a URL such as http://proxy.example:3128',
   (value) => /^https?:\/\//i.test(value) && URL.canParse(value),
 );
+const selector = text('a CSS selector', (value) => isSelector(value) && !/^[^[]*=/.test(value));
 const selectors = repeated(text('a CSS selector, alone or as HOST=CSS', isSelector));
 const database = text('a URL such as postgres://user@db.example/corpus', (value) => /^postgres(ql)?:\/\//i.test(value));
 const host = text('a hostname such as example.com', (value) => URL.canParse(asUrl(value)));
@@ -161,8 +162,12 @@ export const OPTIONS = {
   }),
 
   render: option('render', 'stored', globs, [], {
-    placeholder: 'GLOB',
-    help: 'Load these pages in Chromium, for sites that need JavaScript',
+    placeholder: 'auto|GLOB',
+    help: 'Load in Chromium the pages that need JavaScript, or all that match',
+  }),
+  waitFor: option('render', 'stored', optional(selector), null, {
+    placeholder: 'CSS',
+    help: 'A rendered page is done only when this matches',
   }),
   browser: option('render', 'run', optional(text('the path of Chromium or Chrome')), null, {
     placeholder: 'PATH',

@@ -6,6 +6,7 @@ import { readPageList } from '../corpus/records/page-list.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { globMatcher } from '../corpus/urls/globs.ts';
 import { flagOf, type Options } from './declarations.ts';
+import { isAuto } from './rendering.ts';
 import { storedSettings } from './settings.ts';
 import { Sites } from './sites.ts';
 
@@ -27,7 +28,8 @@ interface Reading {
 }
 
 function globsIn(options: Partial<Options>, site: string | null): Glob[] {
-  return GLOB_OPTIONS.flatMap((option) => (options[option] ?? []).map((glob) => ({ option, glob, site })));
+  const all = GLOB_OPTIONS.flatMap((option) => (options[option] ?? []).map((glob) => ({ option, glob, site })));
+  return all.filter(({ option, glob }) => option !== 'render' || !isAuto(glob));
 }
 
 function allGlobs(settings: Run['options']): Glob[] {

@@ -5,7 +5,8 @@ import { closeness, domainsOf, isCloser, isElsewhere, placesOf, rootOf, type Sit
 /** The options that a site of the config file may set for itself. */
 // biome-ignore format: one list
 export const SITE_OPTION_NAMES = [
-  'depth', 'scope', 'rate', 'maxPages', 'prune', 'include', 'exclude', 'refresh', 'render', 'select', 'remove', 'minLength',
+  'depth', 'scope', 'rate', 'maxPages', 'prune', 'include', 'exclude', 'refresh', 'render', 'waitFor', 'select', 'remove',
+  'minLength',
 ] as const satisfies OptionName[];
 
 /** Some options, and the sites that may differ from them. It is plain JSON, and so can be a unit's input. */
@@ -89,7 +90,7 @@ export class Sites<Name extends OptionName = OptionName> {
   }
 
   /** Gives the first of an option's globs that matches a URL. */
-  globMatcher(name: Name & ('prune' | 'refresh' | 'render')): (url: string) => string | undefined {
+  globMatcher(name: Name & ('prune' | 'refresh')): (url: string) => string | undefined {
     const matcherAt = this.perSite((options) => globMatcher(options[name] as string[]));
     return (url) => matcherAt(url)(url);
   }

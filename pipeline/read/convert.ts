@@ -46,10 +46,13 @@ export async function convert(fetched: Fetched, options: Settings, signal?: Abor
   const metadata = {
     ...meta,
     ...facts,
-    needs_javascript: needsJavaScript,
+    needs_javascript: needsJavaScript !== false,
     opt_outs: document.opt_outs,
     noindex: isNoindex,
     unread_pages: document.quality_flags.includes('unread-pages'),
+    partial: document.quality_flags.includes('partial'),
+    coverage: extraction.coverage ?? null,
+    suggested_select: extraction.shortfall?.cause === 'extraction' ? extraction.shortfall.select : null,
   };
   return { url, requested_url: url, title, markdown, metadata, cached: false, signposts };
 }

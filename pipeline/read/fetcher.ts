@@ -22,6 +22,8 @@ import { SitePolicies } from './site-policies.ts';
 /** Somebody is waiting for the page, so a host that asks for a longer pause is reported. */
 const MAX_WAIT_MS = 30_000;
 const ROBOTS_RETRY_MS = 5000;
+/** A program that uses the library has nothing to close, and cannot end while the browser is open. */
+const LINGER_MS = 2000;
 
 interface FetchedFromSite extends Fetched {
   /** What the site's files and the page's licences state for it. It may take more requests. */
@@ -53,6 +55,8 @@ export class Fetcher {
       hostQueueOf: (host) => host,
       maxWaitMs: MAX_WAIT_MS,
       robotsRetryMs: ROBOTS_RETRY_MS,
+      lingerMs: LINGER_MS,
+      scriptSignIn: async (html) => (await import('../extract/html/script-signs.ts')).scriptSignIn(html),
       // One caller's cookies must never reach the next.
       cookies: () => new Cookies(options.login),
       notice,

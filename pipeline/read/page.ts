@@ -16,7 +16,7 @@ export interface PageMetadata {
   /** YYYY-MM-DD. */
   published: string | null;
   license: string | null;
-  /** The page seems to get its content from scripts, and was not rendered. */
+  /** The page seems to get some or all of its content from scripts, and was not rendered. */
   needs_javascript: boolean;
   /** The AI opt-outs of the page and of its site, sorted, as in a Document. `extract` knows only the page's own. */
   opt_outs: string[];
@@ -24,6 +24,12 @@ export interface PageMetadata {
   noindex: boolean;
   /** Some pages of a PDF are scans, and their text is missing. */
   unread_pages: boolean;
+  /** Text that the page shows may be missing, as with a Document's flag `partial`. */
+  partial: boolean;
+  /** The estimated share of a web page's content that `markdown` holds, from 0 to 1. */
+  coverage: number | null;
+  /** If the extractor has left much out, a value for `select` that brings it in. */
+  suggested_select: string | null;
   [tag: `og:${string}`]: string | undefined;
 }
 

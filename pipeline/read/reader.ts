@@ -5,6 +5,7 @@ import type { Notify } from '../corpus/run/notices.ts';
 import { hasPassword, publishedUrl, withoutCredentials } from '../corpus/urls/credentials.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
 import { extractionSettings } from '../extract/settings.ts';
+import { type RenderRule, renderRules } from '../options/rendering.ts';
 import type { Settings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
 import { findBrowser, rendersAny } from '../web/browser/find.ts';
@@ -45,7 +46,7 @@ export class Reader {
   readonly #credentials: Credentials;
   readonly #notice: Notify;
   readonly #fetcher: Fetcher;
-  readonly #rendered: (url: string) => string | undefined;
+  readonly #rendered: (url: string) => RenderRule | null;
   readonly #coalescer = new Coalescer<KeptPage>();
 
   constructor(options: Settings, headers: OriginHeaders, notice: Notify) {
@@ -54,7 +55,7 @@ export class Reader {
     this.#credentials = new Credentials(headers, options);
     this.#notice = notice;
     this.#fetcher = new Fetcher(options, headers, notice);
-    this.#rendered = new Sites(options).globMatcher('render');
+    this.#rendered = renderRules(new Sites(options));
   }
 
   async read(
@@ -84,7 +85,6 @@ export class Reader {
     const [converted, ofSite] = await Promise.all([convert(fetched, this.#options, signal), siteOptOuts()]);
     const { cached, ...page } = { ...converted, requested_url: publishedUrl(url) };
     page.metadata.opt_outs = [...new Set([...page.metadata.opt_outs, ...ofSite])].sort();
-    if (this.#rendered(page.url)) page.metadata.needs_javascript = false;
     if (shelf) {
       const entry = {
         recipe: this.#recipe(page),
@@ -123,7 +123,7 @@ export class Reader {
 
   /** A page that was kept before `--render` or `--mask-pii` was added is not the one asked for now. */
   #recipe({ url, requested_url }: Pick<Page, 'url' | 'requested_url'>): string {
-    const rendered = [requested_url, url].map((address) => this.#rendered(address) !== undefined);
+    const rendered = [requested_url, url].map((address) => this.#rendered(address) ?? false);
     return sha256(JSON.stringify([extractionSettings(this.#options), rendered])).slice(0, 16);
   }
 }

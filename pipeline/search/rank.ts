@@ -33,6 +33,9 @@ export type Evidence = Record<keyof typeof WEIGHTS, number>;
 /** A page's second, third and later hits each keep this much less, so that other pages get their turn. */
 const CROWDING = [1, 0.9, 0.8, 0.75];
 
+/** What is left of a listing's score. It repeats the titles and first lines of the pages that have the answer. */
+export const LISTING_SHARE = 0.6;
+
 const WINDOW = 20 * WORD_WIDTH;
 const GRAM = 4;
 

@@ -14,7 +14,7 @@ import { bestFirst, documentScore, readPostings } from './candidates.ts';
 import { headOf } from './impacts.ts';
 import type { Query, Vocabulary } from './query.ts';
 import { parseQuery } from './query.ts';
-import { evidenceOf, scoreOf, spread } from './rank.ts';
+import { evidenceOf, LISTING_SHARE, scoreOf, spread } from './rank.ts';
 import type { Request } from './request.ts';
 import type { ChunkRow, DocumentRow } from './schema.ts';
 import { chunkOf, documentOf, indexVersion } from './schema.ts';
@@ -24,6 +24,10 @@ import { plainOf } from './words/plain.ts';
 
 /** So many are read for the second round, beyond those that are asked for. */
 const SPARE_CANDIDATES = 40;
+/** Listings do not count among those, or a blog's archives would crowd out its posts. So many more of them are read. */
+const SPARE_LISTINGS = 200;
+/** In the ranking by meaning, which has no scores, a listing falls by so many places. */
+const LISTING_PLACES = 5;
 /** Reciprocal rank fusion's constant, from the paper of Cormack, Clarke and Büttcher. */
 const FUSION = 60;
 
@@ -57,6 +61,12 @@ const inOrder = (a: Candidate, b: Candidate): number =>
   b.score - a.score ||
   a.document.url.length - b.document.url.length ||
   (a.chunk.url + a.chunk.id < b.chunk.url + b.chunk.id ? -1 : 1);
+
+function listingsLater(candidates: Candidate[]): Candidate[] {
+  return candidates
+    .map((candidate, rank) => ({ ...candidate, score: -rank - candidate.document.listing * LISTING_PLACES }))
+    .sort(inOrder);
+}
 
 /** A chunk scores by its places in both lists, since their own scores have nothing in common. */
 function fused(...lists: Candidate[][]): Candidate[] {
@@ -136,11 +146,12 @@ export class IndexReader {
       for (const candidate of candidates) {
         const { chunk, plain, document } = candidate;
         const whole = documentScore(postings, document, vocabulary.usualChunks);
-        candidate.score = scoreOf(evidenceOf(chunk, plain, query, whole), plain);
+        candidate.score =
+          scoreOf(evidenceOf(chunk, plain, query, whole), plain) * (document.listing ? LISTING_SHARE : 1);
       }
       spread(candidates.sort(inOrder));
       candidates.sort(inOrder);
-      if (nearest) candidates = fused(candidates, this.#gather(this.#keysOf(nearest), request, phrases));
+      if (nearest) candidates = fused(candidates, listingsLater(this.#gather(this.#keysOf(nearest), request, phrases)));
       const hits = candidates
         .slice(0, request.limit)
         .map(({ chunk, score }) => ({ ...chunk, score: Number(score.toPrecision(5)) }));
@@ -155,10 +166,11 @@ export class IndexReader {
       for (const { key } of this.index.all<ChunkRow>('select key from chunks where hash = ?', hash)) yield key;
   }
 
-  /** The first chunks that pass the filters and have the phrases, and of each passage only one. */
+  /** The first chunks that pass the filters and have the phrases, and of each passage one, if possible no listing's. */
   #gather(keys: Iterable<number>, { limit, admits }: Request, phrases: RegExp[]): Candidate[] {
     const documents = new Map<number, DocumentRow | null>();
     const byPassage = new Map<string, Candidate>();
+    let listings = 0;
     for (const key of keys) {
       const number = documentOf(key);
       if (!documents.has(number)) {
@@ -168,12 +180,14 @@ export class IndexReader {
       const document = documents.get(number);
       if (!document) continue;
       const row = this.index.get('select * from chunks where key = ?', key) as ChunkRow;
-      if (byPassage.has(row.passage)) continue;
+      const known = byPassage.get(row.passage)?.document;
+      if (known && known.listing <= document.listing) continue;
       const [chunk, plain] = [chunkOf(row, document), plainOf(row.text)];
       const hasPhrase = (phrase: RegExp): boolean => phrase.test(`${headOf(chunk)}\n${plain.text}`.normalize('NFKC'));
-      if (phrases.every(hasPhrase))
-        byPassage.set(row.passage, { chunk, plain, passage: row.passage, document, score: 0 });
-      if (byPassage.size >= limit + SPARE_CANDIDATES) break;
+      if (!phrases.every(hasPhrase)) continue;
+      byPassage.set(row.passage, { chunk, plain, passage: row.passage, document, score: 0 });
+      listings += document.listing - (known?.listing ?? 0);
+      if (byPassage.size - Math.min(listings, SPARE_LISTINGS) >= limit + SPARE_CANDIDATES) break;
     }
     return [...byPassage.values()];
   }

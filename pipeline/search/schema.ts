@@ -18,6 +18,8 @@ export interface DocumentRow
   /** See `Followed`. */
   stamp: string;
   chunks: number;
+  /** 1 if it has the flag `listing`. */
+  listing: number;
 }
 
 export interface ChunkRow extends Pick<Chunk, 'id' | 'text' | 'token_count'> {
@@ -42,7 +44,7 @@ export const SCHEMA = `
   create table settings (name text primary key, value text);
   create table documents (
     number integer primary key, document_id text unique, url text, stamp text, chunks integer, title text, language text,
-    source text, published text, content_type text
+    source text, published text, content_type text, listing integer
   );
   create table chunks (
     key integer primary key, passage text, hash text, token_count integer, id text, anchor text, headings text, text text

@@ -42,6 +42,7 @@ export interface Followed {
   url: string;
   /** Differs when any of its chunks may. */
   stamp: string;
+  isListing: boolean;
   chunks: Chunk[];
 }
 
@@ -67,7 +68,8 @@ export async function chunksOf(
   const followed: Followed[] = [];
   for (const { current, digest, source, chunks_digest, held } of wanted) {
     const { part, isCut } = partOf.get(segmentOf(current)) as { part: Part; isCut: boolean };
-    const { id, url, signposts = [] } = factsOf.memo(extractedFiles(layout, part.documents)[0])[lineInSegment(current)];
+    const facts = factsOf.memo(extractedFiles(layout, part.documents)[0])[lineInSegment(current)];
+    const { id, url, quality_flags, signposts = [] } = facts;
     const stamp = sha256(JSON.stringify([digest, source, chunks_digest ?? signposts])).slice(0, 16);
     if (stamp === held) continue;
     const cut = async (): Promise<Chunk[]> => {
@@ -75,7 +77,8 @@ export async function chunksOf(
       const chunks = cutDocument(reader.document(current), signposts, size, await loadTokenizer(tokenizer));
       return chunks.map((chunk) => ({ ...chunk, source }));
     };
-    followed.push({ id, url, stamp, chunks: isCut && chunks_digest ? reader.chunks(current, source) : await cut() });
+    const chunks = isCut && chunks_digest ? reader.chunks(current, source) : await cut();
+    followed.push({ id, url, stamp, isListing: quality_flags.includes('listing'), chunks });
   }
   return followed;
 }

@@ -75,7 +75,7 @@ function remove(index: Store, id: string): boolean {
 }
 
 /** Row by row: a statement of several would make FTS5 write out the terms that it has gathered. */
-function add(index: Store, { id, url, stamp, chunks, entries }: Indexed): void {
+function add(index: Store, { id, url, stamp, isListing, chunks, entries }: Indexed): void {
   if (chunks.length === 0) return;
   const [{ title, language, source, published, content_type }] = chunks;
   const number = (index.value<number>('select max(number) from documents') ?? 0) + 1;
@@ -90,9 +90,10 @@ function add(index: Store, { id, url, stamp, chunks, entries }: Indexed): void {
     source,
     published,
     content_type,
+    listing: Number(isListing),
   };
   index.run(
-    'insert into documents values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
+    'insert into documents values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)',
     ...Object.values(document satisfies DocumentRow),
   );
   count(index, document, 1);

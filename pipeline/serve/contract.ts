@@ -23,7 +23,7 @@ const ERRORS: Record<number, { description: string; reasons: ErrorReason[] }> = 
   403: { description: 'The page may not be fetched', reasons: ['blocked-address', 'robots', 'action'] },
   404: { description: 'There is no such route', reasons: ['not-found'] },
   413: { description: 'The request, the URL or the page is over a limit', reasons: ['too-large'] },
-  415: { description: 'The body is no document', reasons: ['unsupported-type', 'feed', 'unreadable'] },
+  415: { description: 'The body is no document', reasons: ['unsupported-type', 'unrendered', 'feed', 'unreadable'] },
   429: { description: 'Too many requests wait, or the site asks for a pause', reasons: ['busy', 'not-reached'] },
   500: { description: 'A fault of this service', reasons: ['internal'] },
   502: {
@@ -102,6 +102,9 @@ const page = z.object({
       opt_outs: z.array(z.string()).describe('The AI opt-outs of the page and of its site'),
       noindex: z.boolean().describe('Whether the page asks not to be indexed'),
       unread_pages: z.boolean().describe('Whether the text of scanned pages is missing'),
+      partial: z.boolean().describe('Whether text that the page shows may be missing'),
+      coverage: z.number().nullable().describe("The estimated share of a web page's content that was extracted"),
+      suggested_select: text.describe('A selector that brings in what the extractor has left out'),
     })
     .catchall(z.string().describe('An og:* tag')),
   cached: z.boolean().describe('Whether it came from the archive'),

@@ -1,10 +1,12 @@
 import { existsSync } from 'node:fs';
 import { Catalog } from '../catalog/catalog.ts';
 import { isExported } from '../catalog/log.ts';
+import { remarksOf } from '../catalog/pages.ts';
 import { requireConfig, requireDatabase } from '../corpus/config.ts';
 import { isNoDatabase } from '../corpus/errors.ts';
 import { type Layout, layoutOf } from '../corpus/files/layout.ts';
 import { jsonLine, readLines } from '../corpus/files/lines.ts';
+import type { Shortfall } from '../corpus/records/coverage.ts';
 import { findInExportedFiles } from '../corpus/records/exported.ts';
 import { idsIn } from '../corpus/records/ids.ts';
 import { type Manifest, readManifest } from '../corpus/records/manifest.ts';
@@ -19,6 +21,7 @@ import { restoreState } from '../crawl/state/restore.ts';
 import type { AttemptRow, PageRow } from '../crawl/state/schema.ts';
 import { openSqliteState } from '../crawl/state/sqlite.ts';
 import type { State } from '../crawl/state/state.ts';
+import { selectFor } from '../options/select-for.ts';
 import { storedSettings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
 import { type Health, healthOf } from './health.ts';
@@ -43,6 +46,8 @@ export interface PageHistory extends Pick<Drop, 'url' | 'detail' | 'duplicate_of
   status: PageStatus | null;
   reason: Reason | null;
   exported: boolean;
+  /** Why it is flagged `partial`, if it is. `select` is a value for `--select`. */
+  partial: Shortfall | null;
   id: string;
   depth: number | null;
   linked_from: string | null;
@@ -136,10 +141,15 @@ async function underCredentials(state: State, urls: string[]): Promise<PageRow |
 }
 
 /** It only reads, so it works beside a run. A corpus of an earlier format, or a backup, may have no catalog. */
-async function isAnnounced(layout: Layout, url: string): Promise<boolean> {
+async function inCatalog(layout: Layout, url: string): Promise<Pick<PageHistory, 'exported' | 'partial'>> {
   const catalog = Catalog.snapshot(layout);
   try {
-    return catalog ? isExported(catalog, url) : (await findInExportedFiles(layout, new Set([url]))).has(url);
+    if (!catalog) return { exported: (await findInExportedFiles(layout, new Set([url]))).has(url), partial: null };
+    const current = catalog.value<number>('select current from pages where url = ?', url) ?? null;
+    const { shortfall = null } = remarksOf(catalog, current);
+    const partial =
+      shortfall?.cause === 'extraction' ? { ...shortfall, select: selectFor(shortfall.select, url) } : shortfall;
+    return { exported: isExported(catalog, url), partial };
   } finally {
     catalog?.close();
   }
@@ -151,7 +161,10 @@ export function why(corpus: string, typed: string, database: string | null = nul
   const config = requireConfig(layout);
   const sites = new Sites(storedSettings(config));
   return reading(layout, database, async (state) => {
-    const meant = [typed, withoutPunctuation(typed)].flatMap((text) => spellingsOf(layout, text));
+    // A route's `id` may only name a heading.
+    const meant = [typed, withoutPunctuation(typed), typed.replace(/(#[/!][^?]*)\?id=[^&]*$/, '$1')].flatMap((text) =>
+      spellingsOf(layout, text),
+    );
     const spellings = [...meant, ...meant.flatMap(nearSpellings)];
     const pages = await state.get('pages', spellings);
     const known = spellings.map((spelling) => pages.get(spelling)).find(Boolean);
@@ -170,7 +183,7 @@ export function why(corpus: string, typed: string, database: string | null = nul
       duplicate_of: null,
       similarity: null,
       ...drop,
-      exported: await isAnnounced(layout, listed),
+      ...(await inCatalog(layout, listed)),
       id: idsIn(layout)(listed),
       depth: page?.depth ?? null,
       linked_from: page?.via ?? null,

@@ -3,8 +3,9 @@ import { cachePath, writeCached } from '../corpus/files/cache.ts';
 import { jsonLine } from '../corpus/files/lines.ts';
 import { LineWriter } from '../corpus/files/members.ts';
 import { type Chunk, chunkDigest } from '../corpus/records/chunk.ts';
+import type { Check } from '../corpus/records/coverage.ts';
 import { sha256 } from '../corpus/records/document.ts';
-import { type Extracted, isExtracted, readExtracted, storing } from '../corpus/records/documents-file.ts';
+import { type Extracted, type Facts, isExtracted, readExtracted, storing } from '../corpus/records/documents-file.ts';
 import { isStripped } from '../corpus/repeats/stored.ts';
 import type { StepsOverLimit, Unit, UnitContext } from '../corpus/run/units.ts';
 import { loadShared } from '../corpus/tokens/shared.ts';
@@ -19,6 +20,10 @@ type Input = VisitInput & { overLimit: StepsOverLimit };
 
 const NO_CHUNKS = Buffer.from('[]');
 const UNCUT = { chunks: null, chunk_tokens: null };
+
+function checkOf({ coverage, shortfall, quality_flags }: Facts): Check {
+  return { coverage, shortfall: quality_flags.includes('partial') ? (shortfall ?? { cause: 'earlier' }) : undefined };
+}
 
 /** A segment's Documents, from `extracted/` if they are there, and without their hosts' furniture. */
 async function* documentsOf(input: Input, context: UnitContext): AsyncGenerator<Extracted> {
@@ -58,8 +63,9 @@ export const visitPart: Unit<Input> = async (input, context) => {
 
   const judged = async (extracted: Extracted): Promise<string | null> => {
     const known = earlier.remarks.get(extracted.facts.record + extracted.facts.digest);
-    if (known !== undefined) return known;
-    const remarks = JSON.stringify(await judge(extracted, versions.length));
+    const verdict = known === undefined ? await judge(extracted, versions.length) : JSON.parse(known ?? '{}');
+    // The digest does not cover the check, so that is never taken from an earlier visit.
+    const remarks = JSON.stringify({ ...verdict, ...checkOf(extracted.facts) });
     return remarks === '{}' ? null : remarks;
   };
   const signed = ({ facts, document }: Extracted): SignedText => {

@@ -2,6 +2,7 @@
 
 import type { Failure } from '../corpus/records/reasons.ts';
 import { globMatcher } from '../corpus/urls/globs.ts';
+import { routeOf } from '../corpus/urls/routes.ts';
 import type { Settings } from '../options/settings.ts';
 import { isSentTo } from './client/cookies.ts';
 import type { OriginHeaders } from './client/headers.ts';
@@ -15,6 +16,7 @@ const VERB =
 const DRASTIC = /^(?:del|delete|destroy|edit|purge|remove|trash|unsubscribe)$/;
 const PHRASE =
   /^(?:(?:add|removefrom|empty|clear)(?:to|2)?(?:bag|basket|cart|compare|favou?rites?|wishlist)|mark(?:all)?(?:as)?(?:un)?read|markpatrolled|buynow)$/;
+export const ACTING_WORDS = [LOG_OUT, VERB, PHRASE];
 /** Words for a page too, which act only as the value of an `ACTION_PARAMETER`, or after a cart. */
 const COMMAND = /^(?:add|buy|change|create|draft|draftdel|new|recover|reply|submit|update|watch)$/;
 const CART = /^(?:bag|basket|cart|wishlist)$/;
@@ -43,7 +45,7 @@ const squashed = (text: string): string =>
     .normalize('NFD')
     .toLowerCase()
     .replace(/[\s_\-\p{M}]+/gu, '');
-const acts = (word: string): boolean => LOG_OUT.test(word) || VERB.test(word) || PHRASE.test(word);
+const acts = (word: string): boolean => ACTING_WORDS.some((pattern) => pattern.test(word));
 
 /** The user's name may follow, as in "Log out (alice)". */
 export function saysLogOut(linkText: string): boolean {
@@ -92,13 +94,22 @@ function parameterActs(name: string, value: string): boolean {
 
 /** Whether an address plainly does something: logs out, deletes, edits, adds to a cart. */
 export function looksLikeAction(url: string): boolean {
-  const { pathname, search, searchParams } = new URL(url);
+  const { origin, pathname, search, searchParams } = new URL(url);
+  const route = routeOf(url);
+  if (route && looksLikeAction(`${origin}/${route.replace(/^#!?\/*/, '')}`)) return true;
   const isCart = /\/(?:basket|cart|wishlist)(?:\.\w+|\/)?$/i.test(pathname);
   const parameters = [...searchParams];
   return (
     pathActs(pathname, search) ||
     parameters.some(([name, value]) => parameterActs(name, value) || (isCart && COMMAND.test(name)))
   );
+}
+
+/** Whether the body of a POST plainly changes something: it is a GraphQL mutation, or a form that acts or has a token. */
+export function postActs(body: string): boolean {
+  if (/^\s*[[{]/.test(body)) return /"query"\s*:\s*"(?:\s|\\[nrt])*mutation\b/.test(body);
+  if (body.startsWith('--')) return true;
+  return [...new URLSearchParams(body)].some(([name, value]) => /^_?token$/i.test(name) || parameterActs(name, value));
 }
 
 const ACTS: Failure = { reason: 'action', detail: 'its address acts on the site, and the run is logged in there' };

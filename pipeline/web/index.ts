@@ -1,12 +1,15 @@
 import { setMaxListeners } from 'node:events';
 import type { LookupFunction } from 'node:net';
 import { productToken } from '../corpus/parsing/product-token.ts';
+import type { ScriptSign } from '../corpus/parsing/rendered.ts';
 import type { Headers } from '../corpus/records/headers.ts';
 import type { Notify } from '../corpus/run/notices.ts';
 import { loginHeader, withoutLogin } from '../corpus/urls/credentials.ts';
+import { withoutRoute } from '../corpus/urls/routes.ts';
 import { isSamePage } from '../corpus/urls/same-page.ts';
-import { formatsWith, refuseEarly } from '../formats/detect.ts';
+import { formatsWith, refuseEarly, storedKind } from '../formats/detect.ts';
 import type { FormatTraits } from '../formats/format.ts';
+import { renderRules } from '../options/rendering.ts';
 import type { Settings } from '../options/settings.ts';
 import type { Sites } from '../options/sites.ts';
 import { Restraint } from './actions.ts';
@@ -14,8 +17,9 @@ import { type Answer, interpret } from './answer/interpret.ts';
 import type { Renderer } from './browser/index.ts';
 import type { Cookies } from './client/cookies.ts';
 import type { OriginHeaders } from './client/headers.ts';
-import { Client, type Request } from './client/index.ts';
+import { Client, isSuccess, type Request } from './client/index.ts';
 import { type Attempt, Pacer, type Pacing } from './pacer.ts';
+import { type Fetched, Rendering } from './rendering.ts';
 import { DISALLOWED, type Robots, RobotsCache } from './robots/cache.ts';
 import { MAX_REDIRECTS } from './status.ts';
 
@@ -28,6 +32,10 @@ export interface WebSettings extends Omit<Pacing, 'rateOf'> {
   signal: AbortSignal;
   /** How long a site is refused after its robots.txt could not be read. */
   robotsRetryMs: number;
+  /** How long the browser stays open with nothing to render. */
+  lingerMs: number;
+  /** For `--render auto`. It needs extraction's parser. */
+  scriptSignIn(html: string): Promise<ScriptSign | null>;
   notice: Notify;
 }
 
@@ -42,12 +50,11 @@ export interface PageRequest {
   expects: 'page' | 'listing' | 'either';
   /** If-None-Match and If-Modified-Since. */
   conditions?: Headers;
+  /** The page has a stored version, which may be a rendered one. */
+  mayLose?: boolean;
+  /** Whether a URL that the page leads to would be fetched too. */
+  isCrawled?(url: string): boolean;
   cookies: Cookies;
-}
-
-export interface Fetched {
-  response: Attempt;
-  answer: Answer;
 }
 
 /** Sites on one host share its token bucket, at the slowest of their rates. */
@@ -67,17 +74,20 @@ export class Web {
   readonly #options: Settings;
   readonly #settings: WebSettings;
   readonly #formats: FormatTraits[];
-  readonly #renderedBy: (url: string) => string | undefined;
+  readonly #isRendered: (url: string) => boolean;
+  readonly #rendering: Rendering;
   readonly #prunedBy: (url: string) => string | undefined;
   #renderer: Promise<Renderer> | undefined;
 
   constructor(options: Settings, settings: WebSettings) {
-    const { sites, headers, lookup, clock, signal, robotsRetryMs } = settings;
+    const { sites, headers, lookup, clock, signal, robotsRetryMs, scriptSignIn, notice } = settings;
     setMaxListeners(0, signal);
     this.#options = options;
     this.#settings = settings;
     this.#formats = formatsWith(options.plugins);
-    this.#renderedBy = sites.globMatcher('render');
+    const ruleAt = renderRules(sites);
+    this.#isRendered = (url) => ruleAt(url) !== null;
+    this.#rendering = new Rendering({ ruleAt, scriptSignIn, notice, openRenderer: () => this.#openRenderer() });
     this.#prunedBy = sites.globMatcher('prune');
     this.restraint = new Restraint(options, headers);
     this.agent = productToken(options.userAgent);
@@ -112,7 +122,7 @@ export class Web {
   }
 
   async #ask(address: string, request: PageRequest, signal: AbortSignal, attempts: Attempt[]): Promise<Fetched> {
-    const { url, robots, maxBytes, expects, conditions, cookies } = request;
+    const { url, robots, maxBytes, expects, conditions, cookies, isCrawled, mayLose = false } = request;
     const { sites } = this.#settings;
     // A site may cover only a folder of its host. Its rate must not hurry the host's other pages.
     if (!sites.siteOf(url)) this.pacer.limitRate(url, sites.general.rate);
@@ -121,14 +131,30 @@ export class Web {
       refuseEarly(url, headers['content-type'], start, mayBeListing, this.#formats);
     // Every address that one page is asked under has the same origin.
     const headers = { ...conditions, ...loginHeader(request.address ?? url) };
-    const sent = { url: withoutLogin(address), maxBytes, headers, cookies, refuse };
-    let response = await this.pacer.fetch(sent, signal, attempts);
-    if (expects !== 'listing' && this.#renderedBy(url)) {
-      response = await (await this.#openRenderer()).render({ url: sent.url, rules: robots, cookies, signal }, response);
-      attempts[attempts.length - 1] = response;
-    }
-    const reading = { mayBeListing, formats: this.#formats, agent: this.agent };
-    return { response, answer: await interpret(url, response, reading) };
+    const shown = withoutLogin(address);
+    const sent = { url: withoutRoute(shown), maxBytes, headers, cookies, refuse };
+    const response = await this.pacer.fetch(sent, signal, attempts);
+    const reading = { mayBeListing, formats: this.#formats, agent: this.agent, isRendered: this.#isRendered };
+    const read = (own: Attempt): Promise<Answer> => interpret(url, own, reading);
+    const plain = { response, answer: await read(response) };
+    if (expects === 'listing' || response.failure || !isSuccess(response.status)) return plain;
+
+    const isLoggedIn = this.restraint.isLoggedIn(new URL(url).hostname) || 'authorization' in headers;
+    const page = {
+      url: shown,
+      known: url,
+      rules: robots,
+      cookies,
+      isLoggedIn,
+      isCrawled,
+      mayLose,
+      signal,
+      interpret: read,
+    };
+    const isHtml = storedKind(url, response.headers['content-type'], response.body, []) === 'html';
+    const fetched = await this.#rendering.finish(page, plain, isHtml);
+    attempts[attempts.length - 1] = fetched.response;
+    return fetched;
   }
 
   async close(): Promise<void> {
@@ -137,11 +163,11 @@ export class Web {
   }
 
   #openRenderer(): Promise<Renderer> {
-    const { clock, notice } = this.#settings;
+    const { clock, notice, lingerMs } = this.#settings;
     this.#renderer ??= import('./browser/index.ts').then(
       ({ Renderer }) =>
         new Renderer(
-          this.#options,
+          { ...this.#options, lingerMs },
           { pacer: this.pacer, robots: this.robots, clock, prunedBy: this.#prunedBy, restraint: this.restraint },
           notice,
         ),

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { normalizeUrl } from '../../pipeline/corpus/urls/normalize.ts';
+import { withoutRoute } from '../../pipeline/corpus/urls/routes.ts';
 import { readListing } from '../../pipeline/web/answer/listing.ts';
 import { scanHtml } from '../../pipeline/web/answer/scan.ts';
 import { parseRobots, rulesFor } from '../../pipeline/web/robots/index.ts';
@@ -91,7 +92,7 @@ test('the links of a page are found among what only looks like links', () => {
     fc.constantFrom('<a href="§">', "<A\nHREF = '§'/>"),
     (links, between, form) => {
       const html = links.map((link) => between + form.replace('§', () => escaped(link))).join('');
-      expect(scan(html).links).toEqual(normalised(links));
+      expect([...new Set(scan(html).links.map(withoutRoute))]).toEqual(normalised(links));
     },
   );
   check(property, 500);
@@ -108,7 +109,9 @@ test('any markup gives normal links', () => {
     '&#x110000;',
   ];
   check(
-    fc.property(soup([...pieces, '>', '<script>', '<!--', ...URL_PIECES]), (html) => scan(html).links.every(isNormal)),
+    fc.property(soup([...pieces, '>', '<script>', '<!--', ...URL_PIECES]), (html) =>
+      scan(html).links.map(withoutRoute).every(isNormal),
+    ),
     1000,
   );
 });

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { normalizeUrl } from '../../pipeline/corpus/urls/normalize.ts';
+import { routeOf } from '../../pipeline/corpus/urls/routes.ts';
 import { parseSeeds } from '../../pipeline/crawl/seeds/seeds-file.ts';
 
 const A = 'http://example.com/';
@@ -91,7 +92,7 @@ test('any text gives normal URLs and printable warnings', () => {
   const unit = fc.constantFrom(...',;\t\n\r"# \x1b\x9b', 'url', 'sep=', 'file:', '//', A, 'x');
   const property = fc.property(fc.string({ unit, maxLength: 30, size: 'max' }), (text) => {
     const { urls, warnings } = parse(text);
-    for (const url of urls) expect(normalizeUrl(url)).toBe(url);
+    for (const url of urls) expect(normalizeUrl(url) + routeOf(url)).toBe(url);
     for (const warning of warnings) expect(warning).toMatch(/^line \d+: \P{Cc}+$/u);
   });
   fc.assert(property, { seed: 1, numRuns: 2000 });

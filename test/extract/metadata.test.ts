@@ -25,6 +25,15 @@ describe('title', () => {
       'a button in the headline',
       '<title>Reading tide tables</title><h1>Reading tide tables<button>Copy item path</button></h1>',
     ],
+    ["a file's name in title", '<title>Index - Coast Manual</title><main><h1>Reading tide tables</h1></main>'],
+    [
+      "the banner's name after it",
+      '<title>Reading tide tables - The Long Coast Manual</title><header><a href="#c">Skip</a><b>The Long Coast Manual</b></header>',
+    ],
+    [
+      "the banner's name alone in title",
+      '<title>Coast Manual</title><header><span>Coast Manual</span></header><main><h1>Reading tide tables</h1></main>',
+    ],
     ['a slogan as h1', '<title>Reading tide tables</title><h1>Always know when to sail</h1>'],
     ['a permalink in the h1', '<h1>Reading tide tables<a class="headerlink" href="#t">¶</a></h1>'],
     ['JSON-LD alone', jsonLd({ '@type': 'Article', headline: 'Reading tide&#32;tables' })],

@@ -15,6 +15,7 @@ test('a page becomes a Document with its fields in order', async () => {
   const { document, ...rest } = await extract('html', article(head));
   expect(rest).toEqual({
     rejection: null,
+    coverage: 1,
     declaredLanguage: null,
     signposts: [],
     needsJavaScript: false,

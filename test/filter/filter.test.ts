@@ -51,7 +51,7 @@ test('opt-outs are counted in the summary, and dropped for their purpose only', 
 test('a page that needs JavaScript is named as such', async () => {
   const site = await serveSite({ '/': '<div id="root"></div><script src="/app.js"></script>' });
   const corpus = workspace();
-  expect((await corpus.crawl(site.url())).notices.join()).toMatch(/1 pages look as if they need JavaScript\. --render/);
+  expect((await corpus.crawl(site.url())).notices.join()).toContain(`need JavaScript: ${site.url()} . --render auto`);
   expect(corpus.drops()).toMatchObject([{ reason: 'too-short', detail: expect.stringContaining('JavaScript') }]);
 });
 

@@ -41,6 +41,9 @@ test('a page has its final URL, its Markdown and its metadata', async () => {
       opt_outs: [],
       noindex: false,
       unread_pages: false,
+      partial: false,
+      coverage: expect.any(Number),
+      suggested_select: null,
       'og:site_name': 'The Mill',
     },
   });

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { withoutCoverage } from '../../pipeline/corpus/records/coverage.ts';
 import { QUALITY_FLAGS } from '../../pipeline/corpus/records/quality-flags.ts';
 import { HistoryError, readChanges, readChunks, readDocuments, UsageError } from '../../pipeline/index.ts';
 import { byId, exportedChunks } from '../chunks/support.ts';
@@ -27,6 +28,9 @@ function apply(index, { op, ...record }) {
 
 const changesOf = (space, log, after) => all(readChanges(space.corpus, { after, chunks: log === 'chunks' }));
 const exported = (space, log) => byId(log === 'chunks' ? exportedChunks(space) : space.documents());
+/** A new coverage alone is no upsert. */
+const announced = (records) =>
+  byId(Object.values(records).map((own) => ({ ...own, scores: withoutCoverage(own.scores ?? null) })));
 const remove = (space, name) => rmSync(join(space.corpus, name), { recursive: true, force: true });
 
 function changeFiles({ corpus }, log) {
@@ -59,7 +63,7 @@ function follower(space) {
           apply(index[log], change);
         }
       }
-      if (isInStep) expect(index[log], log).toEqual(exported(space, log));
+      if (isInStep) expect(announced(index[log]), log).toEqual(announced(exported(space, log)));
     }
     return needless;
   };

@@ -87,6 +87,7 @@ class Model {
       if (!wasAsked(path)) continue;
       if (!now.status && !failing.has(path) && isWithheld(path)) {
         this.#doubt(path, now);
+        if (!before?.story) this.stored.set(path, 'not-reached');
         continue;
       }
       this.doubted.delete(path);
@@ -242,7 +243,9 @@ export async function liveNights({ dedup, length, seed, afterNight = async () =>
     if (damaged === 'state.db') model.doubted.clear();
     if (isBad) model.visitOnBadNight();
     else {
-      const withheld = new Set(space.pages().flatMap((entry) => (isWithheld(entry) ? entry.url : [])));
+      // A page that had no version to go back to waits for its next answer.
+      const isTakenBack = (entry) => isWithheld(entry) || entry.status === 'pending';
+      const withheld = new Set(space.pages().flatMap((entry) => (isTakenBack(entry) ? entry.url : [])));
       model.visit(
         failing,
         (path) => asked.includes(path),
@@ -274,7 +277,9 @@ export async function liveNights({ dedup, length, seed, afterNight = async () =>
     if (next() < 0.3) {
       const [path, stored] = pick(model.texts());
       const { forgotten } = await space.forget(site.url(path));
-      expect(forgotten).toEqual(expect.arrayContaining(model.forget(path).map(site.url)));
+      // A copy whose record may be lost has no text by which to know it.
+      const copies = model.forget(path).filter((own) => !model.doubtful.has(own) || site.url(own) in now);
+      expect(forgotten).toEqual(expect.arrayContaining(copies.map(site.url)));
       for (const url of forgotten) model.stored.set(new URL(url).pathname, 'forgotten');
       expect(filesWith(space.corpus, textOf(stored))).toEqual([]);
       // Another wording of the story may stay. Only the last sentence is this text's own, and no chunk splits it.

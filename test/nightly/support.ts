@@ -4,6 +4,7 @@ import { request as send } from 'node:http';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
+import { withoutCoverage } from '../../pipeline/corpus/records/coverage.ts';
 import { DAY_MS, systemClock } from '../../pipeline/corpus/run/clock.ts';
 import { checkCorpus } from '../../pipeline/upkeep/check.ts';
 import { compact } from '../../pipeline/upkeep/compact.ts';
@@ -84,7 +85,12 @@ export async function asked(site, work) {
 
 /** Documents by URL, without what differs between two fetches of the same content. */
 export function timeless(documents) {
-  return Object.fromEntries(documents.map(({ op, fetched_at, warc_record_id, ...rest }) => [rest.url, rest]));
+  return Object.fromEntries(
+    documents.map(({ op, fetched_at, warc_record_id, scores, ...rest }) => [
+      rest.url,
+      { ...rest, scores: withoutCoverage(scores ?? null) },
+    ]),
+  );
 }
 
 /** The last change file, as `op path` lines. */

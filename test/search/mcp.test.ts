@@ -167,7 +167,7 @@ test('a wrong call is an error that says what is wrong, and the server goes on',
   for (const [given, complaint] of [
     [{}, 'query'],
     [{ query: ' ' }, 'give some words'],
-    [{ query: 'x'.repeat(5000) }, 'over the limit of 4096'],
+    [{ query: 'x'.repeat(16_001) }, 'over the limit of 16000'],
     [{ query: 'heron', limit: 0 }, 'limit'],
     [{ query: 'heron', since: 'last week' }, 'YYYY-MM-DD'],
     [{ query: 'heron', language: 'german' }, 'Did you mean de'],

@@ -44,7 +44,7 @@ test('a wrong request is a 400 that says what is wrong', async () => {
     ['null', 'The request'],
     [{}, 'query'],
     [{ query: ' ' }, 'give some words'],
-    [{ query: 'x'.repeat(5000) }, 'over the limit of 4096'],
+    [{ query: 'x'.repeat(16_001) }, 'over the limit of 16000'],
     [{ query: 'heron', limit: 1001 }, 'limit'],
     [{ query: 'heron', corpus: '..' }, 'corpus'],
     [{ query: 'heron', since: 'yesterday' }, 'YYYY-MM-DD'],

@@ -11,22 +11,9 @@ import { stalled } from '../serve/service.ts';
 import { LOCAL, workspace } from '../support/corpus.ts';
 import { byRequest, redirect, serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
+import { app, data, failure, RENDER, saidBy, script, typed } from './apps.ts';
 
-const RENDER = { ...LOCAL, render: ['**'], timeout: 60 };
 const SHELL = '<!doctype html><title>App</title><div id="root"></div><script src="/app.js"></script>';
-const typed = (type) => (body, headers) => ({ headers: { 'content-type': type, ...headers }, body });
-const [script, data] = [typed('text/javascript'), (value) => typed('application/json')(JSON.stringify(value))];
-
-/** A page that shows what an async function body returns, after a paragraph of prose. */
-const app = (code, markup = '') => `<!doctype html><title>App</title><body>${markup}<main id="root"></main><script>
-  (async () => { ${code} })().then((said = '') => { root.innerHTML = '<p>${prose('app')} ' + said + '</p>'; });</script>`;
-const saidBy = async (url, options = RENDER) =>
-  (await fetchPage(url, options)).markdown.replace(prose('app'), '').trim();
-const failure = (promise) =>
-  promise.then(
-    () => null,
-    (error) => error,
-  );
 
 function singlePageApp() {
   const code = `fetch('/api' + location.pathname).then((response) => response.json()).then(({ text, links }) => {

@@ -1,5 +1,6 @@
 import type { Notify } from '../../corpus/run/notices.ts';
 import type { Command } from '../command.ts';
+import { shortfallText } from '../shortfall.ts';
 import { printableJson } from '../terminal.ts';
 
 export const read: Command = {
@@ -28,7 +29,15 @@ export const read: Command = {
         problems: [{ code: 'page-unread', message: `${result.error.message} [${result.error.reason}]` }],
       };
     if (result.metadata.needs_javascript)
-      notice('needs-render', "The page looks as if it needs JavaScript. --render '**' loads it in a browser.");
+      notice(
+        'needs-render',
+        `The page looks as if it needs JavaScript. ${session.options.render ? "--render '**' insists on a browser" : '--render auto loads it in a browser'}.`,
+      );
+    else if (result.metadata.partial) {
+      const select = result.metadata.suggested_select;
+      const why = shortfallText(select ? { cause: 'extraction', select } : { cause: 'rendering' });
+      notice('partial-page', `The page is partial: ${why}.`);
+    }
     if (result.metadata.unread_pages)
       notice('needs-ocr', 'The text of its scanned pages is missing. --ocr LIST reads it.');
     const optOuts = [...result.metadata.opt_outs, ...(result.metadata.noindex ? ['noindex'] : [])];

@@ -1,6 +1,7 @@
 import type { Explanation } from '../../extract/explain.ts';
 import type { PageHistory } from '../../upkeep/inspect.ts';
 import type { Command } from '../command.ts';
+import { shortfallText } from '../shortfall.ts';
 
 function fateOf({ url, status, reason, detail, exported, id }: PageHistory): string {
   if (status === null && !URL.canParse(url)) return "unknown: give a page's whole URL, or the path of an ingested file";
@@ -12,6 +13,7 @@ function fateOf({ url, status, reason, detail, exported, id }: PageHistory): str
 function linesOf(story: PageHistory): string[] {
   const rows = [
     ['Fate', fateOf(story)],
+    ['Partial', story.partial && shortfallText(story.partial)],
     ['Kept copy', story.duplicate_of],
     ['Status', story.status],
     [

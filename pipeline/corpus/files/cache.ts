@@ -13,10 +13,10 @@ import type { Layout } from './layout.ts';
  * redoes that step, and the later ones for the documents that came out otherwise.
  */
 const STEPS = {
-  extract: 1,
+  extract: 2,
   ocr: 1,
   strip: 1,
-  judge: 1,
+  judge: 2,
   sign: 1,
   count: 1,
   cut: 2,
@@ -25,7 +25,7 @@ const STEPS = {
   benchmarks: 1,
   dedup: 1,
   shards: 1,
-  index: 1,
+  index: 2,
 } as const;
 
 export type Step = keyof typeof STEPS;

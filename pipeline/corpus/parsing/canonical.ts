@@ -1,6 +1,7 @@
 import { linksInHeader } from '../records/headers.ts';
 import { MAX_URL_LENGTH, normalizeUrl } from '../urls/normalize.ts';
 import { type LinkContext, resolveLink } from '../urls/resolve.ts';
+import { routeOf } from '../urls/routes.ts';
 import { withoutSessionId } from '../urls/same-page.ts';
 
 export const isCanonical = (rel: string | undefined): boolean => /(?:^|\s)canonical(?:\s|$)/i.test(rel ?? '');
@@ -15,6 +16,8 @@ export function canonicalOf(
   hrefs: string[],
   page: LinkContext,
 ): string | null {
+  // All routes share the page's head.
+  if (routeOf(url)) return null;
   const named =
     hrefs.length > 0
       ? hrefs.map((href) => resolveLink(href, page))

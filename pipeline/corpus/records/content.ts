@@ -1,3 +1,5 @@
+import type { ScriptNeed } from '../parsing/rendered.ts';
+import type { Check } from './coverage.ts';
 import type { Document } from './document.ts';
 import type { QualityFlag } from './quality-flags.ts';
 import type { Failure } from './reasons.ts';
@@ -10,7 +12,7 @@ export interface StatedLanguage {
 }
 
 /** A document's text in both forms, and what it says of itself. `extract/page.ts` makes a Document of it. */
-export interface Content {
+export interface Content extends Check {
   text: string;
   markdown: string;
   /** By default, the name of the format. */
@@ -34,7 +36,7 @@ export interface Content {
   exported?: Document;
   /** The page's meta tags, with lower-case names. */
   metas?: { name: string; content: string }[];
-  needsJavaScript?: boolean;
+  needsJavaScript?: ScriptNeed;
   /** In the order of their lines. */
   signposts?: Signpost[];
   /** Those that come from how the file was read, and not from its text. */

@@ -35,7 +35,8 @@ export const FIELDS = {
   token_count: { type: 'optional integer', holds: 'of `text`, if there is a [tokenizer](chunks.md#tokens)' },
   scores: {
     type: 'optional string',
-    holds: 'what [filters](plugins.md#filters) measured, as a JSON object keyed `FILTER.NAME`',
+    holds:
+      'a JSON object: for HTML [`extraction.coverage`](filters.md#partial-pages), and what [filters](plugins.md#filters) measured, keyed `FILTER.NAME`',
   },
 } as const satisfies Record<string, { type: FieldType; holds: string }>;
 

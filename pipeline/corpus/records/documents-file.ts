@@ -5,7 +5,9 @@ import { join } from 'node:path';
 import { readCached, writeCached } from '../files/cache.ts';
 import type { Layout } from '../files/layout.ts';
 import { LineReader, LineWriter, memberFiles } from '../files/members.ts';
+import type { ScriptNeed } from '../parsing/rendered.ts';
 import type { StatedLanguage } from './content.ts';
+import { type Check, withoutCoverage } from './coverage.ts';
 import type { Document } from './document.ts';
 import { sha256 } from './document.ts';
 import { lineOf } from './document-line.ts';
@@ -22,11 +24,11 @@ export interface PluginCall {
 }
 
 /** What extraction has found that is not in the Document itself. */
-export interface Findings {
+export interface Findings extends Check {
   /** Its record in our `raw/`. A Document from another corpus's export cites one in that corpus. */
   record: string;
   rejection: Failure | null;
-  needsJavaScript: boolean;
+  needsJavaScript: ScriptNeed;
   misdeclaresLanguage?: boolean;
   pluginCall?: PluginCall;
   /** In how many runs its extraction has run past the time limit, or lost its converter. */
@@ -55,10 +57,11 @@ export interface Extracted {
   document(): Document;
 }
 
-/** Differs when two Documents differ in any field but `fetched_at` and `warc_record_id`. */
+/** Differs when two Documents differ in any field but `fetched_at`, `warc_record_id` and the coverage in `scores`. */
 export function digestOf(document: Document): string {
   // content_hash stands for the text.
   const fields = { ...document, text: null, markdown: null, fetched_at: null, warc_record_id: null };
+  fields.scores = withoutCoverage(document.scores);
   return sha256(JSON.stringify(fields) + document.markdown).slice(0, 16);
 }
 

@@ -35,6 +35,8 @@ export interface Manifest {
     unfetched?: ReasonCounts;
     /** Exported documents that reach `--threshold` with an earlier one. Left out if there are none. */
     near_copies?: number;
+    /** Exported documents with the flag `partial`. Left out if there are none. */
+    partial?: number;
   };
   /** Ingested documents of which nothing says whether they opt out. Left out if there are none. */
   opt_outs_unknown?: number;

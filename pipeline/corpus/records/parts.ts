@@ -41,11 +41,13 @@ export class PartReader {
     this.#parts = new Map(parts.map((part) => [part.segment, part]));
   }
 
-  /** The line that is exported. Only one with an overlay, which is JSON, needs parsing. */
+  /** The line that is exported. Only one with an overlay, which is JSON, may need parsing. */
   line(version: number, overlay: string | null = null): Buffer {
     const base = join(this.#layout.extracted, this.#partOf(version).documents);
     const line = this.#readers.memo(base).at(lineInSegment(version));
-    return overlay ? Buffer.from(jsonLine({ ...JSON.parse(line.toString()), ...JSON.parse(overlay) })) : line;
+    // Most overlays only repeat the coverage, with which the line ends.
+    if (!overlay || line.subarray(-overlay.length).toString() === `,${overlay.slice(1)}`) return line;
+    return Buffer.from(jsonLine({ ...JSON.parse(line.toString()), ...JSON.parse(overlay) }));
   }
 
   document(version: number, overlay: string | null = null): Document {

@@ -16,6 +16,8 @@ export const QUALITY_FLAGS = [
   'garbled',
   'unread-pages',
   'ocr',
+  'partial',
+  'listing',
 ] as const;
 
 export type QualityFlag = (typeof QUALITY_FLAGS)[number];

@@ -118,6 +118,13 @@ export const REASONS = {
     advice:
       '`corpusmill crawl --plugin FILE` can add a format. `corpusmill crawl --prune GLOB` saves the requests for such files.',
   },
+  unrendered: {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'is a [route](rendering.md#routes) after `#`, and is not rendered',
+    title: 'A route that only scripts can show',
+    advice: '`corpusmill crawl --render auto` loads it in a browser.',
+  },
   feed: {
     stage: 'crawl',
     status: 'rejected',
@@ -177,7 +184,7 @@ export const REASONS = {
     meaning: 'has no more text than `--min-length`',
     title: 'Too little text',
     advice:
-      '`corpusmill filter --min-length N` keeps shorter texts. If `corpusmill why URL --blocks` shows text that was missed, name it with `corpusmill extract --select CSS`. If the page needs JavaScript, run `corpusmill crawl --render GLOB`.',
+      '`corpusmill filter --min-length N` keeps shorter texts. If `corpusmill why URL --blocks` shows text that was missed, name it with `corpusmill extract --select CSS`. If the page needs JavaScript, run `corpusmill crawl --render auto`.',
   },
   'soft-404': {
     stage: 'extract',

@@ -28,6 +28,7 @@ export const NOTICES = {
   clock:               { means: 'stored times lie in the future' },
   'needs-render':      { means: 'pages look as if they need JavaScript' },
   'render-incomplete': { means: 'pages were rendered without some of their scripts or data' },
+  'partial-page':      { means: 'the page that `read` printed may lack much of its text' },
   'no-sandbox':        { means: 'Chromium runs without its sandbox' },
   'needs-ocr':         { means: 'scanned pages or images were not read' },
   'extraction-limit':  { means: 'pages took too long to extract, or stopped a converter' },

@@ -1,4 +1,5 @@
 import picomatch from 'picomatch';
+import { routeOf, withoutRoute } from './routes.ts';
 
 // In a URL these are ordinary characters, so only `*`, `?`, `[…]` and `{a,b}` keep a meaning.
 const GLOB_OPTIONS: picomatch.PicomatchOptions = { dot: true, noextglob: true, nonegate: true, windows: false };
@@ -28,8 +29,10 @@ function subjects(glob: string, url: string): string[] {
 /** Gives the first of the globs that matches a URL. Percent-escapes may be written either way. */
 export function globMatcher(globs: readonly string[]): (url: string) => string | undefined {
   const matchers = globs.map((glob) => ({ glob, test: picomatch(glob.replace(/[()|]/g, '\\$&'), GLOB_OPTIONS) }));
-  return (url) =>
+  const match = (url: string): string | undefined =>
     matchers.find(({ glob, test }) =>
       subjects(glob, url).some((subject) => test(subject) || (subject.includes('%') && test(decoded(subject)))),
     )?.glob;
+  // What matches a page matches its routes.
+  return (url) => match(url) ?? (routeOf(url) ? match(withoutRoute(url)) : undefined);
 }

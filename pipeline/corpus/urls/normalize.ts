@@ -1,3 +1,4 @@
+import { routeOf } from './routes.ts';
 import { publicSuffixes } from './suffixes.ts';
 
 export const MAX_URL_LENGTH = 4096;
@@ -54,7 +55,7 @@ const WRAPPED = /^(?:"(.*)"|'(.*)'|<(.*)>|`(.*)`|“(.*)”|‘(.*)’)$/;
 const BARE_HOST = /^(\[[\da-f:.]+\]|[^\s/?#:@]+)(?::\d+)?(?:[/?#]|$)/i;
 const LOCAL_HOST = /^\[|^\d+(?:\.\d+){3}$|^localhost$|\.(?:localhost|local|internal|lan|test|example)$/i;
 
-/** An address as a person types or pastes it, normalised and with its credentials. Null for words, file names and other schemes. */
+/** An address as a person types or pastes it, normalised, with its credentials and its route. Null for words, file names and other schemes. */
 export function parseTypedUrl(text: string): string | null {
   const trimmed = text.replace(/[\u200b\u200e\u200f\u2060]/g, '').trim();
   const typed = (WRAPPED.exec(trimmed)?.slice(1).join('') ?? trimmed).trim();
@@ -64,7 +65,7 @@ export function parseTypedUrl(text: string): string | null {
   if (!hasScheme && !startsWithHost(typed)) return null;
   const url = normalizeAddress(hasScheme ? typed : `https://${typed}`);
   // It also allows commas and quotes in a host, where they can only be a slip.
-  return url && /^(?:[\w.-]+|\[.+\])$/.test(new URL(url).hostname) ? url : null;
+  return url && /^(?:[\w.-]+|\[.+\])$/.test(new URL(url).hostname) ? url + routeOf(typed) : null;
 }
 
 /** A known suffix is what tells `example.com` from `urls.txt`. */

@@ -1,5 +1,6 @@
 import { publishedUrl } from './credentials.ts';
 import { normalizeUrl } from './normalize.ts';
+import { routeOf, withoutRoute } from './routes.ts';
 
 /** Under a name as common as `sid`, the value must look random: `?session=opening-keynote-address` is a page. */
 const SESSION_ID =
@@ -15,7 +16,9 @@ export function withoutSessionId(url: string): string {
 }
 
 /** Whether an address is a page's own URL, with at most credentials, tracking and session parameters added to it. */
-export function isSamePage(url: string, address: string): boolean {
+export function isSamePage(page: string, address: string): boolean {
+  if (routeOf(page) !== routeOf(publishedUrl(address))) return false;
+  const url = withoutRoute(page);
   const target = publishedUrl(normalizeUrl(address) ?? '');
   if (target === url) return true;
   const partsOf = (text: string): string[] => text.split(/[?&]/).filter(Boolean);

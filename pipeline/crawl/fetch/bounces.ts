@@ -1,8 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import { publishedUrl } from '../../corpus/urls/credentials.ts';
 import { isSamePage } from '../../corpus/urls/same-page.ts';
-import type { Fetched, PageRequest, Web } from '../../web/index.ts';
+import type { PageRequest, Web } from '../../web/index.ts';
 import { type Attempt, HostUnavailable } from '../../web/pacer.ts';
+import type { Fetched } from '../../web/rendering.ts';
 import { MAX_REDIRECTS } from '../../web/status.ts';
 import type { Scope } from '../frontier/scope.ts';
 import { looksLikeLoginUrl } from '../login-urls.ts';

@@ -11,6 +11,8 @@ import { OriginPolicies } from './origin-policies.ts';
 
 const MAX_WAIT_MS = 300_000;
 const ROBOTS_RETRY_MS = 600_000;
+/** A run closes the browser when it ends. This only frees its memory during a long stretch of plain pages. */
+const LINGER_MS = 120_000;
 const NOTEWORTHY_PAUSE_MS = 10_000;
 
 /** The web client of one run. What hosts ask for, such as pauses and opt-outs, is kept in the state. */
@@ -40,6 +42,8 @@ export async function openNetwork(run: CrawlRun, state: State, signal: AbortSign
     hostQueueOf: hostQueueNamer(sites),
     maxWaitMs: longestWaitMs(options),
     robotsRetryMs: ROBOTS_RETRY_MS,
+    lingerMs: LINGER_MS,
+    scriptSignIn: async (html) => (await import('../../extract/html/script-signs.ts')).scriptSignIn(html),
     cookies: () => cookies,
     notice,
     onPause(hostQueue, until) {

@@ -106,6 +106,7 @@ function failed(
       links: links.links,
       nofollow: links.nofollow,
       feeds: [],
+      descriptions: [],
       streak: page.streak,
       trap: null,
     },
@@ -129,14 +130,14 @@ async function conclude(page: PageRow, response: Attempt, answer: Answer, visito
   if (response.body.length > maxBytes) return { outcome: { type: 'failure', failure: tooLarge(maxBytes) } };
   const { outcome, member } = await store(page, response, answer.kind);
   if (outcome.type === 'unchanged') return { outcome, revived };
-  const { links, nofollow, feeds, isNofollow } = answer.scan;
+  const { links, nofollow, feeds, descriptions, isNofollow } = answer.scan;
   if (isNofollow && visitor.scope.isSeedOrLanding(page) && visitor.run.sites.optionsAt(page.url).depth > 0)
     visitor.run.emit({
       type: 'notice',
       code: 'nofollow',
       message: `${page.url} says nofollow, so its links were not followed.`,
     });
-  return { outcome, member, revived, outlinks: { type: 'page', links, nofollow, feeds, ...legacy } };
+  return { outcome, member, revived, outlinks: { type: 'page', links, nofollow, feeds, descriptions, ...legacy } };
 }
 
 /** A sitemap may be larger than a page. A seed is not known to be one until it has been read. */
@@ -208,7 +209,17 @@ export async function visit(page: PageRow, visitor: Visitor, attempts: Attempt[]
   }
 
   const expects = page.listing ? 'listing' : isEntryPoint ? 'either' : 'page';
-  const request = { url, robots: policy, expects, conditions: conditions(page), cookies: web.pacer.cookies() } as const;
+  // A rendered version is stored without validators.
+  const mayLose = page.record !== null && !page.etag && !page.last_modified;
+  const request = {
+    url,
+    robots: policy,
+    expects,
+    conditions: conditions(page),
+    mayLose,
+    isCrawled: (other: string) => scope.admits(new URL(other)),
+    cookies: web.pacer.cookies(),
+  } as const;
   const maxBytes = sizeLimit(request, run.options.maxBytes);
   let counts = false;
   try {

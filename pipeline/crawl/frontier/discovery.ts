@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { renderRules } from '../../options/rendering.ts';
 import type { CrawlRun } from '../context.ts';
 import { restraintOf } from '../seeds/access.ts';
 import { afterExpansion } from '../state/lifecycle.ts';
@@ -22,7 +23,9 @@ export class Discovery {
   constructor(run: CrawlRun, scope: Scope, pass: CrawlPass, { fresh }: { fresh: boolean }) {
     this.#scope = scope;
     this.#pass = pass;
-    this.#rules = { restraint: restraintOf(run), sitemaps: run.options.sitemaps, fresh };
+    const ruleAt = renderRules(run.sites);
+    const isRendered = (url: string): boolean => ruleAt(url) !== null;
+    this.#rules = { restraint: restraintOf(run), sitemaps: run.options.sitemaps, isRendered, fresh };
   }
 
   /** A page's links, and the page as it stands when they are taken. */

@@ -1,6 +1,7 @@
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { publishedUrl, secretAddress } from '../../corpus/urls/credentials.ts';
 import { MAX_URL_LENGTH } from '../../corpus/urls/normalize.ts';
+import { routeOf, withoutRoute } from '../../corpus/urls/routes.ts';
 import { withoutSessionId } from '../../corpus/urls/same-page.ts';
 import { FEED } from '../../formats/detect.ts';
 import type { Restraint } from '../../web/actions.ts';
@@ -26,6 +27,7 @@ export interface LinkRules {
   scope: Scope;
   restraint: Restraint;
   sitemaps: boolean;
+  isRendered(url: string): boolean;
   /** See `Link.fresh`. */
   fresh: boolean;
   /** Says that a URL already has a plain link at this depth or less, which spares looking at it again. */
@@ -95,8 +97,12 @@ export function linksFrom(page: PageRow, outlinks: Outlinks, rules: LinkRules): 
 
   if (outlinks.type === 'page') {
     const way = { depth: page.depth + 1, streak: outlinks.streak, refusal: outlinks.trap };
-    for (const url of outlinks.links)
-      if (!rules.isSettled(url, way.depth)) add(url, { ...way, nofollow: Number(outlinks.nofollow.has(url)) });
+    for (const link of outlinks.links) {
+      const url = routeOf(link) && !rules.isRendered(link) ? withoutRoute(link) : link;
+      if (!rules.isSettled(url, way.depth)) add(url, { ...way, nofollow: Number(outlinks.nofollow.has(link)) });
+    }
+    // A description is the content of the page that shows it, and so is as deep.
+    for (const url of outlinks.descriptions) add(url, { depth: page.depth });
     // The feeds that a site announces on its first page. Those on other pages are one for each post's comments.
     for (const url of sitemaps && page.depth === 0 ? outlinks.feeds : []) add(url, { depth: 0, listing: 1 });
   } else if (outlinks.type === 'listing') {

@@ -108,7 +108,12 @@ function formatsOf({ options }: CrawlRun): unknown {
 
 /** A file is read only when its stamp differs, so the stamps of those with a refused document are cleared. */
 async function rereadRefusedFiles({ db }: State): Promise<void> {
-  const refused = db.selectFrom('pages').select('source').where(wasRefusedForItsType);
+  // A document in JSON that no format knew was taken for a data set, and found to be none.
+  const wasNoDataSet: PageFilter = (eb) => eb('reason', '=', 'unreadable').and('source', 'like', '%.json');
+  const refused = db
+    .selectFrom('pages')
+    .select('source')
+    .where((eb) => eb.or([wasRefusedForItsType(eb), wasNoDataSet(eb)]));
   await db.updateTable('files').set({ stamp: null }).where('url', 'in', refused).execute();
 }
 

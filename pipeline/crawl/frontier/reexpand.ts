@@ -65,8 +65,8 @@ export async function reexpand(run: CrawlRun, state: State, pass: CrawlPass): Pr
       if (!page || raw.kind === STAND_IN) continue;
       run.signal.throwIfAborted();
       unread.delete(raw.recordId);
-      const { links, nofollow, feeds } = await scanPage(raw, productToken(run.options.userAgent));
-      batch.set(page.url, { type: 'page', links, nofollow, feeds, streak: page.streak, trap: null });
+      const { links, nofollow, feeds, descriptions } = await scanPage(raw, productToken(run.options.userAgent));
+      batch.set(page.url, { type: 'page', links, nofollow, feeds, descriptions, streak: page.streak, trap: null });
       if (batch.size < BATCH_PAGES) continue;
       await take(batch);
       batch = new Map();

@@ -4,13 +4,13 @@ import { counted } from '../../corpus/counted.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Notify } from '../../corpus/run/notices.ts';
 import { MAX_URL_LENGTH } from '../../corpus/urls/normalize.ts';
+import { shapesOf } from '../../corpus/urls/shapes.ts';
 import type { Restraint } from '../../web/actions.ts';
 import type { CrawlRun } from '../context.ts';
 import { hasTooLongUrl } from '../size-limits.ts';
 import { admitted, enqueued } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { PageFilter, State } from '../state/state.ts';
-import { shapesOf } from './shapes.ts';
 import { trap } from './urls.ts';
 
 const NAMED_CUTS = 20;

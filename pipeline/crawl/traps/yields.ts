@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
+import { type Shapes, shapesOf } from '../../corpus/urls/shapes.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { Novelty } from './novelty.ts';
-import { type Shapes, shapesOf } from './shapes.ts';
 
 /** What came of asking for a URL. `nothing` is a dead link, or a file that is no document. */
 export type Yield = Novelty | 'noindex' | 'nothing';

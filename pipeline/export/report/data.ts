@@ -1,3 +1,4 @@
+import type { Shortfall } from '../../corpus/records/coverage.ts';
 import type { Document } from '../../corpus/records/document.ts';
 import type { Manifest } from '../../corpus/records/manifest.ts';
 import type { Reason } from '../../corpus/records/reasons.ts';
@@ -29,6 +30,8 @@ export interface ReportData {
   changes: ChangeCounts[];
   /** What `--strip-repeats` has taken out, or null without it. */
   repeats: { host: string; passages: string[] }[] | null;
+  /** `selects` is the list of `--select` that holds now. */
+  partial: { hosts: PartialHost[]; selects: readonly string[] };
   sample: Excerpt[];
   shortest: Excerpt[];
   pairs: Pair[];
@@ -46,6 +49,23 @@ export interface Loss {
   reason: Reason;
   count: number;
   examples: { url: Address; detail: string | null; kept: Address | null }[];
+}
+
+/** Pages that are flagged `partial`, and that the same thing would help. */
+export interface PartialPages {
+  cause: Shortfall['cause'];
+  count: number;
+  /** A value for `--select`, if extraction is the cause. */
+  select: string | null;
+  examples: Address[];
+}
+
+export interface PartialHost {
+  host: string;
+  count: number;
+  /** All of them were ingested. */
+  isLocal: boolean;
+  pages: PartialPages[];
 }
 
 export interface CorpusFlags {

@@ -16,6 +16,7 @@ import { HostCounter } from './hosts.ts';
 import { reportHtml } from './html.ts';
 import { lossesOf } from './losses.ts';
 import { pairsOf } from './pairs.ts';
+import { partialHostsOf } from './partial.ts';
 import { repeatsOf } from './repeats.ts';
 import { samplesOf } from './samples.ts';
 import { isoTime, TroubleCounter } from './troubles.ts';
@@ -32,6 +33,7 @@ const BYTES = {
   shortest: 250_000,
   pairs: 800_000,
   repeats: 200_000,
+  partial: 150_000,
   options: 100_000,
   problems: 20_000,
 };
@@ -60,6 +62,7 @@ function survey(run: CatalogRun, room: number): Omit<ReportData, OfRun> {
   const { dropped, unfetched } = funnelOf(catalog);
   const { early, late } = splitDrops(dropped, unfetched);
   const hosts = hostCounter.rows(statistics);
+  const partial = within(BYTES.partial, partialHostsOf(catalog));
   const data = {
     title: titleOf(hosts),
     warnings: troubles.warnings((trouble) => hostCounter.having(trouble)),
@@ -72,6 +75,7 @@ function survey(run: CatalogRun, room: number): Omit<ReportData, OfRun> {
     flags: ranked(statistics.quality_flags),
     optedOut: { train: optedOut.train ?? 0, rag: optedOut.rag ?? 0 },
     repeats: run.options.stripRepeats ? within(BYTES.repeats, repeatsOf(run)) : null,
+    partial: { hosts: partial, selects: partial.length > 0 ? run.options.select : [] },
     sample: within(BYTES.sample, sample),
     shortest: within(BYTES.shortest, shortest),
     pairs: within(BYTES.pairs, pairsOf(catalog)),
@@ -110,7 +114,13 @@ export const report: Sink = {
     };
     // It is rounded, so that what differs between two quiet nights seldom changes it.
     const taken = Math.ceil(Buffer.byteLength(reportHtml(ofRun as ReportData)) / ROOM_STEP) * ROOM_STEP;
-    const found = run.catalog.memo('report', () => survey(run, BYTES.file - taken), taken, run.options.stripRepeats);
+    const found = run.catalog.memo(
+      'report',
+      () => survey(run, BYTES.file - taken),
+      taken,
+      run.options.stripRepeats,
+      run.options.select,
+    );
     const html = reportHtml({ ...ofRun, ...found });
     await writeAtomic(run.layout.report, (output) => output.write(html));
   },

@@ -21,6 +21,7 @@ const TROUBLE_OF_DROP: Partial<Record<Reason, Trouble>> = {
   trap: 'refused',
   robots: 'disallowed',
   'too-short': 'empty',
+  unrendered: 'empty',
   unreadable: 'empty',
 };
 

@@ -1,9 +1,11 @@
+import type { Check } from '../../corpus/records/coverage.ts';
 import type { Signpost } from '../../corpus/records/signpost.ts';
 import type { ExtractorName } from '../../options/declarations.ts';
 import { type Resolver, resolverFor } from './addresses.ts';
 import type { Block } from './block.ts';
 import type { Extractor } from './extractors/extractor.ts';
 import { EXTRACTORS } from './extractors/index.ts';
+import { isListing } from './listing.ts';
 import { lengthOf, type PageBlocks, pageBlocks, substanceOf } from './page-blocks.ts';
 import { parseHtml } from './parse.ts';
 import { type Rendering, render, type Start } from './render.ts';
@@ -23,24 +25,9 @@ export interface HtmlContent extends Rendering {
   tree: Tree;
   /** The extractor whose text this is. */
   extractor: string;
-  /** The page has almost no text, and looks as if scripts would fill it. */
-  needsJavaScript: boolean;
   signposts?: Signpost[];
-}
-
-const ALMOST_NO_TEXT = 200;
-const MOUNT_POINT = /^_*(root|app|next|nuxt|gatsby|svelte|main|application)(-?(root|app))?$/i;
-
-function looksLikeShell(page: PageBlocks, text: string): boolean {
-  if (text.length >= ALMOST_NO_TEXT || !page.tree.hasScripts) return false;
-  if (text === '' || page.blocks.some((block) => /(enable|requires?|need|turn on).{0,20}javascript/i.test(block.text)))
-    return true;
-  return (
-    page.tree.elements.some(
-      ({ name, attributes, index, last }) =>
-        last - index < 3 && (name === 'app-root' || MOUNT_POINT.test(attributes.id ?? '')),
-    ) && text.length < ALMOST_NO_TEXT / 4
-  );
+  isListing: boolean;
+  check: Check;
 }
 
 async function tryExtractor(extractor: Extractor, page: PageBlocks, resolve: Resolver | null, minLength: number) {
@@ -106,5 +93,16 @@ export async function extractHtml(html: string, url: string, options: ChainOptio
   const { page, chosen } = await chooseContent(html, url, options);
   const { text, markdown, extractor } = chosen;
   const signposts = signpostsOf(page.tree, chosen.starts);
-  return { tree: page.tree, text, markdown, extractor, needsJavaScript: looksLikeShell(page, text), signposts };
+  // What a selector leaves out, the user has chosen to leave out.
+  const check =
+    extractor === 'select' ? { coverage: 1 } : (await import('../check/index.ts')).checkExtraction(page, chosen.blocks);
+  return {
+    tree: page.tree,
+    text,
+    markdown,
+    extractor,
+    signposts,
+    check,
+    isListing: isListing(page, chosen.blocks, url),
+  };
 }

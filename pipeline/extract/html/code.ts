@@ -1,3 +1,4 @@
+import { type Sign, signOf, withSigns } from './diff.ts';
 import { LINE, LISTING, looksOf, PREFORMATTED, UNSELECTABLE } from './looks.ts';
 import { isOrnament } from './ornaments.ts';
 import { scriptMarks, scriptSignOf, textAfter } from './scripts.ts';
@@ -14,11 +15,13 @@ const LANGUAGE_CLASS = /(?:^|\s)(?:language-|lang-|highlight-source-|highlight-|
 const NO_LANGUAGE = /^(none|default|text|plain|plaintext|undefined|wrapper|container|wrap)$/;
 const CODE_CLASS = /(^|\s)(code|code-?block|source-?code|programlisting)(\s|$)/i;
 const LINE_CLASS = /(^|\s)(line|code-?line|token-line|cm-line|view-line|ec-line|CodeMirror-line)(\s|$)/;
+/** Deeper levels of a data tree are indented no further, so that indentation cannot outgrow the text. */
+const MAX_INDENT = 16;
 
 /**
  * Whether an element contains line numbers only. Its class is not enough: Prism puts `line-numbers` on the code too.
  */
-function isGutter(element: Element): boolean {
+export function isGutter(element: Element): boolean {
   const { class: names } = element.attributes;
   const isMarked = (names !== undefined && GUTTER_CLASS.test(names)) || (looksOf(element) & UNSELECTABLE) !== 0;
   return isMarked && holdsOnlyNumbers(element);
@@ -41,8 +44,22 @@ function gutterOf(table: Element): Element | null {
   return isGutter(cell) || (isOneRow && childElements(cell.parent).every(holdsPre)) ? cell : null;
 }
 
-function sourceOf(root: Element, gutter: Element | null): string {
+/** The number of the line that each of the parts at these places begins. */
+function byLine(parts: string[], signs: Map<number, Sign>): Map<number, Sign> {
+  const lines = new Map<number, Sign>();
+  for (let at = 0, line = 0; at < parts.length; at++) {
+    const sign = signs.get(at);
+    if (sign) lines.set(line, sign);
+    line += parts[at].split(/\r\n?|\n/).length - 1;
+  }
+  return lines;
+}
+
+function codeOf(root: Element, gutter: Element | null, language: string): Code {
   const parts: string[] = [];
+  /** The signs of added and removed lines, by the index of the line's first part. */
+  const signs = new Map<number, Sign>();
+  let depth = 0;
   const endLine = () => parts.length > 0 && !parts[parts.length - 1].endsWith('\n') && parts.push('\n');
   const visit = (element: Element, preformatted: boolean) => {
     let afterLine = false;
@@ -51,6 +68,7 @@ function sourceOf(root: Element, gutter: Element | null): string {
         // Between the rows of a table, whitespace is only the indentation of the HTML.
         const isLayout = (!preformatted || afterLine) && child.includes('\n') && child.trim() === '';
         const flowed = (space: string) => (!space.includes('\n') ? space : parts.at(-1) === '\n' ? '' : ' ');
+        if (!isLayout && depth > 0 && parts.at(-1) === '\n') parts.push('  '.repeat(Math.min(depth, MAX_INDENT)));
         if (!isLayout) parts.push(isFlowing ? child.replace(/[ \t\r\n]+/g, flowed) : child);
       } else if (child.name === 'br') parts.push('\n');
       else if (child.part?.is === 'note-mark') parts.push(`[${child.part.label}]`);
@@ -58,16 +76,28 @@ function sourceOf(root: Element, gutter: Element | null): string {
         const isLine = isLineElement(child);
         // A `details` folds some lines away, and ends none.
         const isBlock = child.traits & BLOCK && child.name !== 'details';
+        const isLevel = child.name === 'ul' && /[[{]$/.test(parts.at(-1)?.trimEnd().slice(-1) ?? '');
         if (isBlock || isLine) endLine();
         const before = parts.length;
+        depth += Number(isLevel);
         visit(child, preformatted || child.name === 'pre');
+        depth -= Number(isLevel);
+        const change = (isLine || (isBlock && child.name !== 'pre')) && child.last - child.index < 500 && signOf(child);
+        if (change && !parts.slice(before, -1).includes('\n')) signs.set(before, change);
         const sign = scriptSignOf(child, 0);
         if (sign && parts.length > before && child.last - child.index < 10) {
           const script = parts.splice(before).join('');
           const marks = scriptMarks(sign, script, parts.at(-1)?.slice(-12) ?? '', textAfter(element.children, at));
           parts.push(marks.join(script));
         }
-        if (isStruck(child) && parts.length === before + 1) parts[before] = parts[before].replace(/^[^\n]+$/, '~~$&~~');
+        // A highlighter cuts struck text into tokens.
+        if (isStruck(child) && !change && parts.length > before && parts.length < before + 100)
+          parts.push(
+            parts
+              .splice(before)
+              .join('')
+              .replace(/^[^\n]+$/, '~~$&~~'),
+          );
         if (isBlock) endLine();
         const isEmptyLine =
           parts.length === before && (child.traits & BLOCK || typeof element.children[at + 1] === 'object');
@@ -82,14 +112,13 @@ function sourceOf(root: Element, gutter: Element | null): string {
     !(looksOf(root) & PREFORMATTED) &&
     findIn(root, ({ name }) => name === 'br') !== null;
   visit(root, /^(pre|xmp|listing)$/.test(root.name) || !findIn(root, (inner) => (inner.traits & BLOCK) !== 0));
-  const source = parts
-    .join('')
-    .replace(/\r\n?/g, '\n')
-    .replaceAll('\u00a0', ' ')
-    .replaceAll('\0', '')
-    .normalize()
-    .trimEnd();
-  return source.slice(source.lastIndexOf('\n', source.search(/\S/)) + 1);
+  const plain = parts.join('').replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ').replaceAll('\0', '').normalize();
+  const diff = signs.size > 0 ? withSigns(plain, byLine(parts, signs), language) : null;
+  const source = (diff ?? plain).trimEnd();
+  return {
+    source: source.slice(source.lastIndexOf('\n', source.search(/\S/)) + 1),
+    language: diff === null ? language : 'diff',
+  };
 }
 
 function isLineElement(element: Element): boolean {
@@ -110,7 +139,7 @@ function isLeftOut(element: Element): boolean {
   );
 }
 
-function languageOf(element: Element): string {
+export function languageOf(element: Element): string {
   const inner = findIn(element, ({ name, attributes }) => name === 'code' && attributes.class !== undefined, 4);
   const { parent } = element;
   for (const candidate of [inner, element, parent, parent?.parent, parent?.parent?.parent]) {
@@ -156,14 +185,28 @@ function isListing(element: Element, looks: number): boolean {
   return CODE_CLASS.test(element.attributes.class ?? '') && childElements(element).some((child) => child.name === 'br');
 }
 
+/** Whether a block shows JSON as lists that fold: a bracket, and then a list of what is in it. */
+function isDataTree({ name, children }: Element): boolean {
+  if (name !== 'div' || children.length > 9) return false;
+  const [first] = children;
+  const nodes = children.length === 1 && typeof first !== 'string' && first.name === 'code' ? first.children : children;
+  const list = nodes.findIndex((node) => typeof node !== 'string' && node.name === 'ul');
+  if (list < 1) return false;
+  const signsIn = (own: Node[]) =>
+    own
+      .map((node) => (typeof node === 'string' ? node.trim() : node.last > node.index + 2 ? '?' : textOf(node)))
+      .join('');
+  return /^(\[\]|\{\})$/.test(signsIn(nodes.slice(0, list)) + signsIn(nodes.slice(list + 1)));
+}
+
 /** The code in an element, without line numbers and buttons, or null if the element is not a code block. */
 export function codeIn(element: Element, looks: number): Code | null {
   const { name } = element;
-  if (name === 'pre' || name === 'xmp' || name === 'listing' || isListing(element, looks)) {
-    return { source: sourceOf(element, null), language: languageOf(element) };
-  }
+  if (name === 'pre' || name === 'xmp' || name === 'listing' || isListing(element, looks))
+    return codeOf(element, null, languageOf(element));
+  if (isDataTree(element)) return codeOf(element, null, 'json');
   const gutter = name === 'table' ? gutterOf(element) : null;
   if (!gutter) return null;
   const listing = findIn(element, (inner) => inner.name === 'pre' && inner.index > gutter.last);
-  return { source: sourceOf(element, gutter), language: (listing && languageOf(listing)) || languageOf(element) };
+  return codeOf(element, gutter, (listing && languageOf(listing)) || languageOf(element));
 }

@@ -57,6 +57,7 @@ const BY_CLASS: [number, RegExp][] = [
   [LOWERED, whole('subscript|align-sub')],
   [OVERLINED, whole('overline|overbar')],
   [APART, whole(String.raw`(?:d-)?(?:block|flex|grid)|badge|btn|m[elrsx]-[1-9][\d.]*`)],
+  [APART, /(?<!hljs|cm)[_-](?:tag|badge)$|__(?:value|attribute|constraint)$/i],
   [SPREAD, whole('(?:d-)?(?:inline-)?(?:flex|grid)')],
   [NUMERATOR, whole('num|numerator')],
   [DENOMINATOR, whole('den|denom|denominator')],

@@ -13,27 +13,40 @@ const MAX_CONTROL = 30;
 const MAX_CONTROL_TEXT = 60;
 const MAX_ICON_NAME = 60;
 
-/** Whether an element is a tooltip, a permalink, an edit link, a copy button or hidden text within a line. */
+/** Whether an element is a tooltip, a closed dialog, a permalink, an edit link, a copy button or hidden text within a line. */
 export function isOrnament(element: Element, looks: number): boolean {
   const { name, attributes, traits, part } = element;
   const size = element.last - element.index;
   if (attributes.role === 'tooltip' || (looks & TOOLTIP && size <= MAX_CONTROL)) return true;
+  if (isClosedOverlay(element)) return true;
   // A wrapper that is named after the copy button in it also holds the listing.
   if (
     looks & CONTROL &&
     size <= MAX_CONTROL &&
     name !== 'pre' &&
     textOf(element).length <= MAX_CONTROL_TEXT &&
-    !findIn(element, isPre)
+    !findIn(element, (inner) => isPre(inner) || inner.name === 'code')
   )
     return true;
   // Doxygen's tooltips. In a shop, `ttc` is a price with tax.
   if (attributes.class === 'ttc' && findIn(element, (inner) => inner.attributes.class === 'ttname', 1)) return true;
   if (element.children[0] === 'ⓘ' && attributes.class?.includes('tooltip')) return true;
+  // "Continue reading", at the end of a teaser.
+  if (name === 'a' && size <= 2 && /(?:^|[\s_])more-link(?:\s|$)/.test(attributes.class ?? '')) return true;
   if (name === 'summary') return size <= 3 && TOGGLE_TEXT.test(textOf(element));
   if (traits & BLOCK || size > 3 || part) return false;
   if (name === 'button' ? isControlButton(element) : name === 'a' && size === 0 && isControlLink(element)) return true;
   return (looks & UNREAD) !== 0 || isHidden(element);
+}
+
+/** A dialog or a popover lies over the page once a reader asks for it. One with a headline may be the page itself. */
+function isClosedOverlay(element: Element): boolean {
+  const { name, attributes, part } = element;
+  const isClosed =
+    name === 'dialog'
+      ? attributes.other('open') === undefined
+      : attributes.id !== undefined && attributes.other('popover') !== undefined;
+  return isClosed && !part && !findIn(element, (inner) => inner.name === 'h1' || inner.name === 'main', MAX_CONTROL);
 }
 
 const isPre = (node: Node): boolean => typeof node !== 'string' && node.name === 'pre';
@@ -44,7 +57,10 @@ const isInSentence = (element: Element): boolean =>
 function isControlButton(button: Element): boolean {
   if ((button.parent as Element).traits & HEADING && isAmidText(button)) return true;
   const text = textOf(button);
-  return (CONTROL_TEXT.test(text) && !isInSentence(button)) || (text.length < 5 && /^copy/i.test(nameOf(button) ?? ''));
+  return (
+    ((CONTROL_TEXT.test(text) || TOGGLE_TEXT.test(text)) && !isInSentence(button)) ||
+    (text.length < 5 && /^copy/i.test(nameOf(button) ?? ''))
+  );
 }
 
 function isControlLink(link: Element): boolean {

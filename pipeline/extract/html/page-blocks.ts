@@ -1,4 +1,5 @@
 import type { Block } from './block.ts';
+import type { Scored } from './blocks/select.ts';
 import { segment } from './segment.ts';
 import { HEADING } from './tags.ts';
 import { type Element, findIn, type Tree } from './tree.ts';
@@ -9,20 +10,22 @@ export interface PageBlocks {
   blocks: Block[];
   /** The blocks that the markup itself shows to be boilerplate: navigation, footers, cookie and JavaScript notices. */
   furniture: Set<Block>;
+  /** What the block model made of them, once the `blocks` extractor has run. */
+  scored?: Scored;
 }
 
 const FURNITURE_ROLE = /^(navigation|contentinfo|menu|menubar|search)$/;
 const FURNITURE_NAME = new RegExp(
   String.raw`(?:^|\s)(?:(?:site|page|main|global|top|doc)[_-]?)?` +
     '(?:nav|navbar|navigation|navheader|navfooter|footer|breadcrumbs?|cookie[_-]?(?:banner|notice|consent|bar)|' +
-    'printfooter|catlinks|siteSub|docInfo)' +
+    '(?!has|no|with)[a-z]+-breadcrumbs?|(?:page|site)-menu|printfooter|catlinks|siteSub|docInfo)' +
     String.raw`(?:\s|$)`,
   'i',
 );
 const MAX_MENU_ITEM = 80;
 const MAX_NOTICE = 300;
 
-function isFurniture(element: Element): boolean {
+export function isFurniture(element: Element): boolean {
   const { name, attributes, parent } = element;
   if (name === 'nav') return true;
   // The footer of a quotation names its source.
@@ -34,7 +37,7 @@ function isFurniture(element: Element): boolean {
 }
 
 /** Whether an element contains the main content, as a `nav` or a footer does when its end tag is missing. */
-function holdsContent(element: Element): boolean {
+export function holdsContent(element: Element): boolean {
   const isContent = ({ name, attributes, last, index }: Element) =>
     name === 'main' || attributes.role === 'main' || (name === 'h1' && last === index);
   return findIn(element, isContent) !== null;

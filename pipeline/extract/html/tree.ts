@@ -98,6 +98,11 @@ export function createElement(name: string, attributes = NO_ATTRIBUTES, children
   return Object.assign(new Element(name, attributes, traitsOf(name), null, 0), { children });
 }
 
+export function rename(element: Element, name: string): void {
+  element.name = name;
+  element.traits = traitsOf(name);
+}
+
 export function contains(outer: Element, inner: Element): boolean {
   return outer.index <= inner.index && inner.index <= outer.last;
 }

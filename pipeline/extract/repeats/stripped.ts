@@ -10,7 +10,7 @@ import type { Furniture } from './index.ts';
 import { removable, stripPassages } from './strip.ts';
 
 /** These come from how a file was read, so they hold for any part of its text. */
-const FLAGS_OF_READING: QualityFlag[] = ['unread-pages', 'ocr'];
+const FLAGS_OF_READING: QualityFlag[] = ['unread-pages', 'ocr', 'partial', 'listing'];
 
 /** Passes a part's Documents on without their hosts' furniture, and notes under the part's `name` what was taken out. */
 export async function* stripped(

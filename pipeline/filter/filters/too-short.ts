@@ -1,9 +1,5 @@
+import { LONGEST_PLACEHOLDER, PLACEHOLDER } from '../../corpus/parsing/rendered.ts';
 import type { Filter } from '../filter.ts';
-
-/** All that a page shows while its scripts have yet to fill it. */
-const PLACEHOLDER = /^(?:loading|please wait|redirecting|one moment)(?:[.!]?|\b[^.…\n]{0,24}(?:…|\.{3}))$/i;
-/** A longer text is no placeholder, so it need not be read. */
-const LONGEST_PLACEHOLDER = 50;
 
 function saysNothing(text: string): boolean {
   return !/[\p{L}\p{N}]/u.test(text) || PLACEHOLDER.test(text.trim());
@@ -15,7 +11,7 @@ export const tooShort: Filter = {
   prepare({ minLength, keepsShortPages }) {
     return (page) => {
       const { characters, needsJavaScript } = page;
-      if (keepsShortPages && needsJavaScript)
+      if (keepsShortPages && needsJavaScript === 'shell')
         return { reason: 'too-short', drop: `${characters} characters; the page seems to need JavaScript` };
       if (keepsShortPages && characters <= LONGEST_PLACEHOLDER && saysNothing(page.document.text))
         return { reason: 'too-short', drop: `${characters} characters, and no text of its own` };

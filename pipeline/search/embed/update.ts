@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { DatabaseSync } from '@photostructure/sqlite';
 import { counted } from '../../corpus/counted.ts';
 import { isDamage, messageOf } from '../../corpus/errors.ts';
@@ -28,6 +29,8 @@ type Text = Pick<ChunkRow, 'hash' | 'text'>;
 type Embeddings = NonNullable<RunResult['embeddings']>;
 
 function open({ vectors, search }: Layout): Store {
+  // A file that was emptied may still be locked by an earlier connection of this process, which a new file is not.
+  if (statSync(vectors, { throwIfNoEntry: false })?.size === 0) removeStore(vectors);
   const store = new Store(vectors, () => new DatabaseSync(vectors, { timeout: 10_000 }));
   try {
     store.exec(`PRAGMA page_size = 32768; PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;

@@ -1,6 +1,7 @@
 import { detectWall } from '../../corpus/parsing/walls/index.ts';
 import { decodeText } from '../../corpus/records/raw-page.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
+import { routeOf, withoutRoute } from '../../corpus/urls/routes.ts';
 import { isSamePage, withoutSessionId } from '../../corpus/urls/same-page.ts';
 import { storedKind } from '../../formats/detect.ts';
 import type { FormatTraits } from '../../formats/format.ts';
@@ -26,19 +27,23 @@ export interface Reading {
   formats: readonly FormatTraits[];
   /** Our name in robots.txt. */
   agent: string;
+  isRendered(url: string): boolean;
 }
 
-function redirect(location: string, base: string): Answer {
+function redirect(location: string, base: string, { isRendered }: Reading): Answer {
   const found = redirectTo(location, base);
   if ('reason' in found) return { type: 'failure', failure: found };
+  // A Location without a fragment keeps that of the request (RFC 9110, 10.2.2).
+  const own = isRendered(found.target + routeOf(location)) ? routeOf(location) : '';
+  const route = location.includes('#') ? own : routeOf(base);
   // The target is stored, and a session id in it may be the value of a login's cookie.
-  return { type: 'redirect', target: withoutSessionId(found.target), address: found.address };
+  return { type: 'redirect', target: withoutSessionId(found.target) + route, address: found.address + route };
 }
 
 export async function interpret(url: string, response: Response, reading: Reading): Promise<Answer> {
   const { mayBeListing, formats, agent } = reading;
   const location = locationOf(response);
-  if (location !== null) return redirect(location, url);
+  if (location !== null) return redirect(location, url, reading);
   const failure = failureOf(response);
   // The client names --max-bytes, which is not the limit that a sitemap meets.
   if (failure?.reason === 'too-large' && mayBeListing && looksLikeListing(url))
@@ -58,8 +63,12 @@ export async function interpret(url: string, response: Response, reading: Readin
   const scan = await scanPage({ url, kind: typeof kind === 'string' ? kind : '', headers, body }, agent, html);
   if (wall) return { type: 'failure', failure: wall.failure, links: scan };
   const { refresh, links } = scan;
-  if (refresh && refresh.seconds <= MAX_REFRESH_SECONDS && !isSamePage(url, refresh.address))
-    return redirect(refresh.address, url);
+  if (
+    refresh &&
+    refresh.seconds <= MAX_REFRESH_SECONDS &&
+    !isSamePage(withoutRoute(url), withoutRoute(refresh.address))
+  )
+    return redirect(refresh.address, url, reading);
   if (typeof kind !== 'string') return { type: 'failure', failure: kind };
   if (!mayBeListing || !isLlmsTxt(url, kind) || links.length === 0) return { type: 'page', kind, scan };
   return { type: 'listing', entries: links.map((link) => ({ url: link, lastmod: null, listing: false })), scan };

@@ -4,9 +4,12 @@ import { escapeHighBytes, linksInHeader } from '../../corpus/records/headers.ts'
 import { decodeText, encodingOf, type RawPage } from '../../corpus/records/raw-page.ts';
 import { normalizeUrl } from '../../corpus/urls/normalize.ts';
 import { type LinkContext, linkContext, resolveLink, withEncodedQuery } from '../../corpus/urls/resolve.ts';
+import { routeOf } from '../../corpus/urls/routes.ts';
 import { saysLogOut } from '../actions.ts';
+import { descriptionsIn } from './api-descriptions.ts';
 import { readTags, type Tag } from './html-tags.ts';
 import { parseRefresh } from './refresh.ts';
+import { routeReader } from './routed-links.ts';
 import { type Statements, statementsIn } from './statements.ts';
 import { hashString, type TextFingerprint } from './text-fingerprint.ts';
 
@@ -24,6 +27,8 @@ export interface PageLinks {
   /** Those of `links` that only links marked `rel="nofollow"` lead to, or links that say "log out". */
   nofollow: Set<string>;
   feeds: string[];
+  /** The OpenAPI files that it shows. */
+  descriptions: string[];
 }
 
 /** What the crawl needs to know of a page. */
@@ -101,8 +106,17 @@ export function scanHtml(page: Page, agent: string, html: string, encoding = 'ut
 
   /** For each target, whether every link to it is marked. */
   const written = new Map<string, boolean>();
+  const described = [
+    ...hrefsWhere(({ rel = '' }) => /(?:^|\s)service-desc(?:\s|$)/i.test(rel)),
+    ...descriptionsIn(html),
+  ];
+  const routed = tags.flatMap((tag) => hrefOf(tag)?.match(/#[/!].*/s) ?? []);
+  // The viewer of an API has a route for each operation, and each shows the whole page.
+  const routeIn = routed.length === 0 || described.length > 0 ? () => '' : routeReader(url, html, routed);
   for (const tag of tags) {
-    const href = hrefOf(tag)?.replace(/#.*/s, '#');
+    const whole = hrefOf(tag);
+    const isHome = routeOf(url) !== '' && /^#[/!]/.test(whole ?? '');
+    const href = whole?.replace(/#.*/s, (fragment) => routeIn(fragment) || (isHome ? '#/' : '#'));
     if (!href || href === '#' || written.get(href) === false) continue;
     written.set(href, isMarked(tag));
   }
@@ -110,7 +124,7 @@ export function scanHtml(page: Page, agent: string, html: string, encoding = 'ut
   const add = (target: string | null, marked = false): void => {
     if (target && !isNofollow) targets.set(target, marked && targets.get(target) !== false);
   };
-  for (const [href, marked] of written) add(resolveLink(href, context), marked);
+  for (const [href, marked] of written) add(resolveLink(href, context)?.concat(routeOf(href)) ?? null, marked);
   for (const { href, rel } of linksInHeader(headers.link)) if (PAGE_RELATION.test(rel)) add(normalizeUrl(href, url));
   for (const other of [canonical, refresh && normalizeUrl(refresh.address)]) if (other !== url) add(other);
   const feeds = isNofollow ? [] : hrefsWhere(({ type = '' }) => /rss|atom|feed\+json/i.test(type));
@@ -119,6 +133,7 @@ export function scanHtml(page: Page, agent: string, html: string, encoding = 'ut
     links: [...targets.keys()],
     nofollow: new Set([...targets].flatMap(([target, marked]) => (marked ? target : []))),
     feeds: [...new Set(feeds.flatMap((href) => resolveLink(href, context) ?? []))],
+    descriptions: isNofollow ? [] : [...new Set(described.flatMap((href) => resolveLink(href, context) ?? []))],
     canonical,
     refresh,
     isNoindex: directives.has('noindex'),

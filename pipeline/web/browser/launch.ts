@@ -27,7 +27,11 @@ export async function launchBrowser(executablePath: string, notice: Notify): Pro
     chromium.launch({
       executablePath,
       chromiumSandbox,
-      args: [...SEALED, `--js-flags=--max-old-space-size=${DOCUMENT_LIMITS.heapMiB}`],
+      args: [
+        ...SEALED,
+        '--blink-settings=imagesEnabled=false',
+        `--js-flags=--max-old-space-size=${DOCUMENT_LIMITS.heapMiB}`,
+      ],
       // Playwright's handlers would end the user's process.
       handleSIGINT: false,
       handleSIGTERM: false,

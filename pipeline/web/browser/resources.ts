@@ -38,7 +38,8 @@ export class Resources {
   /** `rules` are those of the request's origin, if the caller has them. */
   async fetch(request: Request, isAsset: boolean, rules: Rules | null, signal: AbortSignal): Promise<Response> {
     const { clock } = this.#web;
-    const key = `${request.anonymous} ${request.url}`;
+    // A server that is asked across origins may answer each of them otherwise.
+    const key = `${request.anonymous} ${request.headers?.origin} ${request.url}`;
     const cached = isAsset ? this.#cache.get(key) : undefined;
     if (cached && cached.expires > clock.now()) return cached.response;
     const response = await this.#ask(request, rules, signal).catch((error) => {

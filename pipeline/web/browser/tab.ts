@@ -1,87 +1,111 @@
+import { randomUUID } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
-import { setTimeout } from 'node:timers/promises';
-import type { Browser, Page } from 'playwright-core';
-import type { Failure } from '../../corpus/records/reasons.ts';
-import type { Options } from '../../options/declarations.ts';
-import { tooLarge } from '../client/content-encoding.ts';
-import { measure, removePeerConnections, serialize } from './dom.ts';
-import { type Loading, Traffic } from './traffic.ts';
+import type { Browser, BrowserContext, CDPSession } from 'playwright-core';
+import { INIT_SCRIPT } from './page/index.ts';
+import { LOADED_TYPES, type Loading, type Paused, Traffic } from './traffic.ts';
+import { type Rendered, Viewing } from './viewing.ts';
 
-const TICK_MS = 100;
-/** A page is done when for this long it has neither changed nor waited for a response. */
-const QUIET_MS = 500;
-/** How long a loaded page that waits for nothing may go on changing, or go on saying next to nothing. */
-const PATIENCE_MS = 5000;
-const FEW_CHARACTERS = 200;
+/** A tall window takes fewer steps to scroll. */
+const VIEWPORT = { width: 1280, height: 2000 };
+/** What pages leave behind in a process adds up. */
+const MOST_PAGES = 50;
+const RESET_MS = 5000;
 
-export type TabResult = { html: Buffer } | { location: string } | Failure;
-export type TabOptions = Pick<Options, 'userAgent' | 'timeout'>;
+/** A context of the browser, which shows the pages of one origin in turn. That spares each a new process, and compiling the same scripts. */
+export class Tab {
+  readonly origin: string;
+  readonly #context: BrowserContext;
+  readonly #session: CDPSession;
+  readonly #mainFrame: string;
+  readonly #blank: string;
+  readonly #crashed = new AbortController();
+  #traffic: Traffic | null = null;
+  #pages = 0;
 
-/** Resolves when the page is done, or has run out of time but can be read. Otherwise it gives the cause. */
-async function settle(page: Page, traffic: Traffic, seconds: number, signal: AbortSignal): Promise<Traffic['ending']> {
-  let looking = false;
-  let hasCrashed = false;
-  let seen = { loaded: false, elements: 0, characters: 0 };
-  let assets = 0;
-  let spent = 0;
-  let quiet = 0;
-  let idle = 0;
-  page.once('crash', () => {
-    hasCrashed = true;
-  });
-  const look = async (): Promise<void> => {
-    looking = true;
-    const now = await page.evaluate(measure).catch(() => null);
-    const isSame = now?.elements === seen.elements && now.characters === seen.characters;
-    const isIdle = now?.loaded && traffic.pending === 0;
-    quiet = isIdle && isSame ? quiet + TICK_MS : 0;
-    if (isIdle) idle += TICK_MS;
-    seen = now ?? seen;
-    looking = false;
-  };
-  for (;;) {
-    // Not awaited: a page that hangs never answers.
-    if (!looking) void look();
-    await setTimeout(TICK_MS, undefined, { signal });
-    if (hasCrashed || page.isClosed()) throw new Error('The tab has crashed.');
-    if (traffic.ending) return traffic.ending;
-    // Scripts come at the host's pace, which is no fault of the page.
-    spent = traffic.assets === assets ? spent + TICK_MS : 0;
-    assets = traffic.assets;
-    const saysSomething = seen.characters >= FEW_CHARACTERS;
-    if ((quiet >= QUIET_MS && saysSomething) || idle >= Math.min(PATIENCE_MS, seconds * 500)) return null;
-    if (spent >= seconds * 1000) return seen.loaded && saysSomething ? null : late(seconds);
+  private constructor(origin: string, context: BrowserContext, session: CDPSession, mainFrame: string) {
+    this.origin = origin;
+    this.#context = context;
+    this.#session = session;
+    this.#mainFrame = mainFrame;
+    this.#blank = `${origin}/${randomUUID()}`;
+    session.on('Fetch.requestPaused', (paused) => void this.#answer(paused).catch(() => {}));
+    session.on('Network.requestWillBeSent', ({ requestId, type }) => {
+      if (LOADED_TYPES.has(type ?? '')) this.#traffic?.announce(requestId, true);
+    });
+    for (const end of ['Network.loadingFinished', 'Network.loadingFailed'] as const)
+      session.on(end, ({ requestId }) => this.#traffic?.announce(requestId, false));
   }
-}
 
-function late(seconds: number): Failure {
-  return { reason: 'timeout', detail: `rendering took over the limit of ${seconds} s (--timeout)` };
-}
+  static async open(browser: Browser, origin: string, userAgent: string): Promise<Tab> {
+    const context = await browser.newContext({
+      userAgent,
+      viewport: VIEWPORT,
+      reducedMotion: 'reduce',
+      serviceWorkers: 'block',
+      acceptDownloads: false,
+    });
+    try {
+      await context.addInitScript(INIT_SCRIPT);
+      const page = await context.newPage();
+      page.on('popup', (popup) => void popup.close().catch(() => {}));
+      const session = await context.newCDPSession(page);
+      const tab = new Tab(origin, context, session, (await session.send('Page.getFrameTree')).frameTree.frame.id);
+      const crash = (): void => tab.#crashed.abort(new Error('The tab has crashed.'));
+      page.once('crash', crash).once('close', crash);
+      await Promise.all([session.send('Fetch.enable'), session.send('Network.enable', { maxTotalBufferSize: 1 })]);
+      return tab;
+    } catch (error) {
+      await context.close().catch(() => {});
+      throw error;
+    }
+  }
 
-/** Loads one page in a context of its own. It rejects if the tab or the browser dies, or the signal aborts. */
-export async function renderInTab(browser: Browser, loading: Loading, options: TabOptions): Promise<TabResult> {
-  const { userAgent, timeout } = options;
-  const closed = new AbortController();
-  const signal = AbortSignal.any([loading.signal, closed.signal]);
-  setMaxListeners(0, signal);
-  const context = await browser.newContext({ userAgent, serviceWorkers: 'block', acceptDownloads: false });
-  try {
-    await context.addInitScript(removePeerConnections);
-    const page = await context.newPage();
-    page.on('popup', (popup) => void popup.close().catch(() => {}));
-    const traffic = new Traffic(await context.newCDPSession(page), { ...loading, signal });
-    await traffic.start();
-    await page.goto(loading.url, { waitUntil: 'commit', timeout: timeout * 1000 });
-    const ending = await settle(page, traffic, timeout, signal);
-    if (ending) return ending;
-    const html = await Promise.race([
-      page.evaluate(serialize, loading.maxBytes + 1),
-      setTimeout(timeout * 1000, null, { signal }),
-    ]);
-    if (typeof html !== 'string') return late(timeout);
-    return Buffer.byteLength(html) > loading.maxBytes ? tooLarge(loading.maxBytes) : { html: Buffer.from(html) };
-  } finally {
-    closed.abort();
-    await context.close().catch(() => {});
+  /** It rejects if the tab or the browser dies, or the signal aborts. */
+  async render(loading: Loading): Promise<Rendered> {
+    const ended = new AbortController();
+    const signal = AbortSignal.any([loading.signal, this.#crashed.signal, ended.signal]);
+    setMaxListeners(0, signal);
+    const own = { ...loading, signal };
+    this.#traffic = new Traffic(this.#session, this.#mainFrame, own);
+    try {
+      return await new Viewing(this.#session, this.#traffic, own).result();
+    } finally {
+      this.#traffic = null;
+      ended.abort();
+    }
+  }
+
+  /** Leaves the page, and clears all that it has stored. Says whether the tab can take another. */
+  async reset(): Promise<boolean> {
+    if (++this.#pages >= MOST_PAGES) return false;
+    const session = this.#session;
+    const clear = async (): Promise<boolean> => {
+      const { errorText } = await session.send('Page.navigate', { url: this.#blank });
+      const [{ result }] = await Promise.all([
+        session.send('Runtime.evaluate', { expression: 'sessionStorage.clear(), name = "", location.href' }),
+        session.send('Storage.clearDataForOrigin', {
+          origin: this.origin,
+          storageTypes: 'local_storage,indexeddb,cache_storage,file_systems',
+        }),
+        session.send('Network.clearBrowserCookies'),
+      ]);
+      return !errorText && result.value === this.#blank;
+    };
+    const late = new Promise<boolean>((resolve) => setTimeout(resolve, RESET_MS, false).unref());
+    return Promise.race([clear().catch(() => false), late]);
+  }
+
+  async close(): Promise<void> {
+    await this.#context.close().catch(() => {});
+  }
+
+  #answer(paused: Paused): Promise<unknown> {
+    const { requestId, request } = paused;
+    const isBlank = request.url === this.#blank;
+    if (this.#traffic && !isBlank) return this.#traffic.take(paused);
+    if (this.#traffic || !isBlank)
+      return this.#session.send('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+    const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
+    return this.#session.send('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: '' });
   }
 }

@@ -44,6 +44,8 @@ export interface Request {
   maxBytes: number;
   /** Cut a longer body at `maxBytes`, in place of refusing it. */
   truncate?: boolean;
+  /** Give the body of an error too, if it is short. */
+  keepsErrorBody?: boolean;
   /** Asked with the headers of a 2xx response, and again with its first bytes, whether to stop the download. */
   refuse?(headers: Headers, start: Buffer | null): Failure | null;
 }
@@ -52,7 +54,7 @@ export interface Response {
   /** Null if no response began. */
   status: number | null;
   headers: Headers;
-  /** Decoded. Empty unless the status is 2xx. */
+  /** Decoded. Empty unless the status is 2xx, or the request keeps an error's. */
   body: Buffer;
   /** Why there is no whole response. An error status is not one. */
   failure: Failure | null;
@@ -198,10 +200,11 @@ export class Client {
       const chunks: Buffer[] = [];
       let received = 0;
       let isStale = false;
+      let hasEnded = false;
       const end = (failure: Failure | null): void => {
         clearTimeout(limit);
         signal.removeEventListener('abort', abort);
-        const isComplete = isSuccess(status) && !failure;
+        const isComplete = !failure && (isSuccess(status) || (request.keepsErrorBody && hasEnded));
         resolve({ status, headers, failure, isStale, body: isComplete ? Buffer.concat(chunks) : Buffer.alloc(0) });
       };
       const stop = (failure: Failure | null): void => {
@@ -222,6 +225,7 @@ export class Client {
         const before = received;
         received += chunk.length;
         if (!isSuccess(status)) {
+          chunks.push(chunk);
           if (received > DISCARD_BYTES) stop(null);
           return;
         }
@@ -251,7 +255,11 @@ export class Client {
           if (!isPause) status = null;
         }
         stopIf(refusal ?? whyUnwanted(status, headers, request));
-        if (!sent.destroyed) response.on('data', onData).on('end', () => end(null));
+        if (sent.destroyed) return;
+        response.on('data', onData).on('end', () => {
+          hasEnded = true;
+          end(null);
+        });
       });
       endAfterHandshake(sent, request.body);
     });

@@ -65,20 +65,6 @@ test('an extractor that throws yields to the next', async () => {
   await expect(runChain(pageOf(article), URL, [broken], 200)).rejects.toThrow('broken');
 });
 
-test.each([
-  ['', false],
-  ['<div id="root"></div><script src="app.js"></script>', true],
-  [
-    '<noscript>You need to enable JavaScript to run this app.</noscript><h1>Shop</h1><script src="app.js"></script>',
-    true,
-  ],
-  ['<div id="app">Loading…</div><script src="app.js"></script>', true],
-  ['<p>We are closed today.</p><script src="count.js"></script>', false],
-  [`${article}<div id="root"></div><script src="app.js"></script>`, false],
-])('needsJavaScript, case %#', async (html, expected) => {
-  expect((await extract(html)).needsJavaScript).toBe(expected);
-});
-
 test('`select` and `remove` take precedence over the extractors', async () => {
   expect(await extract(article, { select: [['main > p:nth-child(2)', 'nav li:first-child a']] })).toMatchObject({
     extractor: 'select',

@@ -24,6 +24,12 @@ export function searchCommand(query: string, flags: CorpusFlags): string {
   return wholeCommand(`corpusmill search ${shellWord(query.replace(/^[\s-]+/, ''))}`, flags);
 }
 
+/** Extracts the corpus again under these values of `--select`. */
+export function selectCommand(selects: readonly string[], flags: CorpusFlags): string {
+  const words = [...new Set(selects)].map((select) => `--select ${shellWord(select)}`);
+  return wholeCommand(`corpusmill extract ${words.join(' ')}`, flags);
+}
+
 /** `address` may be any text from a page or a person. One that starts with a dash must not be taken for a flag. */
 export function whyCommand(address: string, flags: CorpusFlags): string {
   return wholeCommand(`corpusmill why ${shellWord(address.replace(/^-/, './-'))}`, flags);

@@ -69,7 +69,8 @@ function findingsOf({ counts, warnings, flags, optedOut, lastAttempt }: ReportDa
   const [[flag, flagged] = ['', 0]] = flags;
   if (isNotable(flagged, counts.exported)) {
     const headline = `${percent(flagged, counts.exported)} of documents are flagged ${flag}`;
-    add('charts', headline, `\`corpusmill filter --drop-flags ${flag}\` leaves them out.`);
+    if (flag === 'partial') add('partial', headline, 'Text may be missing from them. Their list says what helps.');
+    else add('charts', headline, `\`corpusmill filter --drop-flags ${flag}\` leaves them out.`);
   }
   const optOuts = Math.max(optedOut.train, optedOut.rag);
   if (optOuts > 0) {

@@ -44,6 +44,8 @@ export function funnel({ counts, losses, corpusFlags }: ReportData, list: ListUr
     stage('Fetched', counts.fetched),
     ...losses.unexported.map(lossRow),
     stage('Exported', counts.exported),
+    counts.partial !== undefined &&
+      el('div.stage', {}, ...cells([el('a', { href: '#partial' }, 'Of those, partial')], counts.partial, 0, '')),
   ];
   return section(
     'funnel',

@@ -8,16 +8,19 @@ import { disclosure, el } from './dom.ts';
 import { funnel } from './funnel.ts';
 import { hostTable } from './host-table.ts';
 import { overview } from './overview.ts';
+import { partialPages } from './partial.ts';
 import { repeatedPassages } from './repeats.ts';
 import { urlList } from './urls.ts';
 
 const SECTIONS = {
   funnel: 'Funnel',
+  partial: 'Partial pages',
   urls: 'URLs',
   hosts: 'Hosts',
   charts: 'Charts',
   documents: 'Documents',
   pairs: 'Near-duplicates',
+  repeats: 'Repeats',
 };
 
 function colophon({ generator, options }: ReportData): HTMLElement {
@@ -35,9 +38,10 @@ const report: ReportData = JSON.parse(document.getElementById('data')?.textConte
 const plots = charts(report);
 const pairs = differences(report);
 const urls = urlList(report, pairs.linkTo);
-const contents = Object.entries({ ...SECTIONS, ...(report.repeats && { repeats: 'Repeats' }) }).map(([id, name]) =>
-  el('a', { href: `#${id}` }, name),
-);
+const isAbsent: Record<string, boolean> = { partial: report.partial.hosts.length === 0, repeats: !report.repeats };
+const contents = Object.entries(SECTIONS)
+  .filter(([id]) => !isAbsent[id])
+  .map(([id, name]) => el('a', { href: `#${id}` }, name));
 document.title = `${report.title}: corpus report`;
 document.body.append(
   overview(report, urls.list),
@@ -46,6 +50,7 @@ document.body.append(
     'main',
     {},
     funnel(report, urls.list),
+    partialPages(report),
     urls.element,
     hostTable(report, urls.list),
     plots.element,

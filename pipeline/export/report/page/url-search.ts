@@ -1,4 +1,5 @@
 import { nearSpellings, withoutPunctuation } from '../../../corpus/urls/near-spellings.ts';
+import { routeOf } from '../../../corpus/urls/routes.ts';
 import type { UrlRow } from '../data.ts';
 
 // These follow corpus/urls/normalize.ts, which needs Node and so cannot be part of the page.
@@ -27,7 +28,7 @@ function normalized(typed: string): string[] {
   const parameters = search.slice(1).split('&');
   const kept = parameters.filter((parameter) => !TRACKING_PARAMETER.test(parameter)).join('&');
   const hasEmptyQuery = search === '' && href.split('#')[0].endsWith('?');
-  return [origin + pathname.replaceAll('^', '%5E') + (kept !== '' || hasEmptyQuery ? `?${kept}` : '')];
+  return [origin + pathname.replaceAll('^', '%5E') + (kept !== '' || hasEmptyQuery ? `?${kept}` : '') + routeOf(href)];
 }
 
 function webSpellings(typed: string): string[] {

@@ -2,7 +2,16 @@
 
 import { lineOf } from '../segment.ts';
 import { BLOCK, HEADING } from '../tags.ts';
-import { childElements, createElement, type Element, findIn, nextElement, type Tree, textOf } from '../tree.ts';
+import {
+  childElements,
+  createElement,
+  type Element,
+  findIn,
+  isHidden,
+  nextElement,
+  type Tree,
+  textOf,
+} from '../tree.ts';
 import type { Edits } from './edits.ts';
 
 const TAB_LIST =
@@ -56,8 +65,11 @@ function panelsInOrder(tree: Tree, list: Element, count: number): Element[] {
     if (children.length > 1) break;
     wrapper = children[0];
   }
+  // A single tab above a listing names its file.
+  const isAlike = (panel: Element, first: Element) =>
+    count > 1 ? isLike(panel, first) : panel.name === 'pre' || findIn(panel, ({ name }) => name === 'pre', 4) !== null;
   const fits = (panels: Element[]) =>
-    panels.length === count && panels.every((panel) => isPanel(panel) || (count > 1 && isLike(panel, panels[0])));
+    panels.length === count && panels.every((panel) => isPanel(panel) || isAlike(panel, panels[0]));
   return [...choices, following].find(fits) ?? [];
 }
 
@@ -107,7 +119,13 @@ function unfolds({ attributes }: Element, panel: Element): boolean {
 export function labelSection(edits: Edits, element: Element): void {
   const { name, attributes, parent, index } = element;
   if (name === 'summary') element.part = { is: 'label', of: parent as Element };
-  else if (name === 'label') {
+  else if (name === 'aside' && attributes.other('aria-label')) {
+    // A box's title is hidden from screen readers if the box has the same name.
+    const title = element.last > index ? edits.tree.elements[index + 1] : null;
+    if (!title || title.last - title.index > MAX_GAP || textOf(title) !== attributes.other('aria-label')) return;
+    title.part = { is: 'label', of: element };
+    if (!isHidden(element)) element.part ??= { is: 'panel', set: element };
+  } else if (name === 'label') {
     // Tabs without a script: a radio button, its label and its panel, in turn.
     const [before, panel] = [edits.tree.elements[index - 1], nextElement(edits.tree, element)];
     const isTab = before.name === 'input' && /tab/i.test(panel?.attributes.class ?? '');

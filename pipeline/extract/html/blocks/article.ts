@@ -29,6 +29,11 @@ function isCaption({ description: { regions, outline } }: Scored, at: number): b
 
 const APPEAL = /newsletter|subscrib|abonn|suscr[ií]b|sign up|affiliate|follow us|download (?:the|our) app/i;
 
+/** Whether its words show that a publisher added a block: a credit, an appeal or a pointer to another page. */
+export function isAddition(block: Block): boolean {
+  return isCredit(block) || isReadMoreLink(block) || (block.text.length < 400 && APPEAL.test(block.text));
+}
+
 /** Whether a block is a date line or an appeal to the reader, and the model is not sure of it. */
 function isAboutPage({ blocks, chances }: Scored, at: number): boolean {
   const { text, owner } = blocks[at];

@@ -43,6 +43,7 @@ function withImages({ page, blocks }: Scored, kept: Uint8Array): Block[] {
 /** The choice of the `blocks` extractor. */
 export function chooseByModel(page: PageBlocks, model = shippedModel()): Block[] {
   const scored = scoreBlocks(page, model);
+  page.scored = scored;
   const chosen = withImages(scored, select(scored));
   const shown = lengthOf(substanceOf(chosen, page));
   if (shown > TEASER_LENGTH || page.tree.jsonLd.length === 0) return chosen;

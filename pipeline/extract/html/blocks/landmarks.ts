@@ -84,7 +84,10 @@ export function findHeadline(blocks: readonly Block[], shares: number[], furnitu
     const level = headingLevel(block);
     if (level !== 1 && shares[at] === 0) return;
     const rank = level === 1 ? 1.5 : level > 0 ? 0.7 : 0;
-    const score = rank + 1.5 * shares[at] - (block.linkLength > 0 ? 0.5 : 0) - (furniture.has(block) ? 1 : 0);
+    // A sidebar may begin with the site's name, which is also in the title.
+    const { parent } = block.owner;
+    const aside = parent?.name === 'aside' || parent?.parent?.name === 'aside' ? 1.5 : 0;
+    const score = rank - aside + 1.5 * shares[at] - (block.linkLength > 0 ? 0.5 : 0) - (furniture.has(block) ? 1 : 0);
     if (score > bestScore) {
       best = at;
       bestScore = score;

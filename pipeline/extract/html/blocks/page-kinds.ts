@@ -11,6 +11,12 @@ export function pageKindOf({ hints: { kinds } }: Scored): (typeof KINDS)[number]
   return KINDS[kinds.indexOf(Math.max(...kinds))];
 }
 
+/** By how much the logit of a listing exceeds that of the likeliest other kind. */
+export function listingOddsOf({ hints: { kinds } }: Scored): number {
+  const own = KINDS.indexOf('listing');
+  return kinds[own] - Math.max(...kinds.filter((_, kind) => kind !== own));
+}
+
 /** A page built for search engines and social media has dozens of `meta` and `link` elements. */
 const MAX_PLAIN_HEAD = 12;
 /** `link` elements with these relations connect or style the pages of a manual, and do not count towards that limit. */
@@ -114,6 +120,10 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
   if (!kept.includes(1) || !(isManual || isPlain(page.tree))) return;
   const body = bodyOf(scored, kept);
   const hasComments = blocks.some((block, at) => regions[outline.nodeOf[at]] & COMMENTS && isComment(block));
+  // A reference that is made from the comments in source code has most of its text in elements of that name.
+  const isInComments = (at: number) => (regions[outline.nodeOf[at]] & COMMENTS) !== 0;
+  const isFromSource =
+    !hasComments && size.reduce((sum, own, at) => sum + kept[at] * (isInComments(at) ? own : -own), 0) > 0;
   const completed = kept.slice();
   const links: number[] = [];
   const proseClasses = new Set(blocks.filter((_, at) => chances[at] > 0.8).map(({ owner }) => owner.attributes.class));
@@ -126,7 +136,8 @@ export function completeDocument(scored: Scored, kept: Uint8Array): void {
     if (kept[at]) keptSize += size[at];
     const isInside = start <= at && at <= end;
     // Between a manual's kept blocks, an `aside` is a note, and an element named "comments" is a section about them.
-    const apart = isManual && isInside && !hasComments ? APART & ~(ASIDE | COMMENTS) : APART;
+    const apart =
+      isManual && isInside && !hasComments ? APART & ~(ASIDE | COMMENTS) : APART & ~(isFromSource ? COMMENTS : 0);
     if (kept[at] || page.furniture.has(blocks[at]) || regions[node] & ~regions[body] & apart) continue;
     if (blocks[at].pieces[0]?.style.control) continue;
     if (hasClass(blocks[at].owner, /footnote/, 1)) completed[at] = 1;

@@ -10,6 +10,8 @@ import { headingLevel, TABLE } from './landmarks.ts';
 import type { Prediction } from './model.ts';
 import { completeDocument, completeThread, dropComments, dropSignatures, isPlain, pageKindOf } from './page-kinds.ts';
 import { keepParts } from './parts.ts';
+import { completePost } from './post.ts';
+import { keepTail } from './tail.ts';
 
 /** A page's blocks of text, with the model's prediction for each. */
 export interface Scored extends Prediction {
@@ -118,6 +120,11 @@ function followSections({ blocks, chances, description: { headline } }: Scored, 
   }
 }
 
+/** Themes make the site's name a heading, which can pass for the page's own. */
+function isSiteName({ pieces, linkLength, text }: Block): boolean {
+  return linkLength >= text.length && pieces[0]?.style.link?.attributes.rel === 'home';
+}
+
 /**
  * Turns the model's probabilities into a selection, by a threshold and then by rules for each kind of page. Returns 1
  * for each block that is main content, and 0 for the others.
@@ -144,12 +151,15 @@ export function select(scored: Scored): Uint8Array {
   else {
     dropComments(scored, kept);
     completeDocument(scored, kept);
+    keepTail(scored, kept);
   }
   dropSignatures(scored, kept);
   settleDoubts(scored, kept);
+  if (!/forum|product|listing/.test(pageKindOf(scored))) completePost(scored, kept);
   keepParts(scored, kept);
   // A published article's headline is its `title`, and no part of its body.
   if (description.headline >= 0 && !isPublished && !page.furniture.has(blocks[description.headline]))
     kept[description.headline] = 1;
+  for (let at = 0; at < blocks.length; at++) if (kept[at] && isSiteName(blocks[at])) kept[at] = 0;
   return kept;
 }

@@ -1,0 +1,42 @@
+// What the check of an extraction has found, and how a Document's `scores` tell of it.
+
+/** Why a page is flagged `partial`. */
+export type Shortfall =
+  /** It needs scripts; its rendering met a limit; or it came with the flag, as a row of an export does. */
+  | { cause: 'scripts' | 'rendering' | 'earlier' }
+  /** The extractor left much out, which `--select` with this selector brings in. */
+  | { cause: 'extraction'; select: string };
+
+export interface Check {
+  /** The share of a web page's content that its Document is estimated to hold, in hundredths from 0 to 1. */
+  coverage?: number;
+  shortfall?: Shortfall;
+}
+
+const COVERAGE = 'extraction.coverage';
+
+/** A Document's `scores`. */
+export function scoresOf(coverage: number | undefined, ofFilters?: Record<string, number>): string | null {
+  return coverage === undefined && !ofFilters ? null : JSON.stringify({ [COVERAGE]: coverage, ...ofFilters });
+}
+
+/** An ingested row may hold anything here. */
+function parsed(scores: string | null): Record<string, unknown> {
+  try {
+    return scores?.includes(COVERAGE) ? Object(JSON.parse(scores)) : {};
+  } catch {
+    return {};
+  }
+}
+
+export function coverageIn(scores: string | null): number | undefined {
+  const coverage = parsed(scores)[COVERAGE];
+  return typeof coverage === 'number' ? coverage : undefined;
+}
+
+/** The coverage also moves with what is around the text, such as a sidebar. So it alone makes no new Document. */
+export function withoutCoverage(scores: string | null): string | null {
+  const { [COVERAGE]: coverage, ...others } = parsed(scores);
+  if (coverage === undefined) return scores;
+  return Object.keys(others).length > 0 ? JSON.stringify(others) : null;
+}
