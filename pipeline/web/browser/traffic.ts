@@ -18,7 +18,7 @@ import type { Resources, Rules } from './resources.ts';
 const MAX_REQUESTS = 300;
 const MOST_RELOADS = 2;
 /** A request that the page has begun reaches us within this time, or never. */
-const ANNOUNCED_MS = 500;
+const ANNOUNCED_MS = 2000;
 /** Nothing else can put text into the page's own DOM. */
 export const LOADED_TYPES = new Set(['Script', 'Stylesheet', 'XHR', 'Fetch', 'Preflight']);
 const METHODS = new Set(['GET', 'HEAD', 'POST', 'OPTIONS']);
