@@ -175,4 +175,7 @@ export const SCHEMA = `
   create table chunks_log (position integer primary key autoincrement, url text, id text, digest text, unique (url, id));
   -- The last position that each change file holds.
   create table change_files (log text, number integer, position integer, primary key (log, number));
+  -- The documents in export/markdown/, by the names that their files would share. See export/markdown/names.ts.
+  create table markdown_files (url text primary key, id text, key text) without rowid;
+  create index markdown_files_by_key on markdown_files (key, id);
 `;

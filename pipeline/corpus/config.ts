@@ -36,6 +36,8 @@ const configSchema = z.object({
   encodings: z.record(z.string(), z.string()).default({}),
   /** For each seed, seeds file or path that was given with `--source`, that name. */
   sources: z.record(z.string(), z.string()).default({}),
+  /** The ingested paths that have moved, by which `forget` finds a file under each name that it has had. */
+  moves: z.array(z.object({ from: z.string(), to: z.string() })).optional(),
   /** The stored options that were given. The others follow the defaults. */
   options,
   /** What the config file held when it was last read. */

@@ -1,5 +1,6 @@
 import { writeConfig } from '../corpus/config.ts';
 import { ingestPaths } from '../ingest/index.ts';
+import { followMoves } from '../ingest/moves.ts';
 import type { CrawlRun } from './context.ts';
 import { type Counters, emptyCounters } from './counters.ts';
 import { dropErrands, fetchWitnesses, readIdlePolicies } from './fetch/errands.ts';
@@ -61,8 +62,9 @@ export function crawl(run: CrawlRun, task: CrawlTask): Promise<Ending> {
     const counters = emptyCounters();
 
     await dropErrands(state);
+    const paths = fetched ? task.paths : await followMoves(run, state, task.paths);
     await applyConfig(run, state, pass);
-    const ingested = await ingestPaths(run, state, pass, task.paths, counters);
+    const ingested = await ingestPaths(run, state, pass, paths, counters);
     let cap: Cap = null;
     if (fetched) {
       adviseOnAccess(run);
@@ -78,7 +80,7 @@ export function crawl(run: CrawlRun, task: CrawlTask): Promise<Ending> {
     }
 
     await rememberLandings(run, state);
-    const ending = { pass, fetched, counters, cap, ...ingested, paths: task.paths };
+    const ending = { pass, fetched, counters, cap, ...ingested, paths };
     await adviseOn(run, state, ending);
     return ending;
   };

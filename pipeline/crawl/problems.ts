@@ -139,7 +139,8 @@ export async function problemsOf(
       eb.and([eb('host', '=', fileUrl(path)), eb('record', 'is not', null)]),
     );
     const missing = `${actualPath(run.layout, path)} is missing or empty`;
-    if (documents > 0) problems.push(withheld(`${missing} and would lose ${documents} documents, ${advice}`));
+    const moved = 'If it has moved, ingest it where it is now.';
+    if (documents > 0) problems.push(withheld(`${missing} and would lose ${documents} documents, ${advice} ${moved}`));
     else run.emit({ type: 'notice', code: 'source-missing', message: `${missing}.` });
   }
   // With --allow-mass-delete, an emptied folder is meant.

@@ -6,11 +6,12 @@ import { searchIndex } from '../search/sink.ts';
 import { changeFiles } from './changes/files.ts';
 import { dataset } from './dataset.ts';
 import { dropped } from './dropped.ts';
+import { markdownFiles } from './markdown/index.ts';
 import { report } from './report/index.ts';
 import { type Delivered, deliver, type Sink } from './sink.ts';
 
 /** They run side by side. One that must follow those before it waits for its `earlier`. */
-const SINKS: Sink[] = [dataset, changeFiles, dropped, report, searchIndex];
+const SINKS: Sink[] = [dataset, changeFiles, dropped, report, markdownFiles, searchIndex];
 
 export async function exportCorpus(run: CatalogRun, problems: Problem[]): Promise<Delivered> {
   const running: Promise<Delivered | undefined>[] = [];

@@ -11,6 +11,7 @@ import { eachUnit } from '../corpus/run/context.ts';
 import { type ShardFile, shardPath } from './shard-files.ts';
 import type { ShardInput, ShardSummary } from './shard-unit.ts';
 import { IN_SPAN, type Span, spansOf } from './spans.ts';
+import { WRITERS } from './writers/index.ts';
 
 /** So many are searched for repeated passages, which is enough for a notice. */
 const PROBED_SHARDS = 4;
@@ -40,7 +41,7 @@ function picksOf(catalog: Catalog, { start, end }: Span, log: Log): ShardInput['
 /** Writes the shards that are neither built nor exported yet. Each shard of documents has one with their chunks. */
 export async function buildShards(run: CatalogRun): Promise<Record<Log, Shard[]>> {
   const { layout, catalog, options } = run;
-  const formats = options.format.filter((format) => format !== 'none');
+  const formats = options.format.flatMap((format) => WRITERS.find(({ name }) => name === format)?.name ?? []);
   const spans = formats.length > 0 ? spansOf(catalog) : [];
   const exported = exportedFiles(layout);
 

@@ -13,6 +13,7 @@ const MIN_PROSE_WORDS = 10;
 
 export interface Measurable extends Pick<Document, 'url' | 'text' | 'markdown'> {
   isPlain?: boolean;
+  isCode?: boolean;
   declaredLanguage: string | null;
   statedLanguage?: StatedLanguage;
   /** Those that come from how the file was read. */
@@ -27,9 +28,9 @@ export async function measure(page: Measurable): Promise<Measures & { misdeclare
   const prose = proseOf(text, page.isPlain ? text : page.markdown);
   // A page of tables has its language in them.
   const sample = prose.words.alphabetic < MIN_PROSE_WORDS ? { text, words: scanWords(text) } : prose;
-  const detected = await (statedLanguage
-    ? checkedLanguage(sample, statedLanguage)
-    : detectLanguage(sample, declaredLanguage));
+  const detected = page.isCode
+    ? null
+    : await (statedLanguage ? checkedLanguage(sample, statedLanguage) : detectLanguage(sample, declaredLanguage));
   const language = detected?.code ?? null;
   return {
     language,

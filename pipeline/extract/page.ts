@@ -124,6 +124,7 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
   const declaredLanguage = content.declaredLanguage ?? page.headers['content-language'] ?? null;
   const measures = await measure({
     isPlain: content.isPlain,
+    isCode: content.isCode,
     flags: content.flags,
     url: page.url,
     text,

@@ -3,9 +3,11 @@ import type { Content, Converted } from '../corpus/records/content.ts';
 import type { RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Convert, OcrSettings } from '../corpus/run/converter.ts';
-import { detectFormat } from '../formats/detect.ts';
+import { detectFormat, hasExtension } from '../formats/detect.ts';
 import type { Format } from '../formats/format.ts';
 import { imageFormat } from '../formats/image.ts';
+import { source, table } from '../formats/local.ts';
+import { shortfallOf } from './check/file.ts';
 import type { ChainOptions } from './html/chain.ts';
 import { textContent } from './plain.ts';
 import { rowContent } from './row.ts';
@@ -21,7 +23,10 @@ const ROW: Format = {
 /** Detected anew, since the formats may not be those that the page was stored under. */
 export function formatOf({ url, kind, headers, body }: RawPage, formats: readonly Format[]): Format | Failure {
   if (kind === 'image') return imageFormat(body);
-  return kind === 'row' ? ROW : detectFormat(url, headers['content-type'], body, formats);
+  if (kind === 'row') return ROW;
+  const local = [source, table].find(({ name }) => name === kind);
+  if (local) return formats.find(({ plugin, extensions }) => plugin && hasExtension(url, extensions)) ?? local;
+  return detectFormat(url, headers['content-type'], body, formats);
 }
 
 /** Makes the forms of the text that a format did not give. What the format says of a document outranks the text. */
@@ -30,10 +35,19 @@ async function complete(converted: Converted, url: string, links?: string): Prom
   if (given.text !== undefined && given.markdown !== undefined) return given as Content;
   const { text, markdown, html, ...stated } = given;
   let content: Content;
-  if (markdown !== undefined) content = (await import('./markdown.ts')).markdownContent(markdown, links);
+  if (markdown !== undefined) content = (await import('./markdown.ts')).markdownContent(markdown, url, links);
   else if (html !== undefined) content = (await import('./converted-html.ts')).convertedHtmlContent(html, url, links);
   else content = textContent(text as string);
   return { ...content, ...Object.fromEntries(Object.entries(stated).filter(([, value]) => value)) };
+}
+
+/** Flags a file whose text lacks some of the words that it holds, or whose converter knows of a loss. */
+function checked({ held, ...content }: Content & Pick<Converted, 'held'>): Content {
+  if (!held) return content;
+  const flags = new Set(content.flags);
+  const known = content.shortfall ?? (flags.has('partial') ? { cause: 'file' as const } : undefined);
+  const shortfall = shortfallOf(content.text, held) ?? known;
+  return shortfall ? { ...content, shortfall, flags: [...flags.add('partial')] } : content;
 }
 
 export interface ReadOptions extends ChainOptions {
@@ -49,7 +63,7 @@ export async function readContent(page: RawPage, format: Format, options: ReadOp
       options,
       convert: (converter) => options.convert({ converter, bytes: page.body, ocr: options.ocr }),
     });
-    return 'reason' in converted ? converted : await complete(converted, page.url, options.links);
+    return 'reason' in converted ? converted : checked(await complete(converted, page.url, options.links));
   } catch (error) {
     return { reason: 'unreadable', detail: `the format ${format.name} failed: ${messageOf(error).slice(0, 500)}` };
   }

@@ -53,8 +53,13 @@ function formatByName<F extends FormatTraits>(
 ): F | undefined {
   // A wiki's page about a file ends in the file's name.
   if (html.mediaTypes.includes(type) && !url.startsWith('file:')) return undefined;
+  // A file is stored under its built-in format's type, and a plug-in may know it by its extension alone.
+  const isTypeOfName = (format: FormatTraits): boolean =>
+    format !== html && format.mediaTypes.includes(type) && hasExtension(url, format.extensions);
   const mayBeText =
-    GENERIC_TEXT.test(type) || (VAGUE.test(type) && !start.includes('\0') && !html.opening?.test(start));
+    GENERIC_TEXT.test(type) ||
+    FORMATS.some((format) => format.isText && isTypeOfName(format)) ||
+    (VAGUE.test(type) && !start.includes('\0') && !html.opening?.test(start));
   // A file that is called .html and is served as text is the source of a page.
   const goesByName = (format: F): boolean =>
     format !== (html as FormatTraits) && !format.signature && (mayBeText || !format.isText);

@@ -5,8 +5,16 @@ import { ROW_FORMATS, rowFormatOf } from '../rows/index.ts';
 import type { ContainerReader } from './item.ts';
 
 const ARCHIVES = ['.warc', '.wet'];
+const ZIPS = ['.zip', '.wacz'];
+/** Apple Mail exports a folder with a file that is called `mbox`. */
+const MAILBOXES = ['.mbox', '.mbox.gz', '/mbox'];
 
 export const isArchive = (name: string): boolean => hasExtension(name.replace(/\.(gz|zstd?)$/i, ''), ARCHIVES);
+
+export const isZip = (name: string): boolean => hasExtension(name, ZIPS);
+
+/** Whether a name is that of a file which is nothing but other files. */
+export const holdsFiles = (name: string): boolean => isZip(name) || hasExtension(name, MAILBOXES);
 
 /** What reads a file that holds many documents, if its name says that it is one. */
 export function containerOf(url: string): (() => Promise<ContainerReader>) | undefined {
@@ -16,7 +24,7 @@ export function containerOf(url: string): (() => Promise<ContainerReader>) | und
 
 /** The files that `ingest` reads, in words: ".html, .pdf or .warc". */
 export function readableFiles(formats: readonly FormatTraits[] = FORMATS): string {
-  const all = [...formats, { extensions: ARCHIVES }, ...ROW_FORMATS];
+  const all = [...formats, ...[ZIPS, MAILBOXES, ARCHIVES].map((extensions) => ({ extensions })), ...ROW_FORMATS];
   const names = [...new Set(all.flatMap(({ extensions }) => extensions.slice(0, 1)))];
   return `${names.slice(0, -1).join(', ')} or ${names.at(-1)}`;
 }

@@ -10,10 +10,12 @@ import type { IngestCounts } from '../corpus/run/events.ts';
 import type { CrawlRun } from '../crawl/context.ts';
 import type { Database, FileRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
+import { sourceLanguageOf } from '../formats/file-names.ts';
 import { Refusal } from '../rows/format.ts';
 import { type IngestRules, published } from './item.ts';
+import { mayHaveMembers, type Opener, readWithMembers } from './members/index.ts';
 import type { PassedOver } from './orphans.ts';
-import { readItems, shadowsContainer } from './read-items.ts';
+import { shadowsContainer, typeByName } from './read-items.ts';
 import type { IngestWriter } from './writer.ts';
 
 const BATCH_FILES = 512;
@@ -24,6 +26,7 @@ export interface PathIngest {
   writer: IngestWriter;
   rules: IngestRules;
   walkRules: WalkRules;
+  opener: Opener;
   passedOver: PassedOver;
   /** The files that this run has read, or has found gone. */
   touched: Set<string>;
@@ -74,7 +77,7 @@ async function keepsPages(
 /** The rows after a break may well be those that the file had before. */
 async function keepUnreadRows({ run, state, writer, token }: PathIngest, path: string, url: string): Promise<void> {
   await writer.flush();
-  await state.updatePages((eb) => eb.and([state.cameFrom([url])(eb), eb('record', 'is not', null)]), {
+  await state.updatePages((eb) => eb.and([state.heldBy(url)(eb), eb('record', 'is not', null)]), {
     reading: token,
   });
   run.emit({
@@ -82,6 +85,17 @@ async function keepUnreadRows({ run, state, writer, token }: PathIngest, path: s
     code: 'source-unread',
     message: `${path} breaks off, so the rows that it last held are kept.`,
   });
+}
+
+/** Keeps a document that cannot be taken apart tonight, with its members. Says whether the corpus has it. */
+async function keepsDocument({ run, state, writer, token }: PathIngest, url: string, why: Failure): Promise<boolean> {
+  await writer.flush();
+  if (!(await state.get('pages', [url])).get(url)?.record) return false;
+  await state.updatePages((eb) => eb('url', '=', url), { reading: token });
+  await state.updatePages(state.heldBy(url), { reading: token });
+  const message = `${url} cannot be read (${why.detail}), so what it last held is kept.`;
+  run.emit({ type: 'notice', code: 'source-unread', message });
+  return true;
 }
 
 async function readFile(
@@ -96,7 +110,10 @@ async function readFile(
   ingest.count('files');
   const from = { root, source: url, reading: token };
   // Another --encoding, --max-bytes or --column, or a plug-in, may make something else of the same file.
-  const label = encoding ? `${encoding} ` : '';
+  const prunes = run.options.prune.length > 0 && mayHaveMembers(url) ? `${JSON.stringify(run.options.prune)} ` : '';
+  const maybeSource = mayHaveMembers(url) || (sourceLanguageOf(url) && !typeByName(url, rules.formats));
+  const isSource = rules.readsSource && maybeSource;
+  const label = prunes + (encoding ? `${encoding} ` : '') + (isSource ? 'source ' : '');
   const start = 'stamp' in found && `${label}${found.stamp} ${rules.maxBytes} ${shadowsContainer(url, rules.formats)} `;
   let stamp = start ? start + JSON.stringify(rules.columns) : null;
   // A file that lies under two paths keeps the columns of the other, unless this one has its own.
@@ -112,12 +129,16 @@ async function readFile(
   if (!hasFormerPages) writer.rechecked.add(url);
   let failure = 'failure' in found ? found.failure : null;
   try {
-    for await (const item of 'size' in found ? readItems({ ...found, url }, rules) : []) {
+    for await (const item of 'size' in found ? readWithMembers({ ...found, url }, rules, ingest.opener) : []) {
       run.signal.throwIfAborted();
       if ('url' in item && item.url !== url) ingest.count('rows');
+      if ('failure' in item && item.mayPass) {
+        stamp = null;
+        if (await keepsDocument(ingest, item.url, item.failure)) continue;
+      }
       await writer.add('siteFile' in item ? { ...item, from } : { item: published(item), from });
       if (hasFormerPages && known?.reading && 'breaksOff' in item && item.breaksOff)
-        await keepUnreadRows(ingest, found.path, url);
+        await keepUnreadRows(ingest, item.member ?? found.path, item.member ?? url);
     }
   } catch (error) {
     const { syscall, path = found.path } = error as NodeJS.ErrnoException;
@@ -126,7 +147,9 @@ async function readFile(
     if (!(error instanceof Refusal)) stamp = null;
   }
   if (failure?.reason === 'unreadable') {
-    if ((hasFormerPages || stamp === null) && (await keepsPages(ingest, url, known, 'size' in found))) {
+    // A JSON file that was source code goes with --source-code.
+    const wasSource = !isSource && /^(?:\S+ )?source /.test(known?.stamp ?? '');
+    if (!wasSource && (hasFormerPages || stamp === null) && (await keepsPages(ingest, url, known, 'size' in found))) {
       ingest.kept.push(`${found.path} cannot be read (${failure.detail}), so what it last held is kept.`);
       return known && writer.add({ file: { ...known, walk: token } });
     }

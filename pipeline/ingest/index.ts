@@ -18,6 +18,8 @@ import { encodingFinder } from '../options/encodings.ts';
 import { contentsOf } from '../rows/folders.ts';
 import { filesUnder, type PathIngest, readFiles } from './files.ts';
 import type { IngestRules } from './item.ts';
+import { warcsAmong } from './members/index.ts';
+import { openerFor } from './members/opener.ts';
 import {
   lostAllDocuments,
   noteSuspects,
@@ -37,6 +39,7 @@ function rulesOf({ options, config, emit, signal }: CrawlRun, path: string): Ing
     maxBytes: options.maxBytes,
     formats: formatsWith(options.plugins),
     readsImages: options.ocr.length > 0,
+    readsSource: options.sourceCode,
     columns: columnsFor(config, options, path),
     warn: (code, message) => emit({ type: 'notice', code, message }),
     signal,
@@ -49,6 +52,12 @@ function walkRulesOf({ layout, config, options }: CrawlRun): WalkRules {
   const prunedBy = (path: string): string | undefined =>
     options.prune.length > 0 ? matching(fileUrl(storedPath(layout, path))) : undefined;
   return { skip: layout.root, choose: contentsOf, selective: { named, prunedBy } };
+}
+
+/** A document that was forgotten only as another's copy has kept its members. */
+async function isErased(state: State, url: string): Promise<boolean> {
+  if ((await state.get('pages', [url])).get(url)?.status !== 'forgotten') return false;
+  return !(await state.hasPage((eb) => eb.and([state.heldBy(url)(eb), eb('status', '!=', 'forgotten')])));
 }
 
 export interface Ingested {
@@ -78,6 +87,7 @@ export async function ingestPaths(
   const scanned = new Set<string>();
   const walkRules = walkRulesOf(run);
   const encodingAt = encodingFinder(run.layout, config, options);
+  const opener = openerFor(run, (url) => isErased(state, url));
   const passedOver: PassedOver = new Map();
   const touched = new Set<string>();
 
@@ -91,6 +101,7 @@ export async function ingestPaths(
       writer,
       rules: rulesOf(run, path),
       walkRules,
+      opener,
       passedOver,
       touched,
       encodingAt,
@@ -125,7 +136,7 @@ export async function ingestPaths(
     const earlier = await takeSuspects(state);
     await unlistNamed(state, paths.map(fileUrl));
     for (const path of paths) await scan(path, (name) => progress.count(name));
-    await resolveRevisits(state, writer, allFiles(), rulesOf(run, '.'));
+    await resolveRevisits(state, writer, warcsAmong(allFiles(), opener.spool), rulesOf(run, '.'));
     if (paths.length > 0) progress.report();
     writer.troubles.tell(notice);
     // Where a URL's winner has left, the files of those that lost to it are read again, whichever path has them.
@@ -134,14 +145,14 @@ export async function ingestPaths(
     const again = new Set([...writer.unranked, ...(roots.size > 0 ? await reopenClaims(state) : [])]);
     for (const root of await reopenRevisits(state)) again.add(root);
     for (const [root, path] of pathOf) if (again.has(root) && !result.absent.includes(path)) await scan(path, () => {});
-    await resolveRevisits(state, writer, allFiles(), rulesOf(run, '.'));
+    await resolveRevisits(state, writer, warcsAmong(allFiles(), opener.spool), rulesOf(run, '.'));
     const suspects = earlier && [...new Set([...earlier, ...touched])];
     const walked = { roots: scanned, suspects, passedOver, rechecked: writer.rechecked };
     const withOrphans = await removeOrphans(run, state, pass, walked);
     await applySiteFiles(run, state, pass.number, earlier === null || touched.size > 0);
     await noteSuspects(state, withOrphans);
   } finally {
-    await writer.close();
+    await Promise.all([writer.close(), opener.close()]);
   }
   return result;
 }

@@ -24,8 +24,12 @@ export type Item = Answer & {
   formerUrl?: string;
   /** It lists its opt-outs, so that having none is known. */
   statesOptOuts?: boolean;
-  /** Its file cannot be read any further. */
+  /** The URL of the member of its file that it is from, if it is from one. */
+  member?: string;
+  /** That member, or else its file, cannot be read any further. */
   breaksOff?: boolean;
+  /** Its failure may be the machine's, so its page and members stay, and the next run reads its file again. */
+  mayPass?: boolean;
   /** It has the body of another capture. Its failure holds only if that is not found. */
   revisit?: Revisit;
 };
@@ -48,6 +52,7 @@ export interface IngestRules {
   maxBytes: number;
   formats: readonly FormatTraits[];
   readsImages: boolean;
+  readsSource?: boolean;
   columns?: ColumnMap;
   /** For a text file or table that would be refused without it. */
   encoding?: string | null;

@@ -1,14 +1,13 @@
 import { readFile } from 'node:fs/promises';
-import { decodeText } from '../corpus/records/raw-page.ts';
 import { detectFormat, hasExtension, storedKind } from '../formats/detect.ts';
 import type { FormatTraits } from '../formats/format.ts';
 import { IMAGES, imageFormat, UNREAD_IMAGE } from '../formats/image.ts';
-import { firstBytes, NOT_UTF8, notInEncoding } from '../rows/bytes.ts';
-import { unreadable } from '../rows/format.ts';
+import { firstBytes } from '../rows/bytes.ts';
 import { tooLarge } from '../web/client/content-encoding.ts';
-import { containerOf, readableFiles } from './containers.ts';
-import { isGarbled } from './encoding.ts';
+import { containerOf, holdsFiles, readableFiles } from './containers.ts';
+import { storedText } from './encoding.ts';
 import type { ContainerReader, IngestRules, Item, SourceFile } from './item.ts';
+import { unclaimedFile } from './unclaimed.ts';
 
 const START_BYTES = 4096;
 
@@ -20,7 +19,7 @@ export function typeByName(url: string, formats: readonly FormatTraits[]): strin
 
 /** Whether a plug-in reads a file as one document that would otherwise give many. */
 export function shadowsContainer(url: string, formats: readonly FormatTraits[]): boolean {
-  return containerOf(url) !== undefined && typeByName(url, formats) !== undefined;
+  return (containerOf(url) !== undefined || holdsFiles(url)) && typeByName(url, formats) !== undefined;
 }
 
 /** The document that a file is, given the type that its name stands for. */
@@ -38,13 +37,18 @@ export function documentIn(
     return { url, kind: image.name, headers: { 'content-type': image.mediaTypes[0] }, body, status: null };
   }
   const { isText } = detectFormat(url, type, body, rules.formats) as FormatTraits;
-  const stored = { url, kind, headers: { 'content-type': type }, body, status: null };
-  if (!isText || !isGarbled(body, type)) return stored;
-  if (!rules.encoding) return { url, ...unreadable(NOT_UTF8) };
-  // The record names the encoding as a server would, so a replay needs no option.
-  const named = `${type}; charset=${rules.encoding}`;
-  if (decodeText(body, named).includes('\ufffd')) return { url, ...unreadable(notInEncoding(rules.encoding)) };
-  return { ...stored, headers: { 'content-type': named } };
+  if (isText) return storedText(url, kind, type, body, rules.encoding);
+  return { url, kind, headers: { 'content-type': type }, body, status: null };
+}
+
+/** A file over `--max-bytes` is refused, unless it is an office file that fits without its videos and pictures. */
+export async function oversized(
+  { path, url }: Omit<SourceFile, 'size'>,
+  type: string,
+  rules: IngestRules,
+): Promise<ReturnType<typeof documentIn>> {
+  const body = await (await import('../extract/office/without-media.ts')).withoutMedia(path, rules.maxBytes);
+  return body ? documentIn(url, body, type, rules) : { url, failure: tooLarge(rules.maxBytes) };
 }
 
 /** The document that a file is by its content alone, as one in JSON may be. Null if it is none. */
@@ -67,9 +71,13 @@ export async function* readItems(file: SourceFile, rules: IngestRules): ReturnTy
   const container = containerOf(url);
   const dialect = type ? null : await dialectIn(file, rules);
   if (dialect) yield dialect;
-  else if (type && file.size > rules.maxBytes) yield { url, failure: tooLarge(rules.maxBytes) };
+  else if (type && file.size > rules.maxBytes) yield await oversized(file, type, rules);
   else if (type) yield documentIn(url, await readFile(file.path), type, rules);
   else if (typeByName(url, IMAGES)) yield { url, failure: UNREAD_IMAGE };
-  else if (container) yield* (await container())(file, rules);
-  else yield { url, failure: { reason: 'unsupported-type', detail: `not ${readableFiles(rules.formats)}` } };
+  else {
+    const found = await unclaimedFile(file, rules, (body) => documentIn(url, body, 'application/octet-stream', rules));
+    if (found) yield found;
+    else if (container) yield* (await container())(file, rules);
+    else yield { url, failure: { reason: 'unsupported-type', detail: `not ${readableFiles(rules.formats)}` } };
+  }
 }

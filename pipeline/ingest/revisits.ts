@@ -4,7 +4,6 @@
 import { sha256 } from '../corpus/records/document.ts';
 import type { FileRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
-import { isArchive } from './containers.ts';
 import { type IngestRules, type Item, published } from './item.ts';
 import type { Origin } from './rivals.ts';
 import type { IngestWriter } from './writer.ts';
@@ -34,17 +33,17 @@ async function hashOfArchives(state: State, newer: FileRow[] = []): Promise<stri
   const stored = await state.db
     .selectFrom('files')
     .select(['url', 'stamp'])
-    .where((eb) => eb(eb.fn('lower', ['url']), 'like', '%.warc%'))
+    .where((eb) => eb.or(['%.warc%', '%.wacz', '%.zip'].map((name) => eb(eb.fn('lower', ['url']), 'like', name))))
     .execute();
   const stamps = new Map([...stored, ...newer].map(({ url, stamp }) => [url, stamp]));
   return sha256(JSON.stringify([...stamps].filter(([, stamp]) => stamp !== null).sort()));
 }
 
-/** Stores the revisits that the writer holds, and then their files' rows. `files` are all those of the corpus. */
+/** Stores the revisits that the writer holds, and then their files' rows. `warcs` are the paths of all archives of the corpus. */
 export async function resolveRevisits(
   state: State,
   writer: IngestWriter,
-  files: AsyncIterable<{ path: string }>,
+  warcs: AsyncIterable<string>,
   rules: IngestRules,
 ): Promise<void> {
   const held = writer.takeRevisits();
@@ -59,10 +58,9 @@ export async function resolveRevisits(
     }
   }
   const { originalsIn, revisitItems } = await import('./warc.ts');
-  for await (const found of files) {
+  for await (const path of warcs) {
     if (byKey.size === 0 || waiting.size === 0) break;
-    if (!('size' in found) || !isArchive(found.path)) continue;
-    for await (const { keys, original } of originalsIn(found.path, byKey, rules)) {
+    for await (const { keys, original } of originalsIn(path, byKey, rules)) {
       for (const revisit of keys.flatMap((key) => byKey.get(key) ?? [])) {
         if (!waiting.delete(revisit)) continue;
         const { item, from } = revisit;

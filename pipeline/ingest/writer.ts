@@ -140,7 +140,10 @@ export class IngestWriter {
     if ('target' in item) return { type: 'redirect', target: item.target };
     if ('failure' in item) {
       this.#counters.failed++;
-      if (url.startsWith(`${source}?`)) this.troubles.badRow(source, item.failure);
+      const file = item.member ?? source;
+      if (url.startsWith(`${file}?`)) this.troubles.badRow(file, item.failure);
+      else if (url.startsWith(`${source}/`) && item.failure.reason === 'unreadable')
+        this.troubles.refused(url.replace(/^file:/, ''), item.failure.detail);
       return { type: 'failure', failure: item.failure };
     }
     const isUnchanged = page?.record && page.body_hash === body_hash;

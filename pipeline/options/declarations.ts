@@ -264,6 +264,9 @@ export const OPTIONS = {
     placeholder: 'LIST',
     help: 'Read scanned pages and image files with Tesseract, in these languages, such as eng,deu',
   }),
+  sourceCode: option('extract', 'stored', toggle, false, {
+    help: 'Also read local source files, each as one listing',
+  }),
   maskPii: option('extract', 'stored', toggle, false, { help: 'Mask e-mail addresses and public IP addresses' }),
   mask: option('extract', 'stored', list(choice(MASKS)), [], {
     placeholder: 'LIST',
@@ -337,9 +340,9 @@ export const OPTIONS = {
     placeholder: 'FIELD=PATH[,PATH]',
     help: "Where the rows of this command's paths have their text, url, title or another field",
   }),
-  format: option('stages', 'stored', list(choice([...EXPORT_FORMATS, 'none']), 1), ['jsonl', 'arrow'], {
+  format: option('stages', 'stored', list(choice([...EXPORT_FORMATS, 'markdown', 'none']), 1), ['jsonl', 'arrow'], {
     placeholder: 'LIST',
-    help: `Export formats, of ${EXPORT_FORMATS.join(', ')}; or none, for no shards`,
+    help: `Export formats, of ${EXPORT_FORMATS.join(', ')}; markdown, for a file for each document; or none`,
   }),
   fields: option('stages', 'stored', list(choice(Object.keys(FIELDS) as (keyof Document)[])), [], {
     placeholder: 'LIST',

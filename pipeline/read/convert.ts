@@ -43,6 +43,7 @@ export async function convert(fetched: Fetched, options: Settings, signal?: Abor
     throw pageError(url, rejection, status);
   const { title, markdown, content_type, description, language, author, published, license } = document;
   const facts = { status, content_type, fetched_at: fetchedAt, description, language, author, published, license };
+  const partial = document.quality_flags.includes('partial');
   const metadata = {
     ...meta,
     ...facts,
@@ -50,7 +51,8 @@ export async function convert(fetched: Fetched, options: Settings, signal?: Abor
     opt_outs: document.opt_outs,
     noindex: isNoindex,
     unread_pages: document.quality_flags.includes('unread-pages'),
-    partial: document.quality_flags.includes('partial'),
+    partial,
+    partial_cause: partial ? (extraction.shortfall?.cause ?? 'file') : null,
     coverage: extraction.coverage ?? null,
     suggested_select: extraction.shortfall?.cause === 'extraction' ? extraction.shortfall.select : null,
   };

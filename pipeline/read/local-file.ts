@@ -6,15 +6,19 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { causeOf, UsageError } from '../corpus/errors.ts';
 import { formatsWith, hasExtension } from '../formats/detect.ts';
 import { OFFICE } from '../formats/office.ts';
-import { documentIn, typeByName } from '../ingest/read-items.ts';
+import { holdsFiles, isArchive } from '../ingest/containers.ts';
+import { documentIn, oversized, typeByName } from '../ingest/read-items.ts';
+import { unclaimedBody } from '../ingest/unclaimed.ts';
 import type { Settings } from '../options/settings.ts';
-import { tooLarge } from '../web/client/content-encoding.ts';
 import { withChunks } from './chunks.ts';
 import { convert } from './convert.ts';
 import { type Page, pageError } from './page.ts';
 
-/** None of these is a top-level domain, so a bare name that ends in one is no host. */
-const FILE_ENDINGS = ['.pdf', '.html', '.txt', ...OFFICE.flatMap(({ extensions }) => extensions)];
+/** A bare name that ends in one of these is no host. The two that are left out are top-level domains too. */
+const FILE_ENDINGS = [
+  ...['.pdf', '.html', '.txt', '.mdx', '.rst', '.adoc', '.ipynb', '.csv', '.tsv', '.eml', '.msg', '.mht', '.mhtml'],
+  ...OFFICE.flatMap(({ extensions }) => extensions),
+].filter((ending) => ending !== '.dot' && ending !== '.ott');
 
 /** The path, if what a person typed is one. */
 export function localPath(typed: string): string | null {
@@ -33,19 +37,23 @@ export function localPath(typed: string): string | null {
 
 export async function readLocalFile(path: string, options: Settings, signal?: AbortSignal): Promise<Page> {
   const url = pathToFileURL(path).href;
+  if ((holdsFiles(url) || isArchive(url)) && !typeByName(url, formatsWith(options.plugins)))
+    throw new UsageError(
+      `${path} holds many documents, and read takes one. Run corpusmill ingest on it, or unpack it.`,
+    );
   const rules = {
     maxBytes: options.maxBytes,
     formats: formatsWith(options.plugins),
     readsImages: options.ocr.length > 0,
+    readsSource: options.sourceCode,
     encoding: options.encoding,
   };
-  if (statSync(path).size > rules.maxBytes) throw pageError(url, tooLarge(rules.maxBytes));
-  const item = documentIn(
-    url,
-    await readFile(path),
-    typeByName(url, rules.formats) ?? 'application/octet-stream',
-    rules,
-  );
+  const named = typeByName(url, rules.formats);
+  const type = named ?? 'application/octet-stream';
+  const body = statSync(path).size > rules.maxBytes ? null : await readFile(path);
+  const item = body
+    ? ((named ? null : await unclaimedBody(url, body, rules)) ?? documentIn(url, body, type, rules))
+    : await oversized({ path, url }, type, rules);
   if ('failure' in item) throw pageError(url, item.failure);
   return withChunks(await convert({ ...item, fetchedAt: null }, options, signal), options, signal);
 }

@@ -1,4 +1,5 @@
 import type { Chunk } from '../corpus/records/chunk.ts';
+import type { Shortfall } from '../corpus/records/coverage.ts';
 import type { Failure, Reason } from '../corpus/records/reasons.ts';
 import { publishedUrl, withoutCredentials } from '../corpus/urls/credentials.ts';
 
@@ -26,6 +27,8 @@ export interface PageMetadata {
   unread_pages: boolean;
   /** Text that the page shows may be missing, as with a Document's flag `partial`. */
   partial: boolean;
+  /** Why, if it is. */
+  partial_cause: Shortfall['cause'] | null;
   /** The estimated share of a web page's content that `markdown` holds, from 0 to 1. */
   coverage: number | null;
   /** If the extractor has left much out, a value for `select` that brings it in. */

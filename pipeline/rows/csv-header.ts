@@ -2,7 +2,7 @@ import { CsvError, parse } from 'csv-parse/sync';
 import { opening } from './bytes.ts';
 
 const DELIMITERS = [',', '\t', ';', '|'];
-const EXCEL_SEPARATOR = /^"?sep=(.)"?[,;\t]*$/i;
+export const EXCEL_SEPARATOR = /^"?sep=(.)"?[,;\t]*$/i;
 /** How far into a file its header is looked for. */
 const HEADER_SEARCH = { bytes: 1 << 18, lines: 30 };
 const LINE_ENDS = ['\r\n', '\n', '\r'];

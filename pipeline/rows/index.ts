@@ -22,7 +22,7 @@ export const ROW_FORMATS: RowFormat[] = [
   { extensions: ['.arrow', '.feather', '.arrows'], load: async () => (await import('./arrow.ts')).readArrow },
 ];
 
-const LFS_POINTER = 'version https://git-lfs';
+export const LFS_POINTER = 'version https://git-lfs';
 /** A file is refused if so many rows at its start all lack the text's column. */
 const ROWS_WITHOUT_TEXT = 1000;
 const LISTED_COLUMNS = 40;

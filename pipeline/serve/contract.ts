@@ -104,6 +104,7 @@ const page = z.object({
       unread_pages: z.boolean().describe('Whether the text of scanned pages is missing'),
       partial: z.boolean().describe('Whether text that the page shows may be missing'),
       coverage: z.number().nullable().describe("The estimated share of a web page's content that was extracted"),
+      partial_cause: text.describe('Why text may be missing'),
       suggested_select: text.describe('A selector that brings in what the extractor has left out'),
     })
     .catchall(z.string().describe('An og:* tag')),

@@ -2,6 +2,7 @@ import { existsSync, rmSync } from 'node:fs';
 import type { Catalog, CatalogRun } from '../catalog/catalog.ts';
 import type { VersionRow } from '../catalog/schema.ts';
 import { UsageError } from '../corpus/errors.ts';
+import { namesIn } from '../corpus/files/atomic.ts';
 import { layoutOf } from '../corpus/files/layout.ts';
 import { sha256 } from '../corpus/records/document.ts';
 import { idsEverOf } from '../corpus/records/ids.ts';
@@ -18,16 +19,18 @@ import { dropChecksums } from '../damage/index.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { erasePassages, eraseUpserts } from '../export/changes/erase.ts';
 import { usersFiles } from '../export/swap.ts';
+import { urlsEverOf } from '../ingest/moves.ts';
 import type { RunResult } from '../library/types.ts';
 import { forgetArchived } from '../read/archive.ts';
 import { runStages } from '../run.ts';
 import { visit } from '../visit/index.ts';
+import { carriersOf, containerAmong, membersOf } from './members.ts';
 import { spellingsOf } from './names.ts';
 import { earlierAddresses, lookalikes } from './relatives.ts';
 import { removeVersions } from './remove-versions.ts';
 
 export interface ForgetResult extends RunResult {
-  /** The pages that were named, those that they have only ever redirected to, the exact copies of their text, and the earlier addresses of all these. */
+  /** The pages that were named and their members, those that they have only ever redirected to, the exact copies of their text, and the earlier addresses of all these. */
   forgotten: string[];
   /** Pages that stay in the corpus folder with the same text as some version of these, or nearly. */
   near_duplicates: string[];
@@ -40,7 +43,7 @@ async function namedPages(run: Run, state: State, typed: readonly string[]): Pro
   for (const text of typed) {
     const spellings = spellingsOf(run.layout, text);
     const known = await state.get('pages', spellings);
-    let page = spellings.map((url) => known.get(url)).find(Boolean);
+    let page = spellings.map((url) => known.get(url)).find(Boolean) ?? (await containerAmong(state, spellings));
     if (!page) {
       const address = /^https?:/i.test(text) ? parseTypedUrl(text) : null;
       if (!address) throw new UsageError(`The corpus has no page ${publishedUrl(text)}.`);
@@ -56,6 +59,13 @@ async function namedPages(run: Run, state: State, typed: readonly string[]): Pro
       throw new UsageError(
         `${page.url} is a superseded row or record, of which the corpus exports nothing. Forget its URL, ${page.requested}, or take it out of its file.`,
       );
+    const urls = urlsEverOf(run.config, page.url);
+    for (const url of urls) for (const member of await membersOf(state, url)) named.set(member.url, member);
+    urls.delete(page.url);
+    for (const url of urls) {
+      const same = (await state.get('pages', [url])).get(url) ?? (await containerAmong(state, [url]));
+      if (same) named.set(url, same);
+    }
     while (page && !named.has(page.url)) {
       named.set(page.url, page);
       // A redirect is followed only if the URL never had a text. A deleted page may redirect to the front page.
@@ -103,8 +113,11 @@ async function markForgotten(run: CatalogRun, state: State, pages: Map<string, P
   return rows;
 }
 
-function warnOfUsersFiles({ layout, emit }: Run): void {
-  const names = usersFiles(layout.export);
+function warnOfUsersFiles({ layout, options, emit }: Run): void {
+  const hidden = namesIn(layout.markdown).filter((name) => name.startsWith('.'));
+  const names = usersFiles(layout.export).flatMap((name) =>
+    name === 'markdown' && options.format.includes('markdown') ? hidden.map((own) => `${name}/${own}`) : name,
+  );
   if (names.length === 0) return;
   const message = `Your own files in ${layout.export} may still hold the text, and are yours to erase: ${names.join(', ')}.`;
   emit({ type: 'notice', code: 'forget-incomplete', message });
@@ -116,12 +129,12 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
   const creates = existsSync(layoutOf(request.corpus).archive);
   return withCorpus(request, { command: 'forget', creates, alone: true }, async (run) => {
     const { layout, catalog } = run;
-    const marked = await withState(run, async (state) => {
+    const { marked, carriers } = await withState(run, async (state) => {
       const named = await namedPages(run, state, request.urls);
       await visit(run);
       const pages = await markForgotten(run, state, named);
       await publishPageList(layout, state, run.sites);
-      return pages;
+      return { marked: pages, carriers: await carriersOf(state, pages) };
     });
     const urls = new Set(marked.map((page) => page.url));
     const ids = idsEverOf(layout, urls);
@@ -135,7 +148,12 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
       own.map(({ id }) => id),
       urls,
     );
-    const versions = [...own, ...versionsWith(catalog, 'content_hash', hashes)].map(({ id }) => id);
+    // A document is stored without its attachments, but earlier releases stored a PDF whole.
+    const current = new Map(carriers.map(({ url, record }) => [url, record]));
+    const former = versionsWith(catalog, 'url', current.keys()).filter(
+      ({ url, record }) => current.get(url) !== record,
+    );
+    const versions = [...own, ...former, ...versionsWith(catalog, 'content_hash', hashes)].map(({ id }) => id);
     await dropChecksums(layout);
     await erasePassages(run, versions);
     await removeVersions(run, versions);

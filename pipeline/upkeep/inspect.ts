@@ -25,6 +25,7 @@ import { selectFor } from '../options/select-for.ts';
 import { storedSettings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
 import { type Health, healthOf } from './health.ts';
+import { describeContainer } from './members.ts';
 import { spellingsOf } from './names.ts';
 
 export interface Status extends Health {
@@ -174,7 +175,8 @@ export function why(corpus: string, typed: string, database: string | null = nul
     const url = page?.url ?? publishedUrl(typed);
     // The files are migrated before the state.
     const listed = config.format >= 3 ? publishedUrl(url) : url;
-    const standing = page ? standingOf(page, sites) : { status: null, reason: null, detail: null };
+    const detail = page ? null : await describeContainer(state, meant);
+    const standing = page ? standingOf(page, sites) : { status: null, reason: null, detail };
     const drop = page?.record && !page.barred ? await findDrop(layout, listed) : null;
     const attempts = await state.attemptsOf(url);
     const history: PageHistory = {

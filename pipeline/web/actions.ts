@@ -105,11 +105,32 @@ export function looksLikeAction(url: string): boolean {
   );
 }
 
-/** Whether the body of a POST plainly changes something: it is a GraphQL mutation, or a form that acts or has a token. */
-export function postActs(body: string): boolean {
-  if (/^\s*[[{]/.test(body)) return /"query"\s*:\s*"(?:\s|\\[nrt])*mutation\b/.test(body);
-  if (body.startsWith('--')) return true;
-  return [...new URLSearchParams(body)].some(([name, value]) => /^_?token$/i.test(name) || parameterActs(name, value));
+const READS =
+  /^(?:autocomplete|browse|fetch|find|get|list|load|lookup|m?search|parse|quer(?:y|ies)|read|show|suggest)$/;
+const WRITES = /^(?:add|create|insert|mark|put|set|update|upsert|write)$/;
+
+/** `get_page`, `pages.get` and `getPage` each have two words. */
+const wordsIn = (name: string): string[] => name.split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])/).map(squashed);
+
+/**
+ * What a POST does, as far as it says. It acts if it is an upload, a GraphQL mutation, or has a form's token or a verb
+ * that acts. It reads if it is a GraphQL query, or if its address or its `method` or `action` has a verb that reads.
+ */
+export function effectOfPost(url: string, body: string): 'acts' | 'reads' | 'unknown' {
+  if (body.startsWith('--') || looksLikeAction(url)) return 'acts';
+  const isJson = /^\s*[[{]/.test(body);
+  const fields = isJson
+    ? [...body.matchAll(/"(\w+)"\s*:\s*"((?:[^"\\]|\\.)*)"/g)].map(([, name, value]) => [name, value])
+    : [...new URLSearchParams(body)];
+  if (!isJson && fields.some(([name, value]) => /^_?token$/i.test(name) || parameterActs(name, value))) return 'acts';
+  const graphs = fields.flatMap(([name, value]) => (name === 'query' ? value.replace(/\\[nrt]/g, ' ') : []));
+  if (graphs.some((graph) => /\bmutation\b/.test(graph) && graph.includes('{'))) return 'acts';
+  if (graphs.some((graph) => /^\s*(?:query\b|fragment\b|\{)/.test(graph))) return 'reads';
+  const { pathname, searchParams } = new URL(url);
+  const commands = [...fields, ...searchParams].filter(([name]) => ACTION_PARAMETER.test(name));
+  const words = [pathname.split('/').findLast(Boolean) ?? '', ...commands.map(([, value]) => value)].flatMap(wordsIn);
+  if (words.some((word) => acts(word) || WRITES.test(word))) return 'acts';
+  return words.some((word) => READS.test(word)) ? 'reads' : 'unknown';
 }
 
 const ACTS: Failure = { reason: 'action', detail: 'its address acts on the site, and the run is logged in there' };

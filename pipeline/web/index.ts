@@ -146,6 +146,7 @@ export class Web {
       rules: robots,
       cookies,
       isLoggedIn,
+      isAlwaysFollowed: this.restraint.isAlwaysFollowed,
       isCrawled,
       mayLose,
       signal,

@@ -103,7 +103,7 @@ describe('a Markdown file', () => {
   test('keeps its Markdown, and gets a text and a title', async () => {
     const markdown = '# The *tide* table\n\nSee [the chart](c.png).\n\n```js\nif (a) {\n  b();\n}\n```';
     expect((await extract('markdown', markdown.replaceAll('\n', '\r\n'))).document).toMatchObject({
-      markdown,
+      markdown: markdown.replace('c.png', 'https://example.com/notes/c.png'),
       title: 'The tide table',
       text: 'The tide table\n\nSee the chart.\n\nif (a) {\n  b();\n}',
       content_type: 'text/markdown',

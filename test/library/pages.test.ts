@@ -43,6 +43,7 @@ test('a page has its final URL, its Markdown and its metadata', async () => {
       unread_pages: false,
       partial: false,
       coverage: expect.any(Number),
+      partial_cause: null,
       suggested_select: null,
       'og:site_name': 'The Mill',
     },

@@ -194,7 +194,9 @@ test('the command prints the path, the address and a marked snippet, as text', a
   const { status, stdout } = await space.spawn(['search', 'turning', 'wheels']);
   expect([status, stdout]).toEqual([
     0,
-    expect.stringMatching(/^1\. The .*mill.*\n {3}file:in\/mill.md\n {3}….* \*\*Turn\*\* the \*\*wheel\*\* left\.\n$/),
+    expect.stringMatching(
+      /^1\. The .*mill.*\n {3}file:in\/mill.md#sluice\n {3}….* \*\*Turn\*\* the \*\*wheel\*\* left\.\n$/,
+    ),
   ]);
   expect(stdout).not.toContain('\u001b');
   const { hits } = JSON.parse((await space.cli(['search', 'wheel', '--json'])).stdout);

@@ -64,7 +64,7 @@ test('three tools that only read: they list, search and give documents, and see 
 
   expect(await call('list_sources')).toBe('in: 2 documents, en\nnotes: 1 document, de');
   expect(await call('search', { query: 'Who is waiting?', limit: 1 })).toBe(
-    `[1] Heron\nURL: file:in/heron.md\nSource: in\n\n${BIRDS.heron}`,
+    `[1] Heron\nURL: file:in/heron.md#heron\nSource: in\n\n${BIRDS.heron}`,
   );
   const found = async (filters) => urlsIn(await call('search', { query: 'heron', ...filters })).sort();
   expect(await found({ source: '', language: null, since: '', limit: null })).toHaveLength(2);
@@ -184,7 +184,7 @@ test('with --embed it searches by meaning, and tells the model when it cannot', 
   const endpoint = await serveEmbeddings();
   const space = await corpusOf(BIRDS, { embed: endpoint.url, embedModel: 'small' });
   const { call } = await connect(space, ['--embed', endpoint.url]);
-  expect(urlsIn(await call('search', { query: 'bird', limit: 1 }))).toEqual(['file:in/heron.md']);
+  expect(urlsIn(await call('search', { query: 'bird', limit: 1 }))).toEqual(['file:in/heron.md#heron']);
   await endpoint.site.close();
   expect(await call('search', { query: 'egret' })).toMatch(/^Searching by keywords alone.*in\/egret/s);
 });

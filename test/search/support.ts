@@ -20,7 +20,7 @@ export function searchOf({ corpus }, options = {}) {
   onTestFinished(() => searcher.close());
   const hits = async (query, filters) => (await searcher.search({ query, ...filters })).hits;
   const names = async (query, filters) =>
-    (await hits(query, filters)).map(({ url }) => url.replace(/^.*[/:]|\.\w+$/g, ''));
+    (await hits(query, filters)).map(({ url }) => url.replace(/^.*[/:]|\.\w+(?:#.*)?$/g, ''));
   return { searcher, notices, hits, names };
 }
 

@@ -149,12 +149,34 @@ test('with a login, a page that loads may ask by POST, but not save or change', 
     '/mutates': '{"query":"\\n mutation { seen }"}',
     '/saves': 'action=options&change=skin&token=abc',
     '/locks': 'call=lock&sectok=abc',
+    '/rpc': '{"method":"pages.markRead"}',
+    '/api/seen': '{"page":7}',
+    '/api/getPage': '{"page":7}',
   };
   const code = `for (const [path, body] of Object.entries(${JSON.stringify(bodies)}))
     await fetch(path, { method: 'POST', body }).catch(() => {});`;
   const site = await serveSite({ '/': app(code), '*': data(1) });
   await saidBy(site.url(), { ...RENDER, header: ['Cookie: user=ann'] });
-  expect(site.pages()).toEqual(['/', '/asks', '/lists']);
+  expect(site.pages()).toEqual(['/', '/asks', '/lists', '/api/getPage']);
+  await saidBy(site.url(), { ...RENDER, header: ['Cookie: user=ann'], alwaysFollow: ['*/api/seen'] });
+  expect(site.pages()).toContain('/api/seen');
+});
+
+test('an error for missing data is flagged beside other text too, and a file that a page can do without is not', async () => {
+  const asking = (shown) =>
+    `if (!(await fetch('/missing.json')).ok) document.querySelector('#fees').textContent = '${shown}';`;
+  const withFees = (name, shown) => ({
+    body: `<title>${name}</title><main><p>${prose(name, 200)}</p><p id="fees"></p></main><script type="module">${asking(shown)}</script>`,
+    headers: { 'content-type': 'text/html' },
+  });
+  const site = await serveSite({
+    '/broken': withFees('broken', 'Sorry, the fees could not be loaded.'),
+    '/whole': withFees('whole', 'There are no fees.'),
+  });
+  const space = workspace();
+  await space.crawl([site.url('/broken'), site.url('/whole')], RENDER);
+  const flagged = space.documents().map(({ url, quality_flags }) => [url, quality_flags.includes('partial')]);
+  expect(Object.fromEntries(flagged)).toEqual({ [site.url('/broken')]: true, [site.url('/whole')]: false });
 });
 
 test('a list without end is cut at a limit and flagged, and one with an end is not', async () => {

@@ -52,6 +52,20 @@ async function scanned(state, filter = everything) {
 }
 
 describe.each(Object.entries(STORES))('the state on %s', (_name, open) => {
+  test('finds the pages that a container holds', async () => {
+    const [state] = await open();
+    const source = 'file:in/😀.zip';
+    const inner = `${source}/b.zip`;
+    const held = (url, place = 'file') => row('', { url, source, place });
+    await state.put('pages', [
+      ...[inner, `${inner}/c.txt`, `${inner}.txt`].map((url) => held(url)),
+      held('http://a.test/in', 'line=1&in=/b.zip/rows.jsonl'),
+      held('http://a.test/out', 'line=1&in=/b.zip.jsonl'),
+    ]);
+    expect(await scanned(state, state.heldBy(inner))).toEqual([`${inner}/c.txt`, 'http://a.test/in']);
+    expect(await state.countPages(state.heldBy(source))).toBe(5);
+  });
+
   test('gives back every column as it was put, and replaces a row by its key', async () => {
     const [state] = await open();
     const page = row("it's/$1/?/\\x00/é😀", {

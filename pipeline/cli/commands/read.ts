@@ -1,3 +1,4 @@
+import type { Shortfall } from '../../corpus/records/coverage.ts';
 import type { Notify } from '../../corpus/run/notices.ts';
 import type { Command } from '../command.ts';
 import { shortfallText } from '../shortfall.ts';
@@ -28,18 +29,17 @@ export const read: Command = {
         lines: [],
         problems: [{ code: 'page-unread', message: `${result.error.message} [${result.error.reason}]` }],
       };
+    const { partial_cause: cause, suggested_select: select } = result.metadata;
     if (result.metadata.needs_javascript)
       notice(
         'needs-render',
         `The page looks as if it needs JavaScript. ${session.options.render ? "--render '**' insists on a browser" : '--render auto loads it in a browser'}.`,
       );
-    else if (result.metadata.partial) {
-      const select = result.metadata.suggested_select;
-      const why = shortfallText(select ? { cause: 'extraction', select } : { cause: 'rendering' });
-      notice('partial-page', `The page is partial: ${why}.`);
-    }
+    else if (cause) notice('partial-page', `The page is partial: ${shortfallText({ cause, select } as Shortfall)}.`);
     if (result.metadata.unread_pages)
       notice('needs-ocr', 'The text of its scanned pages is missing. --ocr LIST reads it.');
+    if (result.metadata.content_type === 'text/csv')
+      notice('read-as-table', 'The file is read as one table. ingest --column text=NAME makes a document of each row.');
     const optOuts = [...result.metadata.opt_outs, ...(result.metadata.noindex ? ['noindex'] : [])];
     if (optOuts.length > 0) notice('opt-outs', `The page opts out: ${optOuts.join(', ')}.`);
     // A corpus's stored --chunk does not change what a plain read prints.

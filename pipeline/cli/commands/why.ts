@@ -4,6 +4,7 @@ import type { Command } from '../command.ts';
 import { shortfallText } from '../shortfall.ts';
 
 function fateOf({ url, status, reason, detail, exported, id }: PageHistory): string {
+  if (status === null && detail) return `a container: ${detail}`;
   if (status === null && !URL.canParse(url)) return "unknown: give a page's whole URL, or the path of an ingested file";
   if (status === null) return 'unknown: no seed names it, and no fetched page links to it within the scope';
   if (exported) return `exported as ${id}${reason ? `, in its last good version (${reason}: ${detail})` : ''}`;

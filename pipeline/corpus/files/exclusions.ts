@@ -36,11 +36,17 @@ const VENDOR_MARKS = new Map([
 ]);
 const CACHED_FOLDERS = 1024;
 
+/** What a folder's name alone says of it. */
+export function kindOfFolderNamed(name: string): string | undefined {
+  if (TRASH.has(name.toLowerCase())) return 'a trash folder';
+  if (DEPENDENCIES.has(name.toLowerCase())) return 'a folder of dependencies';
+}
+
 function kindOfFolder(path: string): string | undefined {
   const name = basename(path).toLowerCase();
-  if (TRASH.has(name)) return 'a trash folder';
   const marks = [...ENVIRONMENT_MARKS, ...(VENDOR_MARKS.get(name) ?? [])];
-  if (DEPENDENCIES.has(name) || marks.some((mark) => existsSync(join(path, mark)))) return 'a folder of dependencies';
+  const isMarked = marks.some((mark) => existsSync(join(path, mark)));
+  return kindOfFolderNamed(name) ?? (isMarked ? 'a folder of dependencies' : undefined);
 }
 
 /** Says why a walk passes over something under one root. All paths are real: no folder on the way is a link. */

@@ -32,6 +32,7 @@ export function layoutOf(folder: string) {
     vectors: at('vectors.db'),
     export: at('export'),
     manifest: at('export', 'manifest.json'),
+    markdown: at('export', 'markdown'),
     dropped: at('dropped.jsonl'),
     changes: at('changes'),
     chunkChanges: at('changes', 'chunks'),

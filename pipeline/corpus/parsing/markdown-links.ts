@@ -1,7 +1,7 @@
 import MarkdownIt, { type Env, type Token } from 'markdown-it';
 
-/** `target` is the address in its parentheses. */
-type Rewrite = (link: { label: string; isImage: boolean; target: string }) => string;
+/** `target` is the address in its parentheses. A link by reference has its `reference`, as it was typed after the label. */
+type Rewrite = (link: { label: string; isImage: boolean; target: string; reference?: string }) => string;
 
 const parser = new MarkdownIt({ html: true });
 const LABEL = String.raw`(?:\\.|\[(?:\\.|[^[\]\\]){0,1000}\]|[^[\]\\]){0,1000}`;
@@ -13,9 +13,22 @@ const INLINE = new RegExp(
   'g',
 );
 const DEFINITION = /^[ >]*\[(?!\^)/;
+/** An address after the parenthesis of a link, or after the colon of a definition. */
+const ADDRESS = /^(\(\s*|[^[]*\[(?:\\.|[^\]\\])+\]:\s*)(<[^<>\n]+>|\S+?)(?=\)$|\s|$)/;
+const ABSOLUTE = /^[a-z][\w+.-]*:/i;
 
-/** Rewrites the links of Markdown as people type it, and nothing in its code. The definitions of links go. */
-function rewriteLinks(markdown: string, rewrite: Rewrite, rewriteHtml = (html: string): string => html): string {
+/** What a heading ends in if it states its anchor: `{#id}`, or `{: #id .class }`. */
+export const HEADING_ID = / ?\\?\{:? ?#([^\s{}\\]{1,200})(?: [^{}\n]{0,200})?\\?\}(?=[ #]{0,20}$)/m;
+
+const percent = (sign: string): string => `%${sign.charCodeAt(0).toString(16)}`;
+
+/** Rewrites the links of Markdown as people type it, and nothing in its code. By default, definitions of links go. */
+function rewriteLinks(
+  markdown: string,
+  rewrite: Rewrite,
+  rewriteHtml = (html: string): string => html,
+  rewriteDefinition?: (line: string) => string,
+): string {
   const tokens: Token[] = [];
   const found: Env = {};
   parser.block.parse(markdown, parser, found, tokens);
@@ -29,6 +42,7 @@ function rewriteLinks(markdown: string, rewrite: Rewrite, rewriteHtml = (html: s
       return rewrite({
         label: inInline(label),
         isImage: bang !== '',
+        reference: target ? undefined : source.slice(bang.length + label.length + 2),
         target: target ?? `(${href?.replace(/[()]/g, '\\$&')})`,
       });
     });
@@ -43,7 +57,9 @@ function rewriteLinks(markdown: string, rewrite: Rewrite, rewriteHtml = (html: s
     lines.fill(null, ...map)[map[0]] = rewriteHtml(type === 'html_block' ? own : inInline(own));
   }
   return lines
-    .filter((line, at) => line !== null && (isInBlock[at] || !DEFINITION.test(line)))
+    .flatMap(
+      (line, at) => (line === null || isInBlock[at] || !DEFINITION.test(line) ? line : rewriteDefinition?.(line)) ?? [],
+    )
     .join('\n')
     .trimEnd();
 }
@@ -52,6 +68,27 @@ function rewriteLinks(markdown: string, rewrite: Rewrite, rewriteHtml = (html: s
 export function withInlineLinks(markdown: string): string {
   if (!/^[ >]*\[(?!\^).+\]:/m.test(markdown)) return markdown;
   return rewriteLinks(markdown, ({ label, isImage, target }) => `${isImage ? '!' : ''}[${label}]${target}`);
+}
+
+/** Each relative address as `resolve` gives it. All else stays as it was typed. */
+export function withResolvedLinks(markdown: string, resolve: (href: string) => string | null): string {
+  if (!/\][(:]|(?:href|src)=/i.test(markdown)) return markdown;
+  const resolved = (typed: string): string | undefined => {
+    const href = parser.utils.unescapeAll(typed);
+    // What a site's generator fills in is no address yet.
+    if (ABSOLUTE.test(href) || /\{[{%]/.test(href)) return undefined;
+    return resolve(href)?.replace(/[\s()<>"'|\\]/g, (sign) => encodeURIComponent(sign).replace(/[()']/, percent));
+  };
+  const inAddress = (text: string): string =>
+    text.replace(ADDRESS, (_, before, typed) => before + (resolved(typed.replace(/^<(.*)>$/, '$1')) ?? typed));
+  const inTag = (tag: string): string =>
+    tag.replace(/(?<=\s(?:href|src)=(["']))[^"']+(?=\1)/gi, (typed) => resolved(typed) ?? typed);
+  return rewriteLinks(
+    markdown,
+    ({ label, isImage, target, reference }) => `${isImage ? '!' : ''}[${label}]${reference ?? inAddress(target)}`,
+    (text) => text.replace(/`[^`]{1,1000}`|<(?:a|img)\s[^<>]*>/gi, (tag) => (tag.startsWith('`') ? tag : inTag(tag))),
+    inAddress,
+  );
 }
 
 /** A link leaves its text, and an image its description. */

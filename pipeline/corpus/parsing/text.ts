@@ -5,6 +5,12 @@ export function withoutNuls(text: string): string {
   return text.replace(NUL, '');
 }
 
+/** Without the codes that colour a terminal, as a saved log has them. */
+export function withoutColours(text: string): string {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: they start with this one
+  return text.replace(/\x1b\[[\d;]*[mK]/g, '');
+}
+
 /** No character below the combining marks changes under NFC. V8 knows without a look that a Latin-1 string has no other. */
 export function nfc(text: string): string {
   return /[\u0300-\uffff]/.test(text) ? text.normalize('NFC') : text;

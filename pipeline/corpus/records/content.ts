@@ -1,5 +1,5 @@
 import type { ScriptNeed } from '../parsing/rendered.ts';
-import type { Check } from './coverage.ts';
+import type { Check, Tally } from './coverage.ts';
 import type { Document } from './document.ts';
 import type { QualityFlag } from './quality-flags.ts';
 import type { Failure } from './reasons.ts';
@@ -19,6 +19,8 @@ export interface Content extends Check {
   extractor?: string;
   /** The text is as its author typed it, with any code fences and bullets still in it. */
   isPlain?: boolean;
+  /** All of it is source code, which is in no human language. */
+  isCode?: boolean;
   title?: string | null;
   author?: string | null;
   /** YYYY-MM-DD. */
@@ -46,4 +48,7 @@ export interface Content extends Check {
 }
 
 /** What a format reads from a body. One form of the text is enough, and the others are made of it. */
-export type Converted = Partial<Content> & ({ text: string } | { markdown: string } | { html: string });
+export type Converted = Partial<Content> & {
+  /** The words of a file that should be in its text. If they are not, it is flagged `partial`. */
+  held?: Tally;
+} & ({ text: string } | { markdown: string } | { html: string });

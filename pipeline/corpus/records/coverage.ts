@@ -2,10 +2,19 @@
 
 /** Why a page is flagged `partial`. */
 export type Shortfall =
+  /** It is an e-mail or a PDF that was read without its attachments. */
+  | { cause: 'attachments' }
   /** It needs scripts; its rendering met a limit; or it came with the flag, as a row of an export does. */
   | { cause: 'scripts' | 'rendering' | 'earlier' }
+  /** It takes text from another file, which is never read. */
+  | { cause: 'include' }
   /** The extractor left much out, which `--select` with this selector brings in. */
-  | { cause: 'extraction'; select: string };
+  | { cause: 'extraction'; select: string }
+  /** Not all that a PDF or an office file holds came out. `words` is about how many did not, if that is known. */
+  | { cause: 'file'; words?: number };
+
+/** How often a file holds each word and number. */
+export type Tally = Map<string, number>;
 
 export interface Check {
   /** The share of a web page's content that its Document is estimated to hold, in hundredths from 0 to 1. */

@@ -17,9 +17,11 @@ export interface RawPage {
   body: Buffer;
 }
 
+const PLAIN_TYPE = /^text\/(?:x-)?(?:plain|markdown|mdx|rst|prs\.fallenstein|asciidoc)\b|^application\/x-ipynb/i;
+
 function sniffing(contentType: string | undefined): Parameters<typeof getEncoding>[1] {
   // In plain text, a <meta charset> is only something that the text talks about. A byte order mark still wins.
-  const plain = /^text\/(?:plain|(?:x-)?markdown)\b/i.test(contentType ?? '') ? 'utf-8' : undefined;
+  const plain = PLAIN_TYPE.test(contentType ?? '') ? 'utf-8' : undefined;
   const transportLayerEncodingLabel = /charset\s*=\s*"?([^\s";,]+)/i.exec(contentType ?? '')?.[1] ?? plain;
   // The sniffer searches for a <meta> even when the header has settled the matter. A byte order mark takes 3 bytes.
   const maxBytes = /^utf-?8$/i.test(transportLayerEncodingLabel ?? '') ? 3 : 65536;

@@ -11,7 +11,7 @@ export interface OcrSettings {
 }
 
 export interface Job {
-  converter: 'pdf' | 'office' | 'image';
+  converter: 'pdf' | 'office' | 'image' | 'msg' | 'portfolio' | 'unpack-msg' | 'unpack-pdf';
   bytes: Buffer;
   ocr?: OcrSettings;
 }
@@ -20,7 +20,7 @@ export interface Job {
 export type Mishap = Failure & { mayPass: true };
 
 /** `progress` starts the time limit anew. It is for work that has a limit of its own. */
-export type Converter = (job: Job, progress: () => void) => Promise<Converted | Failure>;
+export type Converter<Result = Converted> = (job: Job, progress: () => void) => Promise<Result | Failure>;
 
 /** Has a job done within the limits on one document. */
 export type Convert = (job: Job) => Promise<Converted | Failure>;

@@ -108,8 +108,9 @@ function formatsOf({ options }: CrawlRun): unknown {
 
 /** A file is read only when its stamp differs, so the stamps of those with a refused document are cleared. */
 async function rereadRefusedFiles({ db }: State): Promise<void> {
-  // A document in JSON that no format knew was taken for a data set, and found to be none.
-  const wasNoDataSet: PageFilter = (eb) => eb('reason', '=', 'unreadable').and('source', 'like', '%.json');
+  // A table, or a document in JSON that no format knew, was taken for a data set, and found to be none.
+  const wasNoDataSet: PageFilter = (eb) =>
+    eb('reason', '=', 'unreadable').and(eb.or(['%.json', '%.csv', '%.tsv'].map((name) => eb('source', 'like', name))));
   const refused = db
     .selectFrom('pages')
     .select('source')

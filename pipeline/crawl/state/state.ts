@@ -211,6 +211,21 @@ export class State {
     return (eb) => eb('source', 'in', sources).and(sortKey(sql.ref('source')), 'in', keys);
   }
 
+  /** The pages within the container at a `file:` URL. That is a file on disk, or a member of one: `file:a.zip/b.eml`. */
+  heldBy(url: string): PageFilter {
+    const outer = [...url.matchAll(/\//g)].map(({ index }) => url.slice(0, index));
+    const start = sql`substr(url, 1, ${sql.lit([...url].length + 1)})`;
+    // A row or record with a URL of its own has the member's path at the end of its place.
+    const isPlacedIn = (source: string): Expression<SqlBool> =>
+      sql`(source = ${source} and replace(place || '/', ${`&in=${url.slice(source.length)}/`}, '') != place || '/')`;
+    return (eb) =>
+      eb.and([
+        this.cameFrom([url, ...outer])(eb),
+        eb('url', '!=', url),
+        eb.or([eb('source', '=', url), eb(start, 'in', [`${url}/`, `${url}?`]), ...outer.map(isPlacedIn)]),
+      ]);
+  }
+
   /** A file is read only when its stamp differs. This clears the stamps of the files that these pages came from. */
   async rereadFiles(pages: Pick<PageRow, 'source'>[]): Promise<void> {
     for (const urls of batches([...new Set(pages.flatMap(({ source }) => source ?? []))], 1024))

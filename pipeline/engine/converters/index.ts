@@ -48,7 +48,7 @@ class ConverterProcess {
     });
   }
 
-  async convert(job: Job, signal: AbortSignal): Promise<Converted | Failure> {
+  async convert<Result>(job: Job, signal: AbortSignal): Promise<Result | Failure> {
     const child = this.#child;
     const stop = (): void => void this.close();
     let [step, isOverdue] = [0, false];
@@ -60,13 +60,13 @@ class ConverterProcess {
         stop();
       },
     );
-    const answered = new Promise<Converted | Failure>((resolve) => {
+    const answered = new Promise<Result | Failure>((resolve) => {
       child.on('message', (message: Message) => {
         step++;
         if (message === 'progress') return;
         // What one document leaves in memory must not count against the next.
         this.isReusable &&= message.rss < this.#limits.heapMiB * 2 ** 19;
-        resolve(message.result);
+        resolve(message.result as Result | Failure);
       });
     });
     signal.addEventListener('abort', stop);
@@ -111,12 +111,12 @@ export class Converters {
     this.#limits = limits;
   }
 
-  async convert(job: Job, signal: AbortSignal): Promise<Converted | Failure> {
+  async convert<Result = Converted>(job: Job, signal: AbortSignal): Promise<Result | Failure> {
     this.wereUsed = true;
     const converter =
       [...this.#idle.keys()].findLast(({ isReusable }) => isReusable) ?? new ConverterProcess(this.#limits);
     this.#wake(converter);
-    const result = await converter.convert(job, signal);
+    const result = await converter.convert<Result>(job, signal);
     if (converter.isReusable)
       this.#idle.set(converter, setTimeout(() => this.#wake(converter).close(), IDLE_MS).unref());
     else await converter.close();

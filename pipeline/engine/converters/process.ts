@@ -3,16 +3,19 @@
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { messageOf } from '../../corpus/errors.ts';
-import type { Converted } from '../../corpus/records/content.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Converter, Job } from '../../corpus/run/converter.ts';
 
-export type Message = 'progress' | { result: Converted | Failure; rss: number };
+export type Message = 'progress' | { result: unknown; rss: number };
 
-const CONVERTERS: Record<Job['converter'], () => Promise<{ convert: Converter }>> = {
+const CONVERTERS: Record<Job['converter'], () => Promise<{ convert: Converter<unknown> }>> = {
   pdf: () => import('../../extract/pdf/index.ts'),
   office: () => import('../../extract/office/index.ts'),
   image: () => import('../../extract/ocr/index.ts'),
+  msg: () => import('../../extract/mail/msg.ts'),
+  portfolio: () => import('../../extract/pdf/attachments.ts'),
+  'unpack-msg': async () => ({ convert: (await import('../../extract/mail/msg.ts')).unpack }),
+  'unpack-pdf': async () => ({ convert: (await import('../../extract/pdf/attachments.ts')).unpack }),
 };
 
 // On a few files, V8's optimising compilers cost more than they save. This keeps them for the code that runs most.

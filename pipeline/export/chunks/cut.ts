@@ -65,7 +65,7 @@ export function cutDocument(
   const isHuge = hasTooManyParts(body);
   // Markdown with signposts is extraction's own, and holds only what is shown.
   let shown: Shown = { lines: [], signposts };
-  if (!isHuge) shown = signposts.length > 0 ? { lines: body.split('\n'), signposts } : shownOf(body);
+  if (!isHuge) shown = signposts.length > 0 ? { lines: body.split('\n'), signposts } : shownOf(body, type);
   const splitter = new Splitter(limits, shown.signposts);
   const start = { frames: [], glue: '', cut: CUTS.block, line: 0 };
   if (isHuge) splitter.addText({ ...start, text: body }, false);

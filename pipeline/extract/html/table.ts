@@ -27,7 +27,9 @@ function spanOf(value: string | undefined, most: number): number {
 
 function isLayout(table: Element, rows: Element[][]): boolean {
   const { role } = table.attributes;
-  if (role === 'presentation' || role === 'none' || rows.every((row) => row.length < 2)) return true;
+  // A converter says so where it has found a table of one column.
+  const isSingle = rows.every((row) => row.length < 2) && table.attributes.other('data-columns') !== '1';
+  if (role === 'presentation' || role === 'none' || isSingle) return true;
   if (findIn(table, ({ name }) => name === 'table')) return true;
   const cells = rows.flat();
   if (cells.some(({ name }) => name === 'th')) return false;

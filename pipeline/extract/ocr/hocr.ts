@@ -50,6 +50,21 @@ function sheetOf(page: Element, number: number, longerSide: number): Sheet {
   return plainSheet(number, boxOf(page).right, boxOf(page).bottom, words);
 }
 
+/** How sure Tesseract is of a page's characters, in percent, and whether most run up or down it. Null if it has none. */
+export function legibilityOf(hocr: string): { confidence: number; isSideways: boolean } | null {
+  let [characters, sure, tall] = [0, 0, 0];
+  for (const word of elementsIn(parseXml(hocr), 'span')) {
+    const [confidence] = property(word, 'x_wconf');
+    if (confidence === undefined) continue;
+    const { length } = textIn(word);
+    const [left, top, right, bottom] = property(word, 'bbox');
+    characters += length;
+    sure += length * confidence;
+    if (length > 2) tall += bottom - top > right - left ? length : -length;
+  }
+  return characters > 0 ? { confidence: sure / characters, isSideways: tall > 0 } : null;
+}
+
 /** The pages, numbered from `first`, and each scaled to have a longer side of so many points. */
 export function sheetsOf(hocr: string, first: number, longerSide: number): Sheet[] {
   const pages = elementsIn(parseXml(hocr), 'div').filter(({ attribs }) => attribs.class === 'ocr_page');

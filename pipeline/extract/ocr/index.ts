@@ -1,11 +1,13 @@
 import { existsSync } from 'node:fs';
-import { readCached, writeCached } from '../../corpus/files/cache.ts';
+import { readCached, stepKey, writeCached } from '../../corpus/files/cache.ts';
 import type { Converter, OcrSettings } from '../../corpus/run/converter.ts';
 import { documentOf } from '../pdf/document.ts';
 import { layOut } from '../pdf/page.ts';
+import type { Reader } from '../pdf/reader.ts';
 import type { Sheet } from '../pdf/sheet.ts';
 import { sheetsOf } from './hocr.ts';
-import { runTesseract } from './tesseract.ts';
+import { imageAsPdf, readImage } from './tesseract.ts';
+import { readUpright } from './turns.ts';
 
 const DPI = 300;
 /** A poster is drawn coarser, so that its longer side has this many pixels. */
@@ -13,15 +15,11 @@ const MAX_PIXELS = 6000;
 /** An image is taken for a page of A4, whose longer side has this many points. */
 const A4 = 842;
 
-async function once(
-  { languages, cache }: OcrSettings,
-  page: number,
-  read: () => Promise<string | null>,
-): Promise<string | null> {
-  const path = cache && `${cache}-${encodeURIComponent(languages.join(' '))}-${page}`;
+async function once({ languages, cache }: OcrSettings, page: number, read: () => Promise<string>): Promise<string> {
+  const path = cache && `${cache}-${stepKey('ocr', languages)}-${page}`;
   if (path && existsSync(path)) return readCached<string>(path);
   const hocr = await read();
-  if (path && hocr !== null) await writeCached(path, hocr);
+  if (path && hocr !== '') await writeCached(path, hocr);
   return hocr;
 }
 
@@ -29,13 +27,31 @@ async function once(
 export async function recognize(
   { number, width, height }: Sheet,
   ocr: OcrSettings,
-  draw: (dpi: number) => Promise<Uint8Array>,
+  draw: (dpi: number, quarters: number) => Promise<Uint8Array>,
   progress: () => void,
 ): Promise<Sheet | undefined> {
   const longerSide = Math.max(width, height);
   const dpi = Math.min(DPI, (MAX_PIXELS * 72) / longerSide);
-  const hocr = await once(ocr, number, async () => runTesseract(await draw(dpi), ocr.languages, progress, dpi));
-  return sheetsOf(hocr ?? '', number, longerSide)[0];
+  const read = async (quarters: number): Promise<string> =>
+    (await readImage(await draw(dpi, quarters), ocr.languages, progress, dpi)).join('');
+  return sheetsOf(await once(ocr, number, async () => readUpright(await read(0), read)), number, longerSide)[0];
+}
+
+/** The hOCR of an image file. To be turned, it goes into a PDF: only Tesseract decodes every kind of image. */
+async function readPages(image: Buffer, { languages }: OcrSettings, progress: () => void): Promise<string> {
+  let opening: Promise<Reader | null> | undefined;
+  const turned = async (page: number, quarters: number): Promise<string> => {
+    opening ??= imageAsPdf(image, languages, progress)
+      .then(async (pdf) => pdf && (await import('../pdf/pdfium/index.ts')).open(pdf))
+      .catch(() => null);
+    const drawn = await (await opening)?.draw(page, 72, quarters).catch(() => null);
+    return drawn ? (await readImage(drawn, languages, progress)).join('') : '';
+  };
+  let hocr = '';
+  for (const [at, page] of (await readImage(image, languages, progress)).entries())
+    hocr += await readUpright(page, (quarters) => turned(at + 1, quarters));
+  await (await opening)?.close();
+  return hocr;
 }
 
 /** Whether a TIFF file points at more pages than were read. Tesseract stops without a word where one is cut off. */
@@ -53,7 +69,7 @@ function hasMorePages(image: Buffer, read: number): boolean {
 export const convert: Converter = async ({ bytes, ocr }, progress) => {
   const unread = (detail: string) => ({ text: '', markdown: '', rejection: { reason: 'unreadable' as const, detail } });
   if (!ocr) return { ...unread('an image, whose text needs --ocr'), flags: ['unread-pages'] };
-  const sheets = sheetsOf((await once(ocr, 1, () => runTesseract(bytes, ocr.languages, progress))) ?? '', 1, A4);
+  const sheets = sheetsOf(await once(ocr, 1, () => readPages(bytes, ocr, progress)), 1, A4);
   if (sheets.length === 0)
     return { ...unread('an image that is broken, or too large for OCR'), flags: ['unread-pages'] };
   return {

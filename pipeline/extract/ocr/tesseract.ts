@@ -42,19 +42,16 @@ export async function requireTesseract(languages: readonly string[]): Promise<vo
 }
 
 /**
- * An image's text as hOCR, or null if Tesseract fails or runs past a limit. The bytes must be an image: anything else
+ * What Tesseract writes for an image, or null if Tesseract fails or runs past a limit. The bytes must be an image: anything else
  * it takes for a list of files and URLs to read. `progress` is called for as long as it may go on.
  */
-export async function runTesseract(
+async function run(
   image: Uint8Array,
   languages: readonly string[],
+  flags: string[],
   progress: () => void,
-  dpi?: number,
-): Promise<string | null> {
-  // Mode 1 also turns a page that lies on its side, which needs the data called osd.
-  const mode = (await installedLanguages())?.includes('osd') ? '1' : '3';
-  const command = ['tesseract', 'stdin', 'stdout', '-l', languages.join('+'), '--psm', mode];
-  command.push(...(dpi ? ['--dpi', String(Math.round(dpi))] : []), '-c', 'tessedit_create_hocr=1');
+): Promise<Buffer | null> {
+  const command = ['tesseract', 'stdin', 'stdout', '-l', languages.join('+'), ...flags];
   // A small file can hold a huge picture. Only Linux enforces this limit.
   if (process.platform === 'linux')
     command.unshift('sh', '-c', `ulimit -v ${2 * DOCUMENT_LIMITS.heapMiB * 1024}; exec "$@"`, 'sh');
@@ -74,5 +71,29 @@ export async function runTesseract(
   child.stdin.on('error', () => {}).end(image);
   const status = await new Promise((resolve) => child.on('close', resolve).on('error', resolve));
   endWatch();
-  return status === 0 ? Buffer.concat(chunks).toString() : null;
+  return status === 0 ? Buffer.concat(chunks) : null;
+}
+
+/** The hOCR of each page of an image. */
+export async function readImage(
+  image: Uint8Array,
+  languages: readonly string[],
+  progress: () => void,
+  dpi?: number,
+): Promise<string[]> {
+  const flags = ['--psm', '3', ...(dpi ? ['--dpi', String(Math.round(dpi))] : []), '-c', 'tessedit_create_hocr=1'];
+  const hocr = (await run(image, languages, flags, progress))?.toString() ?? '';
+  return hocr
+    .split('</body>')[0]
+    .split(/(?=<div class=.ocr_page)/)
+    .slice(1);
+}
+
+/** An image as a PDF with a point for each pixel. Mode 13 takes a page for one line, and so spends no time on it. */
+export function imageAsPdf(
+  image: Uint8Array,
+  languages: readonly string[],
+  progress: () => void,
+): Promise<Buffer | null> {
+  return run(image, languages, ['--psm', '13', '--dpi', '72', '-c', 'tessedit_create_pdf=1'], progress);
 }

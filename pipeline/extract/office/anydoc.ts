@@ -1,8 +1,8 @@
 // anydoc reads text documents and presentations into a tree, which is written here as HTML.
 
 import type { Block, Document, Format, Inline, List, Table } from '@firecrawl/anydoc';
-import { escapeAttribute, escapeText } from 'entities/escape';
-import { commentsHtml, SLIDE_START, unmarked } from './marks.ts';
+import { escapeText } from 'entities/escape';
+import { commentsHtml, INDENT, linkStart, SLIDE_START, unmarked } from './marks.ts';
 import { ENCRYPTED, Refusal } from './package.ts';
 
 const STYLES = [
@@ -23,25 +23,68 @@ function labelOf(marker: string, number: number): string {
   return `${marker.startsWith('upper') ? label.toUpperCase() : label}.`;
 }
 
+/** What a note is that is no footnote. `after` is another, without a mark of its own, that comes before it. */
+export interface Aside {
+  is: 'box' | 'comment' | 'gap';
+  author?: string;
+  after?: string;
+}
+
+/** Nests the items of a flat list by their marks. */
+function nested(items: string[]): string {
+  let depth = 0;
+  const html = items.map((item, at) => {
+    const [before, parts] = [depth, item.split(INDENT)];
+    depth = at === 0 ? 0 : Math.min(parts.length - 1, before + 1);
+    const step = depth > before ? '<ul>' : `</li>${'</ul></li>'.repeat(before - depth)}`;
+    return `${at === 0 ? '' : step}<li>${parts.join('')}`;
+  });
+  return `${html.join('')}</li>${'</ul></li>'.repeat(depth)}`;
+}
+
 class Writer {
   /** The number of each note, in the order of their marks. */
   readonly #numbers = new Map<string | undefined, number>();
   readonly #comments: string[] = [];
   /** The notes that have any text. */
   readonly #notes = new Set<string | undefined>();
+  readonly #asides: ReadonlyMap<string, Aside>;
+  /** The blocks of those that have yet to be written, and the ids of those that the present block has marks of. */
+  readonly #unwritten = new Map<string, Block[]>();
+  readonly #marked: string[] = [];
   #isInTable = false;
 
+  constructor(asides: ReadonlyMap<string, Aside>) {
+    this.#asides = asides;
+  }
+
   document({ blocks, notes }: Document): string {
-    for (const { id, blocks: own } of notes)
-      if (/"text":"[^"]*[\p{L}\p{N}]/u.test(JSON.stringify(own))) this.#notes.add(id);
-    const withComments = (html: string): string => html + commentsHtml(this.#comments.splice(0));
+    for (const { id, blocks: own } of notes) {
+      if (!/"text":"[^"]*[\p{L}\p{N}]/u.test(JSON.stringify(own))) continue;
+      if (!this.#asides.has(id)) this.#notes.add(id);
+      else if (this.#asides.get(id)?.is !== 'gap') this.#unwritten.set(id, own);
+    }
+    const withComments = (html: string): string =>
+      html + this.#asidesHtml(this.#marked.splice(0)) + commentsHtml(this.#comments.splice(0));
     const body = blocks.map((block) => withComments(this.#block(block)));
+    body.push(this.#asidesHtml([...this.#unwritten.keys()]));
     const ends = notes
       .filter(({ id }) => this.#notes.has(id))
       .map(
         ({ id, blocks: own }) => `<div id="footnote-${this.#numberOf(id)}">${withComments(this.#blocks(own))}</div>`,
       );
     return [...body, ...ends].join('');
+  }
+
+  #asidesHtml(ids: string[]): string {
+    const html = ids.map((id) => {
+      const { is, author } = this.#asides.get(id) as Aside;
+      const own = this.#blocks(this.#unwritten.get(id));
+      this.#unwritten.delete(id);
+      if (is === 'box' || own === '') return own;
+      return `<blockquote>${own.replace('<p>', (tag) => (author ? `${tag}${escapeText(author)}: ` : tag))}</blockquote>`;
+    });
+    return html.join('');
   }
 
   #numberOf(note: string | undefined): number {
@@ -84,7 +127,10 @@ class Writer {
     if (kind === 'lineBreak') return '<br>';
     if (kind === 'noteRef' && this.#notes.has(noteId))
       return `<a href="#footnote-${this.#numberOf(noteId)}">${this.#numberOf(noteId)}</a>`;
-    if (target?.kind === 'external') return `<a href="${escapeAttribute(target.value)}">${this.#inlines(content)}</a>`;
+    const asides: string[] = [];
+    for (let id = noteId; id !== undefined && this.#asides.has(id); id = this.#asides.get(id)?.after) asides.push(id);
+    for (const id of asides.reverse()) this.#marked.push(id);
+    if (target && target.kind !== 'anchor') return `${linkStart(target.value)}${this.#inlines(content)}</a>`;
     if (text === undefined) return this.#inlines(content);
     // Two numbers that a tab sets apart must not come to look like one.
     const html = unmarked(text.replace(/(?<=\d)\t+(?=\d)/g, ' | '), this.#comments);
@@ -97,9 +143,9 @@ class Writer {
       const counted = marker === 'decimal' ? `${start + at}.` : labelOf(marker, start + at);
       const label = isCounted || marker === 'bullet' || first?.list ? '' : `${escapeText(markerLabel ?? counted)} `;
       const box = checked === undefined ? '' : `<input type="checkbox"${checked ? ' checked' : ''}>`;
-      return `<li>${first ? this.#block(first, box + label) : label}${this.#blocks(rest)}</li>`;
+      return `${first ? this.#block(first, box + label) : label}${this.#blocks(rest)}`;
     });
-    return isCounted ? `<ol start="${start}">${html.join('')}</ol>` : `<ul>${html.join('')}</ul>`;
+    return isCounted ? `<ol start="${start}">${nested(html)}</ol>` : `<ul>${nested(html)}</ul>`;
   }
 
   #table({ grid, headerRows, kind }: Table): string {
@@ -131,7 +177,7 @@ class Writer {
   }
 }
 
-export async function anydocHtml(bytes: Buffer, format: string): Promise<string> {
+export async function anydocHtml(bytes: Buffer, format: string, asides = new Map<string, Aside>()): Promise<string> {
   const { toDocument } = await import('@firecrawl/anydoc').catch(() => {
     throw new Refusal(
       'unreadable',
@@ -142,5 +188,5 @@ export async function anydocHtml(bytes: Buffer, format: string): Promise<string>
     if (error.code === 'encrypted') throw new Refusal('unreadable', ENCRYPTED);
     throw error.code === 'resourceLimit' ? new Refusal('too-large', error.message) : error;
   });
-  return new Writer().document(document);
+  return new Writer(asides).document(document);
 }

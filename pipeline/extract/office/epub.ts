@@ -3,9 +3,12 @@
 import { escapeText } from 'entities/escape';
 import { DomUtils, parseDocument } from 'htmlparser2';
 import type { Converted } from '../../corpus/records/content.ts';
+import type { Tally } from '../../corpus/records/coverage.ts';
+import { tally } from '../check/file.ts';
 import { LOWERED, RAISED } from '../html/looks.ts';
 import { type Styled, StyleSheet } from '../html/style-sheet.ts';
 import { type Element, elementsIn, parseXml, textIn } from '../xml.ts';
+import { heldInChapter } from './held.ts';
 import { type Package, Refusal, resolvePart } from './package.ts';
 import { dublinCore } from './properties.ts';
 
@@ -25,7 +28,13 @@ function applyStyles(root: ReturnType<typeof parseDocument>, book: StyleSheet): 
 }
 
 /** A chapter's body. Each id gets the chapter's number, and only the links to notes and to the web stay links. */
-function chapterHtml(xhtml: string, path: string, numbers: ReadonlyMap<string, number>, styles: StyleSheet): string {
+function chapterHtml(
+  xhtml: string,
+  path: string,
+  numbers: ReadonlyMap<string, number>,
+  styles: StyleSheet,
+  held: Tally,
+): string {
   const html = xhtml
     .replace(/<!\[CDATA\[(.*?)\]\]>/gs, (_, text) => escapeText(text))
     .replace(SELF_CLOSED, '<$1$2></$1>')
@@ -49,7 +58,9 @@ function chapterHtml(xhtml: string, path: string, numbers: ReadonlyMap<string, n
     else delete attribs.href;
   }
   const [body] = elementsIn(root, 'body');
-  return `<div>${DomUtils.getInnerHTML(body ?? root, { encodeEntities: 'utf8' })}</div>`;
+  const inner = DomUtils.getInnerHTML(body ?? root, { encodeEntities: 'utf8' });
+  tally(heldInChapter(inner), held);
+  return `<div>${inner}</div>`;
 }
 
 export function readEpub(file: Package): Converted {
@@ -75,10 +86,14 @@ export function readEpub(file: Package): Converted {
   const reservations = elementsIn(opf, 'meta').filter(
     ({ attribs }) => (attribs.property ?? attribs.name) === 'tdm:reservation',
   );
+  const held: Tally = new Map();
   return {
     ...dublinCore(source),
+    held,
     license: textIn(elementsIn(opf, 'rights')[0]).slice(0, 300),
     metas: reservations.map((meta) => ({ name: 'tdm-reservation', content: meta.attribs.content ?? textIn(meta) })),
-    html: [...numbers.keys()].map((chapter) => chapterHtml(file.required(chapter), chapter, numbers, styles)).join(''),
+    html: [...numbers.keys()]
+      .map((chapter) => chapterHtml(file.required(chapter), chapter, numbers, styles, held))
+      .join(''),
   };
 }

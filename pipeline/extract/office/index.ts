@@ -2,9 +2,11 @@ import CFB from 'cfb';
 import { messageOf } from '../../corpus/errors.ts';
 import type { Converted } from '../../corpus/records/content.ts';
 import type { Converter } from '../../corpus/run/converter.ts';
+import { tally } from '../check/file.ts';
 import { childrenOf, localName, parseXml } from '../xml.ts';
 import { anydocHtml } from './anydoc.ts';
 import { readEpub } from './epub.ts';
+import { heldInOpenDocument, heldInOpenXml } from './held.ts';
 import { mendDoc } from './mend/doc.ts';
 import { mendBody, mendSpans } from './mend/open-document.ts';
 import { mendDocx, mendPptx } from './mend/open-xml.ts';
@@ -12,7 +14,7 @@ import { mendPpt } from './mend/ppt.ts';
 import { mendRtf } from './mend/rtf.ts';
 import { ENCRYPTED, Package, Refusal } from './package.ts';
 import { dublinCore, type Properties, rtfInfo, summaryInformation } from './properties.ts';
-import { workbookHtml } from './sheets/html.ts';
+import { workbookContent } from './sheets/html.ts';
 import { readOds } from './sheets/ods.ts';
 import { readXls } from './sheets/xls.ts';
 import { readXlsx } from './sheets/xlsx.ts';
@@ -21,9 +23,14 @@ async function readOpenXml(file: Package): Promise<Converted> {
   const main = file.find('', 'officeDocument');
   const root = localName(childrenOf(parseXml(file.required(main).slice(0, 10_000)))[0]?.name ?? '');
   const properties = dublinCore(file.text(file.find('', 'core-properties')));
-  if (root === 'workbook') return { ...properties, html: workbookHtml(readXlsx(file, main)) };
-  (root === 'presentation' ? mendPptx : mendDocx)(file, main);
-  return { ...properties, html: await anydocHtml(await file.zipped(), root === 'presentation' ? 'pptx' : 'docx') };
+  if (root === 'workbook') return { ...properties, ...workbookContent(readXlsx(file, main)) };
+  const parts = (root === 'presentation' ? mendPptx : mendDocx)(file, main);
+  const held = tally(parts.map((path) => heldInOpenXml(file.text(path))).join(' '));
+  return {
+    ...properties,
+    held,
+    html: await anydocHtml(await file.zipped(), root === 'presentation' ? 'pptx' : 'docx'),
+  };
 }
 
 async function readOpenDocument(file: Package): Promise<Converted> {
@@ -31,9 +38,11 @@ async function readOpenDocument(file: Package): Promise<Converted> {
   const [, body] = /<office:body>\s*<office:(\w+)/.exec(file.required('content.xml')) ?? [];
   const properties = dublinCore(file.text('meta.xml'), true);
   mendSpans(file);
-  if (body === 'spreadsheet') return { ...properties, html: workbookHtml(readOds(file.text('content.xml'))) };
-  mendBody(file);
-  return { ...properties, html: await anydocHtml(await file.zipped(), body === 'presentation' ? 'odp' : 'odt') };
+  if (body === 'spreadsheet')
+    return { ...properties, ...workbookContent(readOds(file.text('content.xml'), file.text('styles.xml'))) };
+  mendBody(file, body === 'presentation');
+  const held = tally(heldInOpenDocument(file.text('content.xml')));
+  return { ...properties, held, html: await anydocHtml(await file.zipped(), body === 'presentation' ? 'odp' : 'odt') };
 }
 
 function parseCompoundFile(bytes: Buffer): CFB.CFB$Container {
@@ -59,29 +68,34 @@ async function readCompoundFile(bytes: Buffer): Promise<Converted> {
     // The text is of use without them.
   }
   const workbook = stream('Workbook');
-  if (workbook) return { ...properties, html: workbookHtml(readXls(workbook)) };
+  if (workbook) return { ...properties, ...workbookContent(readXls(workbook)) };
   const [name, format] = stream('WordDocument') ? ['WordDocument', 'doc'] : ['PowerPoint Document', 'ppt'];
   const text = stream(name);
   // Excel 95 has another stream, and anydoc calls every workbook xlsx.
   if (!text) return { ...properties, html: await anydocHtml(bytes, 'xlsx') };
-  const changes = format === 'doc' ? mendDoc(text, stream) : mendPpt(text);
-  CFB.utils.cfb_add(compound, `/${name}`, text);
+  const { streams, held, asides, restore } = format === 'doc' ? mendDoc(text, stream) : mendPpt(text);
+  for (const [own, content] of Object.entries(streams)) CFB.utils.cfb_add(compound, `/${own}`, content);
   const written: Buffer = CFB.write(compound, { type: 'buffer' });
   // cfb marks every sector that its allocation table could list as used, and anydoc wants to find them all.
   const mended = Buffer.concat([written], 512 * (1 + 128 * written.readUInt32LE(44)));
-  return { ...properties, html: changes.restore(await anydocHtml(mended, format)) };
+  return { ...properties, held: tally(held), html: restore(await anydocHtml(mended, format, asides)) };
+}
+
+async function readRtf(bytes: Buffer): Promise<Converted> {
+  const { mended, held } = mendRtf(bytes);
+  return { ...(await rtfInfo(bytes)), held: tally(held), html: await anydocHtml(mended, 'rtf') };
 }
 
 async function read(bytes: Buffer): Promise<Converted> {
   const start = bytes.toString('latin1', 0, 16);
-  if (start.includes('{\\rtf')) return { html: await anydocHtml(mendRtf(bytes), 'rtf'), ...(await rtfInfo(bytes)) };
+  if (start.includes('{\\rtf')) return readRtf(bytes);
   if (start.startsWith('\xd0\xcf\x11\xe0')) return readCompoundFile(bytes);
   if (bytes.length > 0 && !start.startsWith('PK') && !bytes.subarray(0, 1024).includes(0))
     throw new Refusal('unreadable', 'text, such as CSV or XML, under the name or type of an office file');
   if (!start.startsWith('PK')) throw new Error(bytes.length === 0 ? 'it is empty' : 'it does not start as one does');
   const file = await Package.open(bytes);
-  if (file.parts.has('META-INF/container.xml')) return readEpub(file);
-  return file.parts.has('[Content_Types].xml') ? readOpenXml(file) : readOpenDocument(file);
+  if (file.has('META-INF/container.xml')) return readEpub(file);
+  return file.has('[Content_Types].xml') ? readOpenXml(file) : readOpenDocument(file);
 }
 
 /** The bytes decide how a file is read, whatever it is called. */

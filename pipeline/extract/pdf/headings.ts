@@ -1,22 +1,19 @@
-import { addTo } from '../../corpus/group.ts';
+import { addTo, groupBy } from '../../corpus/group.ts';
+import type { Body } from './body.ts';
+import { headingCandidates, MAX_LENGTH, MAX_LINES, SECTION_NUMBER } from './heading-model/features.ts';
+import { headingsAmong, type Weights } from './heading-model/index.ts';
 import type { Line } from './lines.ts';
-import { DOT_LEADER, type Paragraph } from './paragraphs.ts';
+import type { Paragraph } from './paragraphs.ts';
 import type { Bookmark } from './reader.ts';
 
-/** Text this much larger than the body is a heading. */
-const HEADING_SIZE = 1.15;
-const MAX_LENGTH = 200;
-const MAX_LINES = 3;
+/** In a file that states its headings, only text this much larger than the body can be another. */
+const UNSTATED_SIZE = 1.15;
 
 const sizeOf = ({ first }: Paragraph): number => Math.round(first.size);
+/** 0 for "2.", and 2 for "2.4.1". */
+const depthOf = ({ text }: Paragraph): number => SECTION_NUMBER.exec(text)?.[0].match(/\.\d/g)?.length ?? 0;
 
-function mayBeHeading({ text, first, isCode, lines }: Paragraph): boolean {
-  if (isCode || first.table || lines > MAX_LINES || text.length > MAX_LENGTH || !/\p{L}{2}/u.test(text)) return false;
-  // An entry of a table of contents is set like the heading that it leads to.
-  return !DOT_LEADER.test(text) && !/\p{L}.*\t\d+$/mu.test(text);
-}
-
-const keyOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+export const keyOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
 /** An outline may leave out a heading's number, as in "Appendix A: References", or add one. */
 const withoutNumber = (text: string): string =>
   text.replace(/^(?:\p{L}+ )?(?:\d+|[A-Z]|[IVX]+)(?:\.\d+)*[.:)]?\s+/u, '');
@@ -41,42 +38,30 @@ export function markBookmarked(lines: readonly Line[], bookmarks: readonly Bookm
   }
 }
 
-/** A short bold line over plain text. */
-function isBoldHeading({ text, first, last }: Paragraph, next: Paragraph | undefined): boolean {
-  const isCaption = next?.first.table !== undefined || /^\p{L}+\.? [A-Z]?[\d.-]+[.:–—]/u.test(text);
-  return (
-    first.bold &&
-    last.bold &&
-    text.length < 100 &&
-    !/[.,;:]$|\t.*\t/.test(text) &&
-    next !== undefined &&
-    !next.last.bold &&
-    !isCaption
-  );
-}
-
 /**
- * The level of each heading. The file's tags and its outline come first. Other large text gets the level that its size
- * has in those, or else that of its rank among the sizes.
+ * The level of each heading. The file's tags and its outline come first. One that the model finds gets the level
+ * that its size has in those, or else that of its rank among the sizes. Within a size, "2.1" is under "2".
  */
-export function headingLevels(paragraphs: readonly Paragraph[], bodySize: number): Map<Paragraph, number> {
+export function headingLevels(paragraphs: readonly Paragraph[], body: Body, weights?: Weights): Map<Paragraph, number> {
   const stated = paragraphs.filter(({ first, text }) => first.heading > 0 && text.length <= 2 * MAX_LENGTH);
   const levels = new Map(stated.map((paragraph) => [paragraph, paragraph.first.heading]));
   const bySize = new Map(stated.toReversed().map((paragraph) => [sizeOf(paragraph), paragraph.first.heading]));
-  const guessed = paragraphs.filter((paragraph, at) => {
-    const { size } = paragraph.first;
-    if (levels.has(paragraph) || !mayBeHeading(paragraph)) return false;
-    return (
-      size >= HEADING_SIZE * bodySize ||
-      (stated.length === 0 && size > 0.95 * bodySize && isBoldHeading(paragraph, paragraphs[at + 1]))
-    );
-  });
+  const found = new Set(headingsAmong(headingCandidates(paragraphs, body), weights));
+  const least = stated.length > 0 ? UNSTATED_SIZE * body.size : 0;
+  const guessed = paragraphs.filter((each) => found.has(each) && !levels.has(each) && each.first.size >= least);
   const largestStated = Math.max(0, ...bySize.keys());
   let level = 0;
   for (const size of [...new Set([...bySize.keys(), ...guessed.map(sizeOf)])].sort((a, b) => b - a)) {
     level = bySize.get(size) ?? (stated.length > 0 && size > largestStated ? 1 : Math.min(level + 1, 6));
     bySize.set(size, level);
   }
-  for (const paragraph of guessed) levels.set(paragraph, bySize.get(sizeOf(paragraph)) as number);
+  for (const [size, own] of groupBy(guessed, sizeOf)) {
+    const top = own.reduce(
+      (least, each) => (SECTION_NUMBER.test(each.text) ? Math.min(least, depthOf(each)) : least),
+      6,
+    );
+    for (const paragraph of own)
+      levels.set(paragraph, Math.min((bySize.get(size) as number) + Math.max(0, depthOf(paragraph) - top), 6));
+  }
   return levels;
 }

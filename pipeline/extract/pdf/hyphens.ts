@@ -1,10 +1,51 @@
 import { UNSPACED } from './spelling.ts';
 
+/** Says whether a word in lower case, such as `well-known`, has its hyphen within a line too. */
+export type Compounds = Pick<ReadonlySet<string>, 'has'>;
+
+/** Words that English also joins to others without a hyphen. */
+const PREFIX =
+  /^(?:over|under|with|there|where|here|some|every|what|when|which|through|back|down|after|inter|super|counter|multi|micro|meta|mean|else|more|further|never|none|them|your)$/;
+const SUFFIX =
+  /^(?:able|less|ship|wise|like|ever|self|selves|hood|ward|wards|work|works|line|lines|point|points|space|spaces|load|loads|ally)$/;
+/** It is a word even if the file has it nowhere else. */
+const ADVERB = /.{4}ly$/;
+/** So many letters of its second half tell a word from others, whatever its ending. */
+const STEM = 4;
+
+/**
+ * The compounds that a file has within a line. In English also those of two words that it has apart and never joined:
+ * German and its like join any two words.
+ */
+export function compoundsIn(lines: readonly string[]): Compounds {
+  // The halves of a broken word are no words.
+  const text = lines
+    .join('\n')
+    .toLowerCase()
+    .replace(/(?<!\p{L})\p{L}+[-‐\u00AD]\n\p{L}+/gu, ' ');
+  const found = text.match(/\p{L}+/gu) ?? [];
+  const isEnglish = found.filter((word) => word === 'the').length > found.length / 50;
+  const words = new Set(isEnglish ? found : []);
+  const starts = new Set(
+    [...words].flatMap((word) => Array.from(word.slice(2 * STEM - 1, 40), (_, at) => word.slice(0, 2 * STEM + at))),
+  );
+  const stated = new Set(text.match(/(?<!\p{L})\p{L}+-\p{L}+/gu));
+  return {
+    has(compound) {
+      if (stated.has(compound)) return true;
+      const [head, tail] = compound.split('-');
+      if (head.length < STEM || tail.length < STEM || !words.has(tail)) return false;
+      if (!words.has(head) && !ADVERB.test(head)) return false;
+      return !PREFIX.test(head) && !SUFFIX.test(tail) && !starts.has(head + tail.slice(0, STEM));
+    },
+  };
+}
+
 /**
  * A wrapped line's text, ready for the next line to be appended: with a space added, or a hyphen removed, as needed. A
- * hyphen stays if the same hyphenated word is in `compounds`, the ones that the document has within a line.
+ * hyphen stays if the same hyphenated word is in `compounds`.
  */
-export function withJoiner(text: string, next: string, compounds: ReadonlySet<string>): string {
+export function withJoiner(text: string, next: string, compounds: Compounds): string {
   if (text.endsWith('\u00AD')) return text.slice(0, -1);
   const head = /([\p{L}\p{N}]+)[-‐]$/u.exec(text.slice(-40))?.[1];
   if (head === undefined) return UNSPACED.test(text.slice(-1)) && UNSPACED.test(next[0]) ? text : `${text} `;

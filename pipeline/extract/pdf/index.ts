@@ -9,6 +9,9 @@ import { markBookmarked } from './headings.ts';
 import { completeLigatures } from './ligatures.ts';
 import type { Line } from './lines.ts';
 import type { Margins } from './margin-numbers.ts';
+import { markAnnotated } from './marks/marked-words.ts';
+import { withMarks } from './marks/overlay.ts';
+import { type Transcript, transcriptOf } from './marks/transcript.ts';
 import { layOut } from './page.ts';
 import type { PdfJsFile } from './pdfjs.ts';
 import type { Bookmark, Reader } from './reader.ts';
@@ -37,26 +40,38 @@ async function readWith(
 
   const flags = new Set<QualityFlag>();
   const recognized = async (sheet: Sheet): Promise<Sheet> => {
-    const draw = (dpi: number) => reader.draw(sheet.number, dpi);
+    const draw = (dpi: number, quarters: number) => reader.draw(sheet.number, dpi, quarters);
     const read = ocr && (await (await import('../ocr/index.ts')).recognize(sheet, ocr, draw, progress));
     if (!read) flags.add('unread-pages');
     if (!read || read.words.length === 0) return sheet;
     flags.add('ocr');
-    return read;
+    const { annotations = [] } = sheet;
+    markAnnotated(read.words, annotations);
+    return { ...read, annotations };
   };
   const pages: Line[][] = [];
   const margins: Margins = [];
+  const transcripts: Transcript[] = [];
+  const held = new Map<string, number>();
   for (let number = 1; number <= reader.pages; number++) {
     let sheet = await reader.sheet(number);
     if (!sheet.needsOcr) await completeLigatures(sheet.words, async () => (await (await second()).sheet(number)).words);
     const fields = sheet.hasFields ? await (await second()).fields(number) : [];
     if (sheet.needsOcr) sheet = await recognized(sheet);
-    const lines = layOut(fields.length > 0 ? withFields(sheet, fields) : sheet, margins);
+    if (fields.length > 0) sheet = withFields(sheet, fields);
+    const transcript = transcriptOf(sheet);
+    if (transcript) transcripts.push(transcript);
+    const lines = layOut(sheet, margins, held);
     if (bookmarks.has(number)) markBookmarked(lines, bookmarks.get(number) as Bookmark[]);
     if (pages.push(lines) % PAGES_A_STEP === 0) progress();
   }
 
-  const document = documentOf(pages);
+  const document = documentOf(pages, held);
+  if (document && 'html' in document && transcripts.length > 0) {
+    const { html, isWhole } = withMarks(document.html, transcripts);
+    document.html = html;
+    if (!isWhole) flags.add('partial');
+  }
   const detail =
     flags.has('unread-pages') && !ocr
       ? 'scanned PDF: it has no text layer, and needs --ocr'

@@ -1,13 +1,16 @@
 // Reading order, from the white space of a page. A file may draw its text in any order, so that is only a hint.
 
 import type { Piece } from './lines.ts';
-import { inRows, middleOf } from './sheet.ts';
+import { marginNotes } from './margin-notes.ts';
+import { inRows, middleOf, overlapOf } from './sheet.ts';
 
 /** In font sizes: the least width of a column of prose, and the least space across all columns that ends them. */
 const MIN_COLUMN = 9;
 const SECTION_GAP = 3;
 const MAX_GUTTERS = 12;
 const MAX_DEPTH = 12;
+/** The share of a page's height, at its top and at its foot, in which a row by itself belongs to no column. */
+const EDGE = 0.08;
 
 const widthOf = ({ left, right }: Piece): number => right - left;
 const hasLetters = ({ words }: Piece): boolean => words.some(({ text }) => /\p{L}/u.test(text));
@@ -79,9 +82,30 @@ function isDrawnInTurn(first: Piece[], second: Piece[]): boolean {
   return drawnAt(all[0]) >= 0 && changes <= (Math.min(first.length, second.length) >= 12 ? 5 : 1);
 }
 
+/** Whether both sides start with a title, in one size and at one height, over text in another: the boxes of a slide. */
+function areTitledBoxes(sides: Piece[][]): boolean {
+  const [a, b] = sides.map((side) => inRows(side.filter(hasLetters)));
+  const isTitled = ([title, text]: Piece[][]): boolean =>
+    text !== undefined &&
+    !/\d/.test(text[0].words[0].text) &&
+    Math.abs(title[0].size - text[0].size) > 0.15 * text[0].size &&
+    overlapOf(title[0], text[0]) > 0;
+  return (
+    isTitled(a) && isTitled(b) && Math.abs(a[0][0].size - b[0][0].size) < 0.5 && Math.abs(a[0][0].top - b[0][0].top) < 2
+  );
+}
+
+/** Whether one side is only more checkboxes in the rows of the other's. They must stay under their question. */
+function areChoices(first: Piece[], second: Piece[]): boolean {
+  const isChoice = ({ words }: Piece): boolean => /^[☐☒]/.test(words[0]?.text ?? '');
+  if (!second.some(isChoice)) return false;
+  const rows = inRows(second);
+  return rows.every((row) => row.some(isChoice)) && first.filter(isChoice).length >= rows.length;
+}
+
 /** How sure it is that these are two columns, the first of which is read first. 0 if they are not. */
 function evidence(first: Piece[], second: Piece[]): number {
-  if (first.length === 0 || second.length === 0) return 0;
+  if (first.length === 0 || second.length === 0 || areChoices(first, second)) return 0;
   const [a, b] = [first, second].map(columnLines);
   const hasTable = [first, second].some((side) => side.some(({ words }) => words.length === 0));
   const isWide = second.some((piece) => hasLetters(piece) && widthOf(piece) > 5 * piece.size);
@@ -90,7 +114,8 @@ function evidence(first: Piece[], second: Piece[]): number {
     (isInTurn && (Math.min(a.stacked, b.stacked) >= 1 || (a.prose >= 1 && isWide))) ||
     (a.prose >= 2 && (b.prose >= 1 || (isWide && a.prose >= 4))) ||
     (hasTable && a.stacked + b.stacked >= 2) ||
-    (b.prose >= 4 && a.stacked >= Math.max(4, 0.6 * inRows(first).length));
+    (b.prose >= 4 && a.stacked >= Math.max(4, 0.6 * inRows(first).length)) ||
+    areTitledBoxes([first, second]);
   return areColumns ? 1 + a.stacked + b.stacked : 0;
 }
 
@@ -124,11 +149,52 @@ export function proseZones(pieces: readonly Piece[]): Piece[][] {
   });
 }
 
-/** Pieces as lines, in reading order. A piece without words is a table, and is a line by itself. */
-export function inReadingOrder(pieces: readonly Piece[]): Piece[][] {
-  const isApart = ({ words }: Piece): boolean => words[0]?.angle !== 0;
-  return zonesOf(pieces, evidence).flatMap((zone) => {
-    const lines = [...inRows(zone.filter((piece) => !isApart(piece))), ...zone.filter(isApart).map((piece) => [piece])];
-    return lines.sort(([a], [b]) => a.top - b.top);
-  });
+/** The pieces of one line. */
+export interface Row {
+  pieces: Piece[];
+  /** It belongs to a note in the margin. */
+  isNote: boolean;
+}
+
+/** A note's rows stay together, just before the line where it starts if it is on the left, and else just after. */
+function rowsOf(zone: readonly Piece[], notes: readonly Piece[][][]): Row[] {
+  const taken = new Set(notes.flat(2));
+  const rest = zone.filter((piece) => !taken.has(piece));
+  const tables = rest.filter(({ words }) => words.length === 0).map((piece) => [piece]);
+  const text = inRows(rest.filter(({ words }) => words.length > 0));
+  const isOnLeft = (note: Piece): boolean => !rest.some(({ left }) => left < note.left);
+  return [
+    ...[...text, ...tables].map((row) => ({ top: row[0].top, rows: [row], isNote: false })),
+    ...notes.map((rows) => {
+      const [[first]] = rows;
+      return { top: first.top + (isOnLeft(first) ? -0.7 : 0.7) * first.size, rows, isNote: true };
+    }),
+  ]
+    .sort((a, b) => a.top - b.top)
+    .flatMap(({ rows, isNote }) => rows.map((pieces) => ({ pieces, isNote })));
+}
+
+/** The first of some rows, if it is at the edge of the page and well apart from the second. */
+function edgeRow([row, next]: readonly Piece[][], isAtEdge: (piece: Piece) => boolean): Piece[] {
+  const isApart = next && Math.abs(row[0].top - next[0].top) > 2 * row[0].size;
+  return isApart && row.every((piece) => piece.words.length > 0 && isAtEdge(piece)) ? row : [];
+}
+
+/** Upright pieces as lines, in reading order. A piece without words is a table, and is a line by itself. */
+export function inReadingOrder(pieces: readonly Piece[], pageHeight: number): Row[] {
+  const rows = inRows(pieces);
+  const head = edgeRow(rows, ({ top }) => top < EDGE * pageHeight);
+  const foot = edgeRow(rows.slice(-2).reverse(), ({ bottom }) => bottom > (1 - EDGE) * pageHeight);
+  const edges = new Set([...head, ...foot]);
+  const zones = zonesOf(
+    pieces.filter((piece) => !edges.has(piece)),
+    evidence,
+  );
+  // Notes that make a column of their own keep its place.
+  const notes = new Set(zones.length > 1 ? marginNotes(zones.flat()).flat(2) : []);
+  return [head, ...zones, foot].flatMap((zone) =>
+    zone.every((piece) => notes.has(piece))
+      ? inRows(zone).map((row) => ({ pieces: row, isNote: true }))
+      : rowsOf(zone, marginNotes(zone)),
+  );
 }

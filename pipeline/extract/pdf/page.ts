@@ -1,7 +1,10 @@
+import type { Tally } from '../../corpus/records/coverage.ts';
+import { holdWords } from './held.ts';
 import { type Line, lineOf, type Piece } from './lines.ts';
 import type { Margins } from './margin-numbers.ts';
 import { inReadingOrder } from './order.ts';
 import type { Sheet } from './sheet.ts';
+import { withSideways } from './sideways.ts';
 import { findTables } from './tables/index.ts';
 import type { Table } from './tables/table.ts';
 import { tidied } from './words.ts';
@@ -12,6 +15,7 @@ function tableLine(table: Table, { number: page, height }: Sheet): Line {
   return {
     text,
     page,
+    pageHeight: height,
     left,
     top,
     right,
@@ -22,6 +26,9 @@ function tableLine(table: Table, { number: page, height }: Sheet): Line {
     monospace: false,
     rightToLeft: false,
     bold: false,
+    font: '',
+    colour: 0,
+    isUniform: false,
     heading: 0,
     endsPage: bottom > 0.7 * height,
     // A long file's words are not all kept in memory.
@@ -30,9 +37,10 @@ function tableLine(table: Table, { number: page, height }: Sheet): Line {
 }
 
 /** A page's lines and tables, in reading order. */
-export function layOut(sheet: Sheet, margins: Margins = []): Line[] {
+export function layOut(sheet: Sheet, margins: Margins = [], held?: Tally): Line[] {
   const tidy = tidied(sheet);
   const { tables, rest } = findTables(tidy, margins);
+  if (held) holdWords(held, tidy.words, margins);
   const standIns = new Map(
     tables.map((table): [Piece, Table] => [
       {
@@ -47,8 +55,17 @@ export function layOut(sheet: Sheet, margins: Margins = []): Line[] {
       table,
     ]),
   );
-  return inReadingOrder([...rest, ...standIns.keys()]).map((pieces) => {
-    const table = standIns.get(pieces[0]);
-    return table ? tableLine(table, tidy) : lineOf(pieces, sheet.number);
-  });
+  const isUpright = ({ words }: Piece): boolean => words[0].angle === 0;
+  const lines = inReadingOrder([...rest.filter(isUpright), ...standIns.keys()], tidy.height).map(
+    ({ pieces, isNote }): Line => {
+      const table = standIns.get(pieces[0]);
+      if (table) return tableLine(table, tidy);
+      return isNote ? { ...lineOf(pieces, tidy), aside: 'note' } : lineOf(pieces, tidy);
+    },
+  );
+  return withSideways(
+    lines,
+    rest.flatMap((piece) => (isUpright(piece) ? [] : piece.words)),
+    tidy,
+  );
 }

@@ -1,6 +1,8 @@
+import { addTo } from '../../corpus/group.ts';
 import { countLetters } from '../../corpus/records/signpost.ts';
-import { withJoiner } from './hyphens.ts';
+import { type Compounds, compoundsIn, withJoiner } from './hyphens.ts';
 import type { Line } from './lines.ts';
+import { overlapOf } from './sheet.ts';
 import { UNSPACED } from './spelling.ts';
 
 /** Also a heading, an item of a list, a listing or a table. */
@@ -21,6 +23,8 @@ interface PlacedLine extends Line {
   /** A gap, a new column or another font size comes before it. */
   opensBlock: boolean;
   opensColumn: boolean;
+  /** It is among the first lines of its block, which are all in its font so far, as those of a heading would be. */
+  leadsBlock: boolean;
   /** The right edge of its block. */
   margin: number;
   /** Most lines of its block end a sentence, as in verse, so even a break after a full-width line is deliberate. */
@@ -29,10 +33,13 @@ interface PlacedLine extends Line {
 }
 
 const SENTENCE_END = /[\p{Sentence_Terminal}:]["'”’)\]]?$/u;
-const LIST_ITEM = /^(?:[•‣◦▪▫●○■□►▶➢✓⁃]|[-–*]\s|\(?(?:\d{1,2}|[a-z])[.)]\s|\[\d+\]\s)/;
+export const LIST_ITEM = /^(?:[•‣◦▪▫●○■□►▶➢✓⁃]|[-–*]\s|\(?(?:\d{1,2}|[a-z])[.)]\s|\[\d+\]\s)/;
 export const DOT_LEADER = /(?:\. ?){5}/;
 /** A step this much larger than the usual one between lines separates paragraphs. */
 const PARAGRAPH_STEP = 1.15;
+/** Text this much larger than the body is a title, whose lines may be this many font sizes apart. */
+const LARGE = 1.3;
+const TITLE_STEP = 1.5;
 const FOOTNOTE_SIZE = 0.93;
 const MAX_FOOTNOTE_LINES = 25;
 
@@ -40,17 +47,29 @@ const sameSize = (a: Line, b: Line): boolean => Math.abs(a.size - b.size) <= 0.0
 const endsSentence = (line: Line): boolean => SENTENCE_END.test(line.text.slice(-2));
 
 /**
- * The usual distance between a paragraph's lines, in font sizes. It is measured, as some documents are double-spaced.
+ * The usual distance between a paragraph's lines, in font sizes. It is measured, as some documents are double-spaced,
+ * and for each size that has lines enough, as notes and captions are set closer than the text.
  */
-function usualStep(pages: readonly Line[][]): number {
-  const steps = pages
-    .flatMap((page) =>
-      page.slice(1).flatMap((line, n) => (endsSentence(page[n]) ? [] : [(line.y - page[n].y) / line.size])),
-    )
-    .filter((step) => step > 0.8 && step < 2.6)
-    .sort((a, b) => a - b);
-  return Math.max(1.15, steps[Math.floor(steps.length / 3)] ?? 1.3);
+function usualSteps(pages: readonly Line[][]): (line: Line) => number {
+  const all: number[] = [];
+  const bySize = new Map<number, number[]>();
+  for (const page of pages) {
+    for (const [n, line] of page.slice(1).entries()) {
+      const step = (line.y - page[n].y) / line.size;
+      if (endsSentence(page[n]) || !(step > 0.8 && step < 2.6)) continue;
+      all.push(step);
+      if (sameSize(page[n], line) && /^\p{Ll}/u.test(line.text)) addTo(bySize, Math.round(line.size), step);
+    }
+  }
+  const usual = (steps: number[]): number =>
+    Math.max(1.15, steps.sort((a, b) => a - b)[Math.floor(steps.length / 3)] ?? 1.3);
+  const general = usual(all);
+  const own = new Map([...bySize].filter(([, { length }]) => length >= 3).map(([size, steps]) => [size, usual(steps)]));
+  return ({ size }) => own.get(Math.round(size)) ?? general;
 }
+
+const sameFace = (a: Line, b: Line): boolean => a.font === b.font && a.colour === b.colour && a.bold === b.bold;
+export const isCapitals = (text: string): boolean => /\p{Lu}{3}/u.test(text) && !/\p{Ll}{2}/u.test(text);
 
 const isUnlike = (a: Line, b: Line): boolean =>
   !sameSize(a, b) || a.heading !== b.heading || b.opensHeading === true || a.table !== b.table;
@@ -77,16 +96,32 @@ function markCode(lines: readonly PlacedLine[]): void {
   }
 }
 
-function placeLines(pages: readonly Line[][]): PlacedLine[] {
-  const step = usualStep(pages) * PARAGRAPH_STEP;
+/** Whether three lines are one sentence at even steps: an abstract may be spaced more widely than the text. */
+function isAiry(above: Line | undefined, line: Line, below: Line | undefined): boolean {
+  if (!above || !below || !sameSize(line, below) || line.y - above.y > 2 * line.size) return false;
+  const isEven = Math.abs(below.y - line.y - (line.y - above.y)) < 0.5 && Math.abs(above.right - line.right) < 2;
+  return isEven && !endsSentence(above) && !endsSentence(line) && /^\p{Ll}/u.test(below.text);
+}
+
+function placeLines(pages: readonly Line[][], bodySize: number): PlacedLine[] {
+  const stepOf = usualSteps(pages);
   const blocks: PlacedLine[][] = [];
   for (const page of pages) {
     for (const [n, line] of page.entries()) {
       const above = page[n - 1];
       const opensColumn = !above || line.y < above.y;
-      const opensBlock = opensColumn || isUnlike(above, line) || line.y - above.y > step * line.size;
+      // A title's lines may be further apart than those of the text.
+      const step = Math.max(stepOf(line) * PARAGRAPH_STEP, line.size > LARGE * bodySize ? TITLE_STEP : 0);
+      const opensBlock =
+        opensColumn ||
+        isUnlike(above, line) ||
+        (line.y - above.y > step * line.size && !isAiry(above, line, page[n + 1]) && !isAiry(page[n - 2], above, line));
+      const leadsBlock =
+        opensBlock ||
+        (blocks[blocks.length - 1].length < 3 &&
+          blocks[blocks.length - 1].every((each) => sameFace(each, line) || (each.bold && line.bold)));
       if (opensBlock) blocks.push([]);
-      const place = { opensBlock, opensColumn, margin: 0, inVerse: false, isCode: false };
+      const place = { opensBlock, opensColumn, leadsBlock, margin: 0, inVerse: false, isCode: false };
       blocks[blocks.length - 1].push(Object.assign(line, place, mirrored(line)));
     }
   }
@@ -104,14 +139,38 @@ function placeLines(pages: readonly Line[][]): PlacedLine[] {
 function isFull(line: PlacedLine, next: Line): boolean {
   const word = UNSPACED.test(next.text[0]) ? 1 : next.text.search(/\s|$/);
   const needed = ((next.right - next.left) * (word + 2)) / next.text.length;
-  return line.right + needed + line.size > line.margin && line.right - line.left > 8 * line.size;
+  return (
+    line.right + needed + line.size > line.margin && (line.aside === 'note' || line.right - line.left > 8 * line.size)
+  );
 }
+
+/** Whether a heading ends here with no space under it, so that only its type tells it from the text. */
+function endsHeading(line: PlacedLine, next: PlacedLine, full: boolean): boolean {
+  if (!line.leadsBlock || !line.isUniform || line.heading > 0 || /^\p{Ll}/u.test(next.text)) return false;
+  if (line.bold && !next.bold) return true;
+  return !full && (!sameFace(line, next) || (isCapitals(line.text) && !isCapitals(next.text) && next.text.length > 40));
+}
+
+/** A chapter's number, large and on a line of its own above its title. */
+const isNumberOver = (line: Line, next: Line): boolean =>
+  /^(?:\d{1,2}|[IVX]{1,5})\.?$/.test(line.text) &&
+  /^\p{Lu}/u.test(next.text) &&
+  line.heading === next.heading &&
+  line.page === next.page &&
+  !next.table &&
+  next.size >= 14 &&
+  line.size > 0.95 * next.size &&
+  next.y > line.y &&
+  next.y - line.y < 2 * line.size &&
+  overlapOf(line, next) > 0;
 
 /** What separates two consecutive lines in the output. `none` means that the first merely wrapped. */
 function breakBetween(line: PlacedLine, next: PlacedLine): 'none' | 'line' | 'paragraph' {
   if (line.isCode || next.isCode)
     return line.isCode && next.isCode && (next.opensColumn || next.y - line.y < 4 * line.size) ? 'line' : 'paragraph';
+  if (isNumberOver(line, next)) return 'none';
   if (isUnlike(line, next)) return 'paragraph';
+  if (next.hasTerm) return 'paragraph';
   if (/\p{L}[-\u00AD]$/u.test(line.text.slice(-2)) && /^\p{Ll}/u.test(next.text)) return 'none';
   const runsOn = !endsSentence(line) && /^\p{Ll}/u.test(next.text);
   // A raised or a tall sign pushes its line down a little.
@@ -126,7 +185,8 @@ function breakBetween(line: PlacedLine, next: PlacedLine): 'none' | 'line' | 'pa
   const isItem = /^[\w([]/.test(next.text) ? endsSentence(line) : /^[^-–*]/.test(next.text) || isAfterItem;
   if (LIST_ITEM.test(next.text) && (!full || isItem)) return 'paragraph';
   if (line.inVerse && endsSentence(line)) return hard;
-  if (line.bold && !next.bold && !full && !runsOn) return 'paragraph';
+  if (endsHeading(line, next, full) || (line.bold && !next.bold && !full && !runsOn)) return 'paragraph';
+  if (next.bold && !line.bold && endsSentence(line) && /^[\p{Lu}\d]/u.test(next.text)) return 'paragraph';
   if ((line.heading > 0 || (line.bold && next.bold)) && !next.opensColumn && !endsSentence(line))
     return /^\d/.test(next.text) && !full ? 'paragraph' : 'none';
   if (next.opensColumn) return runsOn || (full && !line.opensBlock && !endsSentence(line)) ? 'none' : 'paragraph';
@@ -163,12 +223,17 @@ function withFootnotesDeferred(lines: readonly PlacedLine[]): PlacedLine[] {
 
 /** A listing's lines, with their indentation and the empty lines between them. */
 function listingOf(lines: readonly PlacedLine[]): string {
-  // The margin may differ from page to page.
-  const margins = new Map<number, number>();
-  for (const { page, left } of lines) margins.set(page, Math.min(left, margins.get(page) ?? left));
+  // Each column and page has a margin of its own.
+  const margins: number[] = [];
+  const columns = lines.map(({ opensColumn, left }, n) => {
+    if (n === 0 || opensColumn) margins.push(left);
+    const column = margins.length - 1;
+    margins[column] = Math.min(left, margins[column]);
+    return column;
+  });
   return lines
-    .map(({ text, page, left, advance, opensBlock, opensColumn, y, size }, n) => {
-      const indent = Math.min(Math.round((left - (margins.get(page) as number)) / advance), 200);
+    .map(({ text, left, advance, opensBlock, opensColumn, y, size }, n) => {
+      const indent = Math.min(Math.round((left - margins[columns[n]]) / advance), 200);
       const isAfterGap = n > 0 && opensBlock && !opensColumn && y - lines[n - 1].y > 1.7 * size;
       return (isAfterGap ? '\n' : '') + ' '.repeat(indent) + text;
     })
@@ -186,13 +251,13 @@ function turnsIn(lines: readonly Line[]): Paragraph['turns'] {
   return turns;
 }
 
-/** Rejoins lines into paragraphs, across columns and pages. */
-export function paragraphsOf(pages: readonly Line[][]): Paragraph[] {
-  const lines = withFootnotesDeferred(placeLines(pages));
-  const compounds = new Set(
-    lines.flatMap(({ text }) => (text.includes('-') && text.toLowerCase().match(/(?<!\p{L})\p{L}+-\p{L}+/gu)) || []),
-  );
-  const paragraphs: Paragraph[] = [];
+/** `asides` has the paragraphs that are to follow the one in which some line is. */
+function joined(
+  lines: readonly PlacedLine[],
+  compounds: Compounds,
+  asides?: ReadonlyMap<Line | null, Paragraph[]>,
+): Paragraph[] {
+  const paragraphs: Paragraph[] = [...(asides?.get(null) ?? [])];
   let text = '';
   let start = 0;
   for (const [n, line] of lines.entries()) {
@@ -209,8 +274,28 @@ export function paragraphsOf(pages: readonly Line[][]): Paragraph[] {
         .reduce((least, each) => Math.min(least, each.left), own[0].left);
       text = isCode ? listingOf(own) : text + line.text;
       paragraphs.push({ text, first: own[0], last: line, lines: own.length, left, isCode, turns: turnsIn(own) });
+      for (const each of own) for (const aside of asides?.get(each) ?? []) paragraphs.push(aside);
       [text, start] = ['', n + 1];
     }
   }
   return paragraphs;
+}
+
+/** Rejoins lines into paragraphs, across columns and pages. What stands beside a paragraph comes before or after it. */
+export function paragraphsOf(pages: readonly Line[][], bodySize: number): Paragraph[] {
+  const lines = pages.flat();
+  const compounds = compoundsIn(lines.map(({ text }) => text));
+  // The lines of each aside, under the line of the text that they follow.
+  const groups = new Map<Line | null, Line[][]>();
+  let anchor: Line | null = null;
+  for (const [n, line] of lines.entries()) {
+    if (!line.aside) anchor = line;
+    else if (line.aside === 'note' && lines[n - 1]?.aside === 'note') groups.get(anchor)?.at(-1)?.push(line);
+    else addTo(groups, anchor, [line]);
+  }
+  const asides = new Map(
+    [...groups].map(([line, own]) => [line, own.flatMap((group) => joined(placeLines([group], bodySize), compounds))]),
+  );
+  const body = pages.map((page) => page.filter(({ aside }) => !aside));
+  return joined(withFootnotesDeferred(placeLines(body, bodySize)), compounds, asides);
 }

@@ -14,6 +14,7 @@ interface PdfDocument {
   numPages: number;
   getMetadata(): Promise<{ info: Record<string, unknown>; metadata: { getRaw(): string } | null }>;
   getPage(number: number): Promise<PdfPage>;
+  getAttachments(): Promise<Record<string, { rawFilename: string; content: Uint8Array | null }> | null>;
 }
 
 interface Widget {
@@ -110,6 +111,10 @@ export class PdfJsFile implements Reader {
 
   get pages(): number {
     return this.#document.numPages;
+  }
+
+  attachments(): ReturnType<PdfDocument['getAttachments']> {
+    return this.#document.getAttachments();
   }
 
   async info(): ReturnType<Reader['info']> {

@@ -15,7 +15,7 @@ export interface Reader {
   /** The outline. */
   bookmarks(): Bookmark[];
   sheet(page: number): Promise<Sheet>;
-  /** A page as an image file. */
-  draw(page: number, dpi: number): Promise<Uint8Array>;
+  /** A page as an image file, turned clockwise by so many quarters. Only PDFium turns it. */
+  draw(page: number, dpi: number, quarters?: number): Promise<Uint8Array>;
   close(): Promise<void>;
 }

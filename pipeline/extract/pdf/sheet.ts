@@ -14,6 +14,9 @@ export interface Word extends Box {
   angle: number;
   bold: boolean;
   monospace: boolean;
+  /** The name of its font, and its colour as 0xRRGGBB, if the reader knows them. */
+  font?: string;
+  colour?: number;
   /** The level of the heading that the file's tags put it in, or 0. */
   heading: number;
   /** The row of a table that the tags put it in. Rows and tables are told apart by identity. */
@@ -24,7 +27,20 @@ export interface Word extends Box {
   spaced: boolean;
   /** The file puts it at its place by itself, with no space drawn before it, as it does with the text of a cell. */
   isPlaced: boolean;
+  /** Where it is struck out or a link, and where it is bold if only a part of it is. */
+  marks?: Mark[];
 }
+
+/** A stretch of some text, and the element of HTML that says how it is shown. */
+export interface Mark {
+  from: number;
+  to: number;
+  tag: 'a' | 's' | 'b';
+  href?: string;
+}
+
+/** What an annotation says of the text in its box. A note is a comment on it. */
+export type Annotation = Box & ({ kind: 'link' | 'note'; value: string } | { kind: 'strike'; value?: undefined });
 
 /** A straight line: at a height from left to right, or at a distance from the left edge downwards. */
 export interface Rule {
@@ -51,6 +67,9 @@ export interface Sheet {
   needsOcr: boolean;
   /** It may have form fields, or text that was typed onto it. Its words are without those. */
   hasFields: boolean;
+  /** The boxes of the fields whose state is on. */
+  ticked?: Box[];
+  annotations?: Annotation[];
 }
 
 /** How far a word's box reaches below its baseline, in font sizes. */

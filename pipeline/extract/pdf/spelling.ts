@@ -26,12 +26,17 @@ const ACCENT_BEFORE = /([´¨ˆ˜ˇ˘˚˝¯˙¸˛]|(?<=\p{L})`)(\p{L})/gu;
 /** Ligatures, and the joined shapes of Arabic letters. */
 const PRESENTATION_FORM = /[\uFB00-\uFDFF\uFE70-\uFEFC]/g;
 
+/** Null if Unicode has no such letter. */
+export function withAccent(letter: string, accent: string): string | null {
+  const composed = ((letter === 'ı' ? 'i' : letter) + ACCENTS.get(accent)).normalize('NFC');
+  return composed.length === 1 ? composed : null;
+}
+
 /** TeX draws an accent as a character of its own, and then the letter under it. */
 function accented(both: string, accent: string, letter: string, at: number, word: string): string {
   // People type this accent for an apostrophe, as in "it´s".
   if (accent === '´' && /^(?:s|ll|re)(?!\p{L})/u.test(word.slice(at + 1, at + 4))) return both;
-  const composed = ((letter === 'ı' ? 'i' : letter) + ACCENTS.get(accent)).normalize('NFC');
-  return composed.length === 1 ? composed : both;
+  return withAccent(letter, accent) ?? both;
 }
 
 /** Private-use characters mean nothing outside their font, but for the signs of symbol fonts and Apple's ligatures. */

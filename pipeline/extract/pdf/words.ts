@@ -6,6 +6,8 @@ import { spelled, UNSPACED } from './spelling.ts';
 
 /** Slanted text of this size is a watermark. */
 const WATERMARK_SIZE = 24;
+/** In points: no shadow lies further from its word. */
+const SQUARE = 16;
 
 /** Turns a page whose text is mostly sideways, as a wide table's often is. */
 function upright(sheet: Sheet): Sheet {
@@ -36,19 +38,33 @@ function upright(sheet: Sheet): Sheet {
   };
   // Among characters that run down the page, digits and punctuation may be turned any way.
   const isVertical = angle === 270 && words.filter(({ text }) => UNSPACED.test(text)).length > words.length / 2;
-  if (isVertical) for (const word of quarter.words) word.angle = 180;
+  if (isVertical) for (const word of quarter.words) Object.assign(word, { angle: 180, top: word.bottom - word.size });
   return upright(quarter);
 }
 
 /** Bold type and shadows are often the same word, drawn again a little to the side. */
 function withoutOverprints(words: readonly Word[]): Word[] {
-  const seen = new Map<string, Word[]>();
+  // A page of contents has thousands of dots. So words are filed by their text and square, and meet only their neighbours.
+  const texts = new Map<string, number>();
+  const seen = new Map<number, Word[]>();
+  const squareOf = (points: number): number => Math.floor(points / SQUARE);
+  const keyOf = (id: number, x: number, y: number): number => (id << 14) | ((x & 127) << 7) | (y & 127);
+  const isAgain = ({ text, left, top, right, size }: Word, id: number): boolean => {
+    const down = Math.min(0.2 * size, SQUARE);
+    const across = Math.min(down, (right - left) / 2);
+    const [x, y] = [squareOf(left - across), squareOf(top - down)];
+    for (let column = squareOf(left + across) - x; column >= 0; column--)
+      for (let row = squareOf(top + down) - y; row >= 0; row--)
+        for (const other of seen.get(keyOf(id, x + column, y + row)) ?? [])
+          if (Math.abs(other.left - left) < across && Math.abs(other.top - top) < down && other.text === text)
+            return true;
+    return false;
+  };
   return words.filter((word) => {
-    const same = seen.get(word.text);
-    const reach = Math.min(0.2 * word.size, (word.right - word.left) / 2);
-    if (same?.some(({ left, top }) => Math.abs(left - word.left) < reach && Math.abs(top - word.top) < 0.2 * word.size))
-      return false;
-    addTo(seen, word.text, word);
+    const id = texts.get(word.text) ?? texts.size;
+    if (id === texts.size) texts.set(word.text, id);
+    else if (isAgain(word, id)) return false;
+    addTo(seen, keyOf(id, squareOf(word.left), squareOf(word.top)), word);
     return true;
   });
 }
@@ -56,7 +72,10 @@ function withoutOverprints(words: readonly Word[]): Word[] {
 /** Writes each field's value in its box, beside its label and in the size of the text around it. */
 export function withFields(sheet: Sheet, fields: readonly Word[]): Sheet {
   const size = median(sheet.words.map((word) => word.size)) ?? 10;
-  const values = fields.map(({ text, left, top, right, bottom }) => {
+  const values = fields.map(({ text: value, left, top, right, bottom }) => {
+    // PDF.js takes a box for empty if its state has another name than its drawing.
+    const isHere = (box: Box): boolean => Math.abs(box.left - left) < 1 && Math.abs(box.top - top) < 1;
+    const text = value === '☐' && sheet.ticked?.some(isHere) ? '☒' : value;
     const label = sheet.words.findLast((word) => word.right <= left && middleOf(word) > top && middleOf(word) < bottom);
     const start = label?.top ?? Math.min(top + size / 2, (top + bottom - size) / 2);
     return wordAt(

@@ -37,6 +37,7 @@ export async function* stripped(
     }
     const { text, markdown, signposts } = stripPassages(document, facts.signposts ?? [], found);
     const { misdeclaresLanguage, ...measures } = await measure({
+      isCode: document.extractor === 'source',
       url: facts.url,
       text,
       markdown,

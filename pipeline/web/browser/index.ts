@@ -22,7 +22,7 @@ export interface RenderOptions extends Pick<Options, 'browser' | 'maxBytes' | 'u
 
 export type PageToRender = Pick<
   Loading,
-  'url' | 'rules' | 'cookies' | 'isLoggedIn' | 'isCrawled' | 'waitFor' | 'signal'
+  'url' | 'rules' | 'cookies' | 'isLoggedIn' | 'isAlwaysFollowed' | 'isCrawled' | 'waitFor' | 'signal'
 >;
 
 /** A browser, and its tabs that wait for another page of their origin, oldest first. */

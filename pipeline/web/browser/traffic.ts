@@ -9,7 +9,7 @@ import type { Notify } from '../../corpus/run/notices.ts';
 import { normalizeUrl } from '../../corpus/urls/normalize.ts';
 import { routeOf } from '../../corpus/urls/routes.ts';
 import { registeredDomain } from '../../corpus/urls/suffixes.ts';
-import { looksLikeAction, postActs } from '../actions.ts';
+import { effectOfPost, looksLikeAction } from '../actions.ts';
 import type { Cookies } from '../client/cookies.ts';
 import type { Request, Response } from '../client/index.ts';
 import { failureOf, locationOf } from '../status.ts';
@@ -49,6 +49,7 @@ export interface Loading {
   rules: Rules;
   cookies: Cookies;
   isLoggedIn: boolean;
+  isAlwaysFollowed(url: string): boolean;
   waitFor: string | null;
   /** Whether a file that the page loads would become a document of its own. */
   isCrawled?(url: string): boolean;
@@ -101,7 +102,7 @@ export class Traffic {
   ending: { location: string } | Failure | null = null;
   /** The page has loaded, so what it asks for now comes of scrolling and pressing. */
   isReading = false;
-  /** Something that it asked for then was refused, or failed. */
+  /** Something that it asked for was refused, or failed while it was being read. */
   isPartial = false;
   /** Its own site has answered a request for data with an error. */
   lacksData = false;
@@ -216,8 +217,7 @@ export class Traffic {
       this.isPartial ||= isOwn;
       return null;
     }
-    // A wiki saves the user's preferences as soon as some of its pages are opened.
-    if (isLoggedIn && method === 'POST' && postActs(bodyOf(request).toString())) return null;
+    if (isLoggedIn && method === 'POST' && !this.#mayPost(request)) return null;
     const spent = this.#spent[isOwn ? 'own' : 'others'];
     if (++spent.requests > MAX_REQUESTS || spent.bytes > maxBytes) {
       const limit = spent.bytes > maxBytes ? `${maxBytes} bytes (--max-bytes)` : `${MAX_REQUESTS} requests`;
@@ -246,6 +246,20 @@ export class Traffic {
       }
     }
     return response.failure ? null : response;
+  }
+
+  /** A wiki saves the user's preferences as soon as some of its pages are opened. So a POST must say that it only reads. */
+  #mayPost(request: Paused['request']): boolean {
+    const { url } = request;
+    const page = new URL(this.#loading.url);
+    const effect = effectOfPost(url, bodyOf(request).toString());
+    if (effect !== 'unknown') return effect === 'reads';
+    // Only the page's own origin gets the login.
+    if (new URL(url).origin !== page.origin || this.#loading.isAlwaysFollowed(url)) return true;
+    this.isPartial = true;
+    const message = `Pages of ${page.host} are rendered without some POST requests, which might change the site under your login. If they only read, name their addresses with --always-follow.`;
+    this.#loading.notice('render-incomplete', message);
+    return false;
   }
 
   #fetch(asked: Paused['request'], isAsset: boolean): Promise<Response> {

@@ -14,6 +14,9 @@ const MOST_STEPS = 500;
 /** How long a page that waits for no response may go on changing without growing: on loading, and after a step. */
 const PATIENCE_MS = { loading: 5000, step: 1000 };
 const WATCH_MS = 100;
+/** An element that is marked as an error and has text, or a short text that says so. */
+const ERROR_SHOWN =
+  /\b(?:role="alert"|class="[^"]{0,100}\b(?:error|danger)\b)[^<>]{0,200}>\s*[^<\s]|>[^<>]{0,60}\b(?:(?:could ?n['’o]t|cannot|failed to|unable to|error) (?:be |while )?(?:load|fetch|get|retriev)|went wrong|not found|unavailable|error:)[^<>]{0,120}</gi;
 
 export type Rendered = { html: Buffer; headers: Headers } | { location: string } | Failure;
 
@@ -48,15 +51,15 @@ export class Viewing {
     traffic.isReading = true;
     // The viewer of an API would only say again, and worse, what its file says.
     const isViewer = [...traffic.descriptions].some((file) => this.#loading.isCrawled?.(file));
-    const showsError = traffic.lacksData && look.ofContent < FEW_CHARACTERS;
-    const isWhole = settled !== null && (isViewer || (await this.#inTime(() => this.#read()))) && !showsError;
+    const isWhole = settled !== null && (isViewer || (await this.#inTime(() => this.#read())));
     // A failure that may pass must not put half a page in the place of a whole one.
     if (traffic.ending) return traffic.ending;
     const snapshot = await this.#inTime(() => this.#call('snapshot', maxBytes + 1));
     if (typeof snapshot?.html !== 'string') return late;
+    const showsError = traffic.lacksData && (look.ofContent < FEW_CHARACTERS || this.#gainedError(snapshot.html));
     const link = (rel: string) => (href: string) => `<link rel="${rel}" href="${escapeAttribute(href)}">`;
     const html = Buffer.from(
-      renderedMark(!isWhole || snapshot.isPartial || traffic.isPartial) +
+      renderedMark(!isWhole || showsError || snapshot.isPartial || traffic.isPartial) +
         snapshot.html +
         [...snapshot.links.map(link('section')), ...[...traffic.descriptions].sort().map(link('service-desc'))].join(
           '',
@@ -74,6 +77,13 @@ export class Viewing {
     await this.#session.send('Page.reload');
     await setTimeout(WATCH_MS);
     return this.#settle(PATIENCE_MS.loading, waitFor);
+  }
+
+  /** Whether scripts have put up a message of failure. Many pages ask for files that they can do without. */
+  #gainedError(html: string): boolean {
+    const count = (own: string): number =>
+      (own.replace(/<(script|style|pre|code)\b.*?(?:<\/\1>|$)/gis, '').match(ERROR_SHOWN) ?? []).length;
+    return count(html) > count(this.#traffic.response.body.toString());
   }
 
   /** Says whether it came to the end. */

@@ -22,7 +22,7 @@ test.each(['docx', 'doc', 'odt', 'rtf'])(
       '1. Call the keeper.\n   - a. By radio.\n2. Read the [tide table](https://example.com/tides).',
       '| Berth | Day | Week |\n| --- | --- | --- |\n| North |  | 120 |\n| South | 18 | 95 |',
       'Fees are due on arrival.',
-      ...(['docx', 'odt'].includes(type) ? ['> Clerk: Or by invoice?'] : []),
+      ...(type !== 'rtf' ? ['> Clerk: Or by invoice?'] : []),
       '[^1]: Except in a gale.',
     ];
     expect(document).toMatchObject({ ...PROPERTIES, extractor: type, markdown: blocks.join('\n\n') });

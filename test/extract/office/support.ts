@@ -63,3 +63,36 @@ export const epub = (chapters, { metadata = '', files = {} } = {}) =>
     ),
     ...files,
   });
+
+export const shape = (text, { y, holder = '', link = '' } = {}) =>
+  `<p:sp><p:nvSpPr><p:cNvPr id="2" name="">${link}</p:cNvPr><p:nvPr>${holder}</p:nvPr></p:nvSpPr>
+  <p:spPr>${y === undefined ? '' : `<a:xfrm><a:off x="0" y="${y}"/><a:ext cx="900" cy="100"/></a:xfrm>`}</p:spPr>
+  <p:txBody><a:p><a:r><a:t>${text}</a:t></a:r></a:p></p:txBody></p:sp>`;
+
+/** One slide. `parts` are those that it refers to, by their types, and `files` any others. */
+export function pptx(shapes, parts = {}, files = {}) {
+  const schemas = 'http://schemas.openxmlformats.org';
+  const spaces = `xmlns:p="${schemas}/presentationml/2006/main" xmlns:a="${schemas}/drawingml/2006/main" xmlns:r="${RELATIONSHIP}"`;
+  const own = Object.entries(parts);
+  return openXml('ppt/presentation.xml', {
+    'ppt/presentation.xml': `<p:presentation ${spaces}><p:sldIdLst><p:sldId id="256" r:id="slide"/></p:sldIdLst></p:presentation>`,
+    'ppt/_rels/presentation.xml.rels': relationships({ slide: 'slide.xml' }),
+    'ppt/slide.xml': `<p:sld ${spaces}><p:cSld><p:spTree>${shapes}</p:spTree></p:cSld></p:sld>`,
+    'ppt/_rels/slide.xml.rels': relationships({
+      hyperlink: 'https://example.com/more" TargetMode="External',
+      ...Object.fromEntries(own.map(([type]) => [type, `${type}.xml`])),
+    }),
+    ...Object.fromEntries(own.map(([type, xml]) => [`ppt/${type}.xml`, xml])),
+    ...files,
+  });
+}
+
+export function odt(body, kind = 'text') {
+  const spaces = Object.entries({ office: 'office', text: 'text', draw: 'drawing', presentation: 'presentation' }).map(
+    ([prefix, name]) => `xmlns:${prefix}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`,
+  );
+  return zip({
+    mimetype: `application/vnd.oasis.opendocument.${kind}`,
+    'content.xml': `<office:document-content ${spaces.join(' ')}><office:body><office:${kind}>${body}</office:${kind}></office:body></office:document-content>`,
+  });
+}

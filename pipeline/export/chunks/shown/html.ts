@@ -4,6 +4,7 @@
 import { decodeHTML } from 'entities/decode';
 import { DomUtils, parseDocument } from 'htmlparser2';
 import type { Signpost } from '../../../corpus/records/signpost.ts';
+import type { Targets } from './anchors.ts';
 import { STUB } from './embedded.ts';
 import { HtmlTable } from './html-table.ts';
 import { LITERAL } from './stretches.ts';
@@ -58,6 +59,7 @@ function codeSpan(code: string): string {
 class Writer {
   readonly lines: string[] = [];
   readonly signposts: Signpost[] = [];
+  readonly targets: Targets = new Map();
   /** The text of the paragraph or cell so far. */
   text = '';
   readonly #isBlock: boolean;
@@ -114,6 +116,10 @@ class Writer {
       if (this.#isBlock) this.#block(name, isEnd, source);
       else this.text += ' ';
     }
+    const own = /^(?:a|h\d)$/.test(name) ? attributesOf(source) : undefined;
+    const id = own?.id ?? own?.name;
+    // The next block starts after an empty line.
+    if (id) this.targets.set(this.lines.length + Math.min(this.lines.length, 1), id);
   }
 
   finish(): void {
@@ -189,7 +195,7 @@ class Writer {
 }
 
 /** Without `isBlock` the text is a paragraph, a heading or a row of Markdown, and stays one. */
-export function fromHtml(html: string, isBlock: boolean): { lines: string[]; signposts: Signpost[] } {
+export function fromHtml(html: string, isBlock: boolean): Pick<Writer, 'lines' | 'signposts' | 'targets'> {
   const writer = new Writer(isBlock);
   let done = 0;
   for (const { 0: source, index, groups = {} } of html.matchAll(MARKUP)) {

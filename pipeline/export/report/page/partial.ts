@@ -6,10 +6,13 @@ import { type Child, counted, disclosure, el, figure, link, pager, prose, sectio
 const HOSTS_A_PAGE = 15;
 
 const ADVICE = {
+  attachments: 'Their attachments were not read. `ingest` reads them, from a copy on disk.',
   scripts: 'Scripts seem to add text. `corpusmill recrawl --render auto` loads such pages in a browser.',
+  include: 'These files take text from others, which are not read into them. Ingest those too, or the built pages.',
   stored: 'Scripts seem to add text, and a file is read without them. Crawl the site with `--render auto`.',
   rendering:
     'The browser met a limit of steps, time or requests, a refused press, a pager or a failed request. Add the addresses of the further content as seeds.',
+  file: 'Some of the words and numbers in the file did not come out. A copy in another format may read whole.',
   earlier: 'The flag is from an earlier export, and the page is not here to be read again.',
 };
 

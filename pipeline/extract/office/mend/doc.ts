@@ -1,12 +1,17 @@
 // anydoc reads the deleted text of tracked changes in a .doc as if it stood, raised digits as if they were on the
-// line, and the signs of symbol fonts as letters. [MS-DOC] says where they are.
+// line, and the signs of symbol fonts as letters. It misses checkboxes and a double strike. [MS-DOC] says where they are.
 
 import { inSymbolFont, isSymbolFont } from '../../symbols.ts';
-import { InPlace, type Stretch, shifted } from './in-place.ts';
+import { checkbox } from '../marks.ts';
+import { storyIn, withAsides } from './doc-stories.ts';
+import { InPlace, type Mended, type Stretch, shifted } from './in-place.ts';
 
 const FIB = { version: 2, flags: 10, characterPages: 0xfa, fonts: 0x112, pieceTable: 0x1a2 };
 const [WORD_97, ENCRYPTED, SECOND_TABLE] = [0xc1, 0x100, 0x200];
-const SPRM = { deleted: 0x0800, hidden: 0x083c, script: 0x2a48, font: 0x4a4f, symbol: 0x6a09 };
+const SPRM = { deleted: 0x0800, hidden: 0x083c, script: 0x2a48, font: 0x4a4f, symbol: 0x6a09, data: 0x6a03 };
+const [STRIKE, DOUBLE_STRIKE] = [0x0837, 0x2a53];
+/** The state of a form's field that is still at its default. */
+const UNSET = 25;
 /** By a property's top three bits. 0 says that the length comes first. */
 const OPERAND_BYTES = [1, 1, 2, 4, 2, 2, 0, 3];
 /** It is not shown, and so takes the place of a character that must go. */
@@ -31,7 +36,7 @@ function fontNames(table: Buffer): string[] {
   return names;
 }
 
-/** The stretches of the text that have one of the properties in `SPRM`, with their operands. */
+/** The stretches of the text that have one of the properties in `SPRM`, with their operands. A double strike becomes a single one. */
 function* runsOf(
   text: Buffer,
   plc: Buffer,
@@ -44,6 +49,7 @@ function* runsOf(
       const properties = new Map<number, Buffer>();
       for (let at = list + 1; list > 0 && at + 2 <= list + page[list]; ) {
         const sprm = page.readUInt16LE(at);
+        if (sprm === DOUBLE_STRIKE && page[at + 2] & 0x7f) page.writeUInt16LE(STRIKE, at);
         if (Object.values(SPRM).includes(sprm)) properties.set(sprm, page.subarray(at + 2, at + 6));
         at += 2 + (OPERAND_BYTES[sprm >> 13] || 1 + page[at + 2]);
       }
@@ -53,11 +59,51 @@ function* runsOf(
   }
 }
 
-/** Changes the stream "WordDocument". */
-export function mendDoc(text: Buffer, stream: (name: string) => Buffer | undefined): InPlace {
+/** The state of a checkbox, from its field's data. Its name lies between the state and the default. */
+function isChecked(data: Buffer): boolean {
+  const field = data.subarray(0x44);
+  if (field.length < 12) return false;
+  const state = (field[4] >> 2) & 0x1f;
+  return (state === UNSET ? field[14 + 2 * field.readUInt16LE(10)] : state) === 1;
+}
+
+/** Writes a checkbox over the field whose data the character at `start` points to, if that is one. */
+function mendCheckbox(mended: InPlace, piece: Stretch, start: number, data: Buffer): void {
+  const around = {
+    ...piece,
+    start: Math.max(piece.start, start - 40 * piece.bytes),
+    end: Math.min(piece.end, start + 8 * piece.bytes),
+  };
+  const own = (start - around.start) / piece.bytes;
+  mended.change(around, (text) =>
+    // biome-ignore lint/suspicious/noControlCharactersInRegex: Word delimits a field with them
+    text.replace(/\x13 *FORMCHECKBOX[ \x01\x14]*\x15/g, (field, at) =>
+      at < own && own < at + field.length ? checkbox(isChecked(data)).padEnd(field.length, OPTIONAL_HYPHEN) : field,
+    ),
+  );
+}
+
+/** What a text shows: a field has instructions, and then perhaps a result. Fields nest. */
+function withoutInstructions(text: string): string {
+  const inInstruction: boolean[] = [];
+  let hidden = 0;
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: Word delimits a field with them
+  return text.replaceAll(OPTIONAL_HYPHEN, '').replace(/[\x13-\x15]|[^\x13-\x15]+/g, (part) => {
+    if (!'\x13\x14\x15'.includes(part)) return hidden > 0 ? '' : part;
+    if (part !== '\x13' && inInstruction.pop()) hidden--;
+    if (part !== '\x15') inInstruction.push(part === '\x13');
+    if (part === '\x13') hidden++;
+    return '';
+  });
+}
+
+/** `text` is the stream "WordDocument". */
+export function mendDoc(text: Buffer, stream: (name: string) => Buffer | undefined): Mended {
   const flags = text.readUInt16LE(FIB.flags);
-  const table = stream(flags & SECOND_TABLE ? '1Table' : '0Table');
-  if (!table || flags & ENCRYPTED || text.readUInt16LE(FIB.version) < WORD_97) return new InPlace(text, []);
+  const tableName = flags & SECOND_TABLE ? '1Table' : '0Table';
+  const [table, data] = [stream(tableName), stream('Data')];
+  if (!table || flags & ENCRYPTED || text.readUInt16LE(FIB.version) < WORD_97)
+    return { streams: {}, held: '', restore: (html) => html };
   const part = (at: number): Buffer => table.subarray(text.readUInt32LE(at)).subarray(0, text.readUInt32LE(at + 4));
   const pieces = piecesOf(part(FIB.pieceTable));
   const mended = new InPlace(text, pieces);
@@ -75,9 +121,20 @@ export function mendDoc(text: Buffer, stream: (name: string) => Buffer | undefin
       const shown = isSymbolFont(font) ? inSymbolFont(stored, font) : stored;
       return script ? shifted(shown, script === 1) : shown;
     };
+    const offset = properties.get(SPRM.data);
+    const home = data && offset?.length === 4 && pieces.find((each) => each.start <= start && start < each.end);
+    if (home && !deleted && !hidden) mendCheckbox(mended, home, start, data.subarray(offset.readUInt32LE(0)));
     if (!(deleted || hidden || script || symbol || isSymbolFont(font))) continue;
     for (const piece of pieces.filter((each) => each.start < end && start < each.end))
       mended.change({ ...piece, start: Math.max(start, piece.start), end: Math.min(end, piece.end) }, change);
   }
-  return mended;
+  const all = mended.restore(pieces.map((piece) => mended.read(piece)).join(''));
+  const stories = (['body', 'footnotes', 'endnotes'] as const).map((story) => storyIn(text, story));
+  const { table: longer, asides, shown } = withAsides(text, table, part);
+  return {
+    streams: { WordDocument: text, [tableName]: longer },
+    held: [...stories, ...shown].map((story) => withoutInstructions(all.slice(...story))).join(' '),
+    asides,
+    restore: (html) => mended.restore(html),
+  };
 }

@@ -1,6 +1,18 @@
 // The binary formats point at their text by offsets, so a character can be changed but none added.
 
 import { offTheLine } from '../../pdf/spelling.ts';
+import type { Aside } from '../anydoc.ts';
+
+/** A binary file, made ready for anydoc. */
+export interface Mended {
+  /** Those that have changed, by their names. */
+  streams: Record<string, Buffer>;
+  /** The text that should come out. */
+  held: string;
+  asides?: Map<string, Aside>;
+  /** Turns the stand-ins in the HTML into what they stand for. */
+  restore(html: string): string;
+}
 
 /** Raised or lowered text in as many characters. A point that is off the line is written as a dot above. */
 export function shifted(text: string, isRaised: boolean): string {
@@ -29,7 +41,7 @@ export class InPlace {
 
   constructor(stream: Buffer, texts: readonly Stretch[]) {
     this.#stream = stream;
-    const used = new Set(texts.flatMap((text) => [...new Set(this.#read(text))]));
+    const used = new Set(texts.flatMap((text) => [...new Set(this.read(text))]));
     this.#spare = Array.from({ length: 64 }, (_, n) => String.fromCharCode(0xc0 + n)).filter(
       (letter) => !used.has(letter),
     );
@@ -37,7 +49,7 @@ export class InPlace {
 
   /** `change` keeps the length. */
   change(stretch: Stretch, change: (text: string) => string): void {
-    const own = this.#read(stretch);
+    const own = this.read(stretch);
     const standIn = (sign: string, at: number): string => {
       if (!this.#signs.includes(sign)) this.#signs.push(sign);
       return this.#spare[this.#signs.indexOf(sign)] ?? own[at];
@@ -50,7 +62,7 @@ export class InPlace {
     return read.replace(/[\xC0-\xFF]/g, (letter) => this.#signs[this.#spare.indexOf(letter)] ?? letter);
   }
 
-  #read({ start, end, bytes }: Stretch): string {
+  read({ start, end, bytes }: Stretch): string {
     return this.#stream.toString(bytes === 1 ? 'latin1' : 'utf16le', start, end);
   }
 }

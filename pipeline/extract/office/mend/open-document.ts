@@ -2,14 +2,18 @@
 
 import { decodeXML } from 'entities/decode';
 import { escapeText } from 'entities/escape';
+import { parseDocument } from 'htmlparser2';
 import { formulaIn } from '../../html/math.ts';
 import { parseHtml } from '../../html/parse.ts';
 import { inSymbolFont, isSymbolFont } from '../../symbols.ts';
 import { attributeOf, childrenOf, elementsIn, parseXml, textIn } from '../../xml.ts';
-import { marked, SLIDE_START } from '../marks.ts';
+import { checkbox, marked, SLIDE_START } from '../marks.ts';
 import type { Package } from '../package.ts';
+import { withSlidesArranged } from '../slides/odp.ts';
 
-const SLIDE_TITLE = `<draw:frame presentation:class="title"><draw:text-box><text:p>${SLIDE_START}</text:p></draw:text-box></draw:frame>`;
+const frameOf = (attributes: string, content: string): string =>
+  `<draw:frame${attributes}><draw:text-box>${content}</draw:text-box></draw:frame>`;
+const SLIDE_TITLE = frameOf(' presentation:class="title"', `<text:p>${SLIDE_START}</text:p>`);
 
 /** A list may go on at an inner level, as with clause 1.2 after a paragraph. anydoc would count that as 2.1. */
 function withStartValues(xml: string): string {
@@ -35,7 +39,55 @@ function withStartValues(xml: string): string {
   );
 }
 
-export function mendBody(file: Package): void {
+/** The shapes that may have text in them. */
+const SHAPE =
+  /<draw:(custom-shape|rect|ellipse|circle|polygon|path|line|connector|caption|regular-polygon|polyline|measure)( [^>]*)?(?<!\/)>((?:(?!<draw:\1[ >]).)*?)<\/draw:\1>/gs;
+
+/** Writes each checkbox as its sign and its label. On a sheet it is a paragraph, and on a slide a frame. */
+function withCheckboxes(xml: string): string {
+  const boxes = new Map(
+    Array.from(xml.matchAll(/<form:(?:checkbox|radio) [^<>]*>/g), ([tag]) => {
+      const value = (name: string): string | undefined => new RegExp(` (?:form|xml):${name}="([^"]*)"`).exec(tag)?.[1];
+      const state = value('current-state') ?? value('current-selected');
+      return [value('id'), `${checkbox(state === 'checked' || state === 'true')} ${value('label') ?? ''}`.trim()];
+    }),
+  );
+  const body = /<office:body>\s*<office:(\w+)/.exec(xml)?.[1];
+  return xml
+    .replace(/<draw:control( [^<>]*?)(\/?)>/g, (tag, attributes) => {
+      const box = boxes.get(/draw:control="([^"]*)"/.exec(attributes)?.[1] ?? '');
+      if (!box) return tag;
+      if (body === 'spreadsheet') return `<text:p>${box}</text:p>${tag}`;
+      const isInLine = body === 'text' && !attributes.includes('anchor-type="page"');
+      return `${isInLine ? box : frameOf(attributes, `<text:p>${box}</text:p>`)}${tag}`;
+    })
+    .replace(
+      /<field:fieldmark [^<>]*FORMCHECKBOX"[^<>]*>((?:\s*<field:param [^<>]*>)*)/g,
+      (all, parameters) => checkbox(/"Checkbox_Checked" field:value="true"/.test(parameters)) + all,
+    );
+}
+
+/** anydoc runs the text of a shape into the paragraph that it is anchored in, and knows only some kinds of shape. */
+const asFrame = (shape: string, _name: string, attributes = '', inner = ''): string =>
+  inner.includes('<text:') ? frameOf(attributes, inner) : shape;
+
+/** What is anchored to a page of a text stands outside every paragraph, where anydoc does not look. */
+function withShapesInParagraphs(xml: string): string {
+  if (!xml.includes('anchor-type="page"')) return xml;
+  const root = parseDocument(xml, { xmlMode: true, withStartIndices: true, withEndIndices: true });
+  const [body] = elementsIn(root, 'body').flatMap(childrenOf);
+  const parts: string[] = [];
+  let done = 0;
+  for (const { name, startIndex, endIndex } of body ? childrenOf(body) : []) {
+    if (!name.startsWith('draw:')) continue;
+    const [start, end] = [startIndex as number, (endIndex as number) + 1];
+    parts.push(xml.slice(done, start), `<text:p>${xml.slice(start, end)}</text:p>`);
+    done = end;
+  }
+  return parts.join('') + xml.slice(done);
+}
+
+export function mendBody(file: Package, isPresentation: boolean): void {
   const comment = (xml: string): string => {
     const [author, ...paragraphs] = ['creator', 'p'].flatMap((name) => elementsIn(parseXml(xml), name)).map(textIn);
     return escapeText(marked('comment', [author, paragraphs.join(' ')].filter(Boolean).join(': ')));
@@ -51,9 +103,15 @@ export function mendBody(file: Package): void {
     return element ? escapeText(marked('math', formulaIn(element)?.tex ?? '')) : frame;
   };
   file.rewrite('content.xml', (xml) =>
-    withStartValues(xml)
+    (isPresentation ? withSlidesArranged : withShapesInParagraphs)(
+      withStartValues(xml)
+        .replace(/<\/?draw:a(?: [^<>]*)?>/g, '')
+        .replace(SHAPE, asFrame),
+    )
       .replace(/<draw:page [^>]*(?<!\/)>/g, (tag) => tag + SLIDE_TITLE)
-      .replace(/<office:annotation[\s>].*?<\/office:annotation>/gs, comment)
+      .replace(/<(office(?:ooo)?:annotation)[\s>].*?<\/\1>/gs, (annotation) =>
+        isPresentation ? frameOf('', `<text:p>${comment(annotation)}</text:p>`) : comment(annotation),
+      )
       .replace(
         /<draw:frame [^>]*anchor-type[^>]*>\s*<draw:object [^>]*href="(?:\.\/)?([^"]*)".*?<\/draw:frame>/gs,
         math,
@@ -61,7 +119,7 @@ export function mendBody(file: Package): void {
   );
 }
 
-/** Marks raised and lowered text, and writes the letters of symbol fonts as their signs. */
+/** Marks raised and lowered text, and writes checkboxes, and the letters of symbol fonts as their signs. */
 export function mendSpans(file: Package): void {
   const changes = new Map<string | undefined, (text: string) => string>();
   const styles = file.text('styles.xml') + file.text('content.xml').split('<office:body', 1)[0];
@@ -80,9 +138,12 @@ export function mendSpans(file: Package): void {
     });
   }
   file.rewrite('content.xml', (xml) =>
-    xml.replace(/(<text:span text:style-name="([^"]*)">)([^<]+)/g, (all, tag, style, text) => {
-      const change = changes.get(style);
-      return change ? tag + escapeText(change(decodeXML(text))) : all;
-    }),
+    withCheckboxes(xml)
+      // A relative link starts inside the file, as if that were a folder.
+      .replace(/(<text:a [^<>]*xlink:href=")\.\.\//g, '$1')
+      .replace(/(<text:span text:style-name="([^"]*)">)([^<]+)/g, (all, tag, style, text) => {
+        const change = changes.get(style);
+        return change ? tag + escapeText(change(decodeXML(text))) : all;
+      }),
   );
 }

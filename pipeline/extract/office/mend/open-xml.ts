@@ -3,11 +3,14 @@
 import { decodeXML } from 'entities/decode';
 import { escapeText } from 'entities/escape';
 import { inSymbolFont, isSymbolFont } from '../../symbols.ts';
-import { childrenOf, parseXml } from '../../xml.ts';
+import { childrenOf, elementsIn, parseXml } from '../../xml.ts';
+import { activeCheckbox, CHECKBOX_CLASS } from '../active-x.ts';
 import { commentsOn } from '../comments.ts';
-import { marked, SLIDE_START } from '../marks.ts';
+import { checkbox, marked, SLIDE_START } from '../marks.ts';
 import { ommlToTex } from '../omml.ts';
 import { type Package, Refusal } from '../package.ts';
+import { slideArranger } from '../slides/pptx.ts';
+import { mendedDiagram } from '../smart-art.ts';
 
 const FORMULA = /<m:(oMathPara|oMath)[\s>].*?<\/m:\1>/gs;
 
@@ -45,16 +48,24 @@ function mendedRun(run: string, styles: ReadonlyMap<string, string>): string {
 /** The answer in a checkbox or a list of an old form. */
 function answerOf(field: string): string {
   if (field.includes('<w:checkBox'))
-    return /<w:checked(?: w:val="(?:1|true)")? ?\/>/.test(field) ||
-      (!field.includes('<w:checked') && valueIn(field, 'default') === '1')
-      ? '☒'
-      : '☐';
+    return checkbox(
+      /<w:checked(?: w:val="(?:1|true)")? ?\/>/.test(field) ||
+        (!field.includes('<w:checked') && valueIn(field, 'default') === '1'),
+    );
   return decodeXML(
     [...field.matchAll(/<w:listEntry w:val="([^"]*)"/g)][Number(valueIn(field, 'result') ?? 0)]?.[1] ?? '',
   );
 }
 
-export function mendDocx(file: Package, main: string): void {
+/** Mends the SmartArt of a part, and gives its paths. */
+function mendDiagrams(file: Package, part: string): string[] {
+  const paths = file.related(part).flatMap(({ type, path }) => (type === 'diagramData' ? path : []));
+  for (const path of paths) file.rewrite(path, (xml) => (xml.includes('cxn ') ? mendedDiagram(xml) : xml));
+  return paths;
+}
+
+/** Gives the paths of the parts that hold its text. */
+export function mendDocx(file: Package, main: string): string[] {
   if (file.text(main).includes('<w:altChunk '))
     throw new Refusal('unreadable', 'it holds another file that only Word unpacks: open it there, and save it');
   const comments = new Map(commentsOn(file, main, main).map((comment) => [comment.key, comment.text]));
@@ -67,7 +78,16 @@ export function mendDocx(file: Package, main: string): void {
     const sign = String.fromCharCode(Number.parseInt(code, 16));
     return text(isSymbolFont(font) ? inSymbolFont(sign, font) : sign);
   };
-  for (const path of [main, file.find(main, 'footnotes'), file.find(main, 'endnotes')]) {
+  const controls = new Map(
+    file.related(main).flatMap(({ id, type, path }) => (type === 'control' ? [[id, path]] : [])),
+  );
+  const control = (object: string): string => {
+    const path = controls.get(/<w:control [^>]*r:id="([^"]*)"/.exec(object)?.[1] ?? '') ?? '';
+    const data = CHECKBOX_CLASS.test(file.text(path)) && file.parts.get(file.find(path, 'activeXControlBinary'));
+    return data ? text(`${activeCheckbox(data)} `) : object;
+  };
+  const parts = [main, file.find(main, 'footnotes'), file.find(main, 'endnotes')];
+  for (const path of parts) {
     file.rewrite(path, (xml) =>
       xml
         // This is how the text looked before a tracked change.
@@ -75,12 +95,26 @@ export function mendDocx(file: Package, main: string): void {
         .replace(/<w:ruby>.*?<w:rubyBase>(.*?)<\/w:rubyBase>\s*<\/w:ruby>/gs, '</w:r>$1<w:r>')
         .replace(/<w:noBreakHyphen ?\/>/g, text('-'))
         .replace(/<w:fldChar [^>]*[^/]>\s*<w:ffData>.*?<\/w:fldChar>/gs, (field) => text(answerOf(field)) + field)
+        .replace(/<w:(object|pict)[ >](?:(?!<w:(?:object|pict|txbxContent)[ >]).)*?<\/w:\1>/gs, control)
         .replace(/<w:sym [^>]*>/g, symbol)
         .replace(/<w:r[\s>](?:(?!<w:r[\s>]).)*?<\/w:r>/gs, (run) => mendedRun(run, styles))
         .replace(FORMULA, (omml, name) => `<w:r>${text(formula(omml, name))}</w:r>`)
         .replace(/<w:commentReference w:id="(\w+)"\s*\/>/g, (_, id) => text(marked('comment', comments.get(id) ?? ''))),
     );
   }
+  return [...parts, ...mendDiagrams(file, main)];
+}
+
+/** A link on a whole shape goes to each run that has none of its own. */
+function withShapeLink(shape: string): string {
+  const link = /<p:cNvPr [^>]*[^/]>\s*<a:hlinkClick ([^>]*?)\/?>/.exec(shape)?.[1];
+  if (!link) return shape;
+  return shape.replace(/<a:r>.*?<\/a:r>/gs, (run) => {
+    if (run.includes('<a:hlinkClick')) return run;
+    const properties = /<a:rPr( [^>]*?)?\/?>/.exec(run)?.[1] ?? '';
+    const inner = /<a:rPr(?: [^>]*[^/])?>(.*)<\/a:rPr>/s.exec(run)?.[1] ?? '';
+    return `<a:r><a:rPr${properties}>${inner}<a:hlinkClick ${link}/></a:rPr>${run.slice(run.search(/<a:t[ >/]|<\/a:r>/))}`;
+  });
 }
 
 function mendedSlideRun(run: string): string {
@@ -92,7 +126,8 @@ function mendedSlideRun(run: string): string {
   });
 }
 
-export function mendPptx(file: Package, main: string): void {
+/** Gives the paths of the parts that hold its text. */
+export function mendPptx(file: Package, main: string): string[] {
   const run = (value: string): string => `<a:r><a:t>${escapeText(value)}</a:t></a:r>`;
   const start = `<p:sp><p:nvSpPr><p:nvPr><p:ph type="title"/></p:nvPr></p:nvSpPr><p:txBody><a:p>${run(SLIDE_START)}</a:p></p:txBody></p:sp>`;
   const mended = (xml: string): string =>
@@ -103,18 +138,26 @@ export function mendPptx(file: Package, main: string): void {
         (both, shape) => (shape.includes('<a14:m') ? shape : both),
       )
       .replace(/<a:r>.*?<\/a:r>/gs, mendedSlideRun)
+      .replace(/<p:sp[ >](?:(?!<p:sp[ >]).)*?<\/p:sp>/gs, withShapeLink)
       .replace(FORMULA, (omml, name) => run(formula(omml, name)))
       .replace(/<\/?a14:m(?: [^>]*)?>/g, '');
-  for (const { path } of file.related(main).filter(({ type }) => type === 'slide')) {
+  const arranged = slideArranger(file);
+  const listed = new Set(
+    elementsIn(parseXml(file.text(main)), 'sldId').flatMap(({ attribs }) => Object.values(attribs)),
+  );
+  const slides = file.related(main).filter(({ id, type }) => type === 'slide' && listed.has(id));
+  return slides.flatMap(({ path }) => {
     const comments = commentsOn(file, path, main)
       .map((comment) => marked('comment', comment.text))
       .join('');
     const box = comments && `<p:sp><p:txBody><a:p>${run(comments)}</a:p></p:txBody></p:sp>`;
     file.rewrite(path, (xml) =>
-      mended(xml)
+      arranged(path, mended(xml))
         .replace('<p:spTree>', (tag) => tag + start)
         .replace('</p:spTree>', (end) => box + end),
     );
-    file.rewrite(file.find(path, 'notesSlide'), mended);
-  }
+    const notes = file.find(path, 'notesSlide');
+    file.rewrite(notes, mended);
+    return [path, notes, ...mendDiagrams(file, path)];
+  });
 }

@@ -1,5 +1,7 @@
 import { escapeText } from 'entities/escape';
-import { commentsHtml, unmarked } from '../marks.ts';
+import type { Converted } from '../../../corpus/records/content.ts';
+import { tally } from '../../check/file.ts';
+import { commentsHtml, unmarked, withoutAddresses } from '../marks.ts';
 import type { Place, Worksheet } from './worksheet.ts';
 
 type Row = Map<number, string>;
@@ -70,7 +72,7 @@ function stretchHtml(rows: Row[], sheet: Worksheet, numbers: Map<Row, number>): 
   return `${paragraphs.join('')}<table>${body.map(rowHtml).join('')}</table>`;
 }
 
-export function workbookHtml(sheets: readonly Worksheet[]): string {
+function workbookHtml(sheets: readonly Worksheet[]): string {
   return sheets
     .filter(({ rows, notes }) => rows.size + notes.length > 0)
     .map((sheet) => {
@@ -79,4 +81,12 @@ export function workbookHtml(sheets: readonly Worksheet[]): string {
       return `<h2>${escapeText(sheet.name)}</h2>${stretches.join('')}${commentsHtml(sheet.notes)}`;
     })
     .join('');
+}
+
+export function workbookContent(sheets: readonly Worksheet[]): Converted {
+  const held = new Map<string, number>();
+  for (const { rows, notes } of sheets)
+    for (const texts of [notes, ...rows.values()]) tally(withoutAddresses([...texts.values()].join(' ')), held);
+  const shortfall = sheets.some(({ isDamaged }) => isDamaged) ? ({ cause: 'file' } as const) : undefined;
+  return { html: workbookHtml(sheets), held, shortfall };
 }

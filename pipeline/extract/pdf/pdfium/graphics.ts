@@ -1,6 +1,7 @@
 // What a page draws beside its text.
 
-import { type Box, holds, type Rules } from '../sheet.ts';
+import { isSquare, MAX_SIDE, type Square } from '../marks/checkboxes.ts';
+import { type Box, boxAround, holds, type Rule, type Rules } from '../sheet.ts';
 import { type Matrix, type Pdfium, placed, times } from './library.ts';
 
 const OBJECT = { path: 2, image: 3, form: 5 };
@@ -16,11 +17,18 @@ export class Graphics {
   readonly shading: Rules = { across: [], down: [] };
   /** Small round or square shapes. */
   readonly dots: Box[] = [];
+  /** What may be checkboxes, and the small shapes that may be drawn in them. */
+  readonly squares: Square[] = [];
+  readonly ticks: Box[] = [];
+  /** The rules that are white or transparent. */
+  readonly unseen = new Set<Rule>();
   /** In square points. */
   imageArea = 0;
   /** The filled shapes that are no rectangles. Text that was turned into outlines has one for each letter. */
   outlines = 0;
   readonly #pdfium: Pdfium;
+  /** The last short rules. */
+  #sides: Box[] = [];
   #shaded: { box: Box; color: number } | undefined;
 
   constructor(pdfium: Pdfium, page: number, view: Matrix) {
@@ -37,8 +45,11 @@ export class Graphics {
     c.FPDFPageObj_GetMatrix(object, out);
     const matrix = times(this.#pdfium.matrix(), outer);
     if (type === OBJECT.path) this.#addPath(object, matrix);
-    else if (type === OBJECT.image) this.imageArea += Math.abs(matrix[0] * matrix[3] - matrix[1] * matrix[2]);
-    else
+    else if (type === OBJECT.image) {
+      const area = Math.abs(matrix[0] * matrix[3] - matrix[1] * matrix[2]);
+      this.imageArea += area;
+      if (area < MAX_SIDE ** 2) this.ticks.push(placed(matrix, 0, 0, 1, 1));
+    } else
       for (let at = 0, count = c.FPDFFormObj_CountObjects(object); at < count; at++)
         this.#add(c.FPDFFormObj_GetObject(object, at), matrix);
   }
@@ -51,25 +62,53 @@ export class Graphics {
     const [isFilled, isStroked] = [pdfium.int(0) !== 0, pdfium.int(1) !== 0];
     if (count > MAX_SEGMENTS) return;
     let shape: Box | undefined;
-    let [x, y, corners] = [0, 0, 0];
+    let [x, y, corners, sides] = [0, 0, 0, 0];
+    let frame: Square | undefined;
+    const [across, down] = [this.rules.across.length, this.rules.down.length];
     const close = (): void => {
-      if (shape && isFilled) this.#addShape(shape, corners <= 5, path);
-      if (shape && corners > 3) this.#addDot(shape);
+      if (!shape) return;
+      if (isFilled) this.#addShape(shape, corners <= 5, path);
+      if (corners > 3) this.#addDot(shape);
+      const longer = Math.max(shape.right - shape.left, shape.bottom - shape.top);
+      if (longer > 2 * MAX_SIDE) return;
+      // Its corners may be rounded, and its last side may be left to the filling.
+      if (sides < 3 || sides > 5 || !isSquare(shape)) {
+        if (corners > 5 || (isFilled && isSquare(shape, 2))) this.ticks.push(shape);
+        else if (sides > 0) this.#addSide(shape);
+      } else if (frame && !isStroked && holds(frame, shape)) frame.fill = 'none';
+      else {
+        const color = isFilled ? this.#colorOf(path, false) : WHITE;
+        const isFramed = isStroked && this.#colorOf(path, true) !== WHITE;
+        if (color === WHITE && !isFramed) {
+          // White on a square that is a little larger leaves a frame.
+          const under = this.squares.at(-1);
+          if (under && holds(under, shape) && under.right - under.left < longer + 4) under.fill = 'none';
+          return;
+        }
+        frame = { ...shape, fill: color === WHITE ? 'none' : corners > 5 ? 'rounded' : 'plain' };
+        this.squares.push(frame);
+      }
     };
     for (let at = 0; at < count; at++) {
       const segment = c.FPDFPath_GetPathSegment(path, at);
       const type = c.FPDFPathSegment_GetType(segment);
       c.FPDFPathSegment_GetPoint(segment, out, out + 4);
+      const toX = pdfium.float(0);
+      const toY = pdfium.float(1);
       if (type === SEGMENT.move || !shape) {
         close();
-        [x, y, corners] = [pdfium.float(0), pdfium.float(1), 0];
+        x = toX;
+        y = toY;
+        corners = 0;
+        sides = 0;
         shape = placed(matrix, x, y, x, y);
       }
-      const step = placed(matrix, x, y, pdfium.float(0), pdfium.float(1));
-      x = pdfium.float(0);
-      y = pdfium.float(1);
+      const step = placed(matrix, x, y, toX, toY);
+      x = toX;
+      y = toY;
       const isStraight = type !== 1 && Math.min(step.right - step.left, step.bottom - step.top) < 0.6;
       if (isStraight && isStroked && type === SEGMENT.line) this.#addRule(step);
+      if (isStraight && step.right - step.left + step.bottom - step.top > 1) sides++;
       // A slant or a curve makes it no rectangle.
       corners += isStraight ? 1 : 6;
       shape.left = Math.min(shape.left, step.left);
@@ -78,6 +117,34 @@ export class Graphics {
       shape.bottom = Math.max(shape.bottom, step.bottom);
     }
     close();
+    const isRuled = this.rules.across.length > across || this.rules.down.length > down;
+    if (isRuled && this.#colorOf(path, isStroked) === WHITE)
+      for (const rule of [...this.rules.across.slice(across), ...this.rules.down.slice(down)]) this.unseen.add(rule);
+  }
+
+  /** Of its line or its filling. What is transparent counts as white. */
+  #colorOf(path: number, isStroke: boolean): number {
+    const pdfium = this.#pdfium;
+    const { c, out } = pdfium;
+    const get = isStroke ? c.FPDFPageObj_GetStrokeColor : c.FPDFPageObj_GetFillColor;
+    if (!get(path, out, out + 4, out + 8, out + 12)) return 0;
+    return pdfium.int(3) === 0 ? WHITE : (pdfium.int(0) << 16) + (pdfium.int(1) << 8) + pdfium.int(2);
+  }
+
+  /** TeX and some browsers draw a frame as four rules, one after the other. */
+  #addSide(side: Box): void {
+    this.#sides = [...this.#sides.slice(-3), side];
+    const box = boxAround(this.#sides);
+    if (this.#sides.length < 4 || !isSquare(box)) return;
+    const { left, top, right, bottom } = box;
+    const flat = this.#sides.filter((each) => each.right - each.left > 0.7 * (right - left));
+    const tall = this.#sides.filter((each) => each.bottom - each.top > 0.7 * (bottom - top));
+    const isFrame =
+      flat.some((each) => each.bottom < top + 1.5) &&
+      flat.some((each) => each.top > bottom - 1.5) &&
+      tall.some((each) => each.right < left + 1.5) &&
+      tall.some((each) => each.left > right - 1.5);
+    if (isFrame) this.squares.push({ ...box, fill: 'none', isOfRules: true });
   }
 
   #addRule({ left, top, right, bottom }: Box): void {

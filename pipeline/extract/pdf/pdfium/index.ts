@@ -1,14 +1,17 @@
 // The first link of the chain.
 
+import { withCheckboxes } from '../marks/checkboxes.ts';
+import { markAnnotated } from '../marks/marked-words.ts';
+import { markStrikes } from '../marks/strikes.ts';
 import type { Bookmark, Reader } from '../reader.ts';
-import { type Box, holds, type Sheet, type Word } from '../sheet.ts';
+import { type Box, holds, type Rule, type Sheet, type Word } from '../sheet.ts';
+import { annotationsOn } from './annotations.ts';
 import { Graphics } from './graphics.ts';
 import { dropHiddenLayers } from './layers.ts';
 import { discardPdfium, loadPdfium, type Matrix, type Pdfium } from './library.ts';
 import { tagsOf } from './tags.ts';
 import { wordsOn } from './text.ts';
 
-const ANNOTATION = { freeText: 3, widget: 20 };
 const GRAY_BITMAP = 1;
 const MAX_BOOKMARKS = 100_000;
 /** A chart has many more small shapes than a page has lines. */
@@ -23,7 +26,9 @@ function withBullets(words: Word[], dots: readonly Box[]): Word[] {
     if (at > 0 && Math.abs(words[at - 1].top - top) < size / 2) return word;
     const before = { ...word, left: left - 1.5 * size, right: left - 0.3 * size };
     const dot = dots.find((each) => holds(before, each) && each.bottom - each.top < 0.55 * size);
-    return dot ? [{ ...word, text: '•', left: dot.left, right: dot.right, monospace: false }, word] : word;
+    return dot
+      ? [{ ...word, text: '•', left: dot.left, right: dot.right, monospace: false, marks: undefined }, word]
+      : word;
   });
 }
 
@@ -89,11 +94,12 @@ class PdfiumFile implements Reader {
         [0, -1, -1, 0, top, right],
       ];
       const view = views[c.FPDFPage_GetRotation(page)];
-      const { rules, shading, dots, imageArea, outlines } = new Graphics(pdfium, page, view);
+      const graphics = new Graphics(pdfium, page, view);
+      const { rules, shading, dots, imageArea, outlines } = graphics;
       const hasPicture = imageArea > 0.02 * width * height || outlines > 50;
       dropHiddenLayers(pdfium, { document: this.#document, page, index: number - 1, view, width, height });
       const handle = c.FPDFText_LoadPage(page);
-      const { words, guessed } = wordsOn(pdfium, {
+      const { words, guessed, cut } = wordsOn(pdfium, {
         page,
         handle,
         view,
@@ -102,7 +108,20 @@ class PdfiumFile implements Reader {
         hasPicture,
         tags: tagsOf(pdfium, page),
       });
+      const { annotations, lines, scribbles, fields, ticked, hasFields } = annotationsOn(
+        pdfium,
+        this.#document,
+        page,
+        view,
+      );
+      const strikes = markStrikes(words, rules, graphics.unseen, cut);
+      markStrikes(words, { across: lines, down: [] }, new Set(), cut);
+      markAnnotated(words, annotations, cut);
       c.FPDFText_ClosePage(handle);
+      const unstruck = (rule: Rule): boolean => !strikes.has(rule);
+      const rest =
+        strikes.size > 0 ? { across: rules.across.filter(unstruck), down: rules.down.filter(unstruck) } : rules;
+      const drawn = withCheckboxes(words, rest, graphics.squares, [...graphics.ticks, ...scribbles], fields);
 
       const isNonsense = guessed > 0.5 && words.filter(({ text }) => LEGIBLE.test(text)).length < words.length / 4;
       // A scanner or a court may stamp a line of text on a page, at its top or its foot.
@@ -110,29 +129,30 @@ class PdfiumFile implements Reader {
         words.every((word) => word.top < 0.1 * height || word.top > 0.88 * height || word.angle !== 0) &&
         words.length < 50;
       const needsOcr = isNonsense || (isBare && (imageArea > 0.3 * width * height || outlines > 200));
-      const hasFields = this.#hasFields(page);
       return {
         number,
         width,
         height,
-        words: withBullets(words, dots),
-        rules,
+        words: withBullets(drawn.words, dots),
+        rules: drawn.rules,
         shading,
         needsOcr,
         hasFields,
+        ticked,
+        annotations,
       };
     });
   }
 
   /** As a PGM file, which takes no time to encode. */
-  async draw(number: number, dpi: number): Promise<Uint8Array> {
+  async draw(number: number, dpi: number, quarters = 0): Promise<Uint8Array> {
     const { c } = this.#pdfium;
     return this.#withPage(number, (page, ...points) => {
-      const [width, height] = points.map((side) => Math.ceil((side * dpi) / 72));
+      const [width, height] = (quarters % 2 ? points.reverse() : points).map((side) => Math.ceil((side * dpi) / 72));
       const pixels = c.malloc(width * height);
       const bitmap = c.FPDFBitmap_CreateEx(width, height, GRAY_BITMAP, pixels, width);
       this.#pdfium.memory.fill(255, pixels, pixels + width * height);
-      c.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, 0, 0);
+      c.FPDF_RenderPageBitmap(bitmap, page, 0, 0, width, height, quarters, 0);
       const file = Buffer.concat([
         Buffer.from(`P5\n${width} ${height}\n255\n`),
         this.#pdfium.memory.subarray(pixels, pixels + width * height),
@@ -146,16 +166,6 @@ class PdfiumFile implements Reader {
   async close(): Promise<void> {
     this.#pdfium.c.FPDF_CloseDocument(this.#document);
     this.#pdfium.c.free(this.#bytes);
-  }
-
-  #hasFields(page: number): boolean {
-    const { c } = this.#pdfium;
-    return Array.from({ length: c.FPDFPage_GetAnnotCount(page) }).some((_, at) => {
-      const annotation = c.FPDFPage_GetAnnot(page, at);
-      const subtype = c.FPDFAnnot_GetSubtype(annotation);
-      c.FPDFPage_CloseAnnot(annotation);
-      return subtype === ANNOTATION.widget || subtype === ANNOTATION.freeText;
-    });
   }
 
   #withPage<T>(number: number, work: (page: number, width: number, height: number) => T): T {

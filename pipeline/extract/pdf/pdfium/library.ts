@@ -9,6 +9,8 @@ import type { Box } from '../sheet.ts';
 export type Matrix = readonly [a: number, b: number, c: number, d: number, e: number, f: number];
 
 const OUT_BYTES = 8192;
+/** A longer string is read as empty. The format itself once allowed 32,767 characters. */
+const MAX_TEXT_BYTES = 2 ** 17;
 
 export class Pdfium {
   /** The functions themselves. Their wrappers would cost more than they do. */
@@ -55,12 +57,15 @@ export class Pdfium {
     return address as unknown as string;
   }
 
-  /** `write` fills a buffer, and says how many bytes the text takes with its closing NUL. One that is too long is empty. */
+  /** `write` fills a buffer, and says how many bytes the text takes with its closing NUL. */
   text(write: (buffer: number, bytes: number) => number, encoding: 'utf16le' | 'utf8' = 'utf16le'): string {
     const bytes = write(this.out, OUT_BYTES);
-    return bytes > OUT_BYTES
-      ? ''
-      : Buffer.from(this.memory.buffer, this.out, bytes).toString(encoding).replace(/\0$/, '');
+    if (bytes > MAX_TEXT_BYTES) return '';
+    const buffer = bytes > OUT_BYTES ? this.c.malloc(bytes) : this.out;
+    if (buffer !== this.out) write(buffer, bytes);
+    const text = Buffer.from(this.memory.buffer, buffer, bytes).toString(encoding).replace(/\0$/, '');
+    if (buffer !== this.out) this.c.free(buffer);
+    return text;
   }
 }
 

@@ -2,7 +2,9 @@
 
 import { symbolOf } from '../../symbols.ts';
 import { hasRightToLeft, withLettersJoined } from '../direction.ts';
-import { type Box, DESCENT, type Word, wordAt } from '../sheet.ts';
+import { type Cut, cutEvenly } from '../marks/marked-words.ts';
+import { type Box, centreOf, DESCENT, type Word, wordAt } from '../sheet.ts';
+import { withAccentsPlaced } from './accents.ts';
 import { type Matrix, type Pdfium, placed } from './library.ts';
 import { inDrawingOrder, isShaped } from './shaped.ts';
 import { type Tags, UNTAGGED } from './tags.ts';
@@ -61,10 +63,13 @@ function styleOf(
   const turn =
     (Math.round((Math.atan2(-view[1] * a - view[3] * b, view[0] * a + view[2] * b) * 180) / Math.PI) + 360) % 360;
   const right = Math.round(turn / 90) * 90;
+  c.FPDFText_GetFillColor(handle, at, out, out + 4, out + 8, out + 12);
+  const colour = (pdfium.int(0) << 16) | (pdfium.int(1) << 8) | pdfium.int(2);
   c.FPDFText_GetCharOrigin(handle, at, out, out + 8);
   const { heading, row } = (tags.size > 0 && tags.get(c.FPDFPageObj_GetMarkedContentID(object))) || UNTAGGED;
   return {
     font: font.font,
+    colour,
     bold: font.bold,
     monospace: font.monospace,
     heading,
@@ -95,8 +100,8 @@ function spacesOn(pdfium: Pdfium, page: TextPage): Word[] {
   });
 }
 
-/** `guessed` is the share of the characters whose font does not say what they are. */
-export function wordsOn(pdfium: Pdfium, page: TextPage): { words: Word[]; guessed: number } {
+/** `guessed` is the share of the characters whose font does not say what they are. `cut` needs the text open. */
+export function wordsOn(pdfium: Pdfium, page: TextPage): { words: Word[]; guessed: number; cut: Cut } {
   const { c, out } = pdfium;
   const { handle, view, width, height } = page;
   const fonts = new Map<number, Font>();
@@ -117,7 +122,11 @@ export function wordsOn(pdfium: Pdfium, page: TextPage): { words: Word[]; guesse
     const at = order ? order[turn] : turn;
     const code = codes[at] === 0xf020 ? 32 : codes[at];
     const own = c.FPDFText_GetTextObject(handle, at);
-    if (code === 32 || code === 160 || code === 9) words.space = own === 0 ? 'guessed' : 'drawn';
+    if (code === 32 || code === 160 || code === 9) {
+      // PDFium takes the gaps in a listing whose letters are spread out for spaces.
+      const isGuess = own === 0 || (style?.monospace && c.FPDFText_IsGenerated(handle, at) === 1);
+      words.space = isGuess ? 'guessed' : 'drawn';
+    }
     // PDFium also adds line ends, which belong to no object.
     if (own === 0 || code === 32 || code === 160 || code === 9 || code > 0x10ffff) continue;
     if (own !== object || !style) style = styleOf(pdfium, page, at, own, fonts);
@@ -139,11 +148,21 @@ export function wordsOn(pdfium: Pdfium, page: TextPage): { words: Word[]; guesse
       } else singleUntil = end;
     }
     if (style.isGuessed || code === 0xfffd || (code >= 0xe000 && code <= 0xf8ff)) guessed += text.length;
-    words.add(text, box, style);
+    words.add(text, box, style, at);
   }
   const isMixed = hasRightToLeft(words.all);
+  const cut: Cut = (word, x) => {
+    const start = words.starts[word.drawn];
+    // Other scripts are not read in PDFium's order.
+    if (words.all[word.drawn]?.text !== word.text || isShaped(codes[start])) return cutEvenly(word, x);
+    let letters = 0;
+    while (letters < word.text.length && centreOf(boxAt(start + letters)) < x) letters++;
+    return letters;
+  };
+  const all = withAccentsPlaced(words.all, cut);
   return {
-    words: isMixed ? withLettersJoined(words.all, spacesOn(pdfium, page)) : words.all,
+    cut,
+    words: isMixed ? withLettersJoined(all, spacesOn(pdfium, page)) : all,
     guessed: guessed / Math.max(count, 1),
   };
 }

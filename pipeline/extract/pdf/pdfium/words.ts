@@ -7,6 +7,7 @@ import type { Tags } from './tags.ts';
 /** What the characters of one text object have in common. */
 export interface Style extends Tags {
   font: string;
+  colour: number;
   bold: boolean;
   monospace: boolean;
   size: number;
@@ -19,9 +20,18 @@ export interface Style extends Tags {
 
 const isFromTheRight = (character: string): boolean => character > '\u058F' && RIGHT_TO_LEFT.test(character);
 
+/** Notes the weight of the characters that are about to be added to a word that has two weights. */
+function markBold(word: Word, length: number, isBold: boolean): void {
+  const from = word.text.length;
+  word.marks ??= word.bold ? [{ from: 0, to: from, tag: 'b' }] : [];
+  if (isBold) word.marks.push({ from, to: from + length, tag: 'b' });
+}
+
 /** Puts characters, or a few at a time, together. Gaps are in font sizes. */
 export class Words {
   readonly all: Word[] = [];
+  /** For each word, the index of its first character on the page. */
+  readonly starts: number[] = [];
   /** What came after the last character. PDFium also guesses at a space between two that are not neighbours. */
   space: 'drawn' | 'guessed' | null = null;
   /** All that the page draws. Only shaped scripts need them. */
@@ -32,7 +42,7 @@ export class Words {
   #gap = 0;
   #character = '';
 
-  add(character: string, box: Box, style: Style): void {
+  add(character: string, box: Box, style: Style, at: number): void {
     const word = this.#word;
     const before = this.#box;
     // Bold type may be each letter drawn twice. The letters of a ligature have one box, but also one text object.
@@ -41,6 +51,7 @@ export class Words {
     if (isAgain && Math.abs(box.left - before.left) < reach && Math.abs(box.top - before.top) < 0.2 * style.size)
       return;
     if (word && this.#goesOn(word, character, box, style)) {
+      if (word.marks || style.bold !== word.bold) markBold(word, character.length, style.bold);
       // An accent may be drawn after its letter too.
       const isAfter = isAccent(character) && box.left + box.right < 2 * before.right && /\p{L}/u.test(this.#character);
       word.text = isAfter ? word.text.slice(0, -1) + character + word.text.slice(-1) : word.text + character;
@@ -49,7 +60,10 @@ export class Words {
       word.right = Math.max(word.right, box.right);
       if (word.angle !== 0)
         Object.assign(word, { top: Math.min(word.top, box.top), bottom: Math.max(word.bottom, box.bottom) });
-    } else this.#start(character, box, style);
+    } else {
+      this.#start(character, box, style);
+      this.starts.push(at);
+    }
     this.space = null;
     this.#style = style;
     this.#box = box;
@@ -79,14 +93,16 @@ export class Words {
     const down = Math.max(box.top - before.bottom, before.top - box.bottom) / size;
     if (angle !== 0) return !this.space && Math.max(across, down) < 0.5;
     // Chinese and Japanese may run down the page, each character upright.
+    const step = (box.top - before.top) / size;
+    // In a font for such text, the boxes agree only in their right edge.
     const isUnder =
-      character > '\u2E7F' && Math.abs(box.left - before.left) < 0.1 * size && box.top > before.top + size / 2;
-    if (
-      isUnder &&
-      box.top < before.top + 1.1 * size &&
-      (word.angle !== 0 || word.text.length === 1) &&
-      UNSPACED.test(character)
-    ) {
+      style === last
+        ? step > 0.8 && Math.abs(box.right - before.right) < 0.6 * size
+        : step > 0.5 &&
+          Math.abs(box.left - before.left) < 0.1 * size &&
+          character > '\u2E7F' &&
+          UNSPACED.test(character);
+    if (isUnder && step < 1.1 && (word.angle !== 0 || word.text.length === 1)) {
       word.angle = 270;
       return true;
     }
@@ -116,8 +132,10 @@ export class Words {
       top = bottom - size;
     }
     const gap = (left - this.#box.right) / size;
+    // In monospace no space is narrow.
+    const least = style.monospace && this.#style?.monospace ? 0.24 : 0.03;
     const spaced =
-      this.space === 'drawn' || (this.space === 'guessed' && gap > 0.03 && gap < 0.3 && !UNSPACED.test(text));
+      this.space === 'drawn' || (this.space === 'guessed' && gap > least && gap < 0.3 && !UNSPACED.test(text));
     const isPlaced = this.space !== 'drawn' && style !== this.#style;
     // Fonts for Chinese and Japanese have a fixed pitch too.
     const monospace = style.monospace && text < '\u2E80';
@@ -131,6 +149,8 @@ export class Words {
       angle,
       bold,
       monospace,
+      font: style.font,
+      colour: style.colour,
       heading,
       row,
       drawn: this.all.length,

@@ -50,6 +50,18 @@ export function filledSpans(lines: readonly Phrase[][]): Span[] {
   }
 }
 
+/** The middle of the white space between two columns. Headings that are wider than their values narrow it. */
+function gutterBetween(a: Span, b: Span, lines: readonly Phrase[][]): number {
+  let [from, to] = [a.right, b.left];
+  for (const line of lines) {
+    const at = line.findIndex((phrase) => overlapOf(phrase, b) > 0);
+    const [before, after] = [line[at - 1], line[at]];
+    if (before && overlapOf(before, a) > 0 && before.right < to && after.left > from)
+      [from, to] = [Math.max(from, before.right), Math.min(to, after.left)];
+  }
+  return (from + to) / 2;
+}
+
 /** The borders between the columns, from left to right. */
 export function bordersOf(lines: readonly Phrase[][], box: Box, { down }: Rules): number[] {
   const ruled = positionsOf(down).filter((at) => at > box.left + NEAR && at < box.right - NEAR);
@@ -61,7 +73,7 @@ export function bordersOf(lines: readonly Phrase[][], box: Box, { down }: Rules)
     // Between two rules, a gap in justified text is no gutter.
     const divided = inside.filter((line) => line.length > 1 && line[line.length - 1].isNumber).length;
     const spans = ruled.length === 0 || divided > Math.max(1, inside.length / 2) ? filledSpans(inside) : [];
-    const gutters = spans.slice(1).map((span, n) => (spans[n].right + span.left) / 2);
+    const gutters = spans.slice(1).map((span, n) => gutterBetween(spans[n], span, inside));
     return at === 0 ? gutters : [edges[at], ...gutters];
   });
 }

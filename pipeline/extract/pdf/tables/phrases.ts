@@ -14,6 +14,10 @@ export interface Phrase extends Box {
   last: number;
 }
 
+/** In font sizes: the gap that parts two cells, and the widest space of a justified line. */
+const CELL_GAP = 0.9;
+const MAX_SPACE = 4;
+
 /** A number with its signs, unit or footnote mark, a range, or what tables put for none. */
 const NUMBER = /^[^\p{L}\d]{0,4}\d[^\p{L}]*\p{L}{0,2}[^\p{L}\d]{0,2}$|^(?:[-–—−.†‡*#]{1,3}|n\.?\/?a\.?)$/iu;
 export const isNumber = (text: string): boolean => text.length < 30 && NUMBER.test(text);
@@ -57,7 +61,7 @@ function isApart(phrase: readonly Word[], word: Word, down: readonly Rule[]): bo
   // A bullet, or a currency's sign that starts its phrase, belongs to what follows.
   if (phrase.length === 1 && before.text.length === 1 && (BULLET.test(before.text) || /\p{Sc}/u.test(before.text)))
     return false;
-  if (gap > 0.9 || before.angle !== 0) return true;
+  if (gap > CELL_GAP || before.angle !== 0) return true;
   if (/^\p{Sc}$/u.test(word.text)) return gap > 0.45;
   // In a spreadsheet, a number at the right of its cell almost touches the text of the next.
   if (word.isPlaced && gap > 0.1 && phrase.length === 1 && isNumber(before.text) && !hasRightToLeft([word]))
@@ -65,17 +69,52 @@ function isApart(phrase: readonly Word[], word: Word, down: readonly Rule[]): bo
   return gap > 0.45 && isNumber(before.text) && isNumber(word.text);
 }
 
+/** How many words from `start` on stand at one wide distance from each other, as in a justified line. */
+function evenlySpaced(groups: readonly Word[][], start: number): number {
+  const gapAt = (at: number): number => groups[at + 1][0].left - groups[at][0].right;
+  const isWord = (at: number): boolean => groups[at]?.length === 1 && !groups[at][0].monospace;
+  if (!isWord(start) || !isWord(start + 1)) return 1;
+  const [{ size }] = groups[start];
+  if (gapAt(start) > MAX_SPACE * size) return 1;
+  let end = start + 2;
+  while (isWord(end) && Math.abs(gapAt(end - 1) - gapAt(start)) < size / 6) end++;
+  const small = groups.slice(start, end).filter(([{ text }]) => /^\P{L}?\p{Ll}{2}/u.test(text)).length;
+  return end - start >= 3 && small >= (end - start) / 2 ? end - start : 1;
+}
+
+/** Puts together what justification has pulled apart: such a line ends where a line of prose near it does. */
+function rejoined(lines: Word[][][], down: readonly Rule[]): Word[][][] {
+  return lines.map((groups, at) => {
+    const joined: Word[][] = [];
+    for (let start = 0, count = 1; start < groups.length; start += count) {
+      count = evenlySpaced(groups, start);
+      const words = groups.slice(start, start + count).flat();
+      const [{ left, top }, { right }] = [words[0], words[words.length - 1]];
+      const isFlush = (other: Word[]): boolean =>
+        other.length >= 3 && Math.abs(other[other.length - 1].right - right) < 2;
+      const isJustified =
+        count > 1 &&
+        lines.slice(Math.max(0, at - 3), at + 4).some((line) => line.some(isFlush)) &&
+        !down.some((rule) => rule.at > left && rule.at < right && rule.from < top && rule.to > top);
+      if (isJustified) joined.push(words);
+      else joined.push(...groups.slice(start, start + count));
+    }
+    return joined;
+  });
+}
+
 /** The lines of some words, each as its phrases. `down` are the upright rules among them. */
 export function phraseLines(words: readonly Word[], down: readonly Rule[]): Phrase[][] {
-  return inRows(words.filter((word) => !isTypedRule(word)))
-    .map((row) => {
-      const groups: Word[][] = [];
-      for (const word of withoutLeaders(row)) {
-        const phrase = groups.at(-1);
-        if (phrase && !isApart(phrase, word, down)) phrase.push(word);
-        else groups.push([word]);
-      }
-      return groups.map(phraseOf);
-    })
-    .filter((line) => line.length > 0);
+  const lines = inRows(words.filter((word) => !isTypedRule(word))).map((row) => {
+    const groups: Word[][] = [];
+    for (const word of withoutLeaders(row)) {
+      const phrase = groups.at(-1);
+      if (phrase && !isApart(phrase, word, down)) phrase.push(word);
+      else groups.push([word]);
+    }
+    return groups;
+  });
+  return rejoined(lines, down)
+    .filter((line) => line.length > 0)
+    .map((line) => line.map(phraseOf));
 }

@@ -4,12 +4,18 @@ import { addTo, groupBy } from '../../../corpus/group.ts';
 import { withJoiner } from '../hyphens.ts';
 import { type Box, centreOf, median, middleOf, type Rule, type Rules } from '../sheet.ts';
 import type { Phrase } from './phrases.ts';
-import { positionsOf, reaches } from './rules.ts';
+import { NEAR, positionsOf, reaches } from './rules.ts';
 
 type PhraseLine = Phrase[];
 
+/** By row and column. The marks are those of `Table.merged`. */
+interface Cells {
+  cells: string[][];
+  marks: string[][];
+}
+
 const heightOf = (line: PhraseLine): number => middleOf(line[0]);
-const goesOn = ({ text, isNumber }: Phrase): boolean => !isNumber && /^[\p{Ll}(&]/u.test(text);
+export const goesOn = ({ text, isNumber }: Phrase): boolean => !isNumber && /^[\p{Ll}(&]/u.test(text);
 const isRecord = (line: PhraseLine): boolean => line.length > 1 && line.slice(1).some(({ isNumber }) => isNumber);
 
 function isRuledBetween(above: Phrase, below: Phrase, across: readonly Rule[]): boolean {
@@ -124,7 +130,13 @@ function widenToRules(lines: PhraseLine[], body: PhraseLine[], across: readonly 
 }
 
 /** In a grid, a cell goes on downwards until a rule ends it. Its text belongs to its first row, but a value stays in its own. */
-function raiseTallCells(rows: Phrase[][], tops: number[], across: readonly Rule[], columns: number): void {
+function raiseTallCells(
+  rows: Phrase[][],
+  tops: number[],
+  across: readonly Rule[],
+  columns: number,
+): Map<Phrase[], number[]> {
+  const covered = new Map<Phrase[], number[]>();
   for (let column = 0; column < columns; column++) {
     const own = rows.map((row) => row.filter(({ first }) => first === column));
     const sample = own.flat().find(({ last }) => last === column);
@@ -137,30 +149,61 @@ function raiseTallCells(rows: Phrase[][], tops: number[], across: readonly Rule[
       const filled = own.slice(start, end).filter((phrases) => phrases.length > 0);
       const separate = filled.filter(([phrase]) => !goesOn(phrase));
       const isValue = (phrases: Phrase[], at: number): boolean =>
-        phrases.some(({ isNumber }) => isNumber) && (column === 0 ? filled.length > 1 : isRecord(rows[start + at]));
+        phrases.every(({ isNumber }) => isNumber) &&
+        phrases.length > 0 &&
+        (column === 0 ? filled.length > 1 : isRecord(rows[start + at]));
       if (separate.length > 2 || own.slice(start, end).some(isValue)) continue;
       for (let row = start + 1; row < end; row++) {
         rows[start].push(...own[row]);
-        rows[row] = rows[row].filter(({ first }) => first !== column);
+        rows[row].splice(0, rows[row].length, ...rows[row].filter(({ first }) => first !== column));
+        if (filled.length > 0) addTo(covered, rows[row], column);
       }
     }
   }
+  return covered;
 }
 
-function textsOf(row: Phrase[], columns: number): string[] {
-  const texts: string[] = Array(columns).fill('');
-  for (const { first, text } of row) {
-    const above = texts[first];
+/** The text of a cell's lines. */
+export function cellText(phrases: readonly Phrase[]): string {
+  return phrases.reduce((above, { text }) => {
     // Two numbers, one above the other, must not come to look like one.
-    if (/\d$/.test(above) && /^\d/.test(text)) texts[first] = `${above}; ${text}`;
-    else texts[first] = above === '' ? text : withJoiner(above, text, new Set()) + text;
-  }
-  return texts;
+    if (/\d$/.test(above) && /^\d/.test(text)) return `${above}; ${text}`;
+    return above === '' ? text : withJoiner(above, text, new Set()) + text;
+  }, '');
 }
 
-/** The text of each cell, by row and column. */
-export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across, down }: Rules): string[][] {
+/** `covered` has the columns of each row that a cell above reaches down into. */
+function gridOf(rows: Phrase[][], columns: number, covered: Map<Phrase[], number[]>): Cells {
+  const marks = rows.map((row) => {
+    const own: string[] = Array(columns).fill('.');
+    for (const { first, last } of row) own.fill('<', first + 1, last + 1);
+    for (const column of covered.get(row) ?? []) own[column] = '^';
+    return own;
+  });
+  const cells = rows.map((row) => {
+    const byColumn = groupBy(row, ({ first }) => first);
+    return Array.from({ length: columns }, (_, column) => cellText(byColumn.get(column) ?? []));
+  });
+  return { cells, marks };
+}
+
+/** Two lists side by side are one row: their items do not pair off, and the first ends with no cell beside it. */
+function areLists(lines: PhraseLine[]): boolean {
+  const isAlone = (line: PhraseLine): boolean => line.length === 1 && !goesOn(line[0]);
+  const last = lines[lines.length - 1];
+  const step = median(lines.slice(1).map((line, at) => heightOf(line) - heightOf(lines[at])));
+  return (
+    isAlone(last) &&
+    last[0].first === 0 &&
+    step < 1.25 * last[0].size &&
+    lines.filter(({ length }) => length === 1).length > lines.length / 4 &&
+    lines.some((line) => isAlone(line) && line[0].first > 0)
+  );
+}
+
+export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across, down }: Rules): Cells {
   const isGrid = down.length > 0;
+  const isWhole = ({ from, to }: Rule): boolean => from < box.left + 10 && to > box.right - 10;
   const long = across.filter(
     ({ from, to }) => isGrid || Math.min(to, box.right) - Math.max(from, box.left) > 0.6 * (box.right - box.left),
   );
@@ -177,15 +220,23 @@ export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across
     for (const [top, part] of byTop) addTo(bands, top, part);
   }
   const sorted = [...bands].sort(([a], [b]) => a - b);
+  // Under a single rule there may be many rows. But one that breaks off is there to divide the cells that it does reach.
+  const hasTwoRows =
+    isGrid &&
+    sorted.length === 2 &&
+    (areLists(sorted[1][1]) ||
+      (!lines.some(isRecord) &&
+        lines.length <= 6 &&
+        !across.some((rule) => isWhole(rule) && Math.abs(rule.at - sorted[1][0]) <= NEAR)));
   const isRuledByRow =
-    sorted.length > (isGrid ? 2 : 3) &&
+    (sorted.length > (isGrid ? 2 : 3) || hasTwoRows) &&
     sorted.filter(([, band]) => holdsRecords(band, isGrid)).length < sorted.length / 3;
 
   let header: Phrase[][] = [];
   if (!isRuledByRow || !isGrid) {
     // The header ends at a rule across the whole table, or else above the first line with a label and a number.
     const record = lines.findIndex((line) => line[0].first === 0 && isRecord(line));
-    const whole = across.filter(({ from, to }) => from < box.left + 10 && to > box.right - 10);
+    const whole = across.filter(isWhole);
     const ruled = lines.findIndex(
       (line, at) =>
         at > 0 &&
@@ -202,7 +253,8 @@ export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across
       record < count &&
       values > 0 &&
       !goesOn(lines[record][0]) &&
-      lines[record - 1].length >= lines[record].length
+      (lines[record - 1].length >= lines[record].length ||
+        (record + 1 < count && isRecord(lines[record + 1]) && lines[record + 1][0].first === 0))
     )
       count = record;
     const taken = new Set(lines.slice(0, count).flat());
@@ -220,6 +272,10 @@ export function cellsOf(lines: PhraseLine[], columns: number, box: Box, { across
     tops.push(...own.map(() => top));
     return own;
   });
-  if (isGrid && isRuledByRow) raiseTallCells(rows, tops, across, columns);
-  return [...header, ...rows].filter((row) => row.length > 0).map((row) => textsOf(row, columns));
+  const covered = isGrid && isRuledByRow ? raiseTallCells(rows, tops, across, columns) : new Map();
+  return gridOf(
+    [...header, ...rows].filter((row) => row.length > 0),
+    columns,
+    covered,
+  );
 }

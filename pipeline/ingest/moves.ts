@@ -1,0 +1,121 @@
+// An ingested path that is missing may be on an unmounted disk. If its files turn up at another path, it has moved.
+
+import { existsSync, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { type Config, writeConfig } from '../corpus/config.ts';
+import { actualPath, fileUrl, storedPath } from '../corpus/files/layout.ts';
+import type { CrawlRun } from '../crawl/context.ts';
+import { blankPage, forgotten } from '../crawl/state/lifecycle.ts';
+import type { FileRow, PageRow } from '../crawl/state/schema.ts';
+import type { State } from '../crawl/state/state.ts';
+import { storeForgotten } from '../crawl/store/forgotten.ts';
+import { isMass, isMost } from '../gate/floor.ts';
+
+type Known = Pick<FileRow, 'url' | 'stamp'>;
+
+/** How many of a path's files are not at `place`, under their names and with their sizes. Null if half or more are not. */
+function missingAt(place: string, root: string, files: Known[]): number | null {
+  let [missing, changed] = [0, 0];
+  for (const { url, stamp } of files) {
+    const name = decodeURIComponent(url.slice(root.length));
+    const [, size, time] = /(?:^| )(\d+) ([\d.]+) /.exec(stamp ?? '') ?? [];
+    const path = join(place, name);
+    const found = existsSync(path) && statSync(path);
+    if (!found) missing++;
+    // A single file has no name to be known by, so its time must agree too.
+    else if (found.size !== Number(size) || (name === '' && found.mtimeMs !== Number(time))) changed++;
+    if (!isMost(files.length - missing - changed, files.length)) return null;
+  }
+  return missing;
+}
+
+/** What a URL under one stored path is under another. Null if it lies elsewhere. */
+function movedUrl(url: string, from: string, to: string): string | null {
+  const root = fileUrl(from);
+  return url.startsWith(root) && /^(?:$|[/?#])/.test(url.slice(root.length))
+    ? fileUrl(to) + url.slice(root.length)
+    : null;
+}
+
+/** A file's URL, and those that it had before its folder moved or has had since. */
+export function urlsEverOf({ moves = [] }: Config, url: string): Set<string> {
+  const urls = new Set([url]);
+  // A folder may move into one of its former name, so each move is followed only once in each direction.
+  for (const { from, to } of moves.toReversed()) for (const own of [...urls]) urls.add(movedUrl(own, to, from) ?? own);
+  for (const { from, to } of moves) for (const own of [...urls]) urls.add(movedUrl(own, from, to) ?? own);
+  return urls;
+}
+
+/** Forgets at `to` what is forgotten at `from`. */
+async function carryForgotten({ layout, emit }: CrawlRun, state: State, from: string, to: string): Promise<void> {
+  const moved = (url: string): string | null => movedUrl(url, from, to);
+  const carried: PageRow[] = [];
+  for await (const pages of state.scanPages((eb) => eb('status', '=', 'forgotten'))) {
+    for (const page of pages) {
+      const url = moved(page.url);
+      if (url === null) continue;
+      const known = (await state.get('pages', [url])).get(url);
+      if (known?.status === 'forgotten') continue;
+      const blank = { ...blankPage(url, fileUrl(to), fileUrl(to)), source: page.source && moved(page.source) };
+      carried.push(forgotten(known ?? blank, page.erased));
+      const message = `${url} is the forgotten ${page.url}, and leaves the export. It was stored before the move was known: run forget on it to erase it.`;
+      if (known?.record) emit({ type: 'notice', code: 'forget-incomplete', message });
+    }
+  }
+  if (carried.length > 0) await storeForgotten(layout, state, carried);
+}
+
+/** The configuration with `to` in the place of `from`. What was given with `to` itself holds. */
+function renamed(config: Config, from: string, to: string): Config {
+  const carried = <Value>(values: Record<string, Value>): Record<string, Value> => {
+    const { [from]: own, ...others } = values;
+    return own === undefined ? others : { [to]: own, ...others };
+  };
+  return {
+    ...config,
+    ingested: [...new Set(config.ingested.map((path) => (path === from ? to : path)))],
+    moves: [...(config.moves ?? []), { from, to }],
+    columns: carried(config.columns),
+    encodings: carried(config.encodings),
+    sources: carried(config.sources),
+  };
+}
+
+/**
+ * Finds the corpus's paths that have moved to one of `paths`, or right into one. The old path leaves the corpus, and its
+ * documents with it. Gives the paths to read. One that would lose too much by its move is among them, so that the run
+ * reports it as missing.
+ */
+export async function followMoves(run: CrawlRun, state: State, paths: string[]): Promise<string[]> {
+  const { layout, config, options } = run;
+  let due = paths;
+  for (const from of config.ingested) {
+    const old = actualPath(layout, from);
+    if (existsSync(old)) continue;
+    const root = fileUrl(from);
+    const files = await state.db
+      .selectFrom('files')
+      .select(['url', 'stamp'])
+      .where('root', '=', root)
+      .where('reading', 'is not', null)
+      .where((eb) => eb.not(eb('stamp', 'like', 'ignored %').or('stamp', 'like', 'pruned %')))
+      .execute();
+    const places = paths.map((path) => actualPath(layout, path)).flatMap((path) => [path, join(path, basename(old))]);
+    for (const place of files.length > 0 ? places.filter(existsSync) : []) {
+      const missing = missingAt(place, root, files);
+      if (missing === null) continue;
+      const to = storedPath(layout, place);
+      await carryForgotten(run, state, from, to);
+      if (isMass(missing, files.length) && !options.allowMassDelete) {
+        due = [...due, from];
+        break;
+      }
+      await writeConfig(layout, Object.assign(config, renamed(config, from, to)));
+      due = [to, ...due.filter((path) => path !== from)];
+      const message = `${old} has moved to ${place}. Its documents leave the export, and return under their new paths and ids.`;
+      run.emit({ type: 'notice', code: 'source-moved', message });
+      break;
+    }
+  }
+  return [...new Set(due)];
+}
