@@ -1,5 +1,6 @@
 import { commit } from './catalog/commit.ts';
 import { census, funnelOf } from './catalog/pages.ts';
+import { sitePaths } from './corpus/config.ts';
 import { UsageError } from './corpus/errors.ts';
 import { idsIn } from './corpus/records/ids.ts';
 import type { Run } from './corpus/run/context.ts';
@@ -13,10 +14,12 @@ import type { Ending } from './crawl/problems.ts';
 import { requireAccess } from './crawl/seeds/access.ts';
 import { localPaths, type NewSources, pathsToRead, webSeeds, withSources } from './crawl/seeds/sources.ts';
 import { dedup } from './dedup/index.ts';
+import { loadSplits } from './dedup/splits/stored.ts';
 import { type SessionPlan, type SessionRequest, withCorpus } from './engine/session.ts';
 import { eraseUpserts } from './export/changes/erase.ts';
 import { exportCorpus } from './export/index.ts';
 import { noDocuments } from './export/no-documents.ts';
+import { applyBudgets } from './filter/budget.ts';
 import { filter } from './filter/index.ts';
 import { judgeEdit } from './gate/edits.ts';
 import { judgeProposal, proposePages, type Ruling } from './gate/index.ts';
@@ -27,6 +30,7 @@ import { rememberPlugins } from './plugins/needed.ts';
 import { keepHouse } from './upkeep/housekeeping.ts';
 import { noteMasks, remask } from './upkeep/remask.ts';
 import { type Begun, visit, visitAhead } from './visit/index.ts';
+import { settleLines } from './visit/lines/index.ts';
 import { findBrowser, rendersAny } from './web/browser/find.ts';
 
 export interface RunRequest extends SessionRequest, Omit<NewSources, 'source'> {
@@ -44,11 +48,15 @@ async function decideFates(run: CorpusRun, begun?: Begun, last: Stage = 'dedup')
   await visit(run, begun);
   if (last === 'extract') return rememberPlugins(run);
   run.enter('filter');
+  await loadSplits(run);
   await filter(run);
   await rememberPlugins(run);
   if (last === 'filter') return;
   run.enter('dedup');
-  await dedup(run);
+  await settleLines(run, async (own) => {
+    await dedup(own);
+    if (!own.proposed) await applyBudgets(own);
+  });
 }
 
 /** The gate judges a night by its real effect, so the stages try out its changes before they count. */
@@ -123,14 +131,12 @@ export function runPipeline(request: RunRequest): Promise<RunResult> {
     const isUnnamed = request.unset?.some((name) => optionNamed(name) === 'source');
     const source = parseOptions(request.options ?? {}).source ?? (isUnnamed ? null : undefined);
     const config = withSources(layout, stored, { ...request, source }, command !== 'ingest' && !keepsFiles, warn);
-    if (webSeeds(config).length + localPaths(config).length === 0) {
-      throw new UsageError(
-        command === 'ingest'
-          ? 'Give a file or folder to ingest.'
-          : 'Give a URL to crawl, --seeds FILE, or --config FILE with sites.',
-      );
+    if (command === 'ingest') {
+      if (request.paths?.length || sitePaths(config).length > 0) return config;
+      throw new UsageError('Give a file or folder to ingest, or --config FILE with paths.');
     }
-    if (command === 'ingest') return config;
+    if (webSeeds(config).length + localPaths(config).length === 0)
+      throw new UsageError('Give a URL to crawl, --seeds FILE, or --config FILE with sites.');
     requireAccess(config, options);
     // In a cluster, it is the workers that need a browser.
     if (rendersAny(options) && options.database === null) findBrowser(options.browser);

@@ -8,6 +8,7 @@ import { lastPosition } from './log.ts';
 // A `cross join` or a `left join` makes SQLite start from the table on its left, which is the short one.
 const PENDING = `unlogged left join pages using (url) left join documents_log as log using (url)`;
 const IS_KEPT = 'pages.url is not null and pages.reason is null';
+const IS_ANNOUNCED = '(log.digest, log.source, log.split) is (pages.digest, pages.source, pages.split)';
 const LEAVING = `from ${PENDING} where log.digest is not null and not (${IS_KEPT})`;
 
 /** The URLs that the next commit would delete. */
@@ -42,11 +43,12 @@ function logDocuments(catalog: Catalog, revision: number): void {
   catalog.run(
     `replace into documents_log
     select
-      iif(log.digest = pages.digest, log.position), pages.url, versions.document_id, pages.digest,
-      iif(log.digest = pages.digest, coalesce(log.record, versions.record), versions.record), ?,
+      iif(${IS_ANNOUNCED}, log.position), pages.url, versions.document_id, pages.digest,
+      iif(${IS_ANNOUNCED}, coalesce(log.record, versions.record), versions.record), ?,
       pages.cited, pages.current, versions.digest, pages.rank, pages.overlay, pages.chunks_digest, versions.bytes,
       versions.facets, pages.overlay ->> 'opt_outs', pages.opt_outs_unknown, versions.fetched_at, versions.words,
-      now.tokens, iif(now.chunks is not null, (select count(*) from json_each(now.chunks))), now.chunk_tokens, pages.source
+      now.tokens, iif(now.chunks is not null, (select count(*) from json_each(now.chunks))), now.chunk_tokens, pages.source,
+      pages.split
     from ${PENDING} cross join versions on versions.id = pages.cited cross join versions as now on now.id = pages.current
     where ${IS_KEPT} and (
       (log.digest, log.cited, log.current, log.rank, log.chunks_digest, log.opt_outs_unknown, log.fetched_at, log.source,

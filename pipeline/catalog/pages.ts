@@ -10,6 +10,20 @@ import type { Listed, Outcome, PageRow, Remarks } from './schema.ts';
 export const AS_LISTED = 'listed, length(url), url';
 export const AS_RANKED = 'rank, length(url), url';
 
+/**
+ * A document's lot, for a query with `versions`. Splits, budgets and the shuffle draw by it. A file's URL depends on where
+ * the corpus lies, so its text counts instead.
+ */
+export const LOT = "iif(versions.url like 'file:%', substr(content_hash, 1, 32), document_id)";
+
+/** The version that the export cites for `own`: the first since which its page has given the same Document. */
+export const citedFor = (own: string): string => `(
+  select min(id) from versions where url = ${own}.url and id > coalesce(
+    (select max(id) from versions where url = ${own}.url and id < ${own}.id and digest != ${own}.digest), -1))`;
+
+export const citedCoverage = (own: string): string =>
+  `(select remarks ->> 'coverage' from versions where id = ${citedFor(own)})`;
+
 /** What became of one URL. Without a drop, it is exported. */
 export interface Fate {
   page: PageEntry;
@@ -71,11 +85,11 @@ export function census(catalog: Catalog): Group[] {
   ) on pages.rowid = id order by kind, run, reason, note`;
   type Row = Pick<Group, 'kind' | 'note' | 'count'> & Pick<PageRow, 'url' | 'current'>;
   return catalog.memo('census', () =>
-    catalog.all<Row>(groups).map(({ url, current, ...group }) => ({
-      ...group,
-      ...(fateAt(catalog, url) as Fate),
-      remarks: remarksOf(catalog, current),
-    })),
+    catalog.all<Row>(groups).map(({ url, current, ...group }) => {
+      const fate = fateAt(catalog, url) as Fate;
+      // Whether a blocked page was ever extracted depends on when it was blocked.
+      return { ...group, ...fate, remarks: fate.drop?.reason === 'blocked-domain' ? {} : remarksOf(catalog, current) };
+    }),
   );
 }
 

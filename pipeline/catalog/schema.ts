@@ -30,6 +30,9 @@ export interface VersionRow {
   chunk_tokens: number | null;
   /** Null unless its extraction ran past a limit. Then 1 if the next run tries again. */
   retries: number | null;
+  /** Its quality measures: see `packed`. */
+  measures: string | null;
+  language_score: number | null;
 }
 
 /** What the filters, and the check of its extraction, have to say of a version. */
@@ -42,6 +45,8 @@ export interface Remarks extends Check {
   canonical?: string | true;
   misdeclaresLanguage?: boolean;
   scores?: Record<string, number>;
+  /** See `carriedIn`. */
+  carried?: Record<string, number>;
   pluginCalls?: PluginCall[];
 }
 
@@ -65,7 +70,7 @@ export interface PageRow {
   kind: number;
   /** Its current version, if it has one. */
   current: number | null;
-  /** Why it is no candidate for dedup. */
+  /** Why it is no candidate for dedup; or `over-budget`, for one that is. */
   failure: Reason | null;
   failure_detail: string | null;
 
@@ -79,8 +84,10 @@ export interface PageRow {
   names: string | null;
   /** JSON: its `Overlay`. */
   overlay: string | null;
-  /** See filter/sources.ts. */
+  /** See sources.ts. */
   source: string | null;
+  /** Under `--split`. The filter leaves it null, and dedup/splits/ fills it in, here and in the overlay. */
+  split: string | null;
   /** Of its Document with the overlay, and of its chunks with their source. */
   digest: string | null;
   chunks_digest: string | null;
@@ -107,13 +114,13 @@ export const SCHEMA = `
   -- Cursors and other single values, as JSON.
   create table settings (name text primary key, value text);
 
-  create table parts (segment integer primary key, name text, documents text, signed text, chunks text);
+  create table parts (segment integer primary key, name text, documents text, signed text, chunks text, tokens text);
   -- The values by which the report and the card count a Document, as JSON. Many versions share them.
   create table facets (id integer primary key, value text unique);
   create table versions (
     id integer primary key, url text, record text, document_id text, content_hash text, digest text, bytes integer,
     words integer, fetched_at text, facets integer, remarks text, passed integer, tokens integer, chunks text,
-    chunk_tokens integer, retries integer
+    chunk_tokens integer, retries integer, measures text, language_score real
   );
   create index versions_by_url on versions (url);
   create index versions_overrun on versions (retries) where retries is not null;
@@ -121,7 +128,7 @@ export const SCHEMA = `
   create table pages (
     url text unique, entry text, run integer, attempted_at real, listed integer, lot integer, kind integer,
     current integer, failure text, failure_detail text, cited integer, compared integer, rank integer, names text,
-    overlay text, source text, digest text, chunks_digest text, opt_outs_unknown integer,
+    overlay text, source text, split text, digest text, chunks_digest text, opt_outs_unknown integer,
     copy text, copy_detail text, duplicate_of text, similarity numeric, original integer, note text,
     reason text as (coalesce(failure, copy)) stored
   );
@@ -136,6 +143,15 @@ export const SCHEMA = `
   create table indexed (segment integer primary key, key text);
   create table bands (band text, segment integer, keys blob, primary key (band, segment));
   create table exclusions (version integer primary key, reason text, detail text, duplicate_of text, similarity numeric);
+
+  -- For --drop-lines: the keys of each version's lines, the same by key, and a copy of raw/lines.jsonl.gz. See visit/lines/.
+  create table line_parts (segment integer primary key, key text, cuts text);
+  create table line_versions (version integer primary key, sketch text, keys blob);
+  create table line_index (slice integer, segment integer, pairs blob, primary key (slice, segment));
+  create table learnt_lines (key integer primary key, holder text, tries integer);
+
+  -- A copy of raw/splits.jsonl.gz.
+  create table splits (url text primary key, split text, text text, bridges integer) without rowid;
 
   -- What the filter, dedup and the log have yet to look at.
   create table undecided (url text primary key) without rowid;
@@ -155,7 +171,7 @@ export const SCHEMA = `
     insert into unwalked select new.compared where new.compared is not null on conflict do nothing;
     update pages set ${NO_OUTCOME} where rowid = new.rowid;
   end;
-  create trigger page_changed after update of entry, copy on pages
+  create trigger page_changed after update of entry, copy, failure on pages
   when coalesce(old.compared, new.compared) is not null begin
     insert into unlogged values (new.url) on conflict do nothing;
   end;
@@ -167,11 +183,11 @@ export const SCHEMA = `
     position integer primary key autoincrement, url text unique, id text, digest text, record text, revision integer,
     cited integer, current integer, own_digest text, rank integer, overlay text, chunks_digest text, bytes integer,
     facets integer, site_opt_outs text, opt_outs_unknown integer, fetched_at text, words integer, tokens integer,
-    chunks integer, chunk_tokens integer, source text
+    chunks integer, chunk_tokens integer, source text, split text
   );
-  create index exported_in_order on documents_log (cited, revision) where cited is not null;
+  create index exported_in_order on documents_log (cited, revision, split) where cited is not null;
   create index exported_figures on documents_log 
-    (facets, site_opt_outs, fetched_at, opt_outs_unknown, words, tokens, chunks, chunk_tokens, id) where facets is not null;
+    (facets, site_opt_outs, source, fetched_at, opt_outs_unknown, words, tokens, chunks, chunk_tokens, id) where facets is not null;
   create table chunks_log (position integer primary key autoincrement, url text, id text, digest text, unique (url, id));
   -- The last position that each change file holds.
   create table change_files (log text, number integer, position integer, primary key (log, number));

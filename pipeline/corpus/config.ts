@@ -20,6 +20,7 @@ const pluginRecord: z.ZodType<PluginRecord> = z.object({
   sha256: z.string(),
   formats: z.array(z.object({ name: z.string(), mediaTypes: strings, extensions: strings })),
   filters: strings,
+  transforms: strings.optional(),
 });
 
 const configSchema = z.object({
@@ -46,7 +47,8 @@ const configSchema = z.object({
       options,
       sites: z.array(
         z.object({
-          url: z.url(),
+          url: z.string().startsWith('file:').or(z.url()),
+          path: z.string().optional(),
           address: z.url().optional(),
           name: z.string().optional(),
           scope: z.enum(['host', 'domain', 'prefix']),
@@ -73,8 +75,11 @@ const configSchema = z.object({
 
 export interface ConfigFile {
   options: Partial<Options>;
-  /** `scope` is that of the last crawl, and `options` are as the file has them. `address` is `url` with its credentials. */
-  sites: (Omit<Site, 'scope'> & Partial<Pick<Site, 'scope'>> & { address?: string; name?: string })[];
+  /**
+   * `scope` is that of the last crawl, and `options` are as the file has them. `address` is `url` with its credentials.
+   * One with a `path` is read from disk.
+   */
+  sites: (Omit<Site, 'scope'> & Partial<Pick<Site, 'scope'>> & { address?: string; path?: string; name?: string })[];
 }
 
 /** `corpus.json`. Its paths are `storedPath`s. */
@@ -82,6 +87,11 @@ export type Config = Omit<z.infer<typeof configSchema>, 'options' | 'configFile'
   options: Partial<Options>;
   configFile: ConfigFile | null;
 };
+
+/** The paths among the config file's sites. */
+export function sitePaths({ configFile }: Config): string[] {
+  return configFile?.sites.flatMap(({ path }) => path ?? []) ?? [];
+}
 
 export function emptyConfig(): Config {
   return {

@@ -1,6 +1,6 @@
 import { writeConfig } from '../corpus/config.ts';
 import { ingestPaths } from '../ingest/index.ts';
-import { followMoves } from '../ingest/moves.ts';
+import { followMoves, keepForgotten } from '../ingest/moves.ts';
 import type { CrawlRun } from './context.ts';
 import { type Counters, emptyCounters } from './counters.ts';
 import { dropErrands, fetchWitnesses, readIdlePolicies } from './fetch/errands.ts';
@@ -63,6 +63,7 @@ export function crawl(run: CrawlRun, task: CrawlTask): Promise<Ending> {
 
     await dropErrands(state);
     const paths = fetched ? task.paths : await followMoves(run, state, task.paths);
+    await keepForgotten(run, state, paths);
     await applyConfig(run, state, pass);
     const ingested = await ingestPaths(run, state, pass, paths, counters);
     let cap: Cap = null;

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, extname, join, relative, sep } from 'node:path';
+import { isIntact } from '../corpus/files/appendable.ts';
 import { isTemporary, namesIn } from '../corpus/files/atomic.ts';
 import { cacheFolders, cachePath, readCached } from '../corpus/files/cache.ts';
 import { checksumOf, matchesTrailer, sha256Of } from '../corpus/files/checksum.ts';
@@ -62,6 +63,14 @@ export async function* workingDamage(inspection: Inspection): AsyncGenerator<Dam
     if (!(await isReadable(() => isWholeInCache(layout, path)))) yield rebuilt(path);
   }
   if (isTouched(inspection, layout.repeats) && !matchesTrailer(layout.repeats)) yield rebuilt(layout.repeats);
+  if (isTouched(inspection, layout.lines) && !isIntact(layout.lines)) yield rebuilt(layout.lines);
+  if (isTouched(inspection, layout.splits) && !isIntact(layout.splits)) {
+    const ifLost = 'If that is lost too, some documents may change their split.';
+    yield {
+      ...rebuilt(layout.splits),
+      remedy: `Restore it from a backup. Or run corpusmill export, which writes it again from catalog.db. ${ifLost}`,
+    };
+  }
 }
 
 /** Of the export, the drops and the report. */

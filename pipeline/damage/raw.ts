@@ -21,6 +21,7 @@ const MAX_RECORD_BYTES = 2 ** 30;
 interface LostPage {
   url: string;
   record: string;
+  source?: string;
 }
 
 /** The ids of records. There may be too many for memory, so they lie in a temporary database. */
@@ -73,7 +74,7 @@ async function lostPages(layout: Layout, found: Found, trusted: Set<number>): Pr
       const { url, record, segment } = page as LostPage & { segment: number };
       if (trusted.has(segment) || found.has(record)) continue;
       if (!lost.has(segment)) lost.set(segment, []);
-      lost.get(segment)?.push({ url, record });
+      lost.get(segment)?.push({ url, record, source: page.source });
     }
   }
   return lost;
@@ -84,13 +85,13 @@ async function salvage(layout: Layout, id: number, lost: LostPage[], exported: M
   const members: Buffer[] = [];
   const path = segmentPath(layout, id);
   for await (const { head, block } of wholeRecords(path)) members.push(await warcMember(head, block as Buffer));
-  for (const { url, record } of lost) {
+  for (const { url, record, source } of lost) {
     const document = exported.get(url);
     if (!document) continue;
     const body = Buffer.from(JSON.stringify(document));
     const headers = { 'content-type': 'application/json' };
     const page = { url, recordId: record, fetchedAt: document.fetched_at, kind: STAND_IN, headers, body };
-    members.push(await pageRecord(page, null));
+    members.push(await pageRecord({ ...page, origin: source }, null));
   }
   if (members.length === 0) return rmSync(path, { force: true });
   await writeAtomic(path, (output) => output.write(Buffer.concat(members)), { compress: false });

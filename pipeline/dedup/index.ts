@@ -9,10 +9,12 @@ import { stepKey } from '../corpus/files/cache.ts';
 import { type Part, versionAt, versionsOf } from '../corpus/records/parts.ts';
 import { withoutCredentials } from '../corpus/urls/credentials.ts';
 import { dedupMode } from '../options/dedup-mode.ts';
+import { sharesOf } from '../options/training.ts';
 import { referencesOf } from './against/index.ts';
 import { Bands, storeBands } from './bands.ts';
 import { VersionTexts } from './compare.ts';
 import { benchmarksOf } from './contamination/index.ts';
+import { settleSplits } from './splits/index.ts';
 import { walk } from './walk.ts';
 
 /** A round reads all bands. So a cascade that is longer than this ends sooner in one walk over everything. */
@@ -91,6 +93,8 @@ async function walkChanges(run: CatalogRun): Promise<void> {
 
 export async function dedup(run: CatalogRun): Promise<void> {
   await indexParts(run);
+  // What the gate is only trying out settles nothing.
+  if (sharesOf(run.options.split).length > 0 && !run.proposed) await settleSplits(run);
   await run.catalog.transaction(() => walkChanges(run));
   const otherSubjects = countOf(census(run.catalog), ({ note }) => note === 'other-subject');
   const message = `${counted(otherSubjects, 'page')} dropped as near-duplicate had another title or headline than the page that stays. --dedup safe keeps such pages.`;

@@ -20,11 +20,13 @@ import { restoreLog } from '../export/changes/restore.ts';
 import { settleSwap } from '../export/swap.ts';
 import { requireTesseract } from '../extract/ocr/tesseract.ts';
 import type { Phase } from '../library/types.ts';
+import { type FoundLists, findBlocklists, sweepBlocklists } from '../options/blocklists.ts';
 import { editedFiles } from '../options/edits.ts';
 import { noticeGlobs } from '../options/glob-notices.ts';
 import { findReferences, rememberReferences } from '../options/references.ts';
 import { noticeReplacedLists } from '../options/replaced-lists.ts';
 import { optionNamed, parseOptions } from '../options/resolve.ts';
+import { requireKnownScores } from '../options/scores.ts';
 import { resolveSettings, type Settings } from '../options/settings.ts';
 import { Sites } from '../options/sites.ts';
 import { requirePlugins } from '../plugins/needed.ts';
@@ -111,12 +113,16 @@ export async function withCorpus<T extends object>(
     if (exists) unlock = lock();
     const before = exists ? requireConfig(layout) : emptyConfig();
     const crawls = ['crawl', 'recrawl', 'ingest'].includes(plan.command);
+    let blocklists: FoundLists | undefined;
     const configure = async (keepsFiles: boolean): Promise<{ config: Config; options: Settings }> => {
       const asked = { given, unset, crawls, paths: plan.paths, keepsFile: keepsFiles, signal, warn };
       const { config: resolved, settings: options } = await resolveSettings(layout, before, asked);
       const config = plan.configure?.(layout, resolved, options, warn, keepsFiles) ?? resolved;
+      blocklists = await findBlocklists(layout, options.blockDomains, { signal, warn });
+      options.blocklists = blocklists.lists;
       if (plan.command === 'check') return { config, options };
       requirePlugins(config, options.plugins, warn);
+      requireKnownScores(options);
       const found = await findReferences(layout, config, options, { signal, warn });
       options.references = found.files;
       return { config: { ...config, references: found.hashes }, options };
@@ -174,14 +180,21 @@ export async function withCorpus<T extends object>(
       sites: new Sites(options),
     });
     let run = runWith({ config, options });
+    await blocklists?.store();
     await settleSwap(layout);
     const checked = await mendDamage(run);
     await restoreLog(run);
     if (plan.vetEdit && edited.length > 0) {
-      run = await plan.vetEdit(run, { files: edited, undone: () => configure(true).then(runWith) });
+      const undone = async (): Promise<CorpusRun> => {
+        const earlier = runWith(await configure(true));
+        await blocklists?.store();
+        return earlier;
+      };
+      run = await plan.vetEdit(run, { files: edited, undone });
       await writeConfig(layout, run.config);
     }
     if (plan.command !== 'check') await rememberReferences(layout, run.options.references);
+    sweepBlocklists(layout, run.options.blocklists);
     retryOverruns(run);
     const result = await work(run, engine);
     await engine.close();

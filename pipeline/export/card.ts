@@ -3,7 +3,8 @@ import { CHUNK_COLUMNS } from '../corpus/records/chunk.ts';
 import { chosenColumns, sha256 } from '../corpus/records/document.ts';
 import type { Exemptions } from '../corpus/records/exemptions.ts';
 import type { Columns, FieldType } from '../corpus/records/fields.ts';
-import type { Manifest } from '../corpus/records/manifest.ts';
+import { folderOf, type Manifest, type SourceCounts } from '../corpus/records/manifest.ts';
+import { TRAIN } from '../options/training.ts';
 import { listSettings } from './list-settings.ts';
 import type { Recipe } from './recipe.ts';
 import { ranked, type Statistics } from './statistics.ts';
@@ -52,6 +53,31 @@ function section(title: string, heading: string, counts: Record<string, number>,
   return [`## ${title}`, '', `| ${heading} | ${unit} |`, '|---|--:|', ...lines, ''];
 }
 
+/** What each source gave, and why the rest of it was dropped. */
+function sourcesSection({ sources = [], counts, tokenizer }: Manifest): string[] {
+  const unit = tokenizer ? 'tokens' : 'words';
+  const row = (name: string, own: SourceCounts[]): string => {
+    const total = (field: 'documents' | typeof unit): number =>
+      own.reduce((sum, source) => sum + (source[field] ?? 0), 0);
+    const dropped: Record<string, number> = {};
+    for (const [reason, count] of own.flatMap((source) => Object.entries(source.dropped)))
+      dropped[reason] = (dropped[reason] ?? 0) + count;
+    const share = ((100 * total(unit)) / (counts[unit] || 1)).toFixed(1);
+    const drops = ranked(dropped).map(([reason, count]) => `${count} ${reason}`);
+    return `| ${name} | ${total('documents')} | ${total(unit)} | ${share}% | ${drops.join(', ') || 0} |`;
+  };
+  const rest = sources.slice(LISTED_ROWS);
+  return [
+    '## Sources',
+    '',
+    `| Source | Documents | ${tokenizer ? 'Tokens' : 'Words'} | Share | Dropped |`,
+    '|---|--:|--:|--:|---|',
+    ...sources.slice(0, LISTED_ROWS).map((source) => row(literal(source.name), [source])),
+    ...(rest.length > 0 ? [row(`${rest.length} others`, rest)] : []),
+    '',
+  ];
+}
+
 function listed(names: string[]): string {
   const rest = names.length - LISTED_ROWS;
   return names.slice(0, LISTED_ROWS).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
@@ -64,7 +90,9 @@ function sizeCategory(documents: number): string {
 }
 
 /** Hugging Face's front matter. With the features declared, a column that is null throughout still has its type. */
-function frontMatter({ files, chunk_files, counts, options }: Manifest, statistics: Statistics): string[] {
+function frontMatter({ files, chunk_files, counts, options, splits = {} }: Manifest, statistics: Statistics): string[] {
+  // `datasets` loads no split at all if one of them has no rows.
+  const filled = Object.keys(splits).filter((split) => splits[split].documents > 0);
   const present: Writer[] = WRITERS.filter(({ name }) => files.some((file) => file.format === name));
   const format = (present.findLast(({ hasSchema }) => hasSchema) ?? present[0])?.name;
   const columns = chosenColumns(options.fields ?? []);
@@ -76,8 +104,10 @@ function frontMatter({ files, chunk_files, counts, options }: Manifest, statisti
     // `load_dataset` keys its cache on this front matter and not on the files, so it must change when they do.
     `  description: "Shards ${sha256(own.map((file) => file.sha256).join()).slice(0, 16)}"`,
     '  data_files:',
-    '  - split: train',
-    `    path: "${stem}-*.${format}"`,
+    ...(filled.length > 0 ? filled : [TRAIN]).flatMap((split) => [
+      `  - split: ${split === TRAIN ? split : JSON.stringify(split)}`,
+      `    path: "${folderOf(split)}${stem}-*.${format}"`,
+    ]),
   ];
   const features = (columns: Columns): string[] => [
     '  features:',
@@ -102,6 +132,21 @@ function frontMatter({ files, chunk_files, counts, options }: Manifest, statisti
     ...(format ? layout : []),
     '---',
     '',
+  ];
+}
+
+function splitsSection({ splits, tokenizer, token_files }: Manifest): string[] {
+  const rows = Object.entries(splits ?? {}).map(
+    ([name, { documents, tokens }]) => `| ${literal(name)} | ${documents} | ${tokens ?? 'not counted'} |`,
+  );
+  return [
+    ...(splits ? ['## Splits', '', '| Split | Documents | Tokens |', '|---|--:|--:|', ...rows, ''] : []),
+    ...(token_files?.length
+      ? [
+          `\`tokens/\` holds the texts in Megatron's indexed format, as ${tokenizer?.dtype}, with the id ${tokenizer?.end_of_text} after each.`,
+          '',
+        ]
+      : []),
   ];
 }
 
@@ -131,8 +176,13 @@ export function datasetCard(
     '',
     'Each document stays under the terms of its source. `license` is what a page declares, and `unknown` grants nothing.',
     '',
-    ...section('Sources', 'Host', statistics.hosts),
+    ...sourcesSection(manifest),
     ...(inputs.length > 0 ? [`Ingested from ${listed(inputs.map(literal))}.`, ''] : []),
+    // Hosts that are sources are listed already.
+    ...(Object.keys(statistics.hosts).every((host) => Object.hasOwn(statistics.sources, host))
+      ? []
+      : section('Hosts', 'Host', statistics.hosts)),
+    ...splitsSection(manifest),
     ...section('Languages', 'Language', statistics.languages),
     ...section('Licences', 'Licence', statistics.licenses),
     ...section('AI opt-outs among these documents', 'Opt-out', statistics.opt_outs),
@@ -143,6 +193,7 @@ export function datasetCard(
         ]
       : []),
     ...section('Quality flags', 'Flag', statistics.quality_flags),
+    ...section('Masks', 'Kind', counts.masks ?? {}, 'Places in the texts'),
     '## Filters',
     '',
     '| Filter | Documents dropped |',

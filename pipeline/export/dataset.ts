@@ -4,18 +4,23 @@ import { funnelOf } from '../catalog/pages.ts';
 import { counted } from '../corpus/counted.ts';
 import { sweep } from '../corpus/files/atomic.ts';
 import { cachePath } from '../corpus/files/cache.ts';
-import type { Manifest, ManifestFile } from '../corpus/records/manifest.ts';
+import type { Manifest, ManifestFile, TokenFile } from '../corpus/records/manifest.ts';
 import { jsonWithoutCredentials } from '../corpus/records/redact.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { FORMAT_VERSION, VERSION } from '../corpus/version.ts';
-import { dedupMode } from '../options/dedup-mode.ts';
-import { storedPart } from '../options/resolve.ts';
+import { maskNames } from '../masks/index.ts';
+import { optionsInEffect } from '../options/in-effect.ts';
+import { BuiltFiles } from './built.ts';
 import { datasetCard } from './card.ts';
 import { filtersOf, inputsOf } from './recipe.ts';
-import { buildShards, type Shard } from './shards.ts';
+import { buildShards, type Shard, shardFormats } from './shards.ts';
 import type { Sink } from './sink.ts';
+import { countSources } from './sources.ts';
+import { spansOf } from './spans.ts';
+import { shardedSplits, splitSizes } from './splits.ts';
 import { type Statistics, statisticsOf } from './statistics.ts';
 import { swapIn } from './swap.ts';
+import { buildTokens, type TokenFiles } from './tokens/index.ts';
 
 const NOTABLE_REPEATS = 0.02;
 
@@ -45,12 +50,13 @@ function mentionRepeats({ options, emit }: Run, shards: Shard[]): void {
 /** A glob may be a whole address. */
 const redacted = <T>(options: T): T => JSON.parse(jsonWithoutCredentials(JSON.stringify(options)));
 
-export function describeSettings({ options }: Run): Pick<Manifest, 'generator' | 'options' | 'sites' | 'plugins'> {
+export function describeSettings({
+  config,
+  options,
+}: Run): Pick<Manifest, 'generator' | 'options' | 'sites' | 'plugins'> {
   return {
     generator: `corpusmill ${VERSION}`,
-    options: redacted(
-      storedPart({ ...options, dedup: dedupMode(options), ...(options.keepsShortPages && { minLength: 0 }) }),
-    ),
+    options: redacted(optionsInEffect(config, options)),
     sites: options.sites.map(({ url, options: own }) => ({ url, options: redacted(own) })),
     plugins: options.plugins.map(({ name, version, sha256 }) => ({ name, version, sha256 })),
   };
@@ -59,10 +65,12 @@ export function describeSettings({ options }: Run): Pick<Manifest, 'generator' |
 function listFiles<Unit extends string>(
   shards: Shard[],
   unit: Unit,
+  isSplit: boolean,
 ): (Omit<ManifestFile, 'documents'> & Record<Unit, number>)[] {
-  return shards.flatMap(({ files, rows }) =>
+  return shards.flatMap(({ files, split, rows }) =>
     files.map(({ name, format, bytes, sha256 }) => ({
       name,
+      ...(isSplit && { split }),
       format,
       ...({ [unit]: rows } as Record<Unit, number>),
       bytes,
@@ -71,9 +79,26 @@ function listFiles<Unit extends string>(
   );
 }
 
-function manifestOf(run: CatalogRun, statistics: Statistics, shards: Record<Log, Shard[]>): Manifest {
+function listTokenFiles(pairs: TokenFiles[]): TokenFile[] {
+  return pairs.flatMap(({ files, split, documents, tokens }) =>
+    files.map(({ name, format, bytes, sha256 }) => ({ name, split, format, documents, tokens, bytes, sha256 })),
+  );
+}
+
+type Files = Record<Log, Shard[]> & { tokens: TokenFiles[] };
+
+async function buildFiles(run: CatalogRun): Promise<Files> {
+  const hasFiles = shardFormats(run).length > 0 || run.options.format.includes('tokens');
+  const spans = hasFiles ? spansOf(run, shardedSplits(splitSizes(run))) : [];
+  const built = new BuiltFiles(run.layout);
+  return { ...(await buildShards(run, spans, built)), tokens: await buildTokens(run, spans, built) };
+}
+
+function manifestOf(run: CatalogRun, statistics: Statistics, shards: Files): Manifest {
+  const splits = splitSizes(run);
   const { counter, tokenizer, chunk, references } = run.options;
   const { urls, fetched, ...losses } = funnelOf(run.catalog);
+  const masks = maskNames(run.options).toSorted();
   const { generator, ...settings } = describeSettings(run);
   const { documents, words, tokens, chunks, chunk_tokens, opt_outs_unknown } = statistics;
   return {
@@ -87,24 +112,31 @@ function manifestOf(run: CatalogRun, statistics: Statistics, shards: Record<Log,
       ...(counter && { tokens }),
       ...(chunk && { chunks, chunk_tokens }),
       ...losses,
+      ...(masks.length > 0 && { masks: Object.fromEntries(masks.map((name) => [name, statistics.masks[name] ?? 0])) }),
     },
     ...(opt_outs_unknown > 0 && { opt_outs_unknown }),
+    sources: countSources(run, statistics),
+    ...(run.options.blocklists.length > 0 && { blocklists: run.options.blocklists }),
     ...settings,
-    ...(counter && { tokenizer: { name: tokenizer ?? counter.key, sha256: counter.path ? counter.key : null } }),
+    ...(counter && {
+      tokenizer: { name: tokenizer ?? counter.key, sha256: counter.path ? counter.key : null, ...counter.format },
+    }),
     ...(references.length > 0 && {
       references: references.map(({ option, name, sha256 }) => ({ option, name, sha256 })),
     }),
-    files: listFiles(shards.documents, 'documents'),
-    ...(chunk && { chunk_files: listFiles(shards.chunks, 'chunks') }),
+    ...(splits && { splits }),
+    files: listFiles(shards.documents, 'documents', splits !== undefined),
+    ...(chunk && { chunk_files: listFiles(shards.chunks, 'chunks', splits !== undefined) }),
+    ...(counter?.format && { token_files: listTokenFiles(shards.tokens) }),
   };
 }
 
-/** `export/`: the shards, the manifest and the card. It is built beside the old one and swapped in. */
+/** `export/`: the shards, the token files, the manifest and the card. It is built beside the old one and swapped in. */
 export const dataset: Sink = {
   name: 'dataset',
   async write(run) {
     const { layout, catalog } = run;
-    const shards = await buildShards(run);
+    const shards = await buildFiles(run);
     const statistics = statisticsOf(catalog);
     const manifest = manifestOf(run, statistics, shards);
     const texts = {
@@ -115,10 +147,10 @@ export const dataset: Sink = {
       }),
       'manifest.json': `${JSON.stringify(manifest, null, 2)}\n`,
     };
-    const all = [...shards.documents, ...shards.chunks];
+    const all = [...shards.documents, ...shards.chunks, ...shards.tokens];
     const rewritten = await swapIn(
       layout,
-      all.flatMap(({ files }) => files),
+      all.flatMap(({ files }): { name: string; path: string }[] => files),
       texts,
     );
     // Only the summaries stay. The files are in the export now.

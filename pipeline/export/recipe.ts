@@ -2,7 +2,7 @@
 
 import type { CatalogRun } from '../catalog/catalog.ts';
 import { census, countOf, dropCounts } from '../catalog/pages.ts';
-import type { Config } from '../corpus/config.ts';
+import { type Config, sitePaths } from '../corpus/config.ts';
 import type { Exemptions } from '../corpus/records/exemptions.ts';
 import type { Reason } from '../corpus/records/reasons.ts';
 import { flagOf, type Options } from '../options/declarations.ts';
@@ -16,8 +16,9 @@ export interface Recipe {
   exemptions: Exemptions[];
 }
 
-export function inputsOf({ seedFiles, ingested }: Config): string[] {
-  return [...new Set([...seedFiles.flatMap(({ paths }) => paths), ...ingested])].sort();
+export function inputsOf(config: Config): string[] {
+  const { seedFiles, ingested } = config;
+  return [...new Set([...seedFiles.flatMap(({ paths }) => paths), ...ingested, ...sitePaths(config)])].sort();
 }
 
 /** The filters that are turned on, also those that dropped nothing. */
@@ -38,6 +39,7 @@ export function filtersOf({ catalog, options }: CatalogRun): Recipe['filters'] {
   );
   const mode = dedupMode(options);
   const filters: Recipe['filters'] = [
+    ...row('blocked-domain', 'blockDomains'),
     ...row('excluded', 'include', 'exclude'),
     [options.keepsShortPages ? 'too-short' : flags(['minLength']), dropped['too-short'] ?? 0],
     ...row('language', 'language'),
@@ -45,6 +47,7 @@ export function filtersOf({ catalog, options }: CatalogRun): Recipe['filters'] {
     ...row('quality', 'dropFlags'),
     ...ofPlugins.map((name): [string, number] => [name, byPlugin(name)]),
     ...row('opt-out', 'purpose'),
+    ...row('score', 'require'),
     ...row('contaminated', 'decontaminate'),
     [flags(['against']), exact + near],
     [mode === 'off' ? '' : 'exact duplicates', (dropped.duplicate ?? 0) - exact],

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { setImmediate } from 'node:timers/promises';
-import { writeAtomic } from '../corpus/files/atomic.ts';
+import { type Output, writeAtomic } from '../corpus/files/atomic.ts';
 import { cachePath } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import type { Columns } from '../corpus/records/fields.ts';
@@ -9,15 +9,29 @@ import type { Batch, OpenShard, Writer } from './writers/writer.ts';
 
 const BATCH_BYTES = 2 ** 21;
 
-export interface ShardFile {
-  format: ExportFormat;
+export interface ShardFile<Format extends string = ExportFormat> {
+  format: Format;
   bytes: number;
   sha256: string;
 }
 
 /** Where a shard's file waits for the swap. Its summary has no extension. That is written last, and stays. */
-export function shardPath(layout: Layout, key: string, format?: ExportFormat): string {
+export function shardPath(layout: Layout, key: string, format?: string): string {
   return cachePath(layout, 'shards', format ? `${key}.${format}` : key);
+}
+
+export async function writeHashed(
+  path: string,
+  fill: (output: Output) => void | Promise<void>,
+): Promise<Omit<ShardFile, 'format'>> {
+  const hash = createHash('sha256');
+  let bytes = 0;
+  const observe = (chunk: Uint8Array): void => {
+    hash.update(chunk);
+    bytes += chunk.length;
+  };
+  await writeAtomic(path, fill, { compress: false, observe });
+  return { bytes, sha256: hash.digest('hex') };
 }
 
 function* batchesOf(rows: Iterable<[line: Buffer, row: object]>): Generator<Batch> {
@@ -52,23 +66,13 @@ export async function writeFormats(
       }
       return;
     }
-    const hash = createHash('sha256');
-    let bytes = 0;
-    const observe = (chunk: Uint8Array): void => {
-      hash.update(chunk);
-      bytes += chunk.length;
-    };
-    await writeAtomic(
-      pathOf(format),
-      async (output) => {
-        const { open } = WRITERS.find(({ name }) => name === format) as Writer;
-        const writer = await open((chunk) => output.write(chunk), columns);
-        await write(others, [...writers, writer]);
-        await writer.finish();
-      },
-      { compress: false, observe },
-    );
-    files.unshift({ format, bytes, sha256: hash.digest('hex') });
+    const file = await writeHashed(pathOf(format), async (output) => {
+      const { open } = WRITERS.find(({ name }) => name === format) as Writer;
+      const writer = await open((chunk) => output.write(chunk), columns);
+      await write(others, [...writers, writer]);
+      await writer.finish();
+    });
+    files.unshift({ format, ...file });
   };
   await write(formats, []);
   return files;

@@ -8,6 +8,7 @@ import { documentIn } from '../corpus/records/document-line.ts';
 import { type Part, PartReader } from '../corpus/records/parts.ts';
 import type { Unit } from '../corpus/run/units.ts';
 import { RepeatsProbe } from './repeats-probe.ts';
+import { ScatteredReader } from './scatter.ts';
 import { type ShardFile, shardPath, writeFormats } from './shard-files.ts';
 import type { ExportFormat } from './writers/index.ts';
 
@@ -18,6 +19,8 @@ export interface ShardInput {
   /** None stands for all. */
   fields: string[];
   parts: Part[];
+  /** The key of the files that hold its rows in place of the parts. See scatter.ts. */
+  scattered: string | null;
   /** In the order of the shard. What is laid over chunks is their source. */
   picks: [version: number, overlay: string | null][];
   /** Whether to measure `repeatedShare`. */
@@ -40,8 +43,10 @@ function readPicks<T>(picks: ShardInput['picks'], read: (version: number, overla
 }
 
 /** Writes one shard of documents or of chunks in each format. */
-export const writeShard: Unit<ShardInput> = async ({ log, key, formats, fields, parts, picks, probes }, { layout }) => {
-  const reader = new PartReader(layout, parts);
+export const writeShard: Unit<ShardInput> = async (input, { layout }) => {
+  const { log, key, formats, fields, parts, scattered, picks, probes } = input;
+  const unpacked = scattered === null ? null : new ScatteredReader(layout, scattered);
+  const reader = unpacked ?? new PartReader(layout, parts);
   const columns = log === 'chunks' ? CHUNK_COLUMNS : chosenColumns(fields);
   const probe = probes && log === 'documents' ? new RepeatsProbe(picks.length) : null;
   const totals = { rows: 0, words: 0 };
@@ -65,6 +70,8 @@ export const writeShard: Unit<ShardInput> = async ({ log, key, formats, fields, 
     }
   }
   const rows = log === 'documents' ? documents() : chunks();
-  const files = await writeFormats((format) => shardPath(layout, key, format), formats, columns, rows);
+  const files = await writeFormats((format) => shardPath(layout, key, format), formats, columns, rows).finally(() =>
+    unpacked?.close(),
+  );
   await writeCached(shardPath(layout, key), { files, ...totals, repeatedShare: probe?.share() } satisfies ShardSummary);
 };

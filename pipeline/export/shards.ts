@@ -1,74 +1,75 @@
-import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Catalog, CatalogRun } from '../catalog/catalog.ts';
+import { rmSync } from 'node:fs';
+import type { CatalogRun } from '../catalog/catalog.ts';
 import type { Log } from '../catalog/log.ts';
-import { AS_RANKED } from '../catalog/pages.ts';
-import { readCached, stepKey } from '../corpus/files/cache.ts';
-import { type Layout, serial } from '../corpus/files/layout.ts';
-import { filesOf, readManifest } from '../corpus/records/manifest.ts';
+import { cachePath, stepKey } from '../corpus/files/cache.ts';
+import { serial } from '../corpus/files/layout.ts';
+import { folderOf } from '../corpus/records/manifest.ts';
 import { segmentOf } from '../corpus/records/parts.ts';
 import { eachUnit } from '../corpus/run/context.ts';
-import { type ShardFile, shardPath } from './shard-files.ts';
+import type { Built, BuiltFiles } from './built.ts';
+import type { ScatterInput } from './scatter.ts';
 import type { ShardInput, ShardSummary } from './shard-unit.ts';
-import { IN_SPAN, type Span, spansOf } from './spans.ts';
-import { WRITERS } from './writers/index.ts';
+import type { Span } from './spans.ts';
+import { type ExportFormat, WRITERS } from './writers/index.ts';
 
 /** So many are searched for repeated passages, which is enough for a notice. */
 const PROBED_SHARDS = 4;
 const STEMS: Record<Log, string> = { documents: 'documents', chunks: 'chunks/chunks' };
+/** The log's columns for a shard's `picks`. Chunks come from their current versions. */
+const PICKS: Record<Log, string[]> = { documents: ['cited', 'overlay'], chunks: ['current', 'source'] };
 
-export interface Shard extends ShardSummary {
-  key: string;
-  /** Each file, and where it is now: newly built, or in the present export. */
-  files: (ShardFile & { name: string; path: string })[];
+export type Shard = Built<ShardSummary>;
+
+export function shardFormats({ options }: CatalogRun): ExportFormat[] {
+  return options.format.flatMap((format) => WRITERS.find(({ name }) => name === format)?.name ?? []);
 }
 
-/** The files of the present export that are still there, by checksum. */
-function exportedFiles(layout: Layout): Map<string, string> {
-  const intact = filesOf(readManifest(layout)).filter(
-    ({ name, bytes }) => statSync(join(layout.export, name), { throwIfNoEntry: false })?.size === bytes,
+/** Unpacks the rows of these spans, and gives the key of the files. See scatter.ts. */
+async function scatter(run: CatalogRun, log: Log, due: { key: string; span: Span }[]): Promise<string> {
+  const key = stepKey('shuffle', ...due.map((shard) => shard.key));
+  const inputs = new Map(
+    run.catalog.parts().map((part): [number, ScatterInput] => [part.segment, { log, key, part, versions: [] }]),
   );
-  return new Map(intact.map(({ name, sha256 }) => [sha256, join(layout.export, name)]));
-}
-
-/** A shard's documents in dedup's order. Chunks come from their current versions. */
-function picksOf(catalog: Catalog, { start, end }: Span, log: Log): ShardInput['picks'] {
-  const picks = `select json_group_array(json_array(${log === 'documents' ? 'cited, overlay' : 'current, source'})) from (
-    select cited, current, overlay, source from documents_log as log where ${IN_SPAN} order by ${AS_RANKED})`;
-  return JSON.parse(catalog.value(picks, start, end) as string);
+  for (const { span } of due) {
+    for (const version of span.list<number>(PICKS[log][0]).sort((a, b) => a - b))
+      inputs.get(segmentOf(version))?.versions.push(version);
+  }
+  const needed = [...inputs.values()].filter(({ versions }) => versions.length > 0);
+  await eachUnit(run, 'export', needed, (input) => run.executor.run('scatter', input));
+  return key;
 }
 
 /** Writes the shards that are neither built nor exported yet. Each shard of documents has one with their chunks. */
-export async function buildShards(run: CatalogRun): Promise<Record<Log, Shard[]>> {
+export async function buildShards(run: CatalogRun, spans: Span[], built: BuiltFiles): Promise<Record<Log, Shard[]>> {
   const { layout, catalog, options } = run;
-  const formats = options.format.flatMap((format) => WRITERS.find(({ name }) => name === format)?.name ?? []);
-  const spans = formats.length > 0 ? spansOf(catalog) : [];
-  const exported = exportedFiles(layout);
+  const formats = shardFormats(run);
 
   const build = async (log: Log): Promise<Shard[]> => {
     const fields = log === 'documents' ? options.fields : [];
-    const keys = spans.map(({ contents }) => stepKey('shards', log, formats, fields, contents[log]));
-    const locate = (key: string, index: number): Shard => {
-      const summary = readCached<ShardSummary>(shardPath(layout, key));
-      const files = summary.files.map((file) => ({
-        name: `${STEMS[log]}-${serial(index)}.${file.format}`,
-        ...file,
-        path: exported.get(file.sha256) ?? shardPath(layout, key, file.format),
-      }));
-      return { ...summary, key, files };
-    };
-    const due = [...keys.entries()].filter(
-      ([index, key]) =>
-        !existsSync(shardPath(layout, key)) || !locate(key, index).files.every(({ path }) => existsSync(path)),
-    );
-    await eachUnit(run, 'export', due, ([index, key]) => {
-      const picks = picksOf(catalog, spans[index], log);
-      const segments = new Set(picks.map(([version]) => segmentOf(version)));
-      const parts = catalog.parts().filter(({ segment }) => segments.has(segment));
-      const probes = index % Math.ceil(spans.length / PROBED_SHARDS) === 0;
-      return run.executor.run('shard', { log, key, formats, fields, parts, picks, probes } satisfies ShardInput);
-    });
-    return keys.map(locate);
+    const wanted = (formats.length > 0 ? spans : []).map((span, index) => ({
+      key: stepKey('shards', log, formats, fields, span.contents[log]),
+      split: span.split,
+      stem: `${folderOf(span.split)}${STEMS[log]}-${serial(span.number)}`,
+      span,
+      probes: index % Math.ceil(spans.length / PROBED_SHARDS) === 0,
+    }));
+    const due = wanted.filter((shard) => built.lacks(shard));
+    try {
+      // The splits share few members, so with one shard each there is little to save.
+      const isSpread = options.shuffle !== null && new Set(due.map(({ split }) => split)).size < due.length;
+      const scattered = isSpread ? await scatter(run, log, due) : null;
+      await eachUnit(run, 'export', due, ({ key, span, probes }) => {
+        const picks = span.list<ShardInput['picks'][number]>(...PICKS[log]);
+        const segments = new Set(picks.map(([version]) => segmentOf(version)));
+        const parts = scattered ? [] : catalog.parts().filter(({ segment }) => segments.has(segment));
+        const input: ShardInput = { log, key, formats, fields, parts, scattered, picks, probes };
+        return run.executor.run('shard', input);
+      });
+    } finally {
+      // Also what a killed run has left, which may hold a text that is forgotten or masked by now.
+      rmSync(cachePath(layout, 'shuffle'), { recursive: true, force: true, maxRetries: 5 });
+    }
+    return wanted.map((shard) => built.locate<ShardSummary>(shard));
   };
   return { documents: await build('documents'), chunks: options.chunk === null ? [] : await build('chunks') };
 }

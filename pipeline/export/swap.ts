@@ -1,33 +1,12 @@
 import { copyFileSync, existsSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isTemporary, namesIn, renameDurably, sweep, syncFolder, writeAtomic } from '../corpus/files/atomic.ts';
+import { isTemporary, renameDurably, sweep, syncFolder, writeAtomic } from '../corpus/files/atomic.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { WRITERS } from './writers/index.ts';
+import { filesIn } from './own-files.ts';
 
 /** Not in `cache/`, which users delete: for a moment, it holds their own files. */
 const oldExport = (layout: Layout): string => join(layout.root, 'export-old');
 const newExport = (layout: Layout): string => join(layout.cache, 'export-new');
-
-const CHUNKS = 'chunks';
-
-function isShard(name: string): boolean {
-  const extension = /^(?:documents|chunks\/chunks)-\d+\.(.+)$/.exec(name)?.[1];
-  return WRITERS.some((writer) => writer.name === extension);
-}
-
-/** The names in an export's folder, with those in `chunks/` in its place. */
-function entriesOf(folder: string): string[] {
-  const isFolder = lstatSync(join(folder, CHUNKS), { throwIfNoEntry: false })?.isDirectory();
-  const inner = (isFolder ? namesIn(join(folder, CHUNKS)) : []).map((name) => `${CHUNKS}/${name}`);
-  return namesIn(folder).flatMap((name) => (name === CHUNKS && isFolder ? inner : name));
-}
-
-/** What the user keeps in an export's folder, such as `.git` or a licence. */
-export function usersFiles(folder: string): string[] {
-  const isOurs = (name: string): boolean =>
-    isShard(name) || isTemporary(name) || name === 'manifest.json' || name === 'README.md';
-  return entriesOf(folder).filter((name) => !isOurs(name));
-}
 
 /** Ends a swap, or takes back one that was killed between its two renames. */
 export async function settleSwap(layout: Layout): Promise<void> {
@@ -35,7 +14,8 @@ export async function settleSwap(layout: Layout): Promise<void> {
   if (!existsSync(layout.export) && existsSync(old)) await renameDurably(old, layout.export);
   // If the export was a symbolic link, only the link has moved, and the user's files are where they were.
   const isFolder = lstatSync(old, { throwIfNoEntry: false })?.isDirectory();
-  for (const name of isFolder ? usersFiles(old) : []) {
+  const { data, users } = isFolder ? filesIn(old, layout.export) : { data: [], users: [] };
+  for (const name of users) {
     if (lstatSync(join(layout.export, name), { throwIfNoEntry: false }))
       throw new Error(
         `Both ${old} and ${layout.export} hold your ${name}. Remove one, and run the same command again.`,
@@ -43,6 +23,8 @@ export async function settleSwap(layout: Layout): Promise<void> {
     mkdirSync(dirname(join(layout.export, name)), { recursive: true });
     await renameDurably(join(old, name), join(layout.export, name));
   }
+  // These go before the manifest that tells them from the user's.
+  for (const name of data) rmSync(join(old, name), { recursive: true, force: true, maxRetries: 5 });
   for (const folder of [old, newExport(layout)]) rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 }
 
@@ -69,7 +51,7 @@ export async function swapIn(
   files: { name: string; path: string }[],
   texts: Record<string, string>,
 ): Promise<boolean> {
-  const present = entriesOf(layout.export).filter(isShard);
+  const present = filesIn(layout.export).data;
   if (present.length === files.length && files.every(({ name, path }) => path === join(layout.export, name))) {
     sweep(layout.export, isTemporary);
     await writeTexts(layout.export, texts);

@@ -66,7 +66,7 @@ export async function explainPage(corpus: string, url: string): Promise<Explanat
   if (!isHtml) return { extractor: null, blocks: null };
   const html = withoutNuls(decodeText(raw.body, raw.headers['content-type']));
   const optionsAt = await pageOptions({ ...extractionSettings(settings), plugins: [] }, {});
-  const { page, chosen } = await chooseContent(html, url, optionsAt(url));
+  const { page, chosen } = await chooseContent(html, url, optionsAt(url, raw.origin));
   const { blocks, chances } = scoreBlocks(page);
   const explain = (block: Block, score: number | null, kept: boolean) => ({
     text: block.text,

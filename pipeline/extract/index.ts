@@ -1,3 +1,4 @@
+import { type Blocklist, blockerOf } from '../corpus/blocklists/lookup.ts';
 import type { Document } from '../corpus/records/document.ts';
 import { type Extracted, extractedOf, type Facts, readExtracted } from '../corpus/records/documents-file.ts';
 import { keptIds } from '../corpus/records/ids.ts';
@@ -5,6 +6,8 @@ import { unionOf } from '../corpus/records/opt-outs.ts';
 import { type RawPage, STAND_IN } from '../corpus/records/raw-page.ts';
 import { overLimit, type StepsOverLimit, type UnitContext } from '../corpus/run/units.ts';
 import { readSegment } from '../corpus/warc/segments.ts';
+import type { LoadedTransform } from '../plugins/load.ts';
+import { hookName } from '../plugins/record.ts';
 import { ocrCacheOf } from './ocr/cache.ts';
 import { requireTesseract } from './ocr/tesseract.ts';
 import { type Extraction, extractPage, failedExtraction } from './page.ts';
@@ -19,10 +22,16 @@ export interface ExtractInput {
   earlier: string[];
   /** By URL, the last exported Documents of pages that have run past a limit. If given, no page is tried again. */
   standIns?: Record<string, Document>;
+  /** Their pages are not extracted. See visit/unblocked.ts. */
+  blocklists?: Blocklist[];
 }
 
 /** Each try costs the whole time limit. */
 const MOST_TRIES = 3;
+/** The lower steps are those of extraction and of filters. */
+const FIRST_TRANSFORM_STEP = 2 ** 30;
+/** So that a transform which hangs on every page is found out early. */
+const MOST_EARLY_OVERRUNS = 5;
 
 /**
  * A page may hang, or its converter be killed, through no fault of its own, as when memory is short. So that result is
@@ -34,7 +43,7 @@ export function isToBeRetried({ overruns = 0, rejection }: Facts): boolean {
 
 /** Gives each record of a raw segment one Document. A record's position is its step, for the limits. */
 export async function* extractSegment(
-  { segment, settings, earlier, standIns }: ExtractInput,
+  { segment, settings, earlier, standIns, blocklists = [] }: ExtractInput,
   stepsOverLimit: StepsOverLimit,
   { layout, step, pluginFiles, convert }: UnitContext,
 ): AsyncGenerator<Extracted> {
@@ -42,13 +51,15 @@ export async function* extractSegment(
   const optionsAt = await pageOptions(settings, pluginFiles);
   const done = new Map(earlier.flatMap((name) => readExtracted(layout, name)).map((own) => [own.facts.record, own]));
   const ids = keptIds(layout);
+  const blocker = blockerOf(layout, blocklists);
 
   const stored = (page: RawPage, extraction: Extraction, overruns?: number): Extracted => {
-    const { document, statedLanguage, declaredLanguage, rejection, needsJavaScript, pluginCall, signposts } =
+    const { document, statedLanguage, declaredLanguage, rejection, needsJavaScript, pluginCalls, signposts } =
       extraction;
     const id = ids.get(document.url);
     return extractedOf(id ? { ...document, id } : document, {
       record: page.recordId,
+      origin: page.origin,
       statedLanguage,
       declaredLanguage: declaredLanguage ?? undefined,
       misdeclaresLanguage: extraction.misdeclaresLanguage || undefined,
@@ -56,20 +67,41 @@ export async function* extractSegment(
       needsJavaScript,
       coverage: extraction.coverage,
       shortfall: extraction.shortfall,
-      pluginCall,
+      measures: extraction.measures,
+      carried: extraction.carried,
+      pluginCalls,
       signposts: signposts?.length ? signposts : undefined,
       overruns,
     });
   };
 
+  let transformOverruns = 0;
+  /** Each transform has a step of its own, so that it is known which one ran past a limit. */
+  const beginTransform = (transforms: readonly LoadedTransform[], position: number, at: number): string | undefined => {
+    const index = FIRST_TRANSFORM_STEP + position * transforms.length + at;
+    if (!stepsOverLimit[index]) return void step(index);
+    const { detail } = overLimit(stepsOverLimit[index], 'it');
+    if (++transformOverruns >= MOST_EARLY_OVERRUNS && transformOverruns > (position + 1) / 2)
+      throw new Error(`${hookName('transform', transforms[at])} fails on most documents: ${detail}.`);
+    return detail;
+  };
+
   const extractOne = async (page: RawPage, position: number): Promise<Extracted> => {
-    const own = optionsAt(page.url);
+    const own = optionsAt(page.url, page.origin);
     const ocr = own.ocr && { ...own.ocr, cache: ocrCacheOf(layout, page.recordId) };
-    const options = Object.assign(own, { convert, ocr });
+    const options = Object.assign(own, {
+      convert,
+      ocr,
+      beginTransform: (at: number) => beginTransform(own.transforms ?? [], position, at),
+    });
     if (page.kind === STAND_IN) return stored(page, standIn(page, JSON.parse(page.body.toString()), options));
 
+    const blocked = blocker(page.url);
+    if (done.get(page.recordId)?.facts.rejection?.reason === 'blocked-domain') done.delete(page.recordId);
     const before = done.get(page.recordId);
-    const { overruns = 0, opt_outs = [], pluginCall } = before?.facts ?? {};
+    if (blocked && (!before || before.facts.overruns))
+      return stored(page, { ...failedExtraction(page, blocked, options), pluginCalls: undefined });
+    const { overruns = 0, opt_outs = [], pluginCalls = [] } = before?.facts ?? {};
     const lastGood = overruns > 0 && standIns?.[page.url];
     if (lastGood)
       return stored(
@@ -77,7 +109,7 @@ export async function* extractSegment(
         standIn(page, { ...lastGood, opt_outs: unionOf(lastGood.opt_outs, opt_outs) }, options),
         overruns,
       );
-    const isFinal = before && (overruns > 0 ? !isToBeRetried(before.facts) : !pluginCall?.failed);
+    const isFinal = before && (overruns > 0 ? !isToBeRetried(before.facts) : !pluginCalls.some(({ failed }) => failed));
     if (before && (isFinal || standIns)) return before;
 
     const limit = stepsOverLimit[position];

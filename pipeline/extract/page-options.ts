@@ -7,8 +7,8 @@ import type { PageOptions } from './page.ts';
 import type { ExtractionSettings } from './settings.ts';
 
 /** A site's selectors, from the config file or after `HOST=`, come before the general ones. Removals add up. */
-export function selectorsAt(sites: Sites<'select' | 'remove'>, url: string): Selectors {
-  const ofSite = sites.siteOf(url)?.options;
+export function selectorsAt(sites: Sites<'select' | 'remove'>, url: string, file?: string): Selectors {
+  const ofSite = sites.siteOf(url, file)?.options;
   const tiers = (name: 'select' | 'remove'): string[][] => {
     const own = [...(ofSite?.[name] ?? [])];
     const general: string[] = [];
@@ -25,19 +25,22 @@ export function selectorsAt(sites: Sites<'select' | 'remove'>, url: string): Sel
 export async function pageOptions(
   { plugins, ...settings }: ExtractionSettings,
   files: PluginFiles,
-): Promise<(url: string) => Omit<PageOptions, 'convert'>> {
+): Promise<(url: string, file?: string) => Omit<PageOptions, 'convert'>> {
   const { extractors, maskPii, mask, agent, ocr, links } = settings;
-  const formats = [...(await loadPlugins(plugins, files)).flatMap((plugin) => plugin.formats), ...FORMATS];
+  const loaded = await loadPlugins(plugins, files);
+  const formats = [...loaded.flatMap((plugin) => plugin.formats), ...FORMATS];
+  const transforms = loaded.flatMap((plugin) => plugin.transforms);
   const sites = new Sites<'select' | 'remove' | 'minLength'>(settings);
-  return (url) => ({
+  return (url, file) => ({
     extractors,
     maskPii,
     mask,
     agent,
     links,
     formats,
+    transforms,
     ocr: ocr.length > 0 ? { languages: ocr } : undefined,
-    minLength: sites.optionsAt(url).minLength,
-    ...selectorsAt(sites, url),
+    minLength: sites.optionsAt(url, file).minLength,
+    ...selectorsAt(sites, url, file),
   });
 }

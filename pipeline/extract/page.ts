@@ -7,7 +7,7 @@ import { nfc, wellFormed } from '../corpus/parsing/text.ts';
 import type { Content, StatedLanguage } from '../corpus/records/content.ts';
 import { type Check, type Shortfall, scoresOf } from '../corpus/records/coverage.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
-import type { PluginCall } from '../corpus/records/documents-file.ts';
+import type { Findings, PluginCall } from '../corpus/records/documents-file.ts';
 import { pageOptOuts, unionOf } from '../corpus/records/opt-outs.ts';
 import { encodingOf, type RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
@@ -20,18 +20,20 @@ import { FORMATS } from '../formats/index.ts';
 import { type Mask, type MaskOptions, maskInJson, maskOf } from '../masks/index.ts';
 import { hookName } from '../plugins/record.ts';
 import { inlineOptOuts } from '../web/answer/statements.ts';
-import { measure } from './measure.ts';
+import { measure, withTexts } from './measure.ts';
+import { movedSignposts } from './move-signposts.ts';
 import { formatOf, type ReadOptions, readContent } from './read-content.ts';
 import { reused } from './stand-in.ts';
+import { type Edit, type TransformOptions, transform } from './transform.ts';
 
-export interface PageOptions extends ReadOptions, MaskOptions {
+export interface PageOptions extends ReadOptions, MaskOptions, TransformOptions {
   /** Our name in robots meta tags, beside `corpusmill`. */
   agent?: string;
   /** By default, the built-in ones. */
   formats?: readonly Format[];
 }
 
-export interface Extraction extends Check {
+export interface Extraction extends Check, Pick<Findings, 'measures' | 'carried'> {
   document: Document;
   /** Why the page must not be exported, such as `unreadable`, `soft-404` or `noindex`. */
   rejection: Failure | null;
@@ -45,9 +47,11 @@ export interface Extraction extends Check {
   /** The page's `og:*` tags and its description. */
   meta: Record<string, string>;
   signposts?: Signpost[];
-  /** Set if a plug-in's format was given the page. */
-  pluginCall?: PluginCall;
+  /** The plug-ins' formats and transforms that were given the page. */
+  pluginCalls?: PluginCall[];
 }
+
+const MAX_DETAIL = 500;
 
 function emptyDocument(page: RawPage, format: Format | null): Document {
   const url = wellFormed(page.url);
@@ -84,8 +88,8 @@ function maskedShortfall(shortfall: Shortfall | undefined, mask: Mask): Shortfal
   return isHidden ? { ...shortfall, select: '*' } : shortfall;
 }
 
-function pluginCallOf(format: Format | null, failed: boolean): Pick<Extraction, 'pluginCall'> {
-  return format?.plugin === undefined ? {} : { pluginCall: { hook: hookName('format', format), failed } };
+function pluginCallOf(format: Format | null, failed: boolean): Pick<Extraction, 'pluginCalls'> {
+  return format?.plugin === undefined ? {} : { pluginCalls: [{ hook: hookName('format', format), failed }] };
 }
 
 /** The empty Document of a page that could not be read, or that ran past the time or heap limit. */
@@ -110,6 +114,35 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
   if ('reason' in format) return failedExtraction(page, format, options);
   const content = await readContent(page, format, options);
   if ('reason' in content) return failedExtraction(page, content, options);
+  if (!options.transforms?.length) return extractionOf(page, format, content, options);
+
+  const unmasked = { ...options, maskPii: false, mask: [] };
+  const first = await extractionOf(page, format, content, unmasked);
+  let edited = content;
+  const withEdit = async (edit: Edit): Promise<Extraction> => {
+    const signposts = movedSignposts(content.signposts ?? [], first.document.markdown, edit.markdown);
+    const exported = content.exported && (await withTexts(first.document, edit, first)).document;
+    edited = { ...edited, ...edit, signposts, exported };
+    return extractionOf(page, format, edited, unmasked);
+  };
+  const { result, calls } = await transform(first, withEdit, options);
+  const pluginCalls = [...(first.pluginCalls ?? []), ...calls];
+  if ('reason' in result) {
+    const failed = failedExtraction(page, result, options);
+    // It is cut after masking, since half of a secret would not be known for one.
+    const detail = wellFormed((failed.rejection as Failure).detail.slice(0, MAX_DETAIL));
+    return { ...failed, rejection: { ...result, detail }, pluginCalls };
+  }
+  return { ...(maskOf(options) ? await extractionOf(page, format, edited, options) : result), pluginCalls };
+}
+
+/** Masks and measures what was read. */
+async function extractionOf(
+  page: RawPage,
+  format: Format,
+  content: Content,
+  options: PageOptions,
+): Promise<Extraction> {
   if (content.exported) return reused(page, redactedDocument(content.exported), options);
 
   const mask = maskOf(options);
@@ -172,8 +205,12 @@ export async function extractPage(page: RawPage, options: PageOptions): Promise<
     declaredLanguage,
     statedLanguage: provenance?.language,
     misdeclaresLanguage: measures.misdeclaresLanguage,
+    measures: measures.measures,
     meta,
-    signposts: (content.signposts ?? []).map((own) => (mask ? masked(own, mask) : own)),
+    // A masked key is one line in place of many.
+    signposts: movedSignposts(content.signposts ?? [], forms[1], markdown).map((own) =>
+      mask ? masked(own, mask) : own,
+    ),
     ...pluginCallOf(format, false),
   };
 }

@@ -16,7 +16,7 @@ export function extractionSettings(settings: Settings): ExtractionSettings {
     mask: settings.mask.toSorted(),
     ocr,
     links,
-    plugins: settings.plugins.filter(({ formats }) => formats.length > 0),
+    plugins: settings.plugins.filter(({ formats, transforms }) => formats.length > 0 || transforms),
     agent: productToken(settings.userAgent),
     ...siteTable(settings, ['select', 'remove', 'minLength']),
   };

@@ -1,11 +1,14 @@
 import { withoutAddresses } from '../corpus/parsing/markdown-links.ts';
 import { wellFormed } from '../corpus/parsing/text.ts';
-import { coverageIn, scoresOf } from '../corpus/records/coverage.ts';
+import { carriedIn, coverageIn, scoresOf } from '../corpus/records/coverage.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
+import { packed } from '../corpus/records/measures.ts';
 import type { RawPage } from '../corpus/records/raw-page.ts';
 import { redactedDocument } from '../corpus/records/redact.ts';
 import { maskInJson, maskOf } from '../masks/index.ts';
 import type { Extraction, PageOptions } from './page.ts';
+import { qualityMeasures } from './quality/measures.ts';
+import { proseOf } from './quality/prose.ts';
 
 type Options = Pick<PageOptions, 'maskPii' | 'mask' | 'links'>;
 
@@ -13,7 +16,7 @@ type Options = Pick<PageOptions, 'maskPii' | 'mask' | 'links'>;
 export function reused(page: RawPage, exported: Document, options: Options): Extraction {
   const mask = maskOf(options);
   const clean = (text: string): string => wellFormed(mask ? mask(text) : text);
-  const document = { ...exported, id: documentId(page.url), url: page.url };
+  const document = { ...exported, id: documentId(page.url), url: page.url, source: null, split: null };
   const markdown = options.links === 'text' ? withoutAddresses(exported.markdown) : exported.markdown;
   const forms: [string, string] = [wellFormed(exported.text), wellFormed(markdown)];
   [document.text, document.markdown] = mask?.both(...forms) ?? forms;
@@ -23,7 +26,10 @@ export function reused(page: RawPage, exported: Document, options: Options): Ext
   if (document.text !== exported.text)
     Object.assign(document, { content_hash: sha256(document.text), token_count: null });
   const statedLanguage = document.language ? { code: document.language, score: document.language_score } : undefined;
-  return { document, rejection: null, needsJavaScript: false, meta: {}, statedLanguage };
+  const prose = proseOf(document.text, document.content_type === 'text/plain' ? document.text : document.markdown);
+  const measures = packed(qualityMeasures(prose, document.language, document.text));
+  const carried = carriedIn(document.scores);
+  return { document, rejection: null, needsJavaScript: false, meta: {}, statedLanguage, measures, carried };
 }
 
 /** Lets a page's last exported Document stand in for a version that cannot be extracted now. */
@@ -36,5 +42,9 @@ export function standIn(page: RawPage, exported: Document, options: Options): Ex
     scores: scoresOf(coverage),
     warc_record_id: page.recordId,
   };
-  return { ...reused(page, redactedDocument({ ...BLANK_DOCUMENT, ...exported, ...own }), options), coverage };
+  return {
+    ...reused(page, redactedDocument({ ...BLANK_DOCUMENT, ...exported, ...own }), options),
+    coverage,
+    carried: undefined,
+  };
 }

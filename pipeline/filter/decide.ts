@@ -1,8 +1,9 @@
 import { crc32 } from 'node:zlib';
 import type { Catalog, CatalogRun } from '../catalog/catalog.ts';
 import { hostOf } from '../catalog/facets.ts';
-import { entryOf } from '../catalog/pages.ts';
+import { citedFor, entryOf } from '../catalog/pages.ts';
 import type { Listed, PageRow, Remarks, VersionRow } from '../catalog/schema.ts';
+import { sourceOf } from '../catalog/sources.ts';
 import { scoresOf } from '../corpus/records/coverage.ts';
 import { sha256 } from '../corpus/records/document.ts';
 import { forbids, unionOf } from '../corpus/records/opt-outs.ts';
@@ -11,8 +12,10 @@ import type { Overlay } from '../corpus/records/parts.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { withoutCredentials } from '../corpus/urls/credentials.ts';
+import { exportsMeasures } from '../options/scores.ts';
+import { blockedPage } from './blocked.ts';
 import { isUnreadImage } from './notices.ts';
-import { sourceOf } from './sources.ts';
+import { examinerOf, type Scored } from './requirements.ts';
 
 /** Lower goes first. A misdeclared language adds one. */
 const STANDING = { canonical: 0, silent: 2, alias: 4 };
@@ -22,11 +25,9 @@ const DEPTHS = 2 ** 20;
 const RUNS = 2 ** 28;
 
 /** A page's current version, and what the export would cite for it. */
-interface Current extends Pick<VersionRow, 'id' | 'content_hash' | 'digest' | 'remarks' | 'tokens' | 'chunks'> {
+interface Current extends Scored, Pick<VersionRow, 'id' | 'content_hash' | 'digest' | 'remarks' | 'tokens' | 'chunks'> {
   cited: number;
   compared: number;
-  /** That of the cited version. */
-  coverage: number | null;
 }
 
 /**
@@ -34,12 +35,11 @@ interface Current extends Pick<VersionRow, 'id' | 'content_hash' | 'digest' | 'r
  * changes no byte of it, and a replay still agrees. After a `compact` that was killed, two segments may have one record.
  */
 const CURRENT = `
-  select own.id, own.content_hash, own.digest, own.remarks, own.tokens, own.chunks, first.id as cited,
+  select own.id, own.content_hash, own.digest, own.remarks, own.tokens, own.chunks, own.measures, own.language_score,
+    first.id as cited,
     iif(first.passed, first.id, own.id) as compared, first.remarks ->> 'coverage' as coverage
   from (select * from versions where url = ?1 and record = ?2 order by id limit 1) as own, versions as first
-  where first.url = ?1 and first.id > coalesce(
-    (select max(id) from versions where url = ?1 and id < own.id and digest != own.digest), -1)
-  order by first.id limit 1`;
+  where first.id = ${citedFor('own')}`;
 
 const pathAndQuery = (url: string): string => url.replace(/^[^/]*\/\/[^/]*/, '');
 
@@ -65,12 +65,13 @@ function rankOf(catalog: Catalog, page: PageEntry, { canonical, misdeclaresLangu
   return (first_run * STANDINGS + standing + Number(misdeclaresLanguage ?? false)) * DEPTHS + depth;
 }
 
-function overlayOf(page: PageEntry, { optOuts: own = [], scores }: Remarks): Overlay {
+function overlayOf(page: PageEntry, { optOuts: own = [], scores }: Remarks, measures: string | null): Overlay {
   const optOuts = page.opt_outs ? unionOf(own, page.opt_outs) : own;
   return {
     ...(page.requested_url && page.requested_url !== page.url && { requested_url: page.requested_url }),
     ...(optOuts.length > own.length && { opt_outs: optOuts }),
     ...(scores && { scores: JSON.stringify(scores) }),
+    ...(measures && { measures }),
   };
 }
 
@@ -119,6 +120,7 @@ const NO_CANDIDATE = {
   names: null,
   overlay: null,
   source: null,
+  split: null,
   digest: null,
   chunks_digest: null,
   opt_outs_unknown: null,
@@ -129,20 +131,23 @@ function candidate(
   page: PageEntry,
   current: Current,
   remarks: Remarks,
+  withMeasures: boolean,
 ): Pick<PageRow, keyof typeof NO_CANDIDATE> {
   const { cited, compared, tokens, chunks, coverage } = current;
-  const overlay = overlayOf(page, remarks);
+  const overlay = overlayOf(page, remarks, withMeasures ? current.measures : null);
   const source = sourceOf(config, page);
   // The coverage is no part of the digest. In the overlay, it still has a shard written again when it alone changes.
-  const scores = scoresOf(coverage ?? undefined, remarks.scores) ?? undefined;
-  const json = JSON.stringify({ ...overlay, scores, token_count: tokens ?? undefined });
+  const others =
+    remarks.carried && (remarks.scores || withMeasures) ? { ...remarks.carried, ...remarks.scores } : remarks.scores;
+  const scores = scoresOf(coverage ?? undefined, others) ?? undefined;
   return {
     cited,
     compared,
     rank: rankOf(catalog, page, remarks),
     names: typeof remarks.canonical === 'string' ? remarks.canonical : null,
-    overlay: json === '{}' ? null : json,
+    overlay: JSON.stringify({ ...overlay, scores, token_count: tokens ?? undefined, source }),
     source,
+    split: null,
     digest: digestWith(current.digest, overlay, tokens),
     chunks_digest: chunks && sha256(chunks + source).slice(0, 16),
     opt_outs_unknown: Number(Boolean(page.source) && !page.opt_outs && !remarks.optOuts),
@@ -155,13 +160,16 @@ export function decidePages(run: CatalogRun, pages: Listed[]): void {
   if (pages.length === 0) return;
   const erased = new Set(catalog.setting<string[]>('erased'));
   const kinds = new Map<string, number>();
+  const [examine, withMeasures] = [examinerOf(run.options), exportsMeasures(run.options)];
 
   const decide = (listed: Listed): PageRow => {
     const page = entryOf(listed);
     const current = isCurrent(page) ? catalog.get<Current>(CURRENT, page.url, page.record) : undefined;
-    const remarks: Remarks = JSON.parse(current?.remarks ?? '{}');
-    const failure = failureOf(run, page, current, remarks, erased);
-    const kind = kindOf(page, remarks, failure);
+    const blocked = blockedPage(run, page);
+    const remarks: Remarks = blocked ? {} : JSON.parse(current?.remarks ?? '{}');
+    const failure =
+      blocked ?? failureOf(run, page, current, remarks, erased) ?? (current && examine(page, current, remarks));
+    const kind = kindOf(page, remarks, failure) + sourceOf(run.config, page);
     if (!kinds.has(kind)) kinds.set(kind, Number.parseInt(sha256(kind).slice(0, 13), 16));
     return {
       url: page.url,
@@ -174,7 +182,7 @@ export function decidePages(run: CatalogRun, pages: Listed[]): void {
       current: current?.id ?? null,
       failure: failure?.reason ?? null,
       failure_detail: failure?.detail ? withoutCredentials(failure.detail) : null,
-      ...(current && !failure ? candidate(run, page, current, remarks) : NO_CANDIDATE),
+      ...(current && !failure ? candidate(run, page, current, remarks, withMeasures) : NO_CANDIDATE),
     };
   };
 

@@ -4,11 +4,14 @@
 import { setImmediate } from 'node:timers/promises';
 import type { CatalogRun } from '../catalog/catalog.ts';
 import type { Listed } from '../catalog/schema.ts';
+import { noteSources } from '../catalog/sources.ts';
+import { exportsMeasures } from '../options/scores.ts';
+import { noteBlocklists } from './blocked.ts';
 import { decidePages, erasedTexts } from './decide.ts';
 import { noticeLosses } from './notices.ts';
 import { takePageList } from './page-list.ts';
 import { judgePlugins } from './plugin-failures.ts';
-import { noteSources } from './sources.ts';
+import { noteRequirements } from './requirements.ts';
 
 const BATCH_PAGES = 2048;
 
@@ -25,12 +28,18 @@ async function decideAgain(run: CatalogRun): Promise<void> {
   }
 }
 
-/** `--purpose` and the texts that `forget` has erased bear on every page, and the names of sources on some. */
+/** `--purpose`, `--scores` and the texts that `forget` has erased bear on every page; sources and `--require` on some. */
 function noteConditions(run: CatalogRun): Promise<void> {
   const { catalog, options } = run;
   return catalog.transaction(() => {
     noteSources(run);
-    const differ = [catalog.set('purpose', options.purpose), catalog.set('erased', erasedTexts(catalog))];
+    noteBlocklists(run);
+    noteRequirements(run);
+    const differ = [
+      catalog.set('purpose', options.purpose),
+      catalog.set('erased', erasedTexts(catalog)),
+      catalog.set('measures', exportsMeasures(options)),
+    ];
     if (differ.includes(true)) catalog.run('insert or ignore into undecided select url from pages');
   });
 }

@@ -1,62 +1,41 @@
 import type { Remarks } from '../catalog/schema.ts';
 import { messageOf } from '../corpus/errors.ts';
-import type { Extracted } from '../corpus/records/documents-file.ts';
-import { SEGMENT_VERSIONS } from '../corpus/records/parts.ts';
+import type { Extracted, Facts, PluginCall } from '../corpus/records/documents-file.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
-import { overLimit, type StepsOverLimit, type UnitContext } from '../corpus/run/units.ts';
+import type { StepsOverLimit, UnitContext } from '../corpus/run/units.ts';
 import type { FilterOptionName } from '../options/declarations.ts';
 import { Sites } from '../options/sites.ts';
-import { type LoadedFilter, loadPlugins } from '../plugins/load.ts';
-import { hookName } from '../plugins/record.ts';
-import type { Filter, FilterInput, FilterValues, Judgement } from './filter.ts';
+import { loadPlugins } from '../plugins/load.ts';
+import type { Filter, FilterInput, FilterValues, Judge, Judgement } from './filter.ts';
 import { FILTERS } from './filters/index.ts';
+import { guarded } from './guarded.ts';
 import type { FilterSettings } from './judgements.ts';
 
-type Answer = (Judgement & { failed?: true }) | undefined;
-
-/** A filter that is turned on. `line` is the page's position in its part. */
+/** A built-in filter that is turned on. */
 interface ActiveFilter {
   name: string;
-  plugin?: string;
-  judge(page: FilterInput, line: number): Answer | Promise<Answer>;
+  judge: Judge;
+}
+
+/** A page on its way through the filters. `line` is its position in its part. */
+interface Case extends Pick<Extracted, 'facts' | 'document'> {
+  line: number;
+  remarks: Remarks;
+  calls: PluginCall[];
+}
+
+export interface PartJudge {
+  /** How many Documents it would like at a time. */
+  batchSize: number;
+  /** Gives the remarks on each. Which of them are current is not its concern. */
+  judge(batch: [extracted: Extracted, line: number][]): Promise<Remarks[]>;
 }
 
 const MAX_DETAIL_LENGTH = 500;
-/** A page that hangs a filter costs the whole time limit, so one that hangs on every page must be found out early. */
-const MAX_EARLY_OVERRUNS = 5;
 
 function activate({ name, prepare }: Filter, values: Record<string, unknown>): ActiveFilter[] {
   const judge = prepare(values as FilterValues);
   return judge ? [{ name, judge }] : [];
-}
-
-/** Runs the filters of plug-ins within the limits on one document. One that fails drops the page, and says why. */
-function guarded(filters: LoadedFilter[], stepsOverLimit: StepsOverLimit, step: UnitContext['step']): ActiveFilter[] {
-  return filters.map((filter, position) => {
-    let calls = 0;
-    let overruns = 0;
-    const judge = async (page: FilterInput, line: number): Promise<Answer> => {
-      // The lower steps are those of extraction.
-      const index = SEGMENT_VERSIONS + line * filters.length + position;
-      calls++;
-      if (stepsOverLimit[index]) {
-        const { detail } = overLimit(stepsOverLimit[index], 'filtering');
-        if (++overruns >= MAX_EARLY_OVERRUNS && overruns > calls / 2)
-          throw new Error(`${hookName('filter', filter)} fails on most documents: ${detail}.`);
-        return { drop: detail, failed: true };
-      }
-      const { document } = page;
-      step(index);
-      try {
-        return await filter.judge(document);
-      } catch (error) {
-        return { drop: `it failed: ${messageOf(error)}`, failed: true };
-      } finally {
-        step(null);
-      }
-    };
-    return { name: filter.name, plugin: filter.plugin, judge };
-  });
 }
 
 function failureOf(filterName: string, { drop, reason = 'filtered' }: Judgement): Failure | undefined {
@@ -65,8 +44,21 @@ function failureOf(filterName: string, { drop, reason = 'filtered' }: Judgement)
   return { reason, detail: `${filterName}: ${drop.slice(0, MAX_DETAIL_LENGTH).toWellFormed()}` };
 }
 
+function note(remarks: Remarks, filterName: string, answer: Judgement): void {
+  for (const [name, score] of Object.entries(answer.scores ?? {}))
+    remarks.scores = { ...remarks.scores, [`${filterName}.${name}`]: score };
+  remarks.failure = failureOf(filterName, answer);
+}
+
+function firstRemarks({ url, opt_outs, canonical_url, misdeclaresLanguage }: Facts): Remarks {
+  const remarks: Remarks = opt_outs.length > 0 ? { optOuts: opt_outs } : {};
+  if (canonical_url) remarks.canonical = canonical_url === url || canonical_url;
+  if (misdeclaresLanguage) remarks.misdeclaresLanguage = true;
+  return remarks;
+}
+
 /** Asks the filters in turn, until one drops the page. */
-async function judgePage({ facts, document }: Extracted, line: number, filters: ActiveFilter[]): Promise<Remarks> {
+async function askBuiltIn({ facts, document, remarks }: Case, filters: ActiveFilter[]): Promise<void> {
   const { url, language, quality_flags, characters, needsJavaScript, rejection } = facts;
   const page: FilterInput = {
     url,
@@ -79,28 +71,20 @@ async function judgePage({ facts, document }: Extracted, line: number, filters: 
       return Object.freeze(document());
     },
   };
-  const remarks: Remarks = facts.opt_outs.length > 0 ? { optOuts: facts.opt_outs } : {};
-  if (facts.canonical_url) remarks.canonical = facts.canonical_url === url || facts.canonical_url;
-  if (facts.misdeclaresLanguage) remarks.misdeclaresLanguage = true;
-  const calls = facts.pluginCall ? [facts.pluginCall] : [];
   for (const filter of filters) {
-    let answer: Answer;
     try {
-      const given = filter.judge(page, line);
+      const given = filter.judge(page);
       // Most filters answer at once, and waiting for each would cost more than they do.
-      answer = given instanceof Promise ? await given : given;
+      const answer = given instanceof Promise ? await given : given;
+      if (answer) note(remarks, filter.name, answer);
     } catch (error) {
-      throw filter.plugin
-        ? error
-        : new Error(`The filter ${filter.name} failed on ${url}: ${messageOf(error)}`, { cause: error });
+      throw new Error(`The filter ${filter.name} failed on ${url}: ${messageOf(error)}`, { cause: error });
     }
-    if (filter.plugin) calls.push({ hook: hookName('filter', filter), failed: answer?.failed ?? false });
-    if (!answer) continue;
-    for (const [name, score] of Object.entries(answer.scores ?? {}))
-      remarks.scores = { ...remarks.scores, [`${filter.name}.${name}`]: score };
-    remarks.failure = failureOf(filter.name, answer);
     if (remarks.failure) break;
   }
+}
+
+function lastRemarks({ facts: { needsJavaScript, quality_flags }, remarks, calls }: Case): Remarks {
   if (needsJavaScript && (remarks.failure?.reason ?? 'too-short') === 'too-short') remarks.needsJavaScript = true;
   if (quality_flags.includes('unread-pages') && remarks.failure?.reason !== 'excluded') remarks.hasUnreadPages = true;
   // With --exclude, a user can set aside the files that a plug-in cannot read.
@@ -108,17 +92,29 @@ async function judgePage({ facts, document }: Extracted, line: number, filters: 
   return remarks;
 }
 
-/** Gives what judges each Document of a part by itself. Which of them are current is not its concern. */
 export async function judgeOf(
   settings: FilterSettings,
   stepsOverLimit: StepsOverLimit,
   { pluginFiles, step }: UnitContext,
-): Promise<(extracted: Extracted, line: number) => Promise<Remarks>> {
+): Promise<PartJudge> {
   const loaded = (await loadPlugins(settings.plugins, pluginFiles)).flatMap((plugin) => plugin.filters);
   const ofPlugins = guarded(loaded, stepsOverLimit, step);
-  const filtersAt = new Sites<FilterOptionName>(settings).perSite((values): ActiveFilter[] => [
-    ...FILTERS.flatMap((filter) => activate(filter, values)),
-    ...ofPlugins,
-  ]);
-  return (extracted, line) => judgePage(extracted, line, filtersAt(extracted.facts.url));
+  const filtersAt = new Sites<FilterOptionName>(settings).perSite((values) =>
+    FILTERS.flatMap((filter) => activate(filter, values)),
+  );
+  const judge: PartJudge['judge'] = async (batch) => {
+    const cases = batch.map(([{ facts, document }, line]): Case => {
+      return { facts, document, line, remarks: firstRemarks(facts), calls: [...(facts.pluginCalls ?? [])] };
+    });
+    for (const own of cases) await askBuiltIn(own, filtersAt(own.facts.url, own.facts.origin));
+    for (const filter of ofPlugins) {
+      const open = cases.filter(({ remarks }) => !remarks.failure);
+      for (const [at, answer] of (await filter.judge(open)).entries()) {
+        open[at].calls.push({ hook: filter.hook, failed: answer.failed ?? false });
+        note(open[at].remarks, filter.name, answer);
+      }
+    }
+    return cases.map(lastRemarks);
+  };
+  return { batchSize: Math.max(1, ...loaded.map(({ batchSize }) => batchSize)), judge };
 }

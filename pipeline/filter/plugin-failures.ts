@@ -8,7 +8,7 @@ const LEAST_IN_CORPUS = 2;
 /** Among a night's few new documents, some broken files are no sign that the plug-in is broken. */
 const LEAST_AMONG_NEW = 20;
 
-/** Throws if a format or filter of a plug-in failed on most documents. Otherwise it tells of those that it failed on. */
+/** Throws if a format, transform or filter of a plug-in failed on most documents. Otherwise it tells of those that it failed on. */
 export function judgePlugins({ catalog, options, emit }: CatalogRun): void {
   if (options.plugins.length === 0) return;
   const groups = census(catalog);

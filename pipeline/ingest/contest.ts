@@ -78,7 +78,7 @@ export async function decide(
   };
 
   const holdsAgainst = (page: PageRow, entrant: Entrant): boolean => {
-    if (page.barred !== null) return false;
+    if (page.barred !== null && page.barred !== 'blocked') return false;
     if (page.source === null) {
       const crawled = { rank: rankOf('page', new Date(page.attempted_at ?? 0).toISOString()), source: '' };
       return page.record !== null && !beats(entrant, crawled);

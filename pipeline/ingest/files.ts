@@ -5,12 +5,14 @@ import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import { causeOf } from '../corpus/errors.ts';
 import { actualPath, fileUrl, type Layout, storedPath } from '../corpus/files/layout.ts';
 import { type DirectoryEntry, isPassedOver, type WalkRules, walk } from '../corpus/files/walk.ts';
+import { sha256 } from '../corpus/records/document.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { IngestCounts } from '../corpus/run/events.ts';
 import type { CrawlRun } from '../crawl/context.ts';
 import type { Database, FileRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
 import { sourceLanguageOf } from '../formats/file-names.ts';
+import { columnMap } from '../rows/columns.ts';
 import { Refusal } from '../rows/format.ts';
 import { type IngestRules, published } from './item.ts';
 import { mayHaveMembers, type Opener, readWithMembers } from './members/index.ts';
@@ -105,16 +107,22 @@ async function readFile(
   known: FileRow | undefined,
 ): Promise<void> {
   const { run, writer, root, token } = ingest;
-  const encoding = ingest.encodingAt(found.path);
-  const rules = { ...ingest.rules, encoding };
+  const site = run.sites.pathOf(url);
+  const options = run.sites.optionsAt(url);
+  const encoding = ingest.encodingAt(found.path) ?? options.encoding;
+  const columns = site?.options.column && !ingest.hasColumns ? columnMap(options.column) : ingest.rules.columns;
+  const rules = { ...ingest.rules, encoding, columns, readsSource: options.sourceCode };
   ingest.count('files');
   const from = { root, source: url, reading: token };
   // Another --encoding, --max-bytes or --column, or a plug-in, may make something else of the same file.
-  const prunes = run.options.prune.length > 0 && mayHaveMembers(url) ? `${JSON.stringify(run.options.prune)} ` : '';
+  const prunes = options.prune.length > 0 && mayHaveMembers(url) ? `${JSON.stringify(options.prune)} ` : '';
   const maybeSource = mayHaveMembers(url) || (sourceLanguageOf(url) && !typeByName(url, rules.formats));
   const isSource = rules.readsSource && maybeSource;
   const label = prunes + (encoding ? `${encoding} ` : '') + (isSource ? 'source ' : '');
-  const start = 'stamp' in found && `${label}${found.stamp} ${rules.maxBytes} ${shadowsContainer(url, rules.formats)} `;
+  // The records of its rows name their site.
+  const within = site ? `${sha256(site.url).slice(0, 12)} ` : '';
+  const start =
+    'stamp' in found && `${label}${found.stamp} ${rules.maxBytes} ${within}${shadowsContainer(url, rules.formats)} `;
   let stamp = start ? start + JSON.stringify(rules.columns) : null;
   // A file that lies under two paths keeps the columns of the other, unless this one has its own.
   const anyColumnsDo = known?.root !== root && !ingest.hasColumns;

@@ -5,7 +5,6 @@ import { NamedPaths } from '../corpus/files/named-paths.ts';
 import type { WalkRules } from '../corpus/files/walk.ts';
 import type { IngestCounts } from '../corpus/run/events.ts';
 import type { Notify } from '../corpus/run/notices.ts';
-import { globMatcher } from '../corpus/urls/globs.ts';
 import type { CrawlRun } from '../crawl/context.ts';
 import type { Counters } from '../crawl/counters.ts';
 import type { CrawlPass } from '../crawl/frontier/merge-link.ts';
@@ -39,18 +38,18 @@ function rulesOf({ options, config, emit, signal }: CrawlRun, path: string): Ing
     maxBytes: options.maxBytes,
     formats: formatsWith(options.plugins),
     readsImages: options.ocr.length > 0,
-    readsSource: options.sourceCode,
     columns: columnsFor(config, options, path),
     warn: (code, message) => emit({ type: 'notice', code, message }),
     signal,
   };
 }
 
-function walkRulesOf({ layout, config, options }: CrawlRun): WalkRules {
+function walkRulesOf({ layout, config, sites }: CrawlRun): WalkRules {
   const named = new NamedPaths(localPaths(config).map((path) => actualPath(layout, path)));
-  const matching = globMatcher(options.prune);
+  const matching = sites.globMatcher('prune');
+  const prunes = sites.valuesOf('prune').some((globs) => globs.length > 0);
   const prunedBy = (path: string): string | undefined =>
-    options.prune.length > 0 ? matching(fileUrl(storedPath(layout, path))) : undefined;
+    prunes ? matching(fileUrl(storedPath(layout, path))) : undefined;
   return { skip: layout.root, choose: contentsOf, selective: { named, prunedBy } };
 }
 
@@ -86,7 +85,7 @@ export async function ingestPaths(
   const named = new Set(paths);
   const scanned = new Set<string>();
   const walkRules = walkRulesOf(run);
-  const encodingAt = encodingFinder(run.layout, config, options);
+  const encodingAt = encodingFinder(run.layout, config);
   const opener = openerFor(run, (url) => isErased(state, url));
   const passedOver: PassedOver = new Map();
   const touched = new Set<string>();

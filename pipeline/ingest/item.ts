@@ -9,7 +9,7 @@ import type { Revisit } from './warc-revisits.ts';
 
 /** What a file has for a URL: a page, a redirect, or the reason why it has neither. */
 export type Answer =
-  | (Pick<RawPage, 'kind' | 'headers' | 'body'> & { status: number | null; fetchedAt?: string })
+  | (Pick<RawPage, 'kind' | 'headers' | 'body' | 'origin'> & { status: number | null; fetchedAt?: string })
   | { target: string }
   | { failure: Failure };
 

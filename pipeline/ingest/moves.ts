@@ -2,14 +2,18 @@
 
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { type Config, writeConfig } from '../corpus/config.ts';
-import { actualPath, fileUrl, storedPath } from '../corpus/files/layout.ts';
+import { type Config, sitePaths, writeConfig } from '../corpus/config.ts';
+import { actualPath, fileUrl, type Layout, storedPath } from '../corpus/files/layout.ts';
 import type { CrawlRun } from '../crawl/context.ts';
+import { localPaths } from '../crawl/seeds/sources.ts';
 import { blankPage, forgotten } from '../crawl/state/lifecycle.ts';
 import type { FileRow, PageRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
 import { storeForgotten } from '../crawl/store/forgotten.ts';
 import { isMass, isMost } from '../gate/floor.ts';
+
+/** In `meta`: the paths that have been read, and were there in the last run. */
+const PATHS_READ = 'paths read';
 
 type Known = Pick<FileRow, 'url' | 'stamp'>;
 
@@ -46,8 +50,16 @@ export function urlsEverOf({ moves = [] }: Config, url: string): Set<string> {
   return urls;
 }
 
-/** Forgets at `to` what is forgotten at `from`. */
-async function carryForgotten({ layout, emit }: CrawlRun, state: State, from: string, to: string): Promise<void> {
+/** Remembers a move for `forget`, and forgets at `to` what is forgotten at `from`. */
+async function carryForgotten(
+  { layout, config, emit }: CrawlRun,
+  state: State,
+  from: string,
+  to: string,
+): Promise<void> {
+  const { moves = [] } = config;
+  if (!moves.some((move) => move.from === from && move.to === to))
+    await writeConfig(layout, Object.assign(config, { moves: [...moves, { from, to }] }));
   const moved = (url: string): string | null => movedUrl(url, from, to);
   const carried: PageRow[] = [];
   for await (const pages of state.scanPages((eb) => eb('status', '=', 'forgotten'))) {
@@ -65,6 +77,44 @@ async function carryForgotten({ layout, emit }: CrawlRun, state: State, from: st
   if (carried.length > 0) await storeForgotten(layout, state, carried);
 }
 
+function filesOf({ db }: State, root: string): Promise<Known[]> {
+  return db
+    .selectFrom('files')
+    .select(['url', 'stamp'])
+    .where('root', '=', root)
+    .where('reading', 'is not', null)
+    .where((eb) => eb.not(eb('stamp', 'like', 'ignored %').or('stamp', 'like', 'pruned %')))
+    .execute();
+}
+
+/** Where a path of this name may be now: at one of `paths`, or right in one. */
+function placesFor(layout: Layout, name: string, paths: string[]): string[] {
+  return paths.flatMap((path) => [actualPath(layout, path), join(actualPath(layout, path), name)]).filter(existsSync);
+}
+
+/**
+ * A path of the config file moves by an edit, which takes the old one out. So whatever is read for the first time is held
+ * against the paths that have left or are missing, and what was forgotten there stays forgotten.
+ */
+export async function keepForgotten(run: CrawlRun, state: State, paths: string[]): Promise<void> {
+  const { layout, config } = run;
+  const present = localPaths(config).filter((path) => existsSync(actualPath(layout, path)));
+  const noted = (await state.meta(PATHS_READ)) ?? '[]';
+  const [before, due] = [new Set<string>(JSON.parse(noted)), new Set(paths)];
+  const fresh = present.filter((path) => due.has(path) && !before.has(path));
+  if (fresh.length > 0) {
+    const staying = new Set(present.map(fileUrl));
+    for (const { root } of await state.db.selectFrom('files').select('root').distinct().execute()) {
+      const files = staying.has(root) ? [] : await filesOf(state, root);
+      const from = decodeURIComponent(root.slice('file:'.length));
+      for (const place of files.length > 0 ? placesFor(layout, basename(from), fresh) : [])
+        if (missingAt(place, root, files) !== null) await carryForgotten(run, state, from, storedPath(layout, place));
+    }
+  }
+  const read = JSON.stringify(present.filter((path) => due.has(path) || before.has(path)));
+  if (read !== noted) await state.setMeta(PATHS_READ, read);
+}
+
 /** The configuration with `to` in the place of `from`. What was given with `to` itself holds. */
 function renamed(config: Config, from: string, to: string): Config {
   const carried = <Value>(values: Record<string, Value>): Record<string, Value> => {
@@ -73,8 +123,10 @@ function renamed(config: Config, from: string, to: string): Config {
   };
   return {
     ...config,
-    ingested: [...new Set(config.ingested.map((path) => (path === from ? to : path)))],
-    moves: [...(config.moves ?? []), { from, to }],
+    // A path of the config file leaves when it is taken out there.
+    ingested: [
+      ...new Set(config.ingested.flatMap((path) => (path !== from ? path : sitePaths(config).includes(to) ? [] : to))),
+    ],
     columns: carried(config.columns),
     encodings: carried(config.encodings),
     sources: carried(config.sources),
@@ -93,15 +145,8 @@ export async function followMoves(run: CrawlRun, state: State, paths: string[]):
     const old = actualPath(layout, from);
     if (existsSync(old)) continue;
     const root = fileUrl(from);
-    const files = await state.db
-      .selectFrom('files')
-      .select(['url', 'stamp'])
-      .where('root', '=', root)
-      .where('reading', 'is not', null)
-      .where((eb) => eb.not(eb('stamp', 'like', 'ignored %').or('stamp', 'like', 'pruned %')))
-      .execute();
-    const places = paths.map((path) => actualPath(layout, path)).flatMap((path) => [path, join(path, basename(old))]);
-    for (const place of files.length > 0 ? places.filter(existsSync) : []) {
+    const files = await filesOf(state, root);
+    for (const place of files.length > 0 ? placesFor(layout, basename(old), paths) : []) {
       const missing = missingAt(place, root, files);
       if (missing === null) continue;
       const to = storedPath(layout, place);

@@ -2,7 +2,7 @@ import { dirname } from 'node:path';
 import type { Manifest } from '../corpus/records/manifest.ts';
 import { MAX_URL_LENGTH } from '../corpus/urls/normalize.ts';
 import { rowMediaType, valuesAt } from '../rows/columns.ts';
-import { manifestIn } from '../rows/folders.ts';
+import { exportAt } from '../rows/folders.ts';
 import { unreadable } from '../rows/format.ts';
 import { readTexts, rowFormatOf } from '../rows/index.ts';
 import { Provenance } from '../rows/provenance.ts';
@@ -15,10 +15,10 @@ export async function* readRowsFile(file: SourceFile, rules: IngestRules): Async
   const { maxBytes, columns = {}, warn, signal } = rules;
   const headers = { 'content-type': rowMediaType(columns) };
   const unseen = new Set(Object.values(columns).flat());
-  let manifest: Promise<Manifest | null> | undefined;
+  let manifest: Promise<Manifest | undefined> | undefined;
   /** An export has an empty list also where nothing was known. Only its manifest says whether that was ever so. */
   const isVouchedFor = async (): Promise<boolean> => {
-    manifest ??= manifestIn(dirname(file.path));
+    manifest ??= exportAt(dirname(file.path)).then((found) => found?.manifest);
     const { format = 0, opt_outs_unknown } = (await manifest) ?? {};
     return format >= 2 && !opt_outs_unknown;
   };

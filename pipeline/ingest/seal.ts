@@ -55,10 +55,7 @@ export async function seal(pages: Unsealed[], executor: Executor): Promise<Buffe
   const sealed: Promise<Packed>[] = [];
   for (let start = 0; start < pages.length; start += size) {
     const share = pages.slice(start, start + size);
-    const heads = share.map(({ page: { url, recordId, fetchedAt, kind, headers }, status }) => ({
-      page: { url, recordId, fetchedAt, kind, headers },
-      status,
-    }));
+    const heads = share.map(({ page: { body: _, ...page }, status }) => ({ page, status }));
     const bodies = pack(share.map(({ page }) => page.body));
     sealed.push(executor.runHere('seal', { heads, bodies } satisfies Share, [bodies.bytes.buffer]));
   }

@@ -56,6 +56,7 @@ export class IngestWriter {
   /** A file's row goes after its items, so it is committed only when they all are. */
   async add(addition: Addition): Promise<void> {
     if ('item' in addition && addition.item.revisit) return this.#hold(addition.item, addition.from);
+    if ('item' in addition) this.#noteOrigin(addition.item, addition.from);
     this.#batch.push('file' in addition ? { file: this.#untilResolved(addition.file) } : addition);
     if ('item' in addition && 'body' in addition.item) this.#bytes += addition.item.body.length;
     if ('siteFile' in addition) this.#bytes += addition.siteFile.text?.length ?? 0;
@@ -81,6 +82,12 @@ export class IngestWriter {
     } finally {
       await this.#journal.close();
     }
+  }
+
+  /** See `RawPage.origin`. */
+  #noteOrigin(item: Item, { source }: Origin): void {
+    const site = this.#run.sites.pathOf(source);
+    if ('body' in item && site && site !== this.#run.sites.pathOf(item.url)) item.origin = site.url;
   }
 
   #hold(item: Item, from: Origin): void {
@@ -150,9 +157,9 @@ export class IngestWriter {
     this.#counters[isUnchanged ? 'unchanged' : 'stored']++;
     if (isUnchanged) return { type: 'unchanged' };
     const fetchedAt = item.fetchedAt ?? new Date(this.#run.clock.now()).toISOString();
-    const { kind, headers, body, status } = item;
+    const { kind, headers, body, origin, status } = item;
     const record = newRecordId();
-    unsealed.push({ page: { url, recordId: record, fetchedAt, kind, headers, body }, status });
+    unsealed.push({ page: { url, recordId: record, fetchedAt, kind, headers, body, origin }, status });
     return { type: 'stored', version: { record, body_hash, ...NO_VALIDATORS } };
   }
 

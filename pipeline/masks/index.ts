@@ -1,10 +1,13 @@
+import { MASK_LABELS, type MaskName } from '../corpus/records/mask-labels.ts';
 import type { Options } from '../options/declarations.ts';
 import { unpacked } from '../rows/columns.ts';
 import { findCards, findIbans } from './accounts.ts';
 import { findEmails, findIpv4, findIpv6 } from './addresses.ts';
-import { maskAcrossMarkup } from './markup.ts';
+import { maskAcrossMarkup, throughEscapes } from './markup.ts';
 import { findPhoneLinks, findPhones } from './phones.ts';
+import { findPrivateKeys } from './private-keys.ts';
 import { type Finder, replaceSpans } from './spans.ts';
+import { findCuedTokens, findTokens } from './tokens.ts';
 
 /** Masks plain text or Markdown. What it writes needs no escaping in Markdown, JSON or a URL. */
 export interface Mask {
@@ -15,8 +18,11 @@ export interface Mask {
 
 export type MaskOptions = Pick<Options, 'maskPii'> & Partial<Pick<Options, 'mask'>>;
 
-/** In the order in which they are applied: an IBAN holds digits that would pass for a card's or a telephone's. */
-const FINDERS: [name: Options['mask'][number], find: Finder][] = [
+/** In the order in which they are applied: a secret or an IBAN holds digits that would pass for a card's or a telephone's. */
+const FINDERS: [name: MaskName, find: Finder][] = [
+  ['secrets', throughEscapes(findPrivateKeys)],
+  ['secrets', throughEscapes(findTokens)],
+  ['secrets', throughEscapes(findCuedTokens)],
   ['email', findEmails],
   ['ip', findIpv6],
   ['ip', findIpv4],
@@ -26,12 +32,16 @@ const FINDERS: [name: Options['mask'][number], find: Finder][] = [
   ['phone', findPhones],
 ];
 
+export function maskNames({ maskPii, mask = [] }: MaskOptions): MaskName[] {
+  return maskPii ? ['email', 'ip', ...mask] : mask;
+}
+
 /** Null if nothing is to be masked. */
-export function maskOf({ maskPii, mask = [] }: MaskOptions): Mask | null {
-  const names: string[] = maskPii ? ['email', 'ip', ...mask] : mask;
+export function maskOf(options: MaskOptions): Mask | null {
+  const names = maskNames(options);
   const chosen = FINDERS.filter(([name]) => names.includes(name)).map(([name, find]) => ({
     find,
-    label: `${name.toUpperCase()}_REDACTED`,
+    label: MASK_LABELS[name],
   }));
   if (chosen.length === 0) return null;
   const one = (source: string): string =>

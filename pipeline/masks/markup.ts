@@ -34,3 +34,22 @@ export function maskAcrossMarkup(markdown: string, values: Set<string>, find: Fi
   });
   return replaceSpans(markdown, spans, ([from]) => label + within.get(from));
 }
+
+/** Markdown and JSON set a backslash before some signs, and JSON within JSON several. */
+const ESCAPE = /\\{1,4}(?=[_\-+./="])/g;
+
+/** Lets a finder see through escapes. A span takes in those that lie within it. */
+export function throughEscapes(find: Finder): Finder {
+  return (text) => {
+    const spans = find(text.replace(ESCAPE, ''));
+    if (spans.length === 0) return spans;
+    const escapes = [...text.matchAll(ESCAPE)];
+    let next = 0;
+    let hidden = 0;
+    const placeOf = (at: number): number => {
+      for (; next < escapes.length && escapes[next].index - hidden < at; next++) hidden += escapes[next][0].length;
+      return at + hidden;
+    };
+    return spans.map(([start, end]): Span => [placeOf(start), placeOf(end)]);
+  };
+}

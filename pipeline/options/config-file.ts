@@ -1,6 +1,7 @@
 import { isMap, isScalar, isSeq, LineCounter, type Node, parseDocument, visit, type YAMLMap } from 'yaml';
 import type { ConfigFile } from '../corpus/config.ts';
 import { messageOf, UsageError } from '../corpus/errors.ts';
+import { fileUrl } from '../corpus/files/layout.ts';
 import { decodeText } from '../corpus/records/raw-page.ts';
 import { publishedUrl } from '../corpus/urls/credentials.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
@@ -8,14 +9,14 @@ import { FLAG_NAMES, type FlagName, flagOf, OPTION_NAMES, OPTIONS, type Options 
 import { requireKnownValues } from './known-values.ts';
 import { parseValue } from './resolve.ts';
 import { splitSite } from './site-values.ts';
-import { SITE_OPTION_NAMES } from './sites.ts';
+import { ONLY_WITH, SITE_OPTION_NAMES } from './sites.ts';
 import { nearestName } from './suggest.ts';
 
 const GENERAL_KEYS = [
   'sites',
   ...OPTION_NAMES.filter((name) => OPTIONS[name].lifetime === 'stored' && name !== 'config' && name !== 'source'),
 ];
-const SITE_KEYS = ['url', 'name', ...SITE_OPTION_NAMES];
+const SITE_KEYS = ['url', 'path', 'name', ...SITE_OPTION_NAMES];
 
 /** `min-length`, `minLength`, `Min_Length` and `--min-length` are one key. */
 const squashed = (key: string): string => key.toLowerCase().replace(/[-_ ]/g, '');
@@ -35,20 +36,28 @@ function isCutAtId(node: unknown): boolean {
 function whyNotAKey(typed: string, keys: readonly string[]): string {
   if (['name', 'source'].includes(squashed(typed)))
     return `${typed} cannot stand here. A source is named by "name" under its site.`;
-  const name = [...FLAG_NAMES, 'url'].find((candidate) => squashed(candidate) === squashed(typed));
+  const name = [...FLAG_NAMES, 'url', 'path'].find((candidate) => squashed(candidate) === squashed(typed));
   if (!name) return `there is no key "${typed}". Did you mean ${nearestName(typed, keys.map(flagOf))}?`;
   if (GENERAL_KEYS.includes(name)) return `${typed} holds for the whole corpus. Move it to the top level.`;
-  const places = [SITE_KEYS.includes(name) && 'under a site', name !== 'url' && `as the flag --${flagOf(name)}`];
+  const places = [
+    SITE_KEYS.includes(name) && 'under a site',
+    name !== 'url' && name !== 'path' && `as the flag --${flagOf(name)}`,
+  ];
   return `${typed} cannot stand here. Give it ${places.filter(Boolean).join(', or ')}.`;
 }
 
+/** Gives the stored form of a path as the file has it. `at` is for an error's message. */
+export type Locate = (typed: string, at: string) => string;
+
 class Parser {
+  readonly #locate: Locate;
   readonly #name: string;
   readonly #lines = new LineCounter();
   readonly #document: ReturnType<typeof parseDocument>;
 
-  constructor(name: string, source: string) {
+  constructor(name: string, source: string, locate: Locate) {
     this.#name = name;
+    this.#locate = locate;
     this.#document = parseDocument(source, { lineCounter: this.#lines, merge: true, prettyErrors: false });
     visit(this.#document, {
       Alias: (_, alias) => {
@@ -82,17 +91,22 @@ class Parser {
     const at = this.#at(node.range?.[0] ?? 0);
     const {
       url: typed,
+      path,
       name: named,
       ...own
     }: Record<string, Entry> = isMap(node)
       ? this.#entries(node, SITE_KEYS)
       : { url: { node, value: node.toJSON(), at } };
-    if (!typed) throw new UsageError(`${at}: this site needs a url.`);
-    const address = typeof typed.value === 'string' ? parseTypedUrl(typed.value) : null;
-    if (!address) throw new UsageError(`${typed.at}: ${JSON.stringify(typed.value)} is no http or https URL.`);
-    const url = publishedUrl(address);
-    if (seen.has(url)) throw new UsageError(`${typed.at}: ${url} is listed twice.`);
-    seen.add(url);
+    if (!typed && !path) throw new UsageError(`${at}: this site needs a url or a path.`);
+    if (typed && path) throw new UsageError(`${path.at}: a site has a url or a path, and not both.`);
+    const place = path ? this.#path(path) : this.#seed(typed);
+    if (seen.has(place.url))
+      throw new UsageError(`${(path ?? typed).at}: ${path?.value ?? place.url} is listed twice.`);
+    seen.add(place.url);
+    const other = path ? 'url' : 'path';
+    const misplaced = ONLY_WITH[other].find((name) => name in own);
+    if (misplaced)
+      throw new UsageError(`${own[misplaced].at}: ${flagOf(misplaced)} is only for a site with a ${other}.`);
     const options = this.#options(own);
     for (const name of ['select', 'remove'] as const) {
       if (options[name]?.some((selector) => splitSite(selector).site !== null))
@@ -105,7 +119,25 @@ class Parser {
         typeof named.value === 'number' ? String(named.value) : (named.value ?? ''),
         `${named.at}: name`,
       ) as string);
-    return { url, ...(address !== url && { address }), ...(name && { name }), landings: [], options };
+    return { ...place, ...(name && { name }), landings: [], options };
+  }
+
+  #seed({ value, at }: Entry): { url: string; address?: string } {
+    const address = typeof value === 'string' ? parseTypedUrl(value) : null;
+    const advice = /^(?:file:|\.{0,2}\/)/.test(String(value)) ? ' Give a file or folder as "path".' : '';
+    if (!address) throw new UsageError(`${at}: ${JSON.stringify(value)} is no http or https URL.${advice}`);
+    const url = publishedUrl(address);
+    return { url, ...(address !== url && { address }) };
+  }
+
+  #path({ node, value, at }: Entry): { url: string; path: string } {
+    // YAML takes a folder such as 2024.10 for a number.
+    const typed = typeof value === 'number' && isScalar(node) ? node.source : value;
+    if (typeof typed !== 'string' || typed === '') throw new UsageError(`${at}: path needs one file or folder.`);
+    if (/^[a-z][a-z\d+.-]+:\/\//i.test(typed))
+      throw new UsageError(`${at}: path needs a file or folder on a disk. Give a web address as "url".`);
+    const path = this.#locate(typed, at);
+    return { url: fileUrl(path), path };
   }
 
   #options(entries: Record<string, Entry>): Partial<Options> {
@@ -151,8 +183,8 @@ class Parser {
 }
 
 /** Reads YAML, and so JSON. Anything wrong is a usage error that names its line. */
-export function parseConfigFile(name: string, bytes: Buffer): ConfigFile {
+export function parseConfigFile(name: string, bytes: Buffer, locate: Locate = (typed) => typed): ConfigFile {
   // Text that is copied from a web page has no-break spaces, which YAML and CSS take for letters.
   const source = decodeText(bytes, 'text/plain').replace(/\r\n?/g, '\n').replaceAll('\u00a0', ' ');
-  return new Parser(name, source).parse();
+  return new Parser(name, source, locate).parse();
 }

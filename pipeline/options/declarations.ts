@@ -3,11 +3,14 @@ import ipaddr from 'ipaddr.js';
 import * as z from 'zod';
 import type { Document } from '../corpus/records/document.ts';
 import { FIELDS } from '../corpus/records/document.ts';
+import { REASON_NAMES } from '../corpus/records/reasons.ts';
 import { STAGES } from '../corpus/run/events.ts';
 import { VERSION } from '../corpus/version.ts';
 import { parseColumn, ROW_FIELDS } from '../rows/columns.ts';
 import { FILTER_OPTIONS } from './filters.ts';
+import { SCORE_OPTIONS } from './scores.ts';
 import { isSelector, parseHeader } from './site-values.ts';
+import { TRAINING_OPTIONS } from './training.ts';
 import {
   amount,
   choice,
@@ -75,7 +78,7 @@ const label = text(
 );
 const encoding = { ...label, schema: label.schema.transform((value) => normalizeEncoding(value) as string) };
 
-const MASKS = ['email', 'ip', 'phone', 'iban', 'card'] as const;
+const MASKS = ['email', 'ip', 'phone', 'iban', 'card', 'secrets'] as const;
 const column = text(`the form FIELD=PATH[,PATH], with one of the fields ${ROW_FIELDS.join(', ')}`, (value) =>
   Boolean(parseColumn(value)),
 );
@@ -316,6 +319,7 @@ export const OPTIONS = {
     help: 'Take the passages that a host repeats as boilerplate out of all its pages',
   }),
   ...FILTER_OPTIONS,
+  ...SCORE_OPTIONS,
   purpose: option('stages', 'stored', optional(choice(['train', 'rag'])), null, {
     placeholder: 'train|rag',
     help: 'Drop documents whose site opts out of this use, and choose the defaults that suit it',
@@ -340,10 +344,16 @@ export const OPTIONS = {
     placeholder: 'FIELD=PATH[,PATH]',
     help: "Where the rows of this command's paths have their text, url, title or another field",
   }),
-  format: option('stages', 'stored', list(choice([...EXPORT_FORMATS, 'markdown', 'none']), 1), ['jsonl', 'arrow'], {
-    placeholder: 'LIST',
-    help: `Export formats, of ${EXPORT_FORMATS.join(', ')}; markdown, for a file for each document; or none`,
-  }),
+  format: option(
+    'stages',
+    'stored',
+    list(choice([...EXPORT_FORMATS, 'tokens', 'markdown', 'none']), 1),
+    ['jsonl', 'arrow'],
+    {
+      placeholder: 'LIST',
+      help: `Export formats, of ${EXPORT_FORMATS.join(', ')}; tokens, for Megatron; markdown, for a file for each document; or none`,
+    },
+  ),
   fields: option('stages', 'stored', list(choice(Object.keys(FIELDS) as (keyof Document)[])), [], {
     placeholder: 'LIST',
     help: "The columns of the documents' shards, if not all",
@@ -357,6 +367,8 @@ export const OPTIONS = {
     help: `Stop after this stage: ${STAGES.join(', ')}`,
   }),
 
+  ...TRAINING_OPTIONS,
+
   plugin: option('plugins', 'access', repeated(path), [], {
     placeholder: 'FILE',
     help: 'A JavaScript module with formats and filters of your own',
@@ -365,6 +377,12 @@ export const OPTIONS = {
   blocks: option('why', 'run', toggle, false, {
     help: "Also list the page's blocks, and why each was kept or left out",
   }),
+
+  reason: option('sample', 'command', optional(choice(REASON_NAMES)), null, {
+    placeholder: 'REASON',
+    help: 'Draw from the pages that were dropped for this reason, and not from the exported ones',
+  }),
+  draw: option('sample', 'command', count(0), 1, { placeholder: 'N', help: 'Another number draws other pages' }),
 
   url: option('search', 'command', globs, [], { placeholder: 'GLOB', help: 'Search only these URLs' }),
   since: option('search', 'command', optional(text('a date such as 2025-01-31')), null, {

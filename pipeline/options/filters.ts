@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { QUALITY_FLAGS } from '../corpus/records/quality-flags.ts';
+import { FLAG_GROUPS, type FlagGroup, QUALITY_FLAGS } from '../corpus/records/quality-flags.ts';
 import { choice, count, globs, list, option, repeated, text } from './types.ts';
 
 const languageCode = {
@@ -34,8 +34,14 @@ export const FILTER_OPTIONS = {
     placeholder: 'LIST',
     help: 'Export only these licences, by SPDX name; unknown keeps documents that state none',
   }),
-  dropFlags: option('stages', 'stored', list(choice(QUALITY_FLAGS)), [], {
-    placeholder: 'LIST',
-    help: 'Drop documents with any of these quality flags',
-  }),
+  dropFlags: option(
+    'stages',
+    'stored',
+    list(choice([...QUALITY_FLAGS, ...(Object.keys(FLAG_GROUPS) as FlagGroup[])])),
+    [],
+    {
+      placeholder: 'LIST',
+      help: 'Drop documents with any of these quality flags, or with one of the groups gopher, c4, fineweb and all',
+    },
+  ),
 };

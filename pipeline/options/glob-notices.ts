@@ -2,15 +2,18 @@
 
 import { existsSync } from 'node:fs';
 import type { Config } from '../corpus/config.ts';
+import { counted } from '../corpus/counted.ts';
+import { groupBy } from '../corpus/group.ts';
 import { readPageList } from '../corpus/records/page-list.ts';
 import type { Run } from '../corpus/run/context.ts';
-import { globMatcher } from '../corpus/urls/globs.ts';
+import { GlobIndex, kindOf } from '../corpus/urls/globs.ts';
 import { flagOf, type Options } from './declarations.ts';
 import { isAuto } from './rendering.ts';
 import { storedSettings } from './settings.ts';
 import { Sites } from './sites.ts';
 
 const GLOB_OPTIONS = ['include', 'exclude', 'prune', 'alwaysFollow', 'render', 'refresh'] as const;
+const MOST_NOTICES = 20;
 
 interface Glob {
   option: (typeof GLOB_OPTIONS)[number];
@@ -42,7 +45,8 @@ function readingsOf({ option, glob }: Glob): Reading[] {
   // The index page of a folder is just what one refreshes.
   const isPlainFolder = !isOpen && option !== 'refresh';
   const stem = glob.replace(/[/*]+$/, '');
-  if (/^https?:\/\//i.test(glob)) return [{ kind: 'folder', glob: `${stem}/**`, isPlain: isPlainFolder }];
+  if (glob === `${stem}/**` && kindOf(glob) === 'url') return [];
+  if (kindOf(glob) === 'url') return [{ kind: 'folder', glob: `${stem}/**`, isPlain: isPlainFolder }];
   const core = stem.replace(/^(\*+\.|\.?\/|\*)+/, '');
   if (core === '') return [];
   const [, host, rest] = /^([\w-]+(?:\.[\w-]+)+(?::\d+)?|localhost(?::\d+)?)(\/.*)?$/.exec(core.toLowerCase()) ?? [];
@@ -59,37 +63,37 @@ function readingsOf({ option, glob }: Glob): Reading[] {
   ];
 }
 
-/** Follows one glob through the corpus's URLs. */
-class Trial {
-  readonly #glob: Glob;
-  readonly #matches: (url: string) => unknown;
-  readonly #readings: (Reading & { matches(url: string): unknown; example?: string })[];
-  #hasMatched = false;
+/** One glob, and what it and its readings have matched. */
+interface Trial extends Glob {
+  hasMatched: boolean;
+  /** Each with a URL that it matches, and the glob does not. */
+  readings: (Reading & { example?: string })[];
+}
 
-  constructor(glob: Glob) {
-    this.#glob = glob;
-    this.#matches = globMatcher([glob.glob]);
-    this.#readings = readingsOf(glob).map((reading) => ({ ...reading, matches: globMatcher([reading.glob]) }));
-  }
+/** Gives what takes a URL through some trials at once. */
+function follower(trials: Trial[]): (url: string) => void {
+  const readings = trials.flatMap((trial, owner) => trial.readings.map((reading) => ({ reading, owner })));
+  const ofGlobs = new GlobIndex(trials.map(({ glob }) => glob));
+  const ofReadings = new GlobIndex(readings.map(({ reading }) => reading.glob));
+  return (url) => {
+    const matched = new Set(ofGlobs.matches(url));
+    for (const at of matched) trials[at].hasMatched = true;
+    for (const at of ofReadings.matches(url))
+      if (!matched.has(readings[at].owner)) readings[at].reading.example ??= url;
+  };
+}
 
-  see(url: string): void {
-    if (this.#matches(url)) this.#hasMatched = true;
-    else for (const reading of this.#readings) if (!reading.example && reading.matches(url)) reading.example = url;
+function verdict({ option, glob, site, hasMatched, readings }: Trial, rendersAny: boolean): string | null {
+  const flag = site ? flagOf(option) : `--${flagOf(option)}`;
+  const subject = `${flag} '${glob}'${site ? ` of the site ${site}` : ''}`;
+  const meant = readings.find(({ example, isPlain }) => example && (isPlain || !hasMatched));
+  if (meant) {
+    const fault = meant.kind === 'host' ? 'matches no host, only paths' : 'does not match what lies in that folder';
+    return `${subject} ${fault}, and so misses ${meant.example}. For the ${meant.kind}, give ${flag} '${meant.glob}'.`;
   }
-
-  verdict(rendersAny: boolean): string | null {
-    const { option, glob, site } = this.#glob;
-    const flag = site ? flagOf(option) : `--${flagOf(option)}`;
-    const subject = `${flag} '${glob}'${site ? ` of the site ${site}` : ''}`;
-    const meant = this.#readings.find(({ example, isPlain }) => example && (isPlain || !this.#hasMatched));
-    if (meant) {
-      const fault = meant.kind === 'host' ? 'matches no host, only paths' : 'does not match what lies in that folder';
-      return `${subject} ${fault}, and so misses ${meant.example}. For the ${meant.kind}, give ${flag} '${meant.glob}'.`;
-    }
-    // `--prune` also keeps the browser from a page's scripts and data, of which there is no list.
-    if (this.#hasMatched || (option === 'prune' && rendersAny)) return null;
-    return `${subject} matches no URL that the corpus knows. A folder is written '/blog/**', and a host 'http*://example.com/**'.`;
-  }
+  // `--prune` also keeps the browser from a page's scripts and data, of which there is no list.
+  if (hasMatched || (option === 'prune' && rendersAny)) return null;
+  return `${subject} matches no URL that the corpus knows. A folder is written '/blog/**', and a host 'http*://example.com/**'.`;
 }
 
 /** Tells of each glob that was given now, or is new in the config file, if it matches nothing or not what was meant. */
@@ -99,20 +103,24 @@ export async function noticeGlobs(run: Run, before: Config, given: Partial<Optio
   const fresh = allGlobs(run.options).filter((glob) => glob.option in given || !known.has(keyOf(glob)));
   if (fresh.length === 0 || !existsSync(run.layout.pages)) return;
 
-  const bySite = new Map<string | null, Trial[]>(fresh.map(({ site }) => [site, []]));
-  for (const glob of fresh) bySite.get(glob.site)?.push(new Trial(glob));
+  const trials = fresh.map((glob): Trial => ({ ...glob, hasMatched: false, readings: readingsOf(glob) }));
+  const bySite = new Map([...groupBy(trials, ({ site }) => site ?? '')].map(([site, own]) => [site, follower(own)]));
   const sites = new Sites(run.options);
   for await (const pages of readPageList(run.layout)) {
     run.signal.throwIfAborted();
-    for (const { url } of pages) {
-      const site = sites.siteOf(url);
-      for (const trial of bySite.get(null) ?? []) trial.see(url);
-      for (const trial of (site && bySite.get(site.url)) ?? []) trial.see(url);
+    for (const { url, source } of pages) {
+      const site = sites.siteOf(url, source);
+      bySite.get('')?.(url);
+      if (site) bySite.get(site.url)?.(url);
     }
   }
   const rendersAny = sites.valuesOf('render').some((globs) => globs.length > 0);
-  for (const trial of [...bySite.values()].flat()) {
-    const message = trial.verdict(rendersAny);
-    if (message) run.emit({ type: 'notice', code: 'glob-unmatched', message });
-  }
+  const misses = ({ readings }: Trial): boolean => readings.some(({ example }) => example);
+  // Those that miss what they seem to mean matter most.
+  const ordered =
+    trials.length > MOST_NOTICES ? [...trials.filter(misses), ...trials.filter((own) => !misses(own))] : trials;
+  const messages = ordered.flatMap((trial) => verdict(trial, rendersAny) ?? []);
+  const rest = messages.splice(MOST_NOTICES).length;
+  if (rest > 0) messages.push(`The like holds for ${counted(rest, 'more glob')}.`);
+  for (const message of messages) run.emit({ type: 'notice', code: 'glob-unmatched', message });
 }

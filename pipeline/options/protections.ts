@@ -1,5 +1,5 @@
-// Masks, benchmarks and other corpora keep something out of the export. Lifting one by accident would publish that, so
-// they add up, wherever they were given, and only `--unset` takes one away.
+// Masks, benchmarks, blocklists and other corpora keep something out of the export. Lifting one by accident would publish
+// that, so they add up, wherever they were given, and only `--unset` takes one away.
 
 import { dirname, isAbsolute, join, sep } from 'node:path';
 import type { Config } from '../corpus/config.ts';
@@ -7,7 +7,9 @@ import { REFERENCE_OPTIONS } from '../corpus/records/reference.ts';
 import type { Notify } from '../corpus/run/notices.ts';
 import { flagOf, type OptionName, type Options } from './declarations.ts';
 
-const LISTS = ['mask', ...REFERENCE_OPTIONS] as const;
+/** Those whose values are paths. */
+export const PATH_LISTS = [...REFERENCE_OPTIONS, 'blockDomains'] as const;
+const LISTS = ['mask', ...PATH_LISTS] as const;
 const PROTECTIONS = ['maskPii', ...LISTS] as const;
 
 type Protections = Partial<Pick<Options, (typeof PROTECTIONS)[number]>>;
@@ -30,7 +32,7 @@ export function protectionsInFile({ options, configFile }: Config): Protections 
   const own = addUp(configFile?.options ?? {});
   const asStored = (path: string): string =>
     (isAbsolute(path) ? path : join(dirname(options.config ?? ''), path)).split(sep).join('/');
-  for (const name of REFERENCE_OPTIONS) if (own[name]) own[name] = own[name].map(asStored);
+  for (const name of PATH_LISTS) if (own[name]) own[name] = own[name].map(asStored);
   return own;
 }
 

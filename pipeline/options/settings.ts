@@ -1,7 +1,9 @@
 // How flags, stored options, the config file and the defaults combine, in that order of rank. Protections add up.
 
 import { existsSync, readFileSync } from 'node:fs';
-import type { Config, ConfigFile } from '../corpus/config.ts';
+import { dirname, resolve } from 'node:path';
+import type { Blocklist } from '../corpus/blocklists/lookup.ts';
+import { type Config, type ConfigFile, sitePaths } from '../corpus/config.ts';
 import { causeOf, UsageError } from '../corpus/errors.ts';
 import { actualPath, asOnDisk, type Layout, storedPath } from '../corpus/files/layout.ts';
 import { REFERENCE_OPTIONS, type ReferenceFile } from '../corpus/records/reference.ts';
@@ -14,7 +16,7 @@ import { withPathValues } from './columns.ts';
 import { readCookiesFile, type SavedCookie } from './cookies-file.ts';
 import { flagOf, type OptionName, type Options } from './declarations.ts';
 import { noticeUnknownValues, requireKnownValues } from './known-values.ts';
-import { addUp, isProtection, leftBehind, noticeStillHeld, protectionsInFile } from './protections.ts';
+import { addUp, isProtection, leftBehind, noticeStillHeld, PATH_LISTS, protectionsInFile } from './protections.ts';
 import { storedPart, withDefaults } from './resolve.ts';
 import type { Site } from './site.ts';
 import { isOnSite, splitSite } from './site-values.ts';
@@ -31,6 +33,8 @@ export interface Settings extends Options {
   counter: Tokenizer | null;
   /** The files of `--against` and `--decontaminate`. Only a command that writes to a corpus looks for them. */
   references: ReferenceFile[];
+  /** The files of `--block-domains`. Likewise. */
+  blocklists: Blocklist[];
   /** Under `--purpose rag` with no general `--min-length`. Then `minLength` only says what the extractors look for. */
   keepsShortPages?: boolean;
 }
@@ -90,11 +94,11 @@ export function storedSettings(config: Config, given: Partial<Options> = {}, war
     return { url, scope: scope ?? options.scope ?? general.scope, landings, options };
   });
   const keepsShortPages = general.purpose === 'rag' && (flags.minLength ?? ofFile.minLength) === undefined;
-  const unloaded = { pluginFiles: {}, login: [], counter: null, references: [] };
+  const unloaded = { pluginFiles: {}, login: [], counter: null, references: [], blocklists: [] };
   return { ...general, sites, keepsShortPages, plugins: config.plugins, ...unloaded };
 }
 
-async function readConfigFile(path: string): Promise<ConfigFile> {
+async function readConfigFile(layout: Layout, path: string, mayLack: (stored: string) => boolean): Promise<ConfigFile> {
   const { parseConfigFile } = await import('./config-file.ts');
   let bytes: Buffer;
   try {
@@ -102,7 +106,13 @@ async function readConfigFile(path: string): Promise<ConfigFile> {
   } catch (error) {
     throw new UsageError(`Cannot read the config file ${path}: ${causeOf(error)}.`);
   }
-  return parseConfigFile(path, bytes);
+  return parseConfigFile(path, bytes, (typed, at) => {
+    const asTyped = resolve(dirname(path), typed);
+    const actual = existsSync(asTyped) ? asTyped : resolve(dirname(path), typed.replaceAll('\\', '/'));
+    const stored = storedPath(layout, actual);
+    if (existsSync(actual) || mayLack(stored)) return stored;
+    throw new UsageError(`${at}: there is no file or folder ${actual}. A path starts from the config file's folder.`);
+  });
 }
 
 /** What the config file says now, or else what it said last. */
@@ -110,13 +120,15 @@ async function currentConfigFile(
   layout: Layout,
   config: Config,
   stored: string | null | undefined,
-  { given, keepsFile, warn }: SettingsRequest,
+  { given, crawls, keepsFile, warn }: SettingsRequest,
 ): Promise<ConfigFile> {
   const none = { options: {}, sites: [] };
   if (!config.options.config) return none;
   if (keepsFile && config.options.config === stored) return config.configFile ?? none;
   const path = given.config ?? actualPath(layout, config.options.config);
-  if (given.config || existsSync(path)) return readConfigFile(path);
+  // A new path that is missing is a slip. A known one may be on an unmounted disk.
+  const known = new Set(sitePaths(config));
+  if (given.config || existsSync(path)) return readConfigFile(layout, path, (own) => !crawls || known.has(own));
   warn('source-missing', `The config file ${path} is missing, so the settings that it last had are used.`);
   return config.configFile ?? none;
 }
@@ -127,10 +139,10 @@ async function currentConfigFile(
  */
 function mergeSites(before: ConfigFile['sites'], now: ConfigFile['sites'], crawls: boolean): ConfigFile['sites'] {
   const known = new Map(before.map((site) => [site.url, site]));
-  const current = now.map(({ url, address, name, options }) => {
+  const current = now.map(({ url, path, address, name, options }) => {
     const { scope, landings = [] } = known.get(url) ?? {};
     known.delete(url);
-    return { url, address, name, scope: crawls ? undefined : scope, landings, options };
+    return { url, path, address, name, scope: crawls ? undefined : scope, landings, options };
   });
   return crawls ? current : [...current, ...known.values()];
 }
@@ -150,8 +162,7 @@ export async function resolveSettings(
     const path = storedPath(layout, given.tokenizer);
     given.tokenizer = isEncoding(path) ? `./${path}` : path;
   }
-  for (const name of REFERENCE_OPTIONS)
-    if (given[name]) given[name] = given[name].map((path) => storedPath(layout, path));
+  for (const name of PATH_LISTS) if (given[name]) given[name] = given[name].map((path) => storedPath(layout, path));
   const operands = (request.paths ?? []).map((path) => storedPath(layout, asOnDisk(path)));
   const named = operands.length > 0 ? operands : REFERENCE_OPTIONS.flatMap((name) => given[name] ?? []);
   const columns = withPathValues(stored.columns, named, given.column, unset.includes('column'));

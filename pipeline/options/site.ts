@@ -1,7 +1,8 @@
 import type { Options } from './declarations.ts';
 
-/** A seed with settings of its own. They hold for the pages within its scope. */
+/** A seed or a path with settings of its own. They hold for the pages within its scope, or for all that its files hold. */
 export interface Site {
+  /** For a path, its `fileUrl`. */
   url: string;
   /** Its own, or else the general one. */
   scope: Options['scope'];
@@ -9,6 +10,8 @@ export interface Site {
   landings: string[];
   options: Partial<Options>;
 }
+
+export const isPath = ({ url }: Pick<Site, 'url'>): boolean => url.startsWith('file:');
 
 /** The hostname under which a site's scope begins at this URL. */
 export function rootOf(url: URL, scope: Site['scope']): string {
@@ -22,6 +25,7 @@ export function domainsOf(hostname: string): string[] {
 
 /** The URLs from which a site's scope is reckoned. */
 export function placesOf({ url, landings }: Site): URL[] {
+  if (isPath({ url })) return [];
   // `/docs` that redirects to `/docs/` means that folder, not the one above it.
   const isReplaced = !url.endsWith('/') && landings.some((landing) => landing.startsWith(`${url}/`));
   return (isReplaced ? landings : [url, ...landings]).map((place) => new URL(place));

@@ -1,13 +1,21 @@
+import { closestFolder } from '../corpus/urls/folders.ts';
 import { globMatcher } from '../corpus/urls/globs.ts';
 import type { OptionName, Options } from './declarations.ts';
-import { closeness, domainsOf, isCloser, isElsewhere, placesOf, rootOf, type Site } from './site.ts';
+import { closeness, domainsOf, isCloser, isElsewhere, isPath, placesOf, rootOf, type Site } from './site.ts';
 
 /** The options that a site of the config file may set for itself. */
 // biome-ignore format: one list
 export const SITE_OPTION_NAMES = [
   'depth', 'scope', 'rate', 'maxPages', 'prune', 'include', 'exclude', 'refresh', 'render', 'waitFor', 'select', 'remove',
-  'minLength',
+  'minLength', 'require',
+  'language', 'license', 'dropFlags', 'column', 'encoding', 'sourceCode',
 ] as const satisfies OptionName[];
+
+/** Those of them that only a site with this key may set. */
+export const ONLY_WITH: Record<'url' | 'path', readonly OptionName[]> = {
+  url: ['depth', 'scope', 'rate', 'maxPages', 'refresh', 'render', 'waitFor'],
+  path: ['column', 'encoding', 'sourceCode'],
+};
 
 /** Some options, and the sites that may differ from them. It is plain JSON, and so can be a unit's input. */
 export type SiteTable<Name extends OptionName = OptionName> = Pick<Options, Name> & { sites: Site[] };
@@ -26,7 +34,9 @@ export function siteTable<Name extends OptionName>(settings: SiteTable<Name>, na
   const setting = sites.filter(({ options }) => Object.keys(options).length > 0);
   const roots = new Set(setting.flatMap((site) => placesOf(site).map((place) => rootOf(place, site.scope))));
   const matters = (site: Site): boolean =>
-    placesOf(site).some(({ hostname }) => domainsOf(hostname).some((domain) => roots.has(domain)));
+    isPath(site)
+      ? setting.length > 0
+      : placesOf(site).some(({ hostname }) => domainsOf(hostname).some((domain) => roots.has(domain)));
   return { ...pick(settings, names), sites: sites.filter(matters) };
 }
 
@@ -34,7 +44,9 @@ export function siteTable<Name extends OptionName>(settings: SiteTable<Name>, na
 export class Sites<Name extends OptionName = OptionName> {
   readonly general: Pick<Options, Name>;
   readonly list: Site[];
-  readonly optionsAt: (url: string) => Pick<Options, Name>;
+  /** See `siteOf`. */
+  readonly optionsAt: (url: string, file?: string) => Pick<Options, Name>;
+  readonly #byPath: Map<string, Site>;
   readonly #bySeed: Map<string, Site>;
   /** Where each site's redirects have led so far in this run. */
   readonly #hops = new Map<Site, string>();
@@ -46,13 +58,24 @@ export class Sites<Name extends OptionName = OptionName> {
     this.general = table;
     this.list = table.sites;
     this.#bySeed = new Map(this.list.map((site) => [site.url, site]));
+    this.#byPath = new Map(this.list.filter(isPath).map((site) => [site.url, site]));
     this.#order = new Map(this.list.map((site, at) => [site, at]));
     this.optionsAt = this.perSite((options) => options);
     for (const site of this.list) this.#index(site);
   }
 
-  /** Of the sites whose scope has the URL, the closest. Among equals a seed beats a landing, then the file's order decides. */
-  siteOf(url: string): Site | undefined {
+  /** Of the paths that hold a file, the closest. */
+  pathOf(file: string): Site | undefined {
+    return this.#byPath.size > 0 && file.startsWith('file:') ? closestFolder(this.#byPath, file) : undefined;
+  }
+
+  /**
+   * The path that holds `file`, from which the page was ingested. Or else, of the sites whose scope has the URL, the
+   * closest. Among equals a seed beats a landing, then the file's order decides.
+   */
+  siteOf(url: string, file: string = url): Site | undefined {
+    const path = this.pathOf(file);
+    if (path) return path;
     if (this.list.length === 0 || !/^https?:/.test(url) || !URL.canParse(url)) return undefined;
     const parsed = new URL(url);
     let best = { site: this.#bySeed.get(url), fit: [] as number[] };
@@ -80,10 +103,10 @@ export class Sites<Name extends OptionName = OptionName> {
   }
 
   /** Builds something from the options once for each site, and gives it for any URL. */
-  perSite<T>(build: (options: Pick<Options, Name>) => T): (url: string) => T {
+  perSite<T>(build: (options: Pick<Options, Name>) => T): (url: string, file?: string) => T {
     const built = new Map<Site | undefined, T>();
-    return (url) => {
-      const site = this.siteOf(url);
+    return (url, file) => {
+      const site = this.siteOf(url, file);
       if (!built.has(site)) built.set(site, build({ ...this.general, ...site?.options }));
       return built.get(site) as T;
     };

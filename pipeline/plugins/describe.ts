@@ -71,6 +71,10 @@ export async function describePlugins(typed: readonly string[], signal?: AbortSi
     plugins.flatMap(({ formats }) => formats.map(({ name }) => name)),
   );
   requireDistinct(
+    'transforms',
+    plugins.flatMap(({ transforms = [] }) => transforms),
+  );
+  requireDistinct(
     'filters',
     plugins.flatMap(({ filters }) => filters),
   );

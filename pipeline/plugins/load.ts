@@ -7,7 +7,7 @@ import type { Converted } from '../corpus/records/content.ts';
 import { type Document, sha256 } from '../corpus/records/document.ts';
 import type { Format } from '../formats/format.ts';
 import type { PluginRecord } from './record.ts';
-import type { Plugin } from './types.ts';
+import type { Plugin, PluginBatchFilter, PluginFilter } from './types.ts';
 
 /** The plug-ins that this command or worker was given: the path of each, by the SHA-256 of its content. */
 export type PluginFiles = Record<string, string>;
@@ -15,12 +15,21 @@ export type PluginFiles = Record<string, string>;
 export interface LoadedFilter {
   name: string;
   plugin: string;
-  judge(document: Readonly<Document>): Promise<{ drop?: string | false; scores?: Record<string, number> }>;
+  /** The most documents that one call takes. */
+  batchSize: number;
+  judge(documents: Readonly<Document>[]): Promise<{ drop?: string | false; scores?: Record<string, number> }[]>;
+}
+
+export interface LoadedTransform {
+  name: string;
+  plugin: string;
+  apply(document: Readonly<Document>): Promise<{ text?: string; markdown?: string }>;
 }
 
 export interface LoadedPlugin {
   record: PluginRecord;
   formats: Format[];
+  transforms: LoadedTransform[];
   filters: LoadedFilter[];
 }
 
@@ -31,20 +40,41 @@ function checked<T>(schema: z.ZodType<T>, value: unknown, subject: string): T {
   throw new Error(`${subject} is wrong${path.length > 0 ? ` at ${path.join('.')}` : ''}: ${message}`);
 }
 
+const BATCH_SIZE = 32;
+
+const takesBatches = (filter: PluginFilter): filter is PluginBatchFilter =>
+  'judgeBatch' in filter && Boolean(filter.judgeBatch);
+
+async function answersOf(filter: PluginFilter, documents: Readonly<Document>[]): Promise<unknown[]> {
+  if (!takesBatches(filter)) return [await filter.judge(documents[0])];
+  // A copy, as the filter may empty or sort its list.
+  const answers = await filter.judgeBatch([...documents]);
+  if (!Array.isArray(answers) || answers.length !== documents.length)
+    throw new Error('what it gave is wrong: expected a list with one answer for each document');
+  return [...answers];
+}
+
 /** Imports a plug-in, and gives its formats and filters the shape of the built-in ones. Their answers are checked. */
 export async function loadPlugin(path: string, hash: string): Promise<LoadedPlugin> {
   if (sha256(readFileSync(path)) !== hash)
     throw new Error(`The plug-in ${path} has changed since the command started.`);
-  const { contentSchema, judgementSchema, pluginSchema } = await import('./schemas.ts');
+  const { contentSchema, editSchema, judgementSchema, pluginSchema } = await import('./schemas.ts');
   // A thread may have loaded an earlier content of this file, as an ES module or as CommonJS.
   const require = createRequire(import.meta.url);
   delete require.cache[require.resolve(path)];
   const exported: Plugin = (await import(`${pathToFileURL(path)}?${hash}`)).default;
-  const { name: plugin, version, formats, filters } = checked(pluginSchema, exported, 'its default export');
+  const { name: plugin, version, formats, transforms, filters } = checked(pluginSchema, exported, 'its default export');
 
   const traits = formats.map(({ name, mediaTypes, extensions }) => ({ name, mediaTypes, extensions }));
   return {
-    record: { name: plugin, version, sha256: hash, formats: traits, filters: filters.map(({ name }) => name) },
+    record: {
+      name: plugin,
+      version,
+      sha256: hash,
+      formats: traits,
+      filters: filters.map(({ name }) => name),
+      ...(transforms.length > 0 && { transforms: transforms.map(({ name }) => name) }),
+    },
     // The functions are called on the user's own objects, so that `this` is what they expect.
     formats: (exported.formats ?? []).map((own, at) => ({
       ...traits[at],
@@ -57,10 +87,17 @@ export async function loadPlugin(path: string, hash: string): Promise<LoadedPlug
           'what it gave',
         ) as Converted,
     })),
+    transforms: (exported.transforms ?? []).map((own) => ({
+      name: own.name,
+      plugin,
+      apply: async (document) => checked(editSchema, (await own.apply(document)) ?? {}, 'what it gave'),
+    })),
     filters: (exported.filters ?? []).map((own) => ({
       name: own.name,
       plugin,
-      judge: async (document) => checked(judgementSchema, (await own.judge(document)) ?? {}, 'what it gave'),
+      batchSize: takesBatches(own) ? (own.batchSize ?? BATCH_SIZE) : 1,
+      judge: async (documents) =>
+        (await answersOf(own, documents)).map((answer) => checked(judgementSchema, answer ?? {}, 'what it gave')),
     })),
   };
 }

@@ -6,9 +6,14 @@ export interface PluginRecord {
   sha256: string;
   formats: { name: string; mediaTypes: string[]; extensions: string[] }[];
   filters: string[];
+  /** Left out if it has none. */
+  transforms?: string[];
 }
 
-/** A format or a filter, as a message begins with it. */
-export function hookName(kind: 'format' | 'filter', { name, plugin }: { name: string; plugin?: string }): string {
+/** A format, a transform or a filter, as a message begins with it. */
+export function hookName(
+  kind: 'format' | 'transform' | 'filter',
+  { name, plugin }: { name: string; plugin?: string },
+): string {
   return `The ${kind} ${name} of the plug-in ${plugin}`;
 }

@@ -20,17 +20,31 @@ const format = z
   })
   .refine((own) => own.extensions.length + own.mediaTypes.length > 0, 'expected extensions or mediaTypes');
 
+const filter = z
+  .object({
+    name,
+    judge: callable.optional(),
+    judgeBatch: callable.optional(),
+    batchSize: z.number().int().min(1).max(1024).optional(),
+  })
+  .refine((own) => own.judge || own.judgeBatch, { path: ['judge'], error: 'expected a function, or judgeBatch' })
+  .refine((own) => own.judgeBatch || !own.batchSize, { path: ['batchSize'], error: 'expected judgeBatch beside it' });
+
 export const pluginSchema = z
   .object(
     {
       name,
       version: z.union([z.string(), z.number()]).transform(String).default(''),
       formats: z.array(format).default([]),
-      filters: z.array(z.object({ name, judge: callable })).default([]),
+      transforms: z.array(z.object({ name, apply: callable })).default([]),
+      filters: z.array(filter).default([]),
     },
-    'expected an object with a name, and formats or filters',
+    'expected an object with a name, and formats, transforms or filters',
   )
-  .refine(({ formats, filters }) => formats.length + filters.length > 0, 'expected formats or filters');
+  .refine(
+    (own) => own.formats.length + own.transforms.length + own.filters.length > 0,
+    'expected formats, transforms or filters',
+  );
 
 const stated = z.string().nullish();
 
@@ -45,6 +59,9 @@ export const contentSchema = z
     description: stated,
   })
   .refine(({ markdown, html, text }) => (markdown ?? html ?? text) !== undefined, 'expected markdown, html or text');
+
+/** Strict, because no other field can be edited. */
+export const editSchema = z.strictObject({ text: z.string().optional(), markdown: z.string().optional() });
 
 /** Strict, because a mistyped `drop` would keep every document. */
 export const judgementSchema = z.strictObject({

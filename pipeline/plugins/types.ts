@@ -8,6 +8,7 @@ export interface Plugin {
   /** Only the file's own content is watched. Change this when something that it imports or reads has changed. */
   version?: string;
   formats?: readonly PluginFormat[];
+  transforms?: readonly PluginTransform[];
   filters?: readonly PluginFilter[];
 }
 
@@ -33,12 +34,36 @@ export type PluginContent = {
   description?: string | null;
 } & ({ markdown: string } | { html: string } | { text: string });
 
-export interface PluginFilter {
+/** Edits each document's text, after extraction and before masks and filters. */
+export interface PluginTransform {
+  name: string;
+  /** Giving nothing leaves the document as it is. */
+  // biome-ignore lint/suspicious/noConfusingVoidType: a function without a return statement must fit
+  apply(document: Readonly<Document>): PluginEdit | void | Promise<PluginEdit | void>;
+}
+
+/** If only one form is given, the other is made of it. */
+export type PluginEdit = { text: string; markdown?: string } | { text?: string; markdown: string };
+
+export type PluginFilter = PluginSingleFilter | PluginBatchFilter;
+
+export interface PluginSingleFilter {
   name: string;
   /** Giving nothing keeps the document. */
   // biome-ignore lint/suspicious/noConfusingVoidType: a function without a return statement must fit
   judge(document: Readonly<Document>): PluginJudgement | void | Promise<PluginJudgement | void>;
 }
+
+/** For a classifier. Its answer for a document must not depend on the others in the batch. */
+export interface PluginBatchFilter {
+  name: string;
+  /** The most documents in one call: 32 unless it is given, and up to 1,024. */
+  batchSize?: number;
+  /** Gives one answer for each document, in their order. */
+  judgeBatch(documents: Readonly<Document>[]): PluginAnswers | Promise<PluginAnswers>;
+}
+
+type PluginAnswers = readonly (PluginJudgement | null | undefined)[];
 
 export interface PluginJudgement {
   /** Why the document is dropped, in words. */

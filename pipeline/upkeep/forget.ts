@@ -18,7 +18,7 @@ import { publishPageList } from '../crawl/store/publish-page-list.ts';
 import { dropChecksums } from '../damage/index.ts';
 import { type SessionRequest, withCorpus } from '../engine/session.ts';
 import { erasePassages, eraseUpserts } from '../export/changes/erase.ts';
-import { usersFiles } from '../export/swap.ts';
+import { filesIn } from '../export/own-files.ts';
 import { urlsEverOf } from '../ingest/moves.ts';
 import type { RunResult } from '../library/types.ts';
 import { forgetArchived } from '../read/archive.ts';
@@ -115,7 +115,7 @@ async function markForgotten(run: CatalogRun, state: State, pages: Map<string, P
 
 function warnOfUsersFiles({ layout, options, emit }: Run): void {
   const hidden = namesIn(layout.markdown).filter((name) => name.startsWith('.'));
-  const names = usersFiles(layout.export).flatMap((name) =>
+  const names = filesIn(layout.export).users.flatMap((name) =>
     name === 'markdown' && options.format.includes('markdown') ? hidden.map((own) => `${name}/${own}`) : name,
   );
   if (names.length === 0) return;

@@ -10,7 +10,7 @@ import type { PageFilter, State } from '../crawl/state/state.ts';
 import { Feed } from '../export/changes/feed.ts';
 
 /** An empty Document with one of these reasons says nothing of what its record holds. */
-const UNREAD: readonly (Reason | undefined)[] = ['unreadable', 'timeout', 'too-large'];
+const UNREAD: readonly (Reason | undefined)[] = ['unreadable', 'timeout', 'too-large', 'blocked-domain'];
 
 const wasAttempted: PageFilter = (eb) => eb.or([eb('attempted_at', 'is not', null), eb('record', 'is not', null)]);
 

@@ -12,10 +12,22 @@ import { runWithinLimits } from '../corpus/run/units.ts';
 import { shareTokenizer } from '../corpus/tokens/shared.ts';
 import { readSegment, segmentPath } from '../corpus/warc/segments.ts';
 import { sweepOcrCache } from '../extract/ocr/cache.ts';
-import { type Furniture, furnitureOf } from '../extract/repeats/index.ts';
+import { furnitureOf } from '../extract/repeats/index.ts';
+import { cutsOf } from './lines/cuts.ts';
+import { unlearn } from './lines/stored.ts';
 import { loadPart, unloadOthers } from './load.ts';
 import { findStandIns, noticeOverruns } from './overruns.ts';
-import { isDone, nameOf, planExtraction, planVisits, type StandIns, type Visit, withEarlier } from './plan.ts';
+import {
+  isDone,
+  nameOf,
+  planExtraction,
+  planVisits,
+  type Repeats,
+  type StandIns,
+  type Visit,
+  withEarlier,
+} from './plan.ts';
+import { revisitUnblocked } from './unblocked.ts';
 
 /** The visits that began during the crawl, by the name of their last file. */
 export type Begun = ReadonlyMap<string, Promise<void>>;
@@ -23,8 +35,9 @@ export type Begun = ReadonlyMap<string, Promise<void>>;
 /** Listing `raw/` takes longer as it grows. */
 const LOOK_MS = { least: 100, forEachPart: 1 };
 
-/** With `--strip-repeats`, all must be extracted before the furniture is known that the other steps go without. */
-const extractsFirst = ({ options }: Run): boolean => options.stripRepeats || options.until === 'extract';
+/** Then all must be extracted before it is known what the other steps go without. */
+const stripsAny = ({ options }: Run): boolean => options.stripRepeats || options.dropLines !== null;
+const extractsFirst = (run: Run): boolean => stripsAny(run) || run.options.until === 'extract';
 
 function send({ layout, executor }: Run, visit: Visit): Promise<void> {
   return runWithinLimits(executor, 'extract', withEarlier(layout, visit));
@@ -87,15 +100,17 @@ async function make(run: CatalogRun, visits: Visit[], begun: Begun, then = async
 /** Gives the visits whose results the catalog then holds. */
 async function bringUpToDate(run: CatalogRun, begun: Begun, standIns?: StandIns): Promise<Visit[]> {
   const { layout, catalog, options } = run;
-  let furniture: Map<number, Furniture> | undefined;
-  if (options.stripRepeats) {
+  const repeats: Repeats = {};
+  if (stripsAny(run)) {
     const first = planExtraction(run, standIns);
     await make(run, first, begun);
-    furniture = await furnitureOf(run, new Map(first.map(({ segment, extracted }) => [segment, extracted])));
-  } else {
-    rmSync(layout.repeats, { force: true });
+    const names = new Map(first.map(({ segment, extracted }) => [segment, extracted]));
+    if (options.stripRepeats) repeats.furniture = await furnitureOf(run, names);
+    if (options.dropLines !== null) repeats.cuts = await cutsOf(run, names);
   }
-  const visits = planVisits(run, standIns, furniture);
+  if (!repeats.furniture) rmSync(layout.repeats, { force: true });
+  if (!repeats.cuts) await unlearn(run);
+  const visits = planVisits(run, standIns, repeats);
   const loaded = new Set(catalog.parts().map(({ name }) => name));
   const due = visits.filter((visit) => !loaded.has(nameOf(visit)) || !isDone(layout, visit));
   await make(run, due, begun, ({ part }) => loadPart(run, part as Part));
@@ -108,10 +123,11 @@ function sweepCache({ layout, catalog }: CatalogRun, visits: Visit[]): void {
   const parts = catalog.parts();
   const documents = [...visits.map(({ extracted }) => extracted), ...parts.map(({ documents }) => documents)];
   keepNames(layout.extracted, documents);
-  keepCached(layout, 'strip', documents);
+  keepCached(layout, 'strip', [...documents, ...visits.flatMap(({ steps }) => steps?.cuts ?? [])]);
   for (const [step, name] of [
     ['visit', 'name'],
     ['sign', 'signed'],
+    ['tokens', 'tokens'],
     ['cut', 'chunks'],
   ] as const)
     keepCached(
@@ -130,6 +146,7 @@ function sweepCache({ layout, catalog }: CatalogRun, visits: Visit[]): void {
 export async function visit(run: CatalogRun, begun: Begun = new Map()): Promise<void> {
   await shareTokenizer(run.layout, run.options.counter);
   let visits = await bringUpToDate(run, begun);
+  if (revisitUnblocked(run)) visits = await bringUpToDate(run, new Map());
   const standIns = await findStandIns(run);
   if (standIns.size > 0) visits = await bringUpToDate(run, new Map(), standIns);
   // A seed's redirect may have changed the settings since these began. They must not write after the sweep.

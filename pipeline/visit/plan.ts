@@ -11,6 +11,7 @@ import type { Document } from '../corpus/records/document.ts';
 import { isExtracted } from '../corpus/records/documents-file.ts';
 import type { Part } from '../corpus/records/parts.ts';
 import { isStripped } from '../corpus/repeats/stored.ts';
+import type { Dtype } from '../corpus/tokens/token-format.ts';
 import { listSegments } from '../corpus/warc/segments.ts';
 import { signedFiles } from '../dedup/signed.ts';
 import type { ChunkSize } from '../export/chunks/cut.ts';
@@ -33,10 +34,14 @@ export interface Visit extends Omit<ExtractInput, 'earlier'> {
 /** The settings of the steps after extraction, and their keys. */
 export interface Steps {
   furniture: Furniture;
+  /** The name of its `Cuts` in the cache, under `--drop-lines`. */
+  cuts?: string;
   filters: FilterSettings;
   tokenizer: string | null;
+  /** In which the token ids are kept, if they are. */
+  dtype: Dtype | null;
   size: ChunkSize | null;
-  keys: Record<'judge' | 'sign' | 'count' | 'cut', string>;
+  keys: Record<'judge' | 'sign' | 'count' | 'tokens' | 'cut', string>;
 }
 
 /** What the unit is given: with the names of earlier Documents and of earlier visits, whose results it need not redo. */
@@ -44,6 +49,12 @@ export type VisitInput = Visit & { earlier: string[]; earlierVisits: string[] };
 
 /** By segment, the last good Documents of some pages. */
 export type StandIns = Map<number, Record<string, Document>>;
+
+/** By segment, what `--strip-repeats` and `--drop-lines` take out. */
+export interface Repeats {
+  furniture?: Map<number, Furniture>;
+  cuts?: Map<number, string>;
+}
 
 export const nameOf = (visit: Visit): string => visit.part?.name ?? visit.extracted;
 
@@ -56,40 +67,51 @@ export function planExtraction({ layout, catalog, options }: CatalogRun, standIn
     extracted: `${serial(id)}-${key}-${bytes}-${tries[id] ?? 0}`,
     settings,
     standIns: standIns?.get(id),
+    blocklists: options.blocklists,
   }));
 }
 
-export function planVisits(run: CatalogRun, standIns?: StandIns, furnitureOf?: Map<number, Furniture>): Visit[] {
+export function planVisits(run: CatalogRun, standIns?: StandIns, repeats: Repeats = {}): Visit[] {
   const { counter, chunk, chunkOverlap } = run.options;
   const filters = filterSettings(run.options);
   const tokenizer = counter?.key ?? null;
+  const dtype = counter?.format?.dtype ?? null;
   const size = chunk !== null && counter ? { chunk, chunkOverlap } : null;
   const filterNames = FILTERS.map(({ name }) => name);
   const keys = {
     judge: stepKey('judge', filters, filterNames, extractionKey(run.options)),
     sign: stepKey('sign'),
     count: stepKey('count', tokenizer),
+    tokens: stepKey('tokens', stepKey('count', tokenizer), dtype),
     cut: stepKey('cut', tokenizer, size),
   };
   return planExtraction(run, standIns).map((visit) => {
     const { segment, extracted } = visit;
-    const furniture = furnitureOf?.get(segment) ?? [];
+    const furniture = repeats.furniture?.get(segment) ?? [];
+    const cuts = repeats.cuts?.get(segment);
     const named = (step: Step, ...inputs: unknown[]): string => `${serial(segment)}-${stepKey(step, ...inputs)}`;
-    const documents = furniture.length > 0 ? named('strip', extracted, furniture) : extracted;
+    const documents = furniture.length > 0 || cuts ? named('strip', extracted, furniture, cuts) : extracted;
     const part = {
       segment,
       name: named('visit', documents, keys),
       documents,
       signed: named('sign', documents, keys.judge),
       chunks: size && named('cut', documents, keys.judge, keys.cut),
+      tokens: dtype && named('tokens', documents, keys.judge, keys.tokens),
     };
-    return { ...visit, part, steps: { furniture, filters, tokenizer, size, keys } };
+    return { ...visit, part, steps: { furniture, cuts, filters, tokenizer, dtype, size, keys } };
   });
 }
 
-export function filesOfPart(layout: Layout, { name, signed, chunks }: Part): string[] {
+export function filesOfPart(layout: Layout, { name, signed, chunks, tokens }: Part): string[] {
   const ofChunks = chunks ? memberFiles(cachePath(layout, 'cut', chunks)) : [];
-  return [cachePath(layout, 'visit', name), ...signedFiles(cachePath(layout, 'sign', signed)), ...ofChunks];
+  const ofTokens = tokens ? [cachePath(layout, 'tokens', tokens)] : [];
+  return [
+    cachePath(layout, 'visit', name),
+    ...signedFiles(cachePath(layout, 'sign', signed)),
+    ...ofChunks,
+    ...ofTokens,
+  ];
 }
 
 export function isDone(layout: Layout, { extracted, part }: Visit): boolean {

@@ -29,6 +29,7 @@ export class EarlierResults {
   readonly remarks = new Map<string, string | null>();
   readonly signed = new Map<string, [base: string, line: number]>();
   readonly tokens = new Map<string, number>();
+  readonly ids = new Map<string, [path: string, line: number]>();
   readonly chunks = new Map<string, () => Buffer>();
 
   constructor(layout: Layout, names: string[], keys: Steps['keys']) {
@@ -37,14 +38,19 @@ export class EarlierResults {
       const [signed, cut] = [cachePath(layout, 'sign', part.signed), cachePath(layout, 'cut', part.chunks ?? 'none')];
       const hasSigned = then.sign === keys.sign && signedFiles(signed).every(existsSync);
       const chunks = then.cut === keys.cut && memberFiles(cut).every(existsSync) ? new LineReader(cut) : null;
+      const ids = cachePath(layout, 'tokens', part.tokens ?? 'none');
+      const hasIds = then.tokens === keys.tokens && existsSync(ids);
       for (const [line, version] of versions.entries()) {
         const { record, digest, remarks, passed, tokens, cutFrom, retries } = version;
         // What made a plug-in fail, or an extraction overrun, may have passed.
         const isFinal =
           retries === null && !JSON.parse(remarks ?? '{}').pluginCalls?.some(({ failed }: PluginCall) => failed);
-        if (then.judge === keys.judge && isFinal) this.remarks.set(record + digest, remarks);
+        // A blocked record may be extracted by now, and still give no text.
+        if (then.judge === keys.judge && isFinal && !remarks?.includes('"blocked-domain"'))
+          this.remarks.set(record + digest, remarks);
         if (hasSigned && passed) this.signed.set(record + digest, [signed, line]);
         if (then.count === keys.count && tokens !== null) this.tokens.set(version.content_hash, tokens);
+        if (hasIds && tokens !== null) this.ids.set(version.content_hash, [ids, line]);
         if (chunks && cutFrom) this.chunks.set(cutFrom, () => chunks.at(line));
       }
     }

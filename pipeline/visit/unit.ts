@@ -3,9 +3,8 @@ import { cachePath, writeCached } from '../corpus/files/cache.ts';
 import { jsonLine } from '../corpus/files/lines.ts';
 import { LineWriter } from '../corpus/files/members.ts';
 import { type Chunk, chunkDigest } from '../corpus/records/chunk.ts';
-import type { Check } from '../corpus/records/coverage.ts';
 import { sha256 } from '../corpus/records/document.ts';
-import { type Extracted, type Facts, isExtracted, readExtracted, storing } from '../corpus/records/documents-file.ts';
+import { type Extracted, isExtracted, readExtracted, storing } from '../corpus/records/documents-file.ts';
 import { isStripped } from '../corpus/repeats/stored.ts';
 import type { StepsOverLimit, Unit, UnitContext } from '../corpus/run/units.ts';
 import { loadShared } from '../corpus/tokens/shared.ts';
@@ -13,17 +12,15 @@ import { type SignedText, SignedTexts, SignedWriter, signText } from '../dedup/s
 import { subjectOf } from '../dedup/subject.ts';
 import { isToBeRetried } from '../extract/index.ts';
 import { judgeOf } from '../filter/judge-page.ts';
+import { judged } from './judged.ts';
 import type { VisitInput } from './plan.ts';
 import { EarlierResults, type Visited, type VisitResults } from './results.ts';
+import { keepTokenIds } from './token-ids.ts';
 
 type Input = VisitInput & { overLimit: StepsOverLimit };
 
 const NO_CHUNKS = Buffer.from('[]');
 const UNCUT = { chunks: null, chunk_tokens: null };
-
-function checkOf({ coverage, shortfall, quality_flags }: Facts): Check {
-  return { coverage, shortfall: quality_flags.includes('partial') ? (shortfall ?? { cause: 'earlier' }) : undefined };
-}
 
 /** A segment's Documents, from `extracted/` if they are there, and without their hosts' furniture. */
 async function* documentsOf(input: Input, context: UnitContext): AsyncGenerator<Extracted> {
@@ -38,7 +35,7 @@ async function* documentsOf(input: Input, context: UnitContext): AsyncGenerator<
   }
   if (!strips) return yield* whole();
   const { stripped } = await import('../extract/repeats/stripped.ts');
-  yield* storing(layout, part.documents, stripped(layout, part.documents, whole(), steps.furniture));
+  yield* storing(layout, part.documents, stripped(layout, part.documents, whole(), steps));
 }
 
 /** Takes each record of a raw segment through the steps. A Document is parsed only for a step that has yet to see it. */
@@ -49,7 +46,7 @@ export const visitPart: Unit<Input> = async (input, context) => {
     for await (const _ of documentsOf(input, context));
     return;
   }
-  const { keys, tokenizer, size } = steps;
+  const { keys, tokenizer, dtype, size } = steps;
   const earlier = new EarlierResults(layout, input.earlierVisits, keys);
   const judge = await judgeOf(steps.filters, input.overLimit, context);
   const count = tokenizer === null ? null : await loadShared(layout, tokenizer);
@@ -57,17 +54,12 @@ export const visitPart: Unit<Input> = async (input, context) => {
   const facets = new Map<string, number>();
   const versions: Visited[] = [];
 
+  const ids =
+    part.tokens && tokenizer && dtype ? await keepTokenIds(layout, part.tokens, tokenizer, dtype, earlier) : null;
   const signedBefore = new SignedTexts();
   const signatures = new SignedWriter(cachePath(layout, 'sign', part.signed));
   const chunks = part.chunks ? new LineWriter(cachePath(layout, 'cut', part.chunks)) : null;
 
-  const judged = async (extracted: Extracted): Promise<string | null> => {
-    const known = earlier.remarks.get(extracted.facts.record + extracted.facts.digest);
-    const verdict = known === undefined ? await judge(extracted, versions.length) : JSON.parse(known ?? '{}');
-    // The digest does not cover the check, so that is never taken from an earlier visit.
-    const remarks = JSON.stringify({ ...verdict, ...checkOf(extracted.facts) });
-    return remarks === '{}' ? null : remarks;
-  };
   const signed = ({ facts, document }: Extracted): SignedText => {
     const known = earlier.signed.get(facts.record + facts.digest);
     return known ? signedBefore.text(...known) : signText(document().text, subjectOf(document()), facts.fetched_at);
@@ -88,10 +80,10 @@ export const visitPart: Unit<Input> = async (input, context) => {
   };
 
   try {
-    for await (const extracted of documentsOf(input, context)) {
+    for await (const [extracted, verdict] of judged(documentsOf(input, context), judge, earlier)) {
       const { facts } = extracted;
-      const remarks = await judged(extracted);
-      const passed = remarks === null || !JSON.parse(remarks).failure;
+      const remarks = JSON.stringify(verdict);
+      const passed = !verdict.failure;
       signatures.add(passed ? signed(extracted) : null);
       if (!passed) chunks?.add(NO_CHUNKS);
       const ownFacets = JSON.stringify(facetsOf(facts));
@@ -106,18 +98,21 @@ export const visitPart: Unit<Input> = async (input, context) => {
         words: facts.word_count,
         fetched_at: facts.fetched_at,
         facets: facets.get(ownFacets) as number,
-        remarks,
+        remarks: remarks === '{}' ? null : remarks,
+        measures: facts.measures ?? null,
+        language_score: facts.language_score,
         passed: Number(passed),
-        tokens: passed ? counted(extracted) : null,
+        tokens: passed ? (ids?.add(versions.length, extracted) ?? counted(extracted)) : null,
         retries: facts.overruns ? Number(isToBeRetried(facts)) : null,
         ...(passed ? cut(extracted) : UNCUT),
       });
     }
     await signatures.commit();
     await chunks?.commit();
+    await ids?.commit();
   } finally {
     signedBefore.close();
-    await Promise.all([signatures.discard(), chunks?.discard()]);
+    await Promise.all([signatures.discard(), chunks?.discard(), ids?.discard()]);
   }
   const results: VisitResults = { part, keys, facets: [...facets.keys()], versions };
   await writeCached(cachePath(layout, 'visit', part.name), results);

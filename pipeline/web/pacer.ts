@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
+import type { Blocker } from '../corpus/blocklists/lookup.ts';
 import type { Clock } from '../corpus/run/clock.ts';
 import type { HostActivity } from '../corpus/run/events.ts';
 import type { Notify } from '../corpus/run/notices.ts';
@@ -8,7 +9,7 @@ import type { Options } from '../options/declarations.ts';
 import { BURST, TokenBucket } from './bucket.ts';
 import type { Found } from './client/addresses.ts';
 import type { Cookies } from './client/cookies.ts';
-import type { Client, Request, Response } from './client/index.ts';
+import { type Client, failedResponse, type Request, type Response } from './client/index.ts';
 
 /** A host is given up after this many requests in a row that got no response, or that got none or a 5xx. */
 const GIVE_UP = { unanswered: 15, failed: 60 };
@@ -29,6 +30,8 @@ export interface Pacing {
   maxWaitMs: number;
   /** The jars for one chain of requests. */
   cookies(): Cookies;
+  /** What it refuses is never asked for, whatever led there. */
+  blocker?: Blocker;
   notice?: Notify;
   onPause?(hostQueue: string, until: number): void;
 }
@@ -105,6 +108,12 @@ export class Pacer {
     attempts: Attempt[] = [],
     retries = this.#options.retries,
   ): Promise<Attempt> {
+    const blocked = this.#pacing.blocker?.(request.url);
+    if (blocked) {
+      const refused = { ...failedResponse(blocked), at: this.#pacing.clock.now(), durationMs: 0 };
+      attempts.push(refused);
+      return refused;
+    }
     const hostQueue = this.#hostQueueOf(request.url);
     let [sent, allowed] = [request, retries];
     for (let tries = 0; ; tries++) {
@@ -120,6 +129,10 @@ export class Pacer {
       if (!isTransient(attempt) || tries >= allowed || this.unavailable(hostQueue)) return attempt;
       await this.#pacing.clock.sleep(Math.min(BACKOFF_MS * 2 ** tries, MAX_BACKOFF_MS), signal);
     }
+  }
+
+  isBlocked(url: string): boolean {
+    return this.#pacing.blocker?.(url) !== undefined;
   }
 
   setCrawlDelay(url: string, seconds: number): void {

@@ -11,7 +11,7 @@ import { prose } from '../support/text.ts';
 const ALL = { format: ['jsonl', 'arrow', 'parquet'] };
 const FIELDS = `id url requested_url title author published description language license text markdown word_count
   content_type extractor fetched_at content_hash opt_outs quality_flags warc_record_id extra canonical_url
-  language_score token_count scores`.split(/\s+/);
+  language_score token_count scores source split`.split(/\s+/);
 
 const fileOf = (corpus, name) => readFileSync(join(corpus.corpus, 'export', name));
 const arrowOf = (corpus, shard = 0) => tableFromIPC(fileOf(corpus, `documents-0000${shard}.arrow`));

@@ -15,6 +15,7 @@ test('a page becomes a Document with its fields in order', async () => {
   const { document, ...rest } = await extract('html', article(head));
   expect(rest).toEqual({
     rejection: null,
+    measures: expect.stringMatching(/^67,1,/),
     coverage: 1,
     declaredLanguage: null,
     signposts: [],
@@ -25,7 +26,7 @@ test('a page becomes a Document with its fields in order', async () => {
   });
   expect(Object.keys(document).join(' ')).toBe(
     'id url requested_url title author published description language license text markdown word_count content_type ' +
-      'extractor fetched_at content_hash opt_outs quality_flags warc_record_id extra canonical_url language_score token_count scores',
+      'extractor fetched_at content_hash opt_outs quality_flags warc_record_id extra canonical_url language_score token_count scores source split',
   );
   expect(document).toMatchObject({
     id: documentId(document.url),

@@ -2,12 +2,13 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { qualityFlags } from '../../pipeline/extract/quality/index.ts';
-import { repeatsPhrases } from '../../pipeline/extract/quality/phrases.ts';
+import { qualityMeasures } from '../../pipeline/extract/quality/measures.ts';
+import { phraseShares } from '../../pipeline/extract/quality/phrases.ts';
 import { proseOf } from '../../pipeline/extract/quality/prose.ts';
 import { scanWords } from '../../pipeline/extract/quality/words.ts';
 import { ENGLISH, extract } from './pages.ts';
 
-const flagsOf = (text, language = 'en') => qualityFlags(proseOf(text, text), language, text);
+const flagsOf = (text, language = 'en') => qualityFlags(qualityMeasures(proseOf(text, text), language, text));
 const times = (count, make) => Array.from({ length: count }, (_, n) => make(n));
 /** Different words of five letters, so that no rule fires but the one under test. */
 const word = (n) => `w${n.toString(36).padStart(4, '0')}`;
@@ -31,6 +32,12 @@ test.each([
   ['unpunctuated-lines', lines(88, (line) => line.slice(0, -1)), lines(87, (line) => line.slice(0, -1))],
   ['repeated-lines', lines(32, () => 'Yes.'), lines(31, () => 'Yes.')],
   ['repeated-lines', lines(11, () => `${words(10, 5000)}.`), lines(10, () => `${words(10, 5000)}.`)],
+  [
+    'few-sentences',
+    'The tide is in. It is late.\nNo stop here\nToo short.',
+    'The tide is in. It is late.\nWe row home at once.',
+  ],
+  ['curly-brackets', `${ENGLISH} Dear {name}, welcome.`, `${ENGLISH}\nif (late) {\n}`],
   ['placeholder', `Lorem ipsum ${ENGLISH}`, `Ipsum ${ENGLISH}`],
 ])('%s (case %#)', (flag, raised, clear) => {
   expect(flagsOf(raised)).toContain(flag);
@@ -56,24 +63,23 @@ test.each([
 });
 
 test('repeated phrases are counted as a plain count of every n-gram counts them', () => {
-  const limits = [0.2, 0.18, 0.16, 0.15, 0.14, 0.13, 0.12, 0.11, 0.1];
   const plainly = (all) =>
-    limits.some((limit, place) => {
+    times(9, (place) => {
       const n = place + 2;
       const grams = times(Math.max(0, all.length - n + 1), (at) => all.slice(at, at + n).join());
       const top = Math.max(0, ...grams.map((gram) => grams.filter((other) => other === gram).length));
       const covered = new Set(grams.flatMap((gram, at) => (grams.indexOf(gram) < at ? times(n, (k) => at + k) : [])));
-      return (n <= 4 ? (top > 1 ? top * n : 0) : covered.size) * 5 > limit * (all.length * 5);
+      return Math.min(1, (n <= 4 ? (top > 1 ? top * n : 0) : covered.size) / (all.length || 1));
     });
   const property = fc.property(fc.array(fc.nat(3).map(word), { maxLength: 120, size: 'max' }), (all) => {
-    expect(repeatsPhrases(scanWords(all.join(' ')))).toBe(plainly(all));
+    expect(phraseShares(scanWords(all.join(' '))).slice(2)).toEqual(plainly(all));
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
 
 test("rules for English, or for a script's habits, leave other languages alone", () => {
   const long = `${times(60, (n) => `Donaudampfer${n}`).join(' ')}.`;
-  expect([flagsOf(long, 'en'), flagsOf(long, 'de')]).toEqual([['word-length', 'no-stop-words'], []]);
+  expect([flagsOf(long, 'en'), flagsOf(long, 'de')]).toEqual([['word-length', 'no-stop-words', 'few-sentences'], []]);
   expect([flagsOf(words(60), 'de'), flagsOf(`${words(60)} น้ำขึ้น`, 'th')]).toEqual([['unpunctuated-lines'], []]);
   const chinese = times(20, (line) => `${times(12, (n) => String.fromCharCode(0x4e00 + line * 12 + n)).join('')}。`);
   expect(flagsOf(chinese.join('\n'), 'zh')).toEqual([]);

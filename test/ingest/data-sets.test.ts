@@ -157,8 +157,8 @@ test('our own export comes back unchanged, in every format', async () => {
   const shards = formats.map((format) => [format, join(first.corpus, `export/documents-00000.${format}`)]);
   for (const [format, path] of [...shards, ['jsonl', join(first.corpus, 'export')], ['jsonl', first.corpus]]) {
     const second = workspace();
-    await second.ingest(path, { format: [format] });
-    expect(await exported(second.corpus), path).toEqual(documents);
+    await second.ingest(path, { format: [format], source: 'earlier' });
+    expect(await exported(second.corpus), path).toEqual(documents.map((own) => ({ ...own, source: 'earlier' })));
     expect(second.drops()).toEqual([]);
   }
 

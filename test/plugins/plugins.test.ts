@@ -200,7 +200,7 @@ test.each([
   ["import 'no-such-package'", /no-such-package/],
   ['process.exit(0)', /ended before it had loaded/],
   ['export const name = "a"', /expected an object with a name/],
-  ['export default { name: "a", filter: [] }', /expected formats or filters/],
+  ['export default { name: "a", filter: [] }', /expected formats, transforms or filters/],
   ['export default { name: "a", filters: [{ name: "b" }] }', /at filters\.0\.judge: expected a function/],
   ['export default { name: "a", formats: [{ name: "b", read() {} }] }', /expected extensions or mediaTypes/],
   [pluginOf({ filters: [filterOf('a'), filterOf('b')] }), /Two filters are called words/],

@@ -23,7 +23,7 @@ async function documentsOf(path) {
   const space = workspace();
   await space.ingest(path, { minLength: 0, format: ['jsonl'] });
   expect(space.drops()).toEqual([]);
-  return space.documents().map(({ fetched_at, warc_record_id, ...document }) => document);
+  return space.documents().map(({ fetched_at, warc_record_id, source, ...document }) => document);
 }
 
 test('what pyarrow, DuckDB and datasets write gives the documents of the same rows in JSONL', async () => {

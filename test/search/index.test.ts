@@ -150,7 +150,7 @@ test('filters go by source, language, URL and date', async () => {
   await expect(names('x'.repeat(20_000))).rejects.toThrow('over the limit of 16000');
 });
 
-test('a page has the source of its closest seed, and a new name announces only its chunks', async () => {
+test('a page has the source of its closest seed, and a new name announces its documents and chunks', async () => {
   const other = await serveSite({ '/': page('landing') });
   const site = await serveSite({
     '/docs/': page('docs', ['/docs/a', '/blog/b']),
@@ -167,7 +167,7 @@ test('a page has the source of its closest seed, and a new name announces only i
   expect(new Set(Object.values(await sources()))).toEqual(new Set([host]));
 
   const named = await space.crawl(site.url('/blog/'), { source: 'news' });
-  expect([named.changes.upserts, named.chunks.upserts]).toEqual([0, 2]);
+  expect([named.changes.upserts, named.chunks.upserts]).toEqual([2, 2]);
   await space.crawl(moved.url(), { source: 'moved' });
   expect(await sources()).toEqual({
     '/docs/': host,

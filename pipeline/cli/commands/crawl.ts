@@ -21,6 +21,7 @@ export const crawl: Command = {
     'chunks',
     'embed',
     'stages',
+    'training',
     'plugins',
     'cluster',
   ],

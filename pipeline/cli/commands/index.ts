@@ -9,6 +9,7 @@ import { push } from './push.ts';
 import { read } from './read.ts';
 import { recrawl } from './recrawl.ts';
 import { replays } from './replay.ts';
+import { sample } from './sample.ts';
 import { search } from './search.ts';
 import { serve } from './serve.ts';
 import { status } from './status.ts';
@@ -28,6 +29,7 @@ export const COMMANDS: Command[] = [
   push,
   status,
   why,
+  sample,
   forget,
   compact,
   verify,

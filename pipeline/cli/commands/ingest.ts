@@ -6,8 +6,8 @@ import { runLine, runOutput } from '../funnel.ts';
 export const ingest: Command = {
   name: 'ingest',
   summary: `Add folders and ${readableFiles()} files, then run the later stages`,
-  operands: { name: 'PATH', least: 1, most: Number.POSITIVE_INFINITY },
-  groups: ['config', 'size', 'sources', 'extract', 'chunks', 'embed', 'stages', 'plugins', 'cluster'],
+  operands: { name: 'PATH', least: 0, most: Number.POSITIVE_INFINITY },
+  groups: ['config', 'size', 'sources', 'extract', 'chunks', 'embed', 'stages', 'training', 'plugins', 'cluster'],
   own: { prune: { help: 'Pass over these files and folders' } },
   example: 'corpusmill ingest papers/ dump.jsonl.gz --exclude "draft-*"',
   async run({ operands, session }) {

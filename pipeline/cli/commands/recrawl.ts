@@ -18,6 +18,7 @@ export const recrawl: Command = {
     'chunks',
     'embed',
     'stages',
+    'training',
     'plugins',
     'cluster',
   ],

@@ -6,7 +6,7 @@ function replay(name: string, summary: string, flags: string): Command {
   return {
     name,
     summary: `${summary}, and the stages after it, offline`,
-    groups: ['config', 'extract', 'chunks', 'embed', 'stages', 'plugins', 'cluster'],
+    groups: ['config', 'extract', 'chunks', 'embed', 'stages', 'training', 'plugins', 'cluster'],
     example: `corpusmill ${name} ${flags}`,
     async run({ session }) {
       const { runPipeline } = await import('../../run.ts');

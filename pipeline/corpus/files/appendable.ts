@@ -136,6 +136,15 @@ export class AppendableFile {
   }
 }
 
+export function isIntact(path: string): boolean {
+  const file = new AppendableFile(path);
+  try {
+    return file.isIntact();
+  } finally {
+    file.close();
+  }
+}
+
 async function compress<T>(fill: Fill<T>, sink: (member: Uint8Array) => void): Promise<T> {
   const output = new Output(sink, true);
   const result = await fill(output);

@@ -13,17 +13,20 @@ import type { Layout } from './layout.ts';
  * redoes that step, and the later ones for the documents that came out otherwise.
  */
 const STEPS = {
-  extract: 2,
+  extract: 3,
   ocr: 1,
   strip: 1,
   judge: 2,
   sign: 1,
-  count: 1,
-  cut: 2,
+  count: 2,
+  tokens: 1,
+  cut: 3,
   visit: 1,
   against: 1,
   benchmarks: 1,
+  blocklist: 1,
   dedup: 1,
+  shuffle: 1,
   shards: 1,
   index: 2,
 } as const;

@@ -26,6 +26,10 @@ export function layoutOf(folder: string) {
     forgotten: at('raw', 'forgotten.jsonl.gz'),
     /** The passages that `--strip-repeats` takes out. */
     repeats: at('raw', 'repeats.jsonl.gz'),
+    /** The lines that `--drop-lines` takes out. */
+    lines: at('raw', 'lines.jsonl.gz'),
+    /** The split that each URL was given. */
+    splits: at('raw', 'splits.jsonl.gz'),
     extracted: at('extracted'),
     catalog: at('catalog.db'),
     search: at('search.db'),

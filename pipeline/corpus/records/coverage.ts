@@ -1,5 +1,7 @@
 // What the check of an extraction has found, and how a Document's `scores` tell of it.
 
+import { MEASURE_SCORES, type Scores } from './measures.ts';
+
 /** Why a page is flagged `partial`. */
 export type Shortfall =
   /** It is an e-mail or a PDF that was read without its attachments. */
@@ -22,7 +24,7 @@ export interface Check {
   shortfall?: Shortfall;
 }
 
-const COVERAGE = 'extraction.coverage';
+export const COVERAGE = 'extraction.coverage';
 
 /** A Document's `scores`. */
 export function scoresOf(coverage: number | undefined, ofFilters?: Record<string, number>): string | null {
@@ -32,10 +34,18 @@ export function scoresOf(coverage: number | undefined, ofFilters?: Record<string
 /** An ingested row may hold anything here. */
 function parsed(scores: string | null): Record<string, unknown> {
   try {
-    return scores?.includes(COVERAGE) ? Object(JSON.parse(scores)) : {};
+    return scores ? Object(JSON.parse(scores)) : {};
   } catch {
     return {};
   }
+}
+
+/** What a row of an export brings along, but for the quality measures, which are taken anew. */
+export function carriedIn(scores: string | null): Scores | undefined {
+  const carried = Object.entries(parsed(scores)).filter(
+    ([name, value]) => Number.isFinite(value) && !MEASURE_SCORES.includes(name),
+  );
+  return carried.length > 0 ? (Object.fromEntries(carried) as Scores) : undefined;
 }
 
 export function coverageIn(scores: string | null): number | undefined {

@@ -23,6 +23,15 @@ export function lineOf(document: Document): Buffer {
   return Buffer.concat([Buffer.from(head), text, MARKS[1], text, Buffer.from(tail)]);
 }
 
+/** A line of `lineOf` with other values in some fields but the texts. */
+export function overlaid(line: Buffer, fields: Partial<Document>): Buffer {
+  const { requested_url, ...later } = fields;
+  if (requested_url) return Buffer.from(jsonLine({ ...JSON.parse(line.toString()), ...fields }));
+  const tail = line.lastIndexOf(MARKS[2]) + '",'.length;
+  const rest = jsonLine(Object.assign(JSON.parse(`{${line.toString('utf8', tail)}`), later));
+  return Buffer.concat([line.subarray(0, tail), Buffer.from(rest.slice(1))]);
+}
+
 const viewOf = ({ buffer, byteOffset, length }: Buffer): DataView => new DataView(buffer, byteOffset, length);
 
 /** What stands between the quotes of a JSON string. */

@@ -36,8 +36,13 @@ export const FIELDS = {
   scores: {
     type: 'optional string',
     holds:
-      'a JSON object: for HTML [`extraction.coverage`](filters.md#partial-pages), and what [filters](plugins.md#filters) measured, keyed `FILTER.NAME`',
+      'a JSON object: for HTML [`extraction.coverage`](filters.md#partial-pages), on request the [quality measures](filters.md#scores-and-thresholds), and what [filters](plugins.md#filters) measured, keyed `FILTER.NAME`',
   },
+  source: {
+    type: 'optional string',
+    holds: 'the name of its [source](training-data.md#sources), or else its host or ingested path. `read` gives none.',
+  },
+  split: { type: 'optional string', holds: 'under [`--split`](training-data.md#splits), `train` or another name' },
 } as const satisfies Record<string, { type: FieldType; holds: string }>;
 
 /** One page of the corpus. docs/formats.md describes each field. */

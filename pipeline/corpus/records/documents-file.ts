@@ -11,12 +11,14 @@ import { type Check, withoutCoverage } from './coverage.ts';
 import type { Document } from './document.ts';
 import { sha256 } from './document.ts';
 import { lineOf } from './document-line.ts';
+import { countMasks, type MaskCounts } from './mask-labels.ts';
+import type { Scores } from './measures.ts';
 import type { Failure } from './reasons.ts';
 import type { Signpost } from './signpost.ts';
 
 type Copied = 'id' | 'url' | 'language' | 'content_hash' | 'opt_outs' | 'quality_flags' | 'canonical_url';
 
-/** One use of a plug-in's format or filter on one document. */
+/** One use of a plug-in's format, transform or filter on one document. */
 export interface PluginCall {
   /** As `hookName` gives it. */
   hook: string;
@@ -27,27 +29,34 @@ export interface PluginCall {
 export interface Findings extends Check {
   /** Its record in our `raw/`. A Document from another corpus's export cites one in that corpus. */
   record: string;
+  /** As `RawPage.origin`. */
+  origin?: string;
   rejection: Failure | null;
   needsJavaScript: ScriptNeed;
   misdeclaresLanguage?: boolean;
-  pluginCall?: PluginCall;
+  pluginCalls?: PluginCall[];
   /** In how many runs its extraction has run past the time limit, or lost its converter. */
   overruns?: number;
   statedLanguage?: StatedLanguage;
   declaredLanguage?: string | null;
   signposts?: Signpost[];
+  /** See `packed`. A page that could not be read has none. */
+  measures?: string;
+  /** See `carriedIn`. */
+  carried?: Scores;
 }
 
 /** What the later steps need of a Document without reading it. */
 export interface Facts
   extends Findings,
-    Pick<Document, Copied | 'license' | 'extractor' | 'word_count' | 'fetched_at'> {
+    Pick<Document, Copied | 'language_score' | 'license' | 'extractor' | 'word_count' | 'fetched_at'> {
   /** See `digestOf`. */
   digest: string;
   /** The length of the text. */
   characters: number;
   /** Of the Document's line. */
   bytes: number;
+  masks?: MaskCounts;
 }
 
 /** A Document on its way through the steps. One that is stored is read only if a step asks for it. */
@@ -60,7 +69,9 @@ export interface Extracted {
 /** Differs when two Documents differ in any field but `fetched_at`, `warc_record_id` and the coverage in `scores`. */
 export function digestOf(document: Document): string {
   // content_hash stands for the text.
-  const fields = { ...document, text: null, markdown: null, fetched_at: null, warc_record_id: null };
+  // The change log holds the source and the split beside the digest.
+  const { source: _, split: __, ...own } = document;
+  const fields = { ...own, text: null, markdown: null, fetched_at: null, warc_record_id: null };
   fields.scores = withoutCoverage(document.scores);
   return sha256(JSON.stringify(fields) + document.markdown).slice(0, 16);
 }
@@ -71,6 +82,7 @@ export function extractedOf(document: Document, findings: Findings): Extracted {
     id: document.id,
     url: document.url,
     language: document.language,
+    language_score: document.language_score,
     content_hash: document.content_hash,
     opt_outs: document.opt_outs,
     quality_flags: document.quality_flags,
@@ -82,6 +94,7 @@ export function extractedOf(document: Document, findings: Findings): Extracted {
     characters: document.text.length,
     bytes: line.length,
     digest: digestOf(document),
+    masks: countMasks(document.text),
   };
   // The findings may be all the facts of an earlier form of this Document.
   return { facts: Object.assign({}, findings, own), line: () => line, document: () => document };

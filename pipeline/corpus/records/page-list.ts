@@ -5,7 +5,7 @@ import { readJsonLines } from '../files/lines.ts';
 import type { PageStatus, Reason } from './reasons.ts';
 
 /** Why today's seeds and options shut a page out. */
-export type Bar = 'removed' | 'out-of-scope' | 'pruned';
+export type Bar = 'removed' | 'out-of-scope' | 'pruned' | 'blocked';
 
 /**
  * One line of `raw/pages.jsonl.gz`, which is all that the later stages know of the crawl.

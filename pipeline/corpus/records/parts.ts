@@ -2,10 +2,12 @@ import { join } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { cachePath } from '../files/cache.ts';
 import type { Layout } from '../files/layout.ts';
-import { jsonLine } from '../files/lines.ts';
 import { LineReader } from '../files/members.ts';
 import type { Chunk } from './chunk.ts';
 import type { Document } from './document.ts';
+import { overlaid } from './document-line.ts';
+import { unpacked } from './measures.ts';
+
 /** What a visit makes of one raw segment. Each name stands for all that its files depend on. */
 export interface Part {
   segment: number;
@@ -15,6 +17,8 @@ export interface Part {
   documents: string;
   signed: string;
   chunks: string | null;
+  /** Of its token ids, under `--format tokens`. */
+  tokens: string | null;
 }
 
 /** A segment has far fewer records than this. */
@@ -28,7 +32,18 @@ export const segmentOf = (version: number): number => Math.floor(version / SEGME
 export const lineInSegment = (version: number): number => version % SEGMENT_VERSIONS;
 
 /** Fields that are laid over an extracted Document on export: the crawl and the filters know them, extraction does not. */
-export type Overlay = Partial<Pick<Document, 'requested_url' | 'opt_outs' | 'token_count' | 'scores'>>;
+export type Overlay = Partial<
+  Pick<Document, 'requested_url' | 'opt_outs' | 'token_count' | 'scores' | 'source' | 'split'>
+> & {
+  /** The packed quality measures, if they are exported. With their names they would double the catalog. */
+  measures?: string;
+};
+
+function fieldsOf(overlay: string): Partial<Document> {
+  const { measures, ...fields }: Overlay = JSON.parse(overlay);
+  if (measures) fields.scores = JSON.stringify({ ...unpacked(measures), ...JSON.parse(fields.scores ?? '{}') });
+  return fields;
+}
 
 /** Reads the Documents and chunks of versions, best in their order. */
 export class PartReader {
@@ -41,26 +56,26 @@ export class PartReader {
     this.#parts = new Map(parts.map((part) => [part.segment, part]));
   }
 
-  /** The line that is exported. Only one with an overlay, which is JSON, may need parsing. */
+  /** The JSON of a version's Document or of its chunks, with nothing laid over it. */
+  stored(what: 'documents' | 'chunks', version: number): Buffer {
+    const { documents, chunks } = this.#parts.get(segmentOf(version)) as Part;
+    const base =
+      what === 'chunks' ? cachePath(this.#layout, 'cut', chunks as string) : join(this.#layout.extracted, documents);
+    return this.#readers.memo(base).at(lineInSegment(version));
+  }
+
+  /** The line that is exported. The overlay is JSON. */
   line(version: number, overlay: string | null = null): Buffer {
-    const base = join(this.#layout.extracted, this.#partOf(version).documents);
-    const line = this.#readers.memo(base).at(lineInSegment(version));
-    // Most overlays only repeat the coverage, with which the line ends.
-    if (!overlay || line.subarray(-overlay.length).toString() === `,${overlay.slice(1)}`) return line;
-    return Buffer.from(jsonLine({ ...JSON.parse(line.toString()), ...JSON.parse(overlay) }));
+    const line = this.stored('documents', version);
+    return overlay ? overlaid(line, fieldsOf(overlay)) : line;
   }
 
   document(version: number, overlay: string | null = null): Document {
-    return { ...JSON.parse(this.line(version).toString()), ...JSON.parse(overlay ?? '{}') };
+    return { ...JSON.parse(this.line(version).toString()), ...fieldsOf(overlay ?? '{}') };
   }
 
   chunks(version: number, source: string): Chunk[] {
-    const base = cachePath(this.#layout, 'cut', this.#partOf(version).chunks as string);
-    const chunks: Chunk[] = JSON.parse(this.#readers.memo(base).at(lineInSegment(version)).toString());
+    const chunks: Chunk[] = JSON.parse(this.stored('chunks', version).toString());
     return chunks.map((chunk) => Object.assign(chunk, { source }));
-  }
-
-  #partOf(version: number): Part {
-    return this.#parts.get(segmentOf(version)) as Part;
   }
 }

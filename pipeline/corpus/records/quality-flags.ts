@@ -12,6 +12,8 @@ export const QUALITY_FLAGS = [
   'unpunctuated-lines',
   'repeated-lines',
   'repeated-phrases',
+  'few-sentences',
+  'curly-brackets',
   'placeholder',
   'garbled',
   'unread-pages',
@@ -21,3 +23,23 @@ export const QUALITY_FLAGS = [
 ] as const;
 
 export type QualityFlag = (typeof QUALITY_FLAGS)[number];
+
+/** What `--drop-flags` also takes: the flags for the rules of one paper, or all. */
+// biome-ignore format: a table
+export const FLAG_GROUPS = {
+  gopher: [
+    'few-words', 'many-words', 'word-length', 'symbols', 'non-alphabetic', 'no-stop-words', 'bullet-lines',
+    'ellipsis-lines', 'repeated-lines', 'repeated-phrases',
+  ],
+  c4: ['few-sentences', 'curly-brackets', 'placeholder'],
+  fineweb: ['short-lines', 'unpunctuated-lines', 'repeated-lines'],
+  all: QUALITY_FLAGS,
+} as const satisfies Record<string, readonly QualityFlag[]>;
+
+export type FlagGroup = keyof typeof FLAG_GROUPS;
+
+export function flagsIn(names: readonly (QualityFlag | FlagGroup)[]): QualityFlag[] {
+  return [
+    ...new Set(names.flatMap((name) => (name in FLAG_GROUPS ? FLAG_GROUPS[name as FlagGroup] : (name as QualityFlag)))),
+  ];
+}

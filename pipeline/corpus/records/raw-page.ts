@@ -15,6 +15,8 @@ export interface RawPage {
   headers: Headers;
   /** Without any content or transfer encoding. */
   body: Buffer;
+  /** For a row or record with a URL of its own: the `file:` URL of the config file's path that it came from. */
+  origin?: string;
 }
 
 const PLAIN_TYPE = /^text\/(?:x-)?(?:plain|markdown|mdx|rst|prs\.fallenstein|asciidoc)\b|^application\/x-ipynb/i;

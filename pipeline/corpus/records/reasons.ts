@@ -30,6 +30,14 @@ export const REASONS = {
     title: 'Not a public address',
     advice: '`corpusmill recrawl --allow-net CIDR` lets the crawler dial a private range.',
   },
+  'blocked-domain': {
+    stage: 'crawl',
+    status: 'rejected',
+    meaning: 'is on a domain of [`--block-domains`](training-data.md#blocked-domains)',
+    title: 'On a blocked domain',
+    advice:
+      'The detail names the list. Take the domain off it, or lift all lists with `corpusmill filter --unset block-domains`.',
+  },
   'out-of-scope': {
     stage: 'crawl',
     status: 'rejected',
@@ -236,6 +244,14 @@ export const REASONS = {
     advice:
       "The detail names the filter. Change a plug-in's filter, or go without plug-ins by `corpusmill filter --unset plugin`.",
   },
+  score: {
+    stage: 'filter',
+    status: 'fetched',
+    meaning: 'has a [score](filters.md#scores-and-thresholds) that `--require` rules out',
+    title: 'Misses a threshold',
+    advice:
+      '`corpusmill sample --reason score` shows some. Change `--require`, or keep them all with `corpusmill filter --unset require`.',
+  },
   contaminated: {
     stage: 'dedup',
     status: 'fetched',
@@ -257,6 +273,20 @@ export const REASONS = {
     meaning: 'reaches `--threshold` with such a document',
     title: 'Nearly a copy',
     advice: '`corpusmill dedup --threshold J` with a higher J, up to 1, keeps more of these.',
+  },
+  'bridges-splits': {
+    stage: 'dedup',
+    status: 'fetched',
+    meaning: 'would put near copies into two [splits](training-data.md#splits)',
+    title: 'Would leak between splits',
+    advice: 'Its near copies were given their splits for good. Other shares in `--split` deal all documents anew.',
+  },
+  'over-budget': {
+    stage: 'dedup',
+    status: 'fetched',
+    meaning: "does not fit into its source's [`--budget`](training-data.md#budgets)",
+    title: "Over its source's budget",
+    advice: 'Raise `--budget`, or keep them all with `corpusmill export --unset budget`.',
   },
 } satisfies Record<string, ReasonDeclaration>;
 

@@ -95,6 +95,18 @@ export function learnFurniture(pages: Passage[][]): string[] {
   return [...new Set(keys)].sort();
 }
 
+/** The repeated ones. But an item among items that stay is one of them, such as the salt in every recipe. */
+export function outsideMixedLists(passages: Passage[], isRepeated: (passage: Passage) => boolean): Passage[] {
+  const mixed = new Set(passages.flatMap((passage) => (isRepeated(passage) ? [] : (passage.list ?? []))));
+  return passages.filter((passage) => isRepeated(passage) && (passage.isLink || !mixed.has(passage.list ?? -1)));
+}
+
+/** What was found, or none if the page would be left with nothing but headings. */
+export function unlessAll(passages: Passage[], found: Passage[]): Passage[] {
+  const taken = new Set(found);
+  return passages.some((passage) => passage.kind !== 'heading' && !taken.has(passage)) ? found : [];
+}
+
 /** The passages of a page that are furniture. None if the page has nothing else. */
 export function furnitureIn(passages: Passage[], keys: ReadonlySet<string>): Passage[] {
   const contents = keys.has(HABITS.entry) ? contentsOf(passages) : null;
@@ -103,9 +115,7 @@ export function furnitureIn(passages: Passage[], keys: ReadonlySet<string>): Pas
     (contents?.has(passage) || keys.has(passage.kind === 'languages' ? HABITS.languages : passageKey(passage.wording)));
   const sections = sectionsOf(passages);
   const found = sections.flatMap(({ heading, body }, at) => {
-    // An item among items that stay is one of them, such as the salt in every recipe.
-    const mixed = new Set(body.flatMap((passage) => (isFurniture(passage) ? [] : (passage.list ?? []))));
-    const own = body.filter((passage) => isFurniture(passage) && (passage.isLink || !mixed.has(passage.list ?? -1)));
+    const own = outsideMixedLists(body, isFurniture);
     if (!heading || heading.level === 1 || own.length === 0 || own.length < body.length) return own;
     // The heading of a menu goes with it.
     const isMenu = own.every(({ isLink }) => isLink) && !(Number(sections[at + 1]?.heading?.level) > heading.level);
@@ -113,6 +123,5 @@ export function furnitureIn(passages: Passage[], keys: ReadonlySet<string>): Pas
     // A section that readers can link to, or that stands between others, is the page's own though many have the same.
     return heading.hasAnchor || at < sections.length - 1 ? [] : own;
   });
-  const taken = new Set(found);
-  return passages.some((passage) => passage.kind !== 'heading' && !taken.has(passage)) ? found : [];
+  return unlessAll(passages, found);
 }

@@ -3,7 +3,7 @@ import type { Layout } from '../files/layout.ts';
 import type { Failure } from '../records/reasons.ts';
 import type { Convert } from './converter.ts';
 
-export type UnitName = 'extract' | 'learn' | 'match' | 'search' | 'shard';
+export type UnitName = 'extract' | 'learn' | 'lines' | 'match' | 'search' | 'scatter' | 'shard' | 'tokens';
 
 /** The tasks that answer with a value. */
 export type LocalTask = 'seal' | 'index' | 'push';

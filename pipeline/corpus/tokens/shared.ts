@@ -5,7 +5,14 @@ import { writeAtomic } from '../files/atomic.ts';
 import { cachePath, keepCached } from '../files/cache.ts';
 import { readChecked } from '../files/checksum.ts';
 import type { Layout } from '../files/layout.ts';
-import { type CountTokens, loadTokenizer, readTokenizerFile, type Tokenizer } from './load.ts';
+import {
+  type CountTokens,
+  type Encode,
+  loadEncoder,
+  loadTokenizer,
+  readTokenizerFile,
+  type Tokenizer,
+} from './load.ts';
 
 const copyPath = (layout: Layout, key: string): string => cachePath(layout, 'count', key);
 
@@ -18,4 +25,8 @@ export async function shareTokenizer(layout: Layout, tokenizer: Tokenizer | null
 
 export function loadShared(layout: Layout, key: string): Promise<CountTokens> {
   return loadTokenizer({ key, path: copyPath(layout, key) }, readChecked);
+}
+
+export function loadSharedEncoder(layout: Layout, key: string): Promise<Encode> {
+  return loadEncoder({ key, path: copyPath(layout, key) }, readChecked);
 }

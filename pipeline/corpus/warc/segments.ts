@@ -53,6 +53,7 @@ export async function* readSegment(layout: Layout, id: number): AsyncGenerator<R
       kind: fields['corpusmill-kind'],
       headers: response?.headers ?? { 'content-type': fields['content-type'] },
       body: response?.body ?? block,
+      origin: fields['corpusmill-origin'],
     };
   }
 }

@@ -65,6 +65,7 @@ function recordOf(page: RawPage, status: number | null): Buffer {
     `WARC-Block-Digest: ${digest}`,
     `WARC-Payload-Digest: ${status === null ? digest : digestOf(page.body)}`,
     `Corpusmill-Kind: ${page.kind}`,
+    ...(page.origin ? [`Corpusmill-Origin: ${page.origin}`] : []),
     `Content-Type: ${status === null ? page.headers['content-type'] : 'application/http; msgtype=response'}`,
     `Content-Length: ${block.length}`,
   ];

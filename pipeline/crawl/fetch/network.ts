@@ -1,3 +1,4 @@
+import { blockerOf } from '../../corpus/blocklists/lookup.ts';
 import type { Notify } from '../../corpus/run/notices.ts';
 import { Cookies } from '../../web/client/cookies.ts';
 import { bindHeaders } from '../../web/client/headers.ts';
@@ -45,6 +46,7 @@ export async function openNetwork(run: CrawlRun, state: State, signal: AbortSign
     lingerMs: LINGER_MS,
     scriptSignIn: async (html) => (await import('../../extract/html/script-signs.ts')).scriptSignIn(html),
     cookies: () => cookies,
+    blocker: blockerOf(run.layout, options.blocklists),
     notice,
     onPause(hostQueue, until) {
       // If the database is failing, the next commit says so.

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { type Blocker, blockerOf } from '../../corpus/blocklists/lookup.ts';
 import { renderRules } from '../../options/rendering.ts';
 import type { CrawlRun } from '../context.ts';
 import { restraintOf } from '../seeds/access.ts';
@@ -15,6 +16,7 @@ const SETTLED_URLS = 50_000;
 export class Discovery {
   readonly #scope: Scope;
   readonly #pass: CrawlPass;
+  readonly #blocker: Blocker;
   readonly #rules: Omit<LinkRules, 'scope' | 'isSettled'>;
   /** The depth at which each recent URL was linked. Most links are the same menu again, and need no database lookup. */
   readonly #settled = new LRUCache<string, number>({ max: SETTLED_URLS });
@@ -23,6 +25,7 @@ export class Discovery {
   constructor(run: CrawlRun, scope: Scope, pass: CrawlPass, { fresh }: { fresh: boolean }) {
     this.#scope = scope;
     this.#pass = pass;
+    this.#blocker = blockerOf(run.layout, run.options.blocklists);
     const ruleAt = renderRules(run.sites);
     const isRendered = (url: string): boolean => ruleAt(url) !== null;
     this.#rules = { restraint: restraintOf(run), sitemaps: run.options.sitemaps, isRendered, fresh };
@@ -50,7 +53,7 @@ export class Discovery {
     const hostQueues = new Set<string>();
     for (const link of links) {
       const known = pages.get(link.url) ?? stored.get(link.url);
-      const page = mergeLink(known, link, this.#pass);
+      const page = mergeLink(known, link, this.#pass, this.#blocker(link.url) !== undefined);
       if (page === known) continue;
       pages.set(page.url, page);
       if (page.queued !== null) hostQueues.add(page.host_queue);

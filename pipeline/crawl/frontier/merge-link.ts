@@ -55,7 +55,7 @@ function suggestsChange(page: PageRow, link: Link): boolean {
 }
 
 /** A page as it stands after one more link to it. Gives `known` itself if the link adds nothing. */
-export function mergeLink(known: PageRow | undefined, link: Link, pass: CrawlPass): PageRow {
+export function mergeLink(known: PageRow | undefined, link: Link, pass: CrawlPass, isBlocked = false): PageRow {
   const isSeed = link.via === null;
   if (known && (known.status === 'forgotten' || (known.source !== null && !isSeed))) return known;
   const copy = known
@@ -78,8 +78,8 @@ export function mergeLink(known: PageRow | undefined, link: Link, pass: CrawlPas
   if (link.address !== null && page.url !== page.seed && link.via !== page.url) page.via ??= link.via;
   page.lastmod = link.lastmod ?? page.lastmod;
   const since = page.queued ?? pass.startedAt;
-  if (link.pruned) {
-    Object.assign(page, barred('pruned'));
+  if (link.pruned || isBlocked) {
+    Object.assign(page, barred(link.pruned ? 'pruned' : 'blocked'));
   } else if (page.status === 'pending' && page.depth <= link.maxDepth) {
     Object.assign(page, enqueued(since, isSeed || link.hops > 0 ? PRIORITY.urgent : page.priority));
   } else if (isDue && (pass.nightly || page.status !== 'fetched')) {

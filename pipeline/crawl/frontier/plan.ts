@@ -1,5 +1,7 @@
+import { blockerOf } from '../../corpus/blocklists/lookup.ts';
 import { fileUrl } from '../../corpus/files/layout.ts';
 import { sha256 } from '../../corpus/records/document.ts';
+import type { Bar } from '../../corpus/records/page-list.ts';
 import { publishedUrl, withoutLogin } from '../../corpus/urls/credentials.ts';
 import { formatsWith } from '../../formats/detect.ts';
 import { siteTable } from '../../options/sites.ts';
@@ -56,15 +58,22 @@ async function syncSeeds(run: CrawlRun, state: State, pass: CrawlPass, urls: str
   }
 }
 
-/** Bars the known pages that today's scope and `--prune` shut out, and frees the others. */
+/** Gives the bar on a page within the scope, if it has one. */
+function barFinder({ layout, options, sites }: CrawlRun): (url: string) => Bar | null {
+  const [prunedBy, blocker] = [sites.globMatcher('prune'), blockerOf(layout, options.blocklists)];
+  return (url) => (prunedBy(url) ? 'pruned' : blocker(url) ? 'blocked' : null);
+}
+
+/** Bars the known pages that today's scope, `--prune` and blocklists shut out, and frees the others. */
 async function applyBounds(run: CrawlRun, state: State): Promise<void> {
   const scope = await Scope.load(state, run.sites);
+  const barAt = barFinder(run);
   await state.revisePages(
     (eb) => eb.and([eb('source', 'is', null), eb('barred', 'is distinct from', 'removed')]),
     (page) => {
       const hostQueue = scope.hostQueueOf(page.host);
       const isInside = page.listing === 1 || page.url === page.seed || scope.admits(new URL(page.url));
-      const bar = isInside ? (scope.prunedBy(page.url) ? 'pruned' : null) : 'out-of-scope';
+      const bar = isInside ? barAt(page.url) : 'out-of-scope';
       return hostQueue === page.host_queue && bar === page.barred ? null : { host_queue: hostQueue, ...barred(bar) };
     },
   );
@@ -84,7 +93,7 @@ export async function applyConfig(run: CrawlRun, state: State, pass: CrawlPass):
   ];
   // Landings are left to `settleFrontier`: a seed that leads elsewhere for a night must not put its pages out of scope.
   const prunes = siteTable({ ...options, sites: options.sites.map((site) => ({ ...site, landings: [] })) }, ['prune']);
-  await whenChanged(state, 'bounds', [seeds[0], scopes, prunes], () => applyBounds(run, state));
+  await whenChanged(state, 'bounds', [seeds[0], scopes, prunes, ...options.blocklists], () => applyBounds(run, state));
   // Links that left the scope were only counted. With another host or mode, some of them may be inside it.
   const hosts = [...new Set(seeds[0].map((url) => new URL(url).hostname))];
   await whenChanged(state, 'scope', [scopes, hosts], () =>
@@ -151,11 +160,15 @@ export async function settleFrontier(run: CrawlRun, state: State, pass: CrawlPas
   if (sites.list.length === 0) return;
   // A seed's redirect can move known pages to another site, with another depth and other globs to prune.
   await whenChanged(state, 'landings', sites.places(), async () => {
-    const prunedBy = sites.globMatcher('prune');
+    const barAt = barFinder(run);
     await state.revisePages(
-      (eb) => eb.and([eb('source', 'is', null), eb.or([eb('barred', 'is', null), eb('barred', '=', 'pruned')])]),
+      (eb) =>
+        eb.and([
+          eb('source', 'is', null),
+          eb.or([eb('barred', 'is', null), eb('barred', 'in', ['pruned', 'blocked'])]),
+        ]),
       (page) => {
-        const bar = prunedBy(page.url) ? 'pruned' : null;
+        const bar = barAt(page.url);
         return bar === page.barred ? null : barred(bar);
       },
     );

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import type { Config } from '../../corpus/config.ts';
+import { type Config, sitePaths } from '../../corpus/config.ts';
 import { messageOf, UsageError } from '../../corpus/errors.ts';
 import { actualPath, asOnDisk, isInside, type Layout, storedPath } from '../../corpus/files/layout.ts';
 import type { Run } from '../../corpus/run/context.ts';
@@ -26,7 +26,7 @@ export interface NewSources {
 
 /** The seeds as they were given, with their credentials. */
 export function seedAddresses(config: Config): string[] {
-  const sites = config.configFile?.sites.map(({ url, address }) => address ?? url) ?? [];
+  const sites = config.configFile?.sites.flatMap(({ url, path, address }) => (path ? [] : (address ?? url))) ?? [];
   return [...new Set([...config.seeds, ...config.seedFiles.flatMap((file) => file.urls), ...sites])];
 }
 
@@ -49,7 +49,7 @@ function seedPaths(config: Config): string[] {
 
 /** Every stored path that the corpus reads from disk. */
 export function localPaths(config: Config): string[] {
-  return [...new Set([...seedPaths(config), ...config.ingested])];
+  return [...new Set([...seedPaths(config), ...config.ingested, ...sitePaths(config)])];
 }
 
 /** A seeds file may come from someone else, so it reaches only what lies beside it. */
@@ -90,9 +90,10 @@ function givenPaths(layout: Layout, sources: NewSources): string[] {
   });
 }
 
-/** `ingest` reads what it is given. A crawl or recrawl brings every path of the corpus up to date. */
+/** `ingest` reads what it is given, or else the config file's paths. A crawl or recrawl brings every path of the corpus up to date. */
 export function pathsToRead({ layout, config }: Run, command: string, sources: NewSources): string[] {
-  return [...new Set(command === 'ingest' ? givenPaths(layout, sources) : localPaths(config))];
+  if (command !== 'ingest') return localPaths(config);
+  return sources.paths?.length ? [...new Set(givenPaths(layout, sources))] : sitePaths(config);
 }
 
 /** The configuration with new sources added and, if `reread`, with its seeds files as they are now. Changes nothing on disk. */

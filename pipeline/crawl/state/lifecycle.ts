@@ -43,6 +43,7 @@ const BARS: Record<Bar, Failure> = {
   removed: { reason: 'out-of-scope', detail: 'its seed was removed' },
   'out-of-scope': { reason: 'out-of-scope', detail: 'outside the present --scope' },
   pruned: { reason: 'pruned', detail: 'matches --prune' },
+  blocked: { reason: 'blocked-domain', detail: 'is in a list of --block-domains' },
 };
 
 /**

@@ -39,7 +39,9 @@ function optOutsOf({ opt_outs, later_opt_outs, stated }: Published): string[] | 
 }
 
 function entryOf(page: Published, sites: Sites<'depth'>, down: ReadonlyMap<string, number>): PageEntry {
-  const { status, reason, detail } = standingOf(page, sites);
+  // The filter drops blocked pages by the lists themselves, so that a replay can take a domain off.
+  const barred = page.barred === 'blocked' ? null : page.barred;
+  const { status, reason, detail } = standingOf({ ...page, barred }, sites);
   return {
     url: page.url,
     status,
@@ -57,7 +59,7 @@ function entryOf(page: Published, sites: Sites<'depth'>, down: ReadonlyMap<strin
     seed: page.seed,
     address: page.address ?? undefined,
     via: (page.address && page.via) ?? undefined,
-    barred: page.barred ?? undefined,
+    barred: barred ?? undefined,
     source: page.source ?? undefined,
     target: page.target ?? undefined,
     landed: page.landed ?? undefined,

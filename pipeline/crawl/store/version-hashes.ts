@@ -16,11 +16,17 @@ function policyHeadersOf(headers: Headers): [string, string][] {
   return licenses.length > 0 ? [...policy, ['link', licenses.join(', ')]] : policy;
 }
 
-export function bodyHash({ kind, headers, body }: Pick<RawPage, 'kind' | 'headers' | 'body'>): string {
+export function bodyHash({
+  kind,
+  headers,
+  body,
+  origin,
+}: Pick<RawPage, 'kind' | 'headers' | 'body' | 'origin'>): string {
   const relevant = Object.entries(headers).filter(([name]) => isContentHeader(name));
   // A Link header also names scripts and fonts, which change with every release of the site.
   for (const { href, rel } of linksInHeader(headers.link)) if (isCanonical(rel)) relevant.push(['canonical', href]);
   for (const href of rslLinksInHeader(headers.link)) relevant.push(['license', href]);
+  if (origin) relevant.push(['origin', origin]);
   return sha256(`${kind} ${relevant.sort()} ${sha256(body)}`).slice(0, 32);
 }
 

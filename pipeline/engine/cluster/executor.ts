@@ -8,9 +8,12 @@ const POLL_MS = 50;
 const LABELS: Record<UnitName, string> = {
   extract: 'extract a raw segment',
   learn: 'look for repeated passages',
+  lines: "list a part's lines",
   match: 'match parts with a reference',
   search: 'search a part for benchmarks',
+  scatter: 'unpack a part for the shuffle',
   shard: 'write an export shard',
+  tokens: 'write token files',
 };
 
 export type UnitQueue = JobQueue<UnitJob, LimitExceeded | null>;

@@ -31,7 +31,7 @@ export interface UnitJob {
 
 export interface FetchJob {
   /** Without those that say where to connect and what to start: a worker goes by its own. */
-  options: Partial<Options> & Pick<Settings, 'sites' | 'plugins' | 'login'>;
+  options: Partial<Options> & Pick<Settings, 'sites' | 'plugins' | 'login' | 'blocklists'>;
   needsProxy: boolean;
   pass: CrawlPass;
   hostQueues: string[];

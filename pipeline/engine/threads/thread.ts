@@ -28,9 +28,12 @@ Buffer.poolSize = 2 ** 17;
 const UNITS: Record<UnitName, () => Promise<Unit<never>>> = {
   extract: async () => (await import('../../visit/unit.ts')).visitPart,
   learn: async () => (await import('../../extract/repeats/learn-unit.ts')).learnHosts,
+  lines: async () => (await import('../../visit/lines/census-unit.ts')).takeCensus,
   match: async () => (await import('../../dedup/against/match-unit.ts')).matchParts,
   search: async () => (await import('../../dedup/contamination/search-unit.ts')).searchPart,
+  scatter: async () => (await import('../../export/scatter.ts')).scatterPart,
   shard: async () => (await import('../../export/shard-unit.ts')).writeShard,
+  tokens: async () => (await import('../../export/tokens/unit.ts')).writeTokens,
 };
 
 /** Beside the units, the tasks that answer with a value, and so never go to another machine. */

@@ -25,6 +25,8 @@ export interface Announced {
   id: string;
   digest: string | null;
   record?: string | null;
+  source?: string | null;
+  split?: string | null;
 }
 
 function ofDocument({ op, ...document }: Change): Announced {
@@ -34,6 +36,8 @@ function ofDocument({ op, ...document }: Change): Announced {
     id: document.id,
     digest: whole && digestOf(whole),
     record: whole?.warc_record_id ?? null,
+    source: whole?.source ?? null,
+    split: whole?.split ?? null,
   };
 }
 

@@ -1,12 +1,6 @@
 import type { Words } from './words.ts';
 
-/**
- * Gopher's limits (table A1) on the share of characters in repeated n-grams, by n. Up to 4 words they are for the most
- * frequent n-gram, and from 5 for all repeats together.
- */
-const LIMITS = [0, 0, 0.2, 0.18, 0.16, 0.15, 0.14, 0.13, 0.12, 0.11, 0.1];
-/** Code and tables repeat themselves far more than prose. They must be almost nothing but repeats. */
-export const LOOSE_LIMITS = [0, 0, Infinity, Infinity, Infinity, 0.85];
+/** Up to this length Gopher measures the most frequent n-gram, and from the next all repeats together. */
 const LONGEST_TOP_GRAM = 4;
 
 const tablesOf = (capacity: number): Int32Array[] => Array.from({ length: 5 }, () => new Int32Array(capacity));
@@ -14,10 +8,11 @@ const tablesOf = (capacity: number): Int32Array[] => Array.from({ length: 5 }, (
 let tables = tablesOf(2 ** 12);
 
 /**
- * Whether repeated n-grams exceed one of the limits. Each round counts the n-grams of one length in a hash table. An
+ * By n, the share of characters in repeated n-grams. Each round counts the n-grams of one length in a hash table. An
  * n-gram can repeat only where its first n - 1 words do, so only those positions go on to the next round.
  */
-export function repeatsPhrases({ count, hashes, ends }: Words, limits: readonly number[] = LIMITS): boolean {
+export function phraseShares({ count, hashes, ends }: Words, longest = 10): number[] {
+  const shares = new Array<number>(longest + 1).fill(0);
   const capacity = 2 ** Math.ceil(Math.log2(2 * count + 2));
   if (tables[0].length < capacity) tables = tablesOf(capacity);
   const [keys, counts, starts, grams, slots] = tables;
@@ -26,7 +21,7 @@ export function repeatsPhrases({ count, hashes, ends }: Words, limits: readonly 
     grams[start] = hashes[start];
   }
   let candidates = count;
-  for (let n = 2; n < limits.length && candidates > 1; n++) {
+  for (let n = 2; n <= longest && candidates > 1; n++) {
     while (candidates > 0 && starts[candidates - 1] + n > count) candidates--;
     const shift = Math.clz32(2 * candidates + 1);
     const mask = -1 >>> shift;
@@ -50,7 +45,8 @@ export function repeatsPhrases({ count, hashes, ends }: Words, limits: readonly 
         topCharacters = topCount * (ends[start + n] - ends[start]);
       }
     }
-    if ((n <= LONGEST_TOP_GRAM ? topCharacters : repeatedCharacters) > limits[n] * ends[count]) return true;
+    // The copies of the commonest n-gram may overlap.
+    shares[n] = Math.min(1, (n <= LONGEST_TOP_GRAM ? topCharacters : repeatedCharacters) / ends[count]);
     let kept = 0;
     for (let i = 0; i < candidates; i++) {
       if (counts[slots[i]] === 1) continue;
@@ -59,5 +55,5 @@ export function repeatsPhrases({ count, hashes, ends }: Words, limits: readonly 
     }
     candidates = kept;
   }
-  return false;
+  return shares;
 }

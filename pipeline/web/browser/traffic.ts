@@ -239,7 +239,7 @@ export class Traffic {
       this.lacksData ||= isOwn && !isAsset;
       if (failure.reason === 'robots') this.#refusal ??= needed;
       if (isOwn && isPassing(response)) this.ending ??= needed;
-      else if (isOwn && response.failure && failure.reason !== 'pruned') {
+      else if (isOwn && response.failure && failure.reason !== 'pruned' && failure.reason !== 'blocked-domain') {
         this.isPartial ||= this.isReading;
         const message = `Pages of ${new URL(page).host} are rendered without some of their scripts or data: ${failure.detail}.`;
         notice('render-incomplete', message);

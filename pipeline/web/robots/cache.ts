@@ -144,7 +144,8 @@ export class RobotsCache {
     const isEvasion = typeof answer !== 'string' && 'evasion' in answer;
     const text = isEvasion ? (before ?? (await this.recall?.(origin, answer.evasion)) ?? null) : answer;
     if (text !== null && typeof text !== 'string') {
-      if (text.reason === 'blocked-address') return text;
+      if (text.reason === 'blocked-address' || (text.reason === 'blocked-domain' && this.#pacer.isBlocked(origin)))
+        return text;
       const reason = text.reason === 'timeout' || text.reason === 'network-error' ? text.reason : 'http-error';
       return { reason, detail: `robots.txt could not be read: ${text.detail}` };
     }

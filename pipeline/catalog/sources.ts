@@ -1,9 +1,10 @@
-import type { CatalogRun } from '../catalog/catalog.ts';
-import { hostOf } from '../catalog/facets.ts';
 import type { Config } from '../corpus/config.ts';
 import { fileUrl } from '../corpus/files/layout.ts';
 import type { PageEntry } from '../corpus/records/page-list.ts';
 import { publishedUrl } from '../corpus/urls/credentials.ts';
+import { closestFolder } from '../corpus/urls/folders.ts';
+import type { CatalogRun } from './catalog.ts';
+import { hostOf } from './facets.ts';
 
 // Which source a page belongs to: that of the seed or the ingested path which is closest to it.
 
@@ -25,8 +26,10 @@ function placesIn(config: Config): Places {
   for (const { path, paths } of config.seedFiles)
     for (const own of paths) places.set(fileUrl(own), nameOf(path) ?? own);
   for (const path of config.ingested) places.set(fileUrl(path), nameOf(path) ?? path);
+  const all = config.configFile?.sites ?? [];
+  for (const { url, path, name } of all) if (path) places.set(url, nameOf(path) ?? name ?? path);
 
-  const sites = config.configFile?.sites ?? [];
+  const sites = all.filter(({ path }) => !path);
   if (Object.keys(config.sources).length === 0 && !sites.some(({ name }) => name)) return places;
   const seeds = [
     ...config.seeds.map(publishedUrl).map((url) => ({ url, name: nameOf(url) })),
@@ -45,10 +48,8 @@ function placesIn(config: Config): Places {
 }
 
 function nameAt(places: Places, place: string): string | undefined {
-  const closest = ancestorsOf(place).find((own) => places.has(own));
-  if (closest !== undefined || !place.startsWith('file:')) return places.get(closest ?? '');
-  // The path of a file does not begin with those of the folders around the corpus.
-  return ['.', '..', '../..', '../../..'].map((path) => places.get(fileUrl(path))).find(Boolean);
+  if (place.startsWith('file:')) return closestFolder(places, place);
+  return places.get(ancestorsOf(place).find((own) => places.has(own)) ?? '');
 }
 
 const known = new WeakMap<Config, Places>();
@@ -74,10 +75,11 @@ export function noteSources({ catalog, config }: CatalogRun): void {
   const losing = changed.flatMap(
     (place) => nameAt(before, place) ?? (place.startsWith('file:') ? [] : place.split('/', 1)[0]),
   );
-  if (losing.length === 0) return;
+  // A page that is no candidate has its source only in its `kind`. Those of a removed path have had none.
   catalog.run(
     `insert or ignore into undecided select url from pages
-    where source in (select value from json_each(?)) or entry ->> 'seed' is not null`,
+    where source in (select value from json_each(?)) or iif(?, source is null or entry ->> 'seed' is not null, source is null and entry ->> 'barred' = 'removed')`,
     JSON.stringify([...new Set(losing)]),
+    losing.length,
   );
 }
