@@ -56,7 +56,7 @@ const { values } = parseArgs({
 const missing = MANUALS.filter(({ folder }) => !existsSync(join(DOCS, folder)));
 if (missing.length > 0) {
   console.error(`First run: apt-get install ${missing.map(({ debianPackage }) => debianPackage).join(' ')}`);
-  console.error('usage: npm run bench:chunks -- [--chunk N] [--edits N] [--worst N]');
+  console.error('usage: npm run bench -- chunks [--chunk N] [--edits N] [--worst N]');
   process.exit(2);
 }
 const size = { chunk: Number(values.chunk), chunkOverlap: 0 };

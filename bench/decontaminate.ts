@@ -1,8 +1,9 @@
 // Plants a benchmark's items in generated documents, and times the run with --decontaminate beside one without.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { RunResult } from '../pipeline/index.ts';
 import { prose, writeRows } from './support/generate.ts';
-import { corpusmill, median, requireEqual, scratch, show, stagesOf } from './support/measure.ts';
+import { corpusmill, type Measured, median, requireEqual, scratch, show, stagesOf } from './support/measure.ts';
 
 const documents = Number(process.argv[2] ?? 100_000);
 const rounds = Number(process.argv[3] ?? 3);
@@ -61,7 +62,7 @@ const rows = Array.from({ length: items }, (_, id) => JSON.stringify({ id, quest
 rows.push(...repeated.map(({ id, question }) => JSON.stringify({ id, question })));
 writeFileSync(join(folder, 'benchmark.jsonl'), rows.join('\n'));
 
-const runs: Record<'without' | 'with', Awaited<ReturnType<typeof corpusmill>>[]> = { without: [], with: [] };
+const runs: Record<'without' | 'with', Measured<RunResult>[]> = { without: [], with: [] };
 for (let round = 0; round < rounds; round++) {
   const ingest = ['ingest', join(folder, 'rows.jsonl')];
   runs.without.push(await corpusmill([...ingest, '--corpus', `without-${round}`], folder));

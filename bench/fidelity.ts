@@ -29,7 +29,7 @@ const sites = SITES.filter(
 );
 if (sites.length === 0) {
   console.error('No such generator.');
-  console.error('usage: npm run bench:fidelity -- [GENERATOR...] [--strip-repeats] [--worst N] [--release FOLDER]');
+  console.error('usage: npm run bench -- fidelity [GENERATOR...] [--strip-repeats] [--worst N] [--release FOLDER]');
   process.exit(2);
 }
 

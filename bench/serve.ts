@@ -1,4 +1,4 @@
-// Usage: npm run bench:serve [-- SECONDS]. It exits 1 if a check fails. The sites are on 127.0.0.2 to 127.0.0.5.
+// Usage: npm run bench -- serve [SECONDS]. It exits 1 if a check fails. The sites are on 127.0.0.2 to 127.0.0.5.
 import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';

@@ -1,5 +1,5 @@
 // Lists the pages that are taken for walls, and compares the CPU time of that check with that of the link scan.
-// Usage: npm run bench:walls -- FOLDER…, where each folder has .html or .warc.gz files.
+// Usage: npm run bench -- walls FOLDER…, where each folder has .html or .warc.gz files.
 
 import { createReadStream, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';

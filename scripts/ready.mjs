@@ -17,6 +17,6 @@ if (modified('node_modules/.package-lock.json') < modified('package-lock.json'))
   run('npm ci --include=dev --ignore-scripts --no-audit --no-fund');
 }
 const built = modified('dist/.built');
-if (readdirSync('pipeline', { recursive: true }).some((name) => modified(join('pipeline', name)) > built)) {
-  run('node scripts/build.mjs');
-}
+const sources = readdirSync('pipeline', { recursive: true }).map((name) => join('pipeline', name));
+// The build holds copies of packages, so new versions of those outdate it too.
+if ([...sources, 'package-lock.json'].some((path) => modified(path) > built)) run('node scripts/build.mjs');

@@ -1,9 +1,8 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import type { RunResult } from '../../pipeline/index.ts';
 
@@ -16,7 +15,7 @@ export interface Measured<T> {
   /** With that of the processes that it has waited for. */
   cpuSeconds: number;
   peakMiB: number;
-  /** The last line that the program printed, as JSON. */
+  /** What the program printed. */
   result: T;
 }
 
@@ -27,22 +26,47 @@ export function scratch(): string {
   return folder;
 }
 
-/** Runs a program under GNU time, which knows its peak resident memory. */
-export async function measure<T>(command: string[], cwd: string): Promise<Measured<T>> {
+export interface Running {
+  child: ChildProcessWithoutNullStreams;
+  /** Its `result` is all of the standard output. It rejects unless the status is 0. */
+  ended: Promise<Measured<string>>;
+}
+
+/** Starts a program under GNU time, which knows its peak resident memory. */
+export function start(command: string[], cwd: string, env = process.env): Running {
   const report = join(cwd, 'peak.txt');
-  const start = performance.now();
-  const child = spawn('/usr/bin/time', ['--format=%M %U %S', `--output=${report}`, ...command], { cwd });
-  const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
-  const seconds = (performance.now() - start) / 1000;
-  if (status !== 0) throw new Error(`${command.slice(0, 3).join(' ')} ended with ${status}:\n${stderr.slice(-2000)}`);
-  const result = JSON.parse(stdout.trim().split('\n').at(-1) as string);
-  const [peak, user, system] = readFileSync(report, 'utf8').split(' ').map(Number);
-  return { seconds, cpuSeconds: user + system, peakMiB: peak / 1024, result };
+  const began = performance.now();
+  const child = spawn('/usr/bin/time', ['--format=%M %U %S', `--output=${report}`, ...command], { cwd, env });
+  let [stdout, stderr] = ['', ''];
+  child.stdout.setEncoding('utf8').on('data', (part: string) => {
+    stdout += part;
+  });
+  child.stderr.setEncoding('utf8').on('data', (part: string) => {
+    stderr = (stderr + part).slice(-2000);
+  });
+  const ended = once(child, 'close').then(([status]) => {
+    const seconds = (performance.now() - began) / 1000;
+    if (status !== 0) throw new Error(`${command.slice(0, 3).join(' ')} ended with ${status}:\n${stderr}`);
+    const [peak, user, system] = readFileSync(report, 'utf8').split(' ').map(Number);
+    return { seconds, cpuSeconds: user + system, peakMiB: peak / 1024, result: stdout };
+  });
+  return { child, ended };
+}
+
+/** Runs a program whose last line is JSON. */
+export async function measure<T>(command: string[], cwd: string): Promise<Measured<T>> {
+  const run = await start(command, cwd).ended;
+  return { ...run, result: JSON.parse(run.result.trim().split('\n').at(-1) as string) };
 }
 
 /** `release` is the folder of another build than this one. */
-export function corpusmill(words: string[], cwd: string, release?: string): Promise<Measured<RunResult>> {
-  return measure([process.execPath, release ? join(release, 'dist/cli/main.js') : CLI, ...words, '--json'], cwd);
+export const commandOf = (release?: string): string[] => [
+  process.execPath,
+  release ? join(release, 'dist/cli/main.js') : CLI,
+];
+
+export function corpusmill<T = RunResult>(words: string[], cwd: string, release?: string): Promise<Measured<T>> {
+  return measure([...commandOf(release), ...words, '--json'], cwd);
 }
 
 export function median<T extends { seconds: number }>(runs: T[]): T {

@@ -72,10 +72,6 @@ function builtAt(commit: string): string {
   return release;
 }
 
-/** The baseline for extraction, where there is no peer. */
-export const FIRST_RELEASE = '8c3e6dc';
-export const firstRelease = (): string => builtAt(FIRST_RELEASE);
-
-/** The baseline for whole commands. CORPUSMILL_BASELINE may name a copy of it that is built already. */
+/** The release that is compared with. CORPUSMILL_BASELINE may name a copy of it that is built already. */
 export const BASELINE = '01e8b1d';
 export const baseline = (): string => resolve(process.env.CORPUSMILL_BASELINE ?? builtAt(BASELINE));

@@ -1,4 +1,4 @@
-// What `bench:fidelity` needs of a site, be it a folder of files or a running server.
+// What `bench/fidelity.ts` needs of a site, be it a folder of files or a running server.
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { extname, join } from 'node:path';
 import { decodeText } from '../../pipeline/corpus/records/raw-page.ts';

@@ -4,7 +4,7 @@ import { readConfig } from '../corpus/config.ts';
 import { UsageError } from '../corpus/errors.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { jsonLine } from '../corpus/files/lines.ts';
-import type { Chunk } from '../corpus/records/chunk.ts';
+import { chunkIdIn } from '../corpus/records/chunk-line.ts';
 import type { Document } from '../corpus/records/document.ts';
 import { isExtracted } from '../corpus/records/documents-file.ts';
 import { findInExportedFiles } from '../corpus/records/exported.ts';
@@ -104,16 +104,17 @@ export function* chunksAfter(catalog: Catalog, after: number): Generator<LogEntr
   const rows = `select own.position, own.id, url, own.digest, ${PLACE}
     from chunks_log as own left join documents_log as log using (url) where own.position > ? order by own.position`;
   // The chunks of a document lie side by side.
-  let last = { current: -1, chunks: new Map<string, Chunk>() };
+  let last = { current: -1, chunks: new Map<string, Buffer>() };
   for (const { position, id, url, digest, current, source, is_there } of catalog.each<Row>(rows, after)) {
     if (digest === null) {
       yield { position, op: 'delete', line: Buffer.from(jsonLine({ id, document_id: idOf(url), url })) };
       continue;
     }
     if (is_there && last.current !== current)
-      last = { current, chunks: new Map(reader.chunks(current, source).map((chunk) => [chunk.id, chunk])) };
-    if (!last.chunks.has(id)) throw outOfStep(catalog);
-    yield { position, op: 'upsert', line: Buffer.from(jsonLine(last.chunks.get(id))) };
+      last = { current, chunks: new Map(reader.chunkLines(current, source).map((line) => [chunkIdIn(line), line])) };
+    const line = last.chunks.get(id);
+    if (!line) throw outOfStep(catalog);
+    yield { position, op: 'upsert', line };
   }
 }
 

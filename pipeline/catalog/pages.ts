@@ -12,9 +12,10 @@ export const AS_RANKED = 'rank, length(url), url';
 
 /**
  * A document's lot, for a query with `versions`. Splits, budgets and the shuffle draw by it. A file's URL depends on where
- * the corpus lies, so its text counts instead.
+ * the corpus lies, so its text counts instead, with the lines that it may lose.
  */
-export const LOT = "iif(versions.url like 'file:%', substr(content_hash, 1, 32), document_id)";
+export const LOT = `iif(versions.url like 'file:%',
+  substr(coalesce(versions.remarks ->> 'unstripped', content_hash), 1, 32), document_id)`;
 
 /** The version that the export cites for `own`: the first since which its page has given the same Document. */
 export const citedFor = (own: string): string => `(

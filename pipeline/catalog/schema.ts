@@ -48,6 +48,8 @@ export interface Remarks extends Check {
   /** See `carriedIn`. */
   carried?: Record<string, number>;
   pluginCalls?: PluginCall[];
+  /** As in `Findings`. */
+  unstripped?: string;
 }
 
 /** A page as the crawl has listed it. */
@@ -111,7 +113,7 @@ export const NO_OUTCOME =
   '(copy, copy_detail, duplicate_of, similarity, original, note) = (null, null, null, null, null, null)';
 
 export const SCHEMA = `
-  -- Cursors and other single values, as JSON.
+  -- Cursors and other single values, as JSON. A long one is compressed.
   create table settings (name text primary key, value text);
 
   create table parts (segment integer primary key, name text, documents text, signed text, chunks text, tokens text);

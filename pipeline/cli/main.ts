@@ -12,6 +12,11 @@ const V8_FLAGS = [
   // Compiling is a quarter of a short run. These shorten it, and the code is about as fast.
   '--no-turbo-loop-peeling',
   '--max-inlined-bytecode-size-cumulative=400',
+  // Few functions of the extractors are hot enough to repay their compiling, so each must run six times as long first.
+  // Only Node 20 has this flag, and the others would complain of it.
+  ...(process.versions.node.startsWith('20.') ? ['--interrupt-budget=400000'] : []),
+  // A new thread would otherwise collect all of its heap again and again while that grows to its working size.
+  '--initial-old-space-size=64',
 ];
 for (const flag of V8_FLAGS) setFlagsFromString(flag);
 

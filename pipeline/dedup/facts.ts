@@ -2,6 +2,7 @@
 // texts are copies only if they have the same facts in the same places.
 
 import { diffArrays } from 'diff';
+import { codeAt } from '../corpus/parsing/text.ts';
 import { IS, OPPOSITE_PAIRS } from './lexicon.ts';
 import { findStamps } from './stamps.ts';
 import { hashOfWord, MARK_BITS, NEGATING_HASHES, type Tokens } from './tokens.ts';
@@ -21,7 +22,11 @@ const MOST_EDITS = 2000;
 const PERIOD_REACH = 6;
 
 const NOTABLE = IS.fact | IS.sign | IS.character | IS.period | IS.capital | IS.innerCapital;
-const isSpaced = (text: string, start: number, end: number): boolean => text[start - 1] === ' ' && text[end] === ' ';
+const SPACE = 0x20;
+/** `text[at]`, or nothing outside the text. It is quicker for the same reason as `codeAt`. */
+const characterAt = (text: string, at: number): string => String.prototype.charAt.call(text, at);
+const isSpaced = (text: string, start: number, end: number): boolean =>
+  codeAt(text, start - 1) === SPACE && codeAt(text, end) === SPACE;
 
 const ENDS_SENTENCE = /[.!?:\n\t"“„«•]/;
 /** The full stop of "Dr. Smith" ends no sentence. */
@@ -31,11 +36,12 @@ const ABBREVIATION_LETTERS = 2;
 function isOperator(text: string, { kinds, starts, ends, count }: Tokens, at: number): boolean {
   if (at === 0 || text.slice(ends[at - 1], starts[at]).includes('\n')) {
     // At the start of a line it is a bullet, unless something follows at once.
-    if (starts[at + 1] !== ends[at] && text[starts[at]] !== '(') return false;
+    if (starts[at + 1] !== ends[at] && characterAt(text, starts[at]) !== '(') return false;
   }
   const isTerm = (other: number): boolean =>
     other >= 0 && other < count && ((kinds[other] & (IS.number | IS.sign)) !== 0 || ends[other] - starts[other] === 1);
-  const isPrefix = starts[at + 1] === ends[at] && ends[at - 1] !== starts[at] && !'([{'.includes(text[starts[at]]);
+  const isPrefix =
+    starts[at + 1] === ends[at] && ends[at - 1] !== starts[at] && !'([{'.includes(characterAt(text, starts[at]));
   return isTerm(at - 1) || isTerm(at + 1) || isPrefix || ' * - '.includes(text.slice(starts[at] - 1, ends[at] + 1));
 }
 
@@ -43,13 +49,13 @@ function isOperator(text: string, { kinds, starts, ends, count }: Tokens, at: nu
 function isJoined(text: string, { starts, ends, count }: Tokens, at: number): boolean {
   if (at < 0 || at + 1 >= count) return false;
   return starts[at + 1] === ends[at] + 1
-    ? text[ends[at]] === '.'
-    : starts[at + 1] === ends[at] && text[ends[at]] === '(';
+    ? characterAt(text, ends[at]) === '.'
+    : starts[at + 1] === ends[at] && characterAt(text, ends[at]) === '(';
 }
 
 /** Whether a word numbers an item, as in "4(b)" or "(iv)". */
 function isItemLabel(text: string, { starts, ends }: Tokens, at: number): boolean {
-  return text[ends[at]] === ')' && /^(?:[a-z]|[ivx]{2,5})$/.test(text.slice(starts[at], ends[at]));
+  return characterAt(text, ends[at]) === ')' && /^(?:[a-z]|[ivx]{2,5})$/.test(text.slice(starts[at], ends[at]));
 }
 
 function beginsSentence(text: string, { kinds, starts, ends }: Tokens, at: number): boolean {
@@ -60,24 +66,31 @@ function beginsSentence(text: string, { kinds, starts, ends }: Tokens, at: numbe
   return !isAbbreviated && ENDS_SENTENCE.test(gap);
 }
 
+const PREFILTER_SHIFT = 22;
+const mayBeInitial = new Uint8Array(2 ** (32 - PREFILTER_SHIFT));
+
 /** A capital at the start of a sentence proves nothing. Such a word is a name unless something speaks against it. */
 function markInitials(text: string, tokens: Tokens, initials: number[]): void {
   const { hashes, kinds, ends, count } = tokens;
   const unseen = new Set(initials.map((at) => hashes[at]));
+  // A table of the hashes' high bits rules out most words before the slower look-up.
+  mayBeInitial.fill(0);
+  for (const hash of unseen) mayBeInitial[hash >>> PREFILTER_SHIFT] = 1;
   for (let at = 0; at < count && unseen.size > 0; at++)
-    if (!(kinds[at] & IS.capital)) unseen.delete(hashes[at] & ~MARK_BITS);
+    if (mayBeInitial[hashes[at] >>> PREFILTER_SHIFT] && !(kinds[at] & IS.capital))
+      unseen.delete(hashes[at] & ~MARK_BITS);
   for (const at of initials) {
     if (!unseen.has(hashes[at])) continue;
-    const hasNext = at + 1 < count && !(kinds[at + 1] & IS.capital) && text[ends[at]] === ' ';
+    const hasNext = at + 1 < count && !(kinds[at + 1] & IS.capital) && characterAt(text, ends[at]) === ' ';
     if (!hasNext) hashes[at] |= FACT;
-    else if (kinds[at] & IS.inflected || kinds[at + 1] & IS.link || text[ends[at + 1]] === ':')
+    else if (kinds[at] & IS.inflected || kinds[at + 1] & IS.link || characterAt(text, ends[at + 1]) === ':')
       hashes[at] |= UNLIKELY_NAME;
     else hashes[at] |= kinds[at + 1] & IS.predicate ? FACT : LIKELY_NAME;
   }
 }
 
-/** Sets the `MARK_BITS` of a text's tokens. `fetchedAt` tells the time of the visit from other times. */
-export function markFacts(text: string, tokens: Tokens, fetchedAt: string | null): void {
+/** Marks what a token and its neighbours show. Gives the places of the words that have their capital at a sentence's start. */
+function markTokens(text: string, tokens: Tokens): number[] {
   const { hashes, kinds, starts, ends, count } = tokens;
   const initials: number[] = [];
   for (let at = 0; at < count; at++) {
@@ -103,11 +116,14 @@ export function markFacts(text: string, tokens: Tokens, fetchedAt: string | null
     else if (!beginsSentence(text, tokens, at)) hashes[at] |= FACT;
     else if (!(kind & IS.opener)) initials.push(at);
   }
-  markInitials(
-    text,
-    tokens,
-    initials.filter((at) => !(hashes[at] & FACT)),
-  );
+  return initials;
+}
+
+/** Sets the `MARK_BITS` of a text's tokens. `fetchedAt` tells the time of the visit from other times. */
+export function markFacts(text: string, tokens: Tokens, fetchedAt: string | null): void {
+  const { hashes, starts, count } = tokens;
+  const initials = markTokens(text, tokens).filter((at) => !(hashes[at] & FACT));
+  markInitials(text, tokens, initials);
   for (const [start, end] of findStamps(text, fetchedAt))
     for (let at = 0; at < count && starts[at] < end; at++) if (starts[at] >= start) hashes[at] &= ~MARK_BITS;
 }

@@ -10,6 +10,7 @@ import { readChecked } from '../corpus/files/checksum.ts';
 import { FACT, markFacts } from './facts.ts';
 import type { Key } from './key-index.ts';
 import { SIGNATURE_WORDS, sign } from './minhash.ts';
+import { MOST_BYTES_A_WORD, packWords, unpackWords } from './packed-words.ts';
 import type { Subject } from './subject.ts';
 import { keyOf, MARK_BITS, tokenize } from './tokens.ts';
 
@@ -28,7 +29,7 @@ export interface SignedText extends Signature {
   marked: Int32Array;
 }
 
-/** A signature in a file. `start` is where its tokens are. */
+/** A signature in a file. `start` is the byte at which its tokens are. */
 export type Stored = Signature & { base: string; start: number };
 
 /** The MinHash values, the three keys, the length and the start. */
@@ -75,8 +76,9 @@ export class SignedWriter {
     if (text) {
       this.#record.set(text.minhash);
       this.#record.set([...text.words, ...text.facts, ...text.subject, text.length, this.#start], SIGNATURE_WORDS);
-      this.#start += text.length;
-      words.output.write(bytesOf(text.marked));
+      const packed = packWords(text.marked);
+      this.#start += packed.length;
+      words.output.write(packed);
     }
     signatures.output.write(bytesOf(this.#record));
   }
@@ -106,7 +108,9 @@ export class SignedTexts {
   });
 
   signature(base: string, line: number): Stored {
-    return unpack(base, this.#read(signedFiles(base)[1], new Uint32Array(RECORD_WORDS), line * RECORD_WORDS));
+    const [path, record] = [signedFiles(base)[1], new Uint32Array(RECORD_WORDS)];
+    if (this.#read(path, record, line * record.byteLength) < record.byteLength) throw damagedFile(path);
+    return unpack(base, record);
   }
 
   text(base: string, line: number): SignedText {
@@ -115,7 +119,13 @@ export class SignedTexts {
   }
 
   marked({ base, start, length }: Stored): Int32Array {
-    return this.#read(signedFiles(base)[0], new Int32Array(length), start);
+    const [path, bytes] = [signedFiles(base)[0], Buffer.allocUnsafe(length * MOST_BYTES_A_WORD)];
+    const packed = bytes.subarray(0, this.#read(path, bytes, start));
+    try {
+      return unpackWords(packed, length);
+    } catch (error) {
+      throw damagedFile(path, error);
+    }
   }
 
   /** The hash of each token, without the marks. */
@@ -129,9 +139,8 @@ export class SignedTexts {
     this.#descriptors.clear();
   }
 
-  #read<Words extends Int32Array | Uint32Array>(path: string, into: Words, start: number): Words {
-    if (readSync(this.#descriptors.memo(path), into, 0, into.byteLength, start * 4) < into.byteLength)
-      throw damagedFile(path);
-    return into;
+  /** Says how many bytes there were. */
+  #read(path: string, into: Buffer | Uint32Array, start: number): number {
+    return readSync(this.#descriptors.memo(path), into, 0, into.byteLength, start);
   }
 }

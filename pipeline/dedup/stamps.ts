@@ -46,9 +46,23 @@ const COUNTS = new RegExp(
 );
 /** A quick look for what any of those must have. */
 const MAY_COUNT =
-  /\b(?:(?:page)?views|view count|visit(?:s|ors?|as)|hits|reads|aufrufe|vues)\b|\d[km]? (?:times?|\w+ ago)/i;
+  /\b(?:(?:page)?views|view count|visit(?:s|ors?|as)|hits|reads|aufrufe|vues)\b|\d[km]? (?:times?|\w+ ago)/gi;
 
 const TO_THE_SECOND = /\b\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?Z?/g;
+
+/** `COUNTS` is slow and never crosses a line, so it is given only the lines that may have one. */
+function countsIn(text: string): { index: number; 0: string }[] {
+  const counts: { index: number; 0: string }[] = [];
+  let end = 0;
+  for (const { index } of text.matchAll(MAY_COUNT)) {
+    if (index < end) continue;
+    const start = text.lastIndexOf('\n', index) + 1;
+    end = text.indexOf('\n', index) + 1 || text.length;
+    for (const count of text.slice(start, end).matchAll(COUNTS))
+      counts.push({ index: start + count.index, 0: count[0] });
+  }
+  return counts;
+}
 
 /** Where a text has stamps, as pairs of a start and an end. `fetchedAt` is null if that is not known. */
 export function findStamps(text: string, fetchedAt: string | null): [start: number, end: number][] {
@@ -56,7 +70,7 @@ export function findStamps(text: string, fetchedAt: string | null): [start: numb
     Math.abs(Date.parse(`${time.slice(0, 10)}T${time.slice(11, 19)}Z`) - Date.parse(fetchedAt ?? '')) < DAY_MS;
   const stamps = [
     ...[...text.matchAll(TIMES)].filter(([, when]) => TELLS_TIME.test(when)),
-    ...(MAY_COUNT.test(text) ? text.matchAll(COUNTS) : []),
+    ...countsIn(text),
     ...[...text.matchAll(TO_THE_SECOND)].filter(isOfVisit),
   ];
   return stamps.length > MOST_STAMPS ? [] : stamps.map(({ index, 0: stamp }) => [index, index + stamp.length]);

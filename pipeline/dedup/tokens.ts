@@ -1,5 +1,7 @@
 // Cuts a text into tokens: its words, numbers and signs, without its spacing, punctuation and letter case.
 
+import { codeAt } from '../corpus/parsing/text.ts';
+import { codeUnitsOf } from '../corpus/tokens/code-units.ts';
 import type { Key } from './key-index.ts';
 import { IS, kindOfWord, NEGATING_PREFIXES } from './lexicon.ts';
 
@@ -18,6 +20,7 @@ const UNSPACED =
 const SIGNS = /(?![`´\ufffd])[\p{S}%‰#&*/\\@§′″()[\]{}\-‐‑–]/u;
 const VARIANTS: Record<string, string> = { '‐': '-', '‑': '-', '–': '-', '−': '-', '’': "'", '”': '"', ς: 'σ' };
 const PUNCTUATING = /[-*()[\]{}]/;
+const QUOTES = `'"’”`;
 const FNV_OFFSET = 0x811c9dc5 | 0;
 const PRIMES = [0x01000193, 0x2c1b3c6d] as const;
 
@@ -98,18 +101,19 @@ const seen = new Int32Array(4 << SEEN_BITS);
 const isHighSurrogate = (code: number): boolean => code >= 0xd800 && code < 0xdc00;
 const isDigit = (code: number): boolean => code >= 0x30 && code <= 0x39;
 const classAt = (text: string, at: number): number =>
-  at < 0 || at >= text.length ? SEPARATOR : (CHARACTERS[text.charCodeAt(at)] || classify(text.charCodeAt(at))) >>> 16;
+  at < 0 || at >= text.length ? SEPARATOR : (CHARACTERS[codeAt(text, at)] || classify(codeAt(text, at))) >>> 16;
 
 function isSignHere(text: string, at: number): boolean {
-  if (`'"’”`.includes(text[at])) return isDigit(text.charCodeAt(at - 1));
-  if (text[at] === '!') return isDigit(text.charCodeAt(at - 1)) || /[=(\p{L}]/u.test(text[at + 1] ?? '');
-  if (!isDigit(text.charCodeAt(at + 1))) return false;
-  return isDigit(text.charCodeAt(at - 1)) || (text[at] === '.' && [SEPARATOR, SIGN].includes(classAt(text, at - 1)));
+  const mark = text[at];
+  if (QUOTES.includes(mark)) return isDigit(codeAt(text, at - 1));
+  if (mark === '!') return isDigit(codeAt(text, at - 1)) || /[=(\p{L}]/u.test(text[at + 1] ?? '');
+  if (!isDigit(codeAt(text, at + 1))) return false;
+  return isDigit(codeAt(text, at - 1)) || (mark === '.' && [SEPARATOR, SIGN].includes(classAt(text, at - 1)));
 }
 
 function learn(text: string, start: number, end: number, slot: number): void {
   let word = '';
-  for (let at = start; at < end; at++) word += String.fromCharCode(CHARACTERS[text.charCodeAt(at)] & 0xffff);
+  for (let at = start; at < end; at++) word += String.fromCharCode(CHARACTERS[codeAt(text, at)] & 0xffff);
   const isSign = classAt(text, start) >= SIGN;
   seen[slot + 2] = hashOfWord(word);
   seen[slot + 3] = !isSign ? kindOfWord(word) : IS.sign | (PUNCTUATING.test(word) ? IS.punctuating : IS.fact);
@@ -118,23 +122,24 @@ function learn(text: string, start: number, end: number, slot: number): void {
 export function tokenize(text: string): Tokens {
   const tokens = text.length <= USUAL_ROOM ? usual : new Tokens(text.length);
   const { hashes, checks, kinds, starts, ends } = tokens;
+  const units = codeUnitsOf(text);
   let count = 0;
   for (let at = 0, { length } = text; at < length; ) {
     const start = at;
-    let entry = CHARACTERS[text.charCodeAt(at)] || classify(text.charCodeAt(at));
+    let entry = CHARACTERS[units[at]] || classify(units[at]);
     const first = entry >>> 16;
     at++;
     if (first === SEPARATOR || (first === MARK && !isSignHere(text, start))) continue;
     let name = Math.imul(FNV_OFFSET ^ (entry & 0xffff), PRIMES[0]);
     let check = Math.imul(entry & 0xffff, PRIMES[1]);
     if (isHighSurrogate(entry & 0xffff) && at < length) {
-      const low = (CHARACTERS[text.charCodeAt(at)] || classify(text.charCodeAt(at))) & 0xffff;
+      const low = (CHARACTERS[units[at]] || classify(units[at])) & 0xffff;
       [name, check] = [Math.imul(name ^ low, PRIMES[0]), Math.imul(check + low, PRIMES[1])];
       at++;
     }
     let capitals = first === CAPITAL ? IS.capital : 0;
     for (; first <= CAPITAL && at < length; at++) {
-      entry = CHARACTERS[text.charCodeAt(at)] || classify(text.charCodeAt(at));
+      entry = CHARACTERS[units[at]] || classify(units[at]);
       if (entry >>> 16 === CAPITAL) capitals |= IS.innerCapital;
       else if (entry >>> 16 !== LETTER) break;
       name = Math.imul(name ^ (entry & 0xffff), PRIMES[0]);

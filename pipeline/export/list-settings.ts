@@ -6,7 +6,7 @@ export function listSettings({ options, sites, plugins }: Manifest): [name: stri
   const spell = (value: unknown): string => [value].flat().join(', ');
   const spellAll = (own: object): string =>
     Object.entries(own)
-      .map(([name, value]) => `${flagOf(name)}: ${spell(value)}`)
+      .map(([name, value]) => `${flagOf(name)}: ${spell(value) || 'none'}`)
       .join('; ');
   return [
     ...Object.entries(options).map(([name, value]): [string, string] => [`--${flagOf(name)}`, spell(value)]),

@@ -25,8 +25,14 @@ export function inputsOf(config: Config): string[] {
 export function filtersOf({ catalog, options }: CatalogRun): Recipe['filters'] {
   const groups = census(catalog);
   const dropped = dropCounts(groups);
-  const flags = (names: (keyof Options)[]): string =>
-    names.flatMap((name) => (String(options[name] ?? '') === '' ? [] : `--${flagOf(name)} ${options[name]}`)).join(' ');
+  const flags = (names: (keyof Options)[]): string => {
+    const general = names.flatMap((name) =>
+      String(options[name] ?? '') === '' ? [] : `--${flagOf(name)} ${options[name]}`,
+    );
+    const own = names.filter((name) => options.sites.some((site) => name in site.options));
+    // One count is of all that a rule of this kind has dropped, so no single value may stand for it.
+    return own.length > 0 ? `${names.map(flagOf).join(', ')}: as each source has it, under Options` : general.join(' ');
+  };
   // A site of the config file may turn on what the general options leave off.
   const row = (reason: Reason, ...names: (keyof Options)[]): Recipe['filters'] =>
     flags(names) || dropped[reason] ? [[flags(names) || reason, dropped[reason] ?? 0]] : [];

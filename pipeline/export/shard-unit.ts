@@ -64,9 +64,9 @@ export const writeShard: Unit<ShardInput> = async (input, { layout }) => {
     }
   }
   function* chunks(): Generator<[Buffer, object]> {
-    for (const chunk of readPicks(picks, (version, source) => reader.chunks(version, source as string)).flat()) {
+    for (const line of readPicks(picks, (version, source) => reader.chunkLines(version, source as string)).flat()) {
       totals.rows++;
-      yield [Buffer.from(jsonLine(chunk)), chunk];
+      yield [line, JSON.parse(line.toString())];
     }
   }
   const rows = log === 'documents' ? documents() : chunks();

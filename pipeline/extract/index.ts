@@ -10,10 +10,13 @@ import type { LoadedTransform } from '../plugins/load.ts';
 import { hookName } from '../plugins/record.ts';
 import { ocrCacheOf } from './ocr/cache.ts';
 import { requireTesseract } from './ocr/tesseract.ts';
-import { type Extraction, extractPage, failedExtraction } from './page.ts';
+import { type Extraction, extractPage, failedExtraction, type PageOptions } from './page.ts';
 import { pageOptions } from './page-options.ts';
 import type { ExtractionSettings } from './settings.ts';
-import { standIn } from './stand-in.ts';
+
+/** Few runs need it, and it loads a Markdown parser. */
+const standIn = async (page: RawPage, exported: Document, options: PageOptions): Promise<Extraction> =>
+  (await import('./stand-in.ts')).standIn(page, exported, options);
 
 export interface ExtractInput {
   segment: number;
@@ -94,7 +97,7 @@ export async function* extractSegment(
       ocr,
       beginTransform: (at: number) => beginTransform(own.transforms ?? [], position, at),
     });
-    if (page.kind === STAND_IN) return stored(page, standIn(page, JSON.parse(page.body.toString()), options));
+    if (page.kind === STAND_IN) return stored(page, await standIn(page, JSON.parse(page.body.toString()), options));
 
     const blocked = blocker(page.url);
     if (done.get(page.recordId)?.facts.rejection?.reason === 'blocked-domain') done.delete(page.recordId);
@@ -106,7 +109,7 @@ export async function* extractSegment(
     if (lastGood)
       return stored(
         page,
-        standIn(page, { ...lastGood, opt_outs: unionOf(lastGood.opt_outs, opt_outs) }, options),
+        await standIn(page, { ...lastGood, opt_outs: unionOf(lastGood.opt_outs, opt_outs) }, options),
         overruns,
       );
     const isFinal = before && (overruns > 0 ? !isToBeRetried(before.facts) : !pluginCalls.some(({ failed }) => failed));
@@ -119,7 +122,7 @@ export async function* extractSegment(
     const { rejection } = extraction;
     if (!rejection || !(rejection.reason === 'timeout' || 'mayPass' in rejection)) return stored(page, extraction);
     const hasStandIn = before?.facts.rejection === null;
-    return stored(page, hasStandIn ? standIn(page, before.document(), options) : extraction, overruns + 1);
+    return stored(page, hasStandIn ? await standIn(page, before.document(), options) : extraction, overruns + 1);
   };
 
   let position = 0;

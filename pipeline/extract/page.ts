@@ -23,7 +23,6 @@ import { inlineOptOuts } from '../web/answer/statements.ts';
 import { measure, withTexts } from './measure.ts';
 import { movedSignposts } from './move-signposts.ts';
 import { formatOf, type ReadOptions, readContent } from './read-content.ts';
-import { reused } from './stand-in.ts';
 import { type Edit, type TransformOptions, transform } from './transform.ts';
 
 export interface PageOptions extends ReadOptions, MaskOptions, TransformOptions {
@@ -143,7 +142,8 @@ async function extractionOf(
   content: Content,
   options: PageOptions,
 ): Promise<Extraction> {
-  if (content.exported) return reused(page, redactedDocument(content.exported), options);
+  if (content.exported)
+    return (await import('./stand-in.ts')).reused(page, redactedDocument(content.exported), options);
 
   const mask = maskOf(options);
   const tidy = (value: string) => withoutCredentials(nfc(wellFormed(value)));

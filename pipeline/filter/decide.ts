@@ -7,7 +7,7 @@ import { sourceOf } from '../catalog/sources.ts';
 import { scoresOf } from '../corpus/records/coverage.ts';
 import { sha256 } from '../corpus/records/document.ts';
 import { forbids, unionOf } from '../corpus/records/opt-outs.ts';
-import { isCurrent, type PageEntry } from '../corpus/records/page-list.ts';
+import { hashesIn, isCurrent, type PageEntry } from '../corpus/records/page-list.ts';
 import type { Overlay } from '../corpus/records/parts.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Run } from '../corpus/run/context.ts';
@@ -43,11 +43,11 @@ const CURRENT = `
 
 const pathAndQuery = (url: string): string => url.replace(/^[^/]*\/\/[^/]*/, '');
 
-/** The `content_hash` of each forgotten page. */
+/** The hashes of the forgotten pages' texts. */
 export function erasedTexts(catalog: Catalog): string[] {
   const hashes =
     "select distinct entry ->> 'erased' as hash from pages where reason = 'forgotten' and listed = 0 order by 1";
-  return catalog.all<{ hash: string }>(hashes).map(({ hash }) => hash);
+  return catalog.all<{ hash: string }>(hashes).flatMap(({ hash }) => hashesIn(hash));
 }
 
 /**
@@ -92,7 +92,8 @@ function failureOf(
 ): Failure | undefined {
   if (!isCurrent(page)) return page as Failure;
   if (!current) return { reason: 'unreadable', detail: `its record is missing from raw segment ${page.segment}` };
-  if (erased.has(current.content_hash)) return { reason: 'forgotten', detail: 'the same text as a forgotten page' };
+  if (erased.has(current.content_hash) || erased.has(remarks.unstripped ?? ''))
+    return { reason: 'forgotten', detail: 'the same text as a forgotten page' };
   if (remarks.failure || !options.purpose) return remarks.failure;
   // This is no filter of the list, as a site's opt-outs change without any change to its stored pages.
   const refusals = forbids(unionOf(remarks.optOuts ?? [], page.opt_outs ?? []), options.purpose);

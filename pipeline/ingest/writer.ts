@@ -158,6 +158,7 @@ export class IngestWriter {
     if (isUnchanged) return { type: 'unchanged' };
     const fetchedAt = item.fetchedAt ?? new Date(this.#run.clock.now()).toISOString();
     const { kind, headers, body, origin, status } = item;
+    if (kind === 'pdf' && this.#run.options.until !== 'crawl') this.#run.executor.expectPdfs?.();
     const record = newRecordId();
     unsealed.push({ page: { url, recordId: record, fetchedAt, kind, headers, body, origin }, status });
     return { type: 'stored', version: { record, body_hash, ...NO_VALIDATORS } };

@@ -69,18 +69,20 @@ function outranks(flags: Partial<Options>, name: OptionName, siteUrl: string | n
 export function storedSettings(config: Config, given: Partial<Options> = {}, warn: Notify = () => {}): Settings {
   const flags = { ...config.options, ...given };
   const file = config.configFile ?? { options: {}, sites: [] };
-  const withoutOutranked = (values: Partial<Options>, isOutranked: (name: OptionName) => boolean): Partial<Options> => {
+  /** By each flag that outranks the file, the items of the file's lists that it lacks. */
+  const lifted = new Map<string, string[]>();
+  const withoutOutranked = (
+    values: Partial<Options>,
+    isOutranked: (name: OptionName) => boolean,
+    site?: string,
+  ): Partial<Options> => {
     const names = Object.keys(values) as OptionName[];
     for (const name of names.filter(isOutranked)) {
       const flag = flagOf(name);
       if (String(values[name]) === String(flags[name])) continue;
       const [ofFile, ofFlag]: unknown[] = [values[name], flags[name]];
       const left = Array.isArray(ofFile) && Array.isArray(ofFlag) ? ofFile.filter((own) => !ofFlag.includes(own)) : [];
-      warn(
-        'flag-outranks',
-        `The flag --${flag}, given now or stored, outranks ${flag} in the config file. --unset ${flag} lets the file decide.` +
-          (left.length > 0 ? ` Until then, these do not hold: ${left.join(', ')}.` : ''),
-      );
+      lifted.set(flag, [...(lifted.get(flag) ?? []), ...left.map((item) => (site ? `${item} for ${site}` : item))]);
     }
     return Object.fromEntries(names.filter((name) => !isOutranked(name)).map((name) => [name, values[name]]));
   };
@@ -89,10 +91,17 @@ export function storedSettings(config: Config, given: Partial<Options> = {}, war
   const general = withDefaults({ ...ofFile, ...flags, ...addUp(protectionsInFile(config), config.options, given) });
   // What is left of both are the file's selectors, and flags for single hosts.
   for (const name of ['select', 'remove'] as const) general[name] = [...(ofFile[name] ?? []), ...(flags[name] ?? [])];
-  const sites = file.sites.map(({ url, scope, landings, options: own }): Site => {
-    const options = withoutOutranked(own, (name) => outranks(flags, name, url));
+  const sites = file.sites.map(({ url, name: source, scope, landings, options: own }): Site => {
+    const options = withoutOutranked(own, (name) => outranks(flags, name, url), source ?? url);
     return { url, scope: scope ?? options.scope ?? general.scope, landings, options };
   });
+  for (const [flag, left] of lifted) {
+    warn(
+      'flag-outranks',
+      `The flag --${flag}, given now or stored, outranks ${flag} in the config file. --unset ${flag} lets the file decide.` +
+        (left.length > 0 ? ` Until then, these do not hold: ${left.join(', ')}.` : ''),
+    );
+  }
   const keepsShortPages = general.purpose === 'rag' && (flags.minLength ?? ofFile.minLength) === undefined;
   const unloaded = { pluginFiles: {}, login: [], counter: null, references: [], blocklists: [] };
   return { ...general, sites, keepsShortPages, plugins: config.plugins, ...unloaded };

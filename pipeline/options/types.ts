@@ -2,6 +2,7 @@ import * as z from 'zod';
 
 /** The type of an option's value. Each takes the value itself, or its spelling on a command line. */
 export interface ValueType<T> {
+  /** @internal The published types leave this out, as users do not have zod. */
   schema: z.ZodType<T>;
   /** Ends the sentence "--flag needs …". */
   expected: string;
@@ -80,6 +81,7 @@ export function option<T, Life extends Lifetime>(
 
 export const toggle: ValueType<boolean> = { schema: z.boolean(), expected: 'true or false', form: 'switch' };
 
+/** @internal */
 export function number(expected: string, schema: z.ZodNumber): ValueType<number> {
   const spelled = (value: unknown): unknown => (typeof value === 'string' && value.trim() ? Number(value) : value);
   return { schema: z.preprocess(spelled, schema), expected, form: 'single' };

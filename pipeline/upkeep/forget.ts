@@ -6,6 +6,7 @@ import { namesIn } from '../corpus/files/atomic.ts';
 import { layoutOf } from '../corpus/files/layout.ts';
 import { sha256 } from '../corpus/records/document.ts';
 import { idsEverOf } from '../corpus/records/ids.ts';
+import { hashesIn } from '../corpus/records/page-list.ts';
 import type { Run } from '../corpus/run/context.ts';
 import { publishedUrl } from '../corpus/urls/credentials.ts';
 import { parseTypedUrl } from '../corpus/urls/normalize.ts';
@@ -76,32 +77,43 @@ async function namedPages(run: Run, state: State, typed: readonly string[]): Pro
   return named;
 }
 
-type Text = Pick<VersionRow, 'id' | 'url' | 'record' | 'content_hash'>;
+type Text = Pick<VersionRow, 'id' | 'url' | 'record'> & { erased: string };
 
-function versionsWith(catalog: Catalog, column: keyof VersionRow, values: Iterable<string>): Text[] {
-  const found = `select id, url, record, content_hash from versions where ${column} in (select value from json_each(?)) order by id`;
+const UNSTRIPPED = "remarks ->> 'unstripped'";
+
+/** By `text`, a copy is found whichever repeated lines it has lost. */
+function versionsWith(catalog: Catalog, by: 'url' | 'text', values: Iterable<string>): Text[] {
+  const columns = by === 'url' ? ['url'] : ['content_hash', UNSTRIPPED];
+  const found = `select id, url, record, content_hash || coalesce(' ' || (${UNSTRIPPED}), '') as erased from versions
+    where ${columns.map((column) => `${column} in (select value from json_each(?1))`).join(' or ')} order by id`;
   return catalog.all(found, JSON.stringify([...values]));
+}
+
+/** The records of those versions that the export no longer cites. They may have been announced with other lines. */
+function supersededRecords(catalog: Catalog, versions: Text[]): Set<string> {
+  const cites = 'select 1 from documents_log where url = ? and record = ? and digest is not null';
+  return new Set(versions.flatMap(({ url, record }) => (catalog.get(cites, url, record) ? [] : record)));
 }
 
 /** Marks as forgotten the pages, those that now hold the same text, and their earlier addresses. From then on, erasing them can be resumed. */
 async function markForgotten(run: CatalogRun, state: State, pages: Map<string, PageRow>): Promise<PageRow[]> {
   // A page that is gone has no current text, but its last one is still on disk.
   const texts = new Map<string, string>();
-  for (const { url, record, content_hash } of versionsWith(run.catalog, 'url', pages.keys())) {
-    if ((pages.get(url)?.record ?? record) === record && content_hash !== EMPTY_TEXT) texts.set(url, content_hash);
+  for (const { url, record, erased } of versionsWith(run.catalog, 'url', pages.keys())) {
+    if ((pages.get(url)?.record ?? record) === record && erased !== EMPTY_TEXT) texts.set(url, erased);
   }
-  const hashes = new Set([...texts.values(), ...[...pages.values()].flatMap((page) => page.erased ?? [])]);
-  const copies = versionsWith(run.catalog, 'content_hash', hashes).filter(({ url }) => !pages.has(url));
+  const hashes = new Set([...texts.values(), ...[...pages.values()].map((page) => page.erased)].flatMap(hashesIn));
+  const copies = versionsWith(run.catalog, 'text', hashes).filter(({ url }) => !pages.has(url));
   const holders = await state.get('pages', new Set(copies.map(({ url }) => url)));
-  for (const { url, record, content_hash } of copies) {
+  for (const { url, record, erased } of copies) {
     const page = holders.get(url);
     if (page?.record !== record) continue;
     pages.set(url, page);
-    texts.set(url, content_hash);
+    texts.set(url, erased);
   }
   // The copies that a killed `forget` has marked may still be on disk.
   for await (const marked of state.scanPages((eb) => eb('erased', 'is not', null))) {
-    for (const page of marked) if (hashes.has(page.erased as string)) pages.set(page.url, page);
+    for (const page of marked) if (hashesIn(page.erased).some((hash) => hashes.has(hash))) pages.set(page.url, page);
   }
   const earlier = new Map((await earlierAddresses(state, pages.keys())).map((page) => [page.url, page]));
   const rows = [...pages.values(), ...earlier.values()].map((page) => ({
@@ -131,14 +143,15 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
     const { layout, catalog } = run;
     const { marked, carriers } = await withState(run, async (state) => {
       const named = await namedPages(run, state, request.urls);
-      await visit(run);
+      // A copy may lie on a blocked domain, where nothing has been extracted so far.
+      await visit({ ...run, options: { ...run.options, blocklists: [] } });
       const pages = await markForgotten(run, state, named);
       await publishPageList(layout, state, run.sites);
       return { marked: pages, carriers: await carriersOf(state, pages) };
     });
     const urls = new Set(marked.map((page) => page.url));
     const ids = idsEverOf(layout, urls);
-    const hashes = new Set(marked.flatMap((page) => page.erased ?? []));
+    const hashes = new Set(marked.flatMap((page) => hashesIn(page.erased)));
 
     await forgetArchived(layout, urls);
     rmSync(layout.report, { force: true });
@@ -153,11 +166,13 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
     const former = versionsWith(catalog, 'url', current.keys()).filter(
       ({ url, record }) => current.get(url) !== record,
     );
-    const versions = [...own, ...former, ...versionsWith(catalog, 'content_hash', hashes)].map(({ id }) => id);
+    const copies = versionsWith(catalog, 'text', hashes);
+    const versions = [...own, ...former, ...copies].map(({ id }) => id);
     await dropChecksums(layout);
     await erasePassages(run, versions);
+    // Only the versions tell which records these are, so they go last.
+    await eraseUpserts(run, ids, hashes, supersededRecords(catalog, copies));
     await removeVersions(run, versions);
-    await eraseUpserts(run, ids, hashes);
     warnOfUsersFiles(run);
     return { ...(await runStages(run)), forgotten: [...urls], near_duplicates: near };
   });

@@ -7,6 +7,8 @@ export function spellingsOf(layout: Layout, typed: string): string[] {
   const web = parseTypedUrl(typed);
   const plain = web && !/^\W*https:/i.test(typed) ? web.replace(/^https:/, 'http:') : null;
   const addresses = [typed, web, plain].filter((url) => url !== null);
-  const path = fileUrl(storedPath(layout, typed.replace(/^file:/, '')));
-  return [...new Set([...addresses.map(publishedUrl), path])];
+  const urlOf = (path: string): string => fileUrl(storedPath(layout, path.replace(/^file:/, '')));
+  // A row is its file's path with a query.
+  const [, file, query] = /^(.+?)(\?\w+=.*)$/s.exec(typed) ?? [];
+  return [...new Set([...addresses.map(publishedUrl), urlOf(typed), ...(file ? [urlOf(file) + query] : [])])];
 }

@@ -13,6 +13,7 @@ import { readJsonLines } from '../corpus/files/lines.ts';
 import { COVERAGE } from '../corpus/records/coverage.ts';
 import { type Document, sha256 } from '../corpus/records/document.ts';
 import { type Scores, unpacked } from '../corpus/records/measures.ts';
+import { hashesIn } from '../corpus/records/page-list.ts';
 import type { Drop, Reason } from '../corpus/records/reasons.ts';
 import { maskOf } from '../masks/index.ts';
 import { storedSettings } from '../options/settings.ts';
@@ -74,11 +75,11 @@ function drawDropped(catalog: Catalog, config: Config, request: SampleRequest, p
 }
 
 /** The URLs and the texts' hashes. After a `forget` that was killed, the catalog still has them. */
-async function forgottenIn(layout: Layout): Promise<Set<string | null>> {
+async function forgottenIn(layout: Layout): Promise<Set<string>> {
   type Entry = { url: string; erased: string | null };
-  const forgotten = new Set<string | null>();
+  const forgotten = new Set<string>();
   for await (const entries of existsSync(layout.forgotten) ? readJsonLines<Entry>(layout.forgotten) : [])
-    for (const { url, erased } of entries) forgotten.add(url).add(erased);
+    for (const { url, erased } of entries) for (const own of [url, ...hashesIn(erased)]) forgotten.add(own);
   return forgotten;
 }
 
@@ -104,7 +105,8 @@ export async function sample(corpus: string, request: SampleRequest): Promise<Sa
     const drawn = request.reason ? drawDropped(catalog, config, request, point) : drawKept(catalog, request, point);
     return drawn.map(({ version, ...fate }): Sampled => {
       const stored = version === null || forgotten.has(fate.url) ? null : reader.document(version);
-      const document = stored?.text && !forgotten.has(stored.content_hash) ? stored : null;
+      const hashes = [stored?.content_hash, remarksOf(catalog, version).unstripped];
+      const document = stored?.text && !hashes.some((hash) => hash && forgotten.has(hash)) ? stored : null;
       return {
         ...fate,
         detail: shown(fate.detail),

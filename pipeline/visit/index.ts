@@ -50,7 +50,9 @@ export function visitAhead(run: CatalogRun, crawled: AbortSignal): Begun {
     await shareTokenizer(run.layout, run.options.counter);
     let running = 0;
     for (let visits: Visit[] = []; ; visits = extractsFirst(run) ? planExtraction(run) : planVisits(run)) {
-      for (const visit of visits.filter((visit) => !begun.has(nameOf(visit)))) {
+      const due = begun.size === 0 && (await areFewRows(run, visits)) ? [] : visits;
+      crawled.throwIfAborted();
+      for (const visit of due.filter((visit) => !begun.has(nameOf(visit)))) {
         if (running >= run.executor.width - 1) break;
         if (isDone(run.layout, visit)) continue;
         const work = send(run, visit);
@@ -67,22 +69,33 @@ export function visitAhead(run: CatalogRun, crawled: AbortSignal): Begun {
   return begun;
 }
 
-/** How many segments are worth extracting at once. Only the HTML extractors take long to warm up. */
-async function widthFor({ layout, executor }: Run, due: Visit[]): Promise<() => number> {
+/** The kinds for which a thread takes long to warm up, and how many bytes of HTML a compressed byte of each is worth. */
+const WARMING_KINDS: Record<string, number | undefined> = { html: 1, pdf: 1, row: 5 };
+
+/** The kind of page in the last segment that is yet to be extracted, and how many segments are worth extracting at once. */
+async function workIn({ layout, executor }: Run, due: Visit[]): Promise<{ kind?: string; width: () => number }> {
   const segments = due.filter(({ extracted }) => !isExtracted(layout, extracted)).map(({ segment }) => segment);
   const rawBytes = segments.reduce((total, segment) => total + statSync(segmentPath(layout, segment)).size, 0);
   for await (const { kind } of segments.length > 0 ? readSegment(layout, segments[segments.length - 1]) : []) {
-    if (kind !== 'html') break;
-    return () => executor.widthFor?.(rawBytes) ?? executor.width;
+    const weight = WARMING_KINDS[kind];
+    if (!weight) break;
+    return { kind, width: () => executor.widthFor?.(rawBytes * weight) ?? executor.width };
   }
-  return () => executor.width;
+  return { width: () => executor.width };
+}
+
+/** An ingest keeps all threads busy. A visit meanwhile could go to any of them, and each would have to warm up. */
+async function areFewRows(run: Run, visits: Visit[]): Promise<boolean> {
+  const { kind, width } = await workIn(run, visits);
+  return kind === 'row' && width() < run.executor.width;
 }
 
 /** Makes the visits whose files are not there yet, and calls `then` for each visit as soon as they are. */
 async function make(run: CatalogRun, visits: Visit[], begun: Begun, then = async (_: Visit) => {}): Promise<void> {
   const due = new Set(visits.filter((visit) => !isDone(run.layout, visit)));
-  // A thread that began during the crawl is warm by now.
-  const width = begun.size > 0 ? undefined : await widthFor(run, [...due]);
+  const work = await workIn(run, [...due]);
+  // A thread that began during the crawl is warm by now, but a second converter is not.
+  const width = begun.size > 0 && work.kind !== 'pdf' ? undefined : work.width;
   // The catalog takes one part at a time, while the threads go on.
   let taken = Promise.resolve();
   const take = (visit: Visit): void => {
@@ -145,6 +158,8 @@ function sweepCache({ layout, catalog }: CatalogRun, visits: Visit[]): void {
 /** Gives every raw record a Document in `extracted/`, and a row in the catalog's `versions`. */
 export async function visit(run: CatalogRun, begun: Begun = new Map()): Promise<void> {
   await shareTokenizer(run.layout, run.options.counter);
+  // First of all, or a lost file would be made again under its old name, with records that the catalog knows as blocked.
+  revisitUnblocked(run);
   let visits = await bringUpToDate(run, begun);
   if (revisitUnblocked(run)) visits = await bringUpToDate(run, new Map());
   const standIns = await findStandIns(run);

@@ -7,9 +7,9 @@ import type { EarlierResults } from './results.ts';
 const MOST_WAITING_BYTES = 8 * 2 ** 20;
 
 /** The digest does not cover the check, so that is never taken from an earlier visit. */
-function checkOf({ coverage, shortfall, quality_flags, carried }: Facts): Remarks {
+function checkOf({ coverage, shortfall, quality_flags, carried, unstripped }: Facts): Remarks {
   const isPartial = quality_flags.includes('partial');
-  return { coverage, shortfall: isPartial ? (shortfall ?? { cause: 'earlier' }) : undefined, carried };
+  return { coverage, shortfall: isPartial ? (shortfall ?? { cause: 'earlier' }) : undefined, carried, unstripped };
 }
 
 /** Passes a part's Documents on in their order, each with its remarks. Those without an earlier verdict are judged in batches. */

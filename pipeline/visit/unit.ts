@@ -1,8 +1,10 @@
+import { rmSync } from 'node:fs';
 import { facetsOf } from '../catalog/facets.ts';
-import { cachePath, writeCached } from '../corpus/files/cache.ts';
-import { jsonLine } from '../corpus/files/lines.ts';
+import { cachePath, readCached, writeCached } from '../corpus/files/cache.ts';
+import type { Layout } from '../corpus/files/layout.ts';
 import { LineWriter } from '../corpus/files/members.ts';
-import { type Chunk, chunkDigest } from '../corpus/records/chunk.ts';
+import { type Chunk, chunkDigest, storedChunk } from '../corpus/records/chunk.ts';
+import { chunkArray } from '../corpus/records/chunk-line.ts';
 import { sha256 } from '../corpus/records/document.ts';
 import { type Extracted, isExtracted, readExtracted, storing } from '../corpus/records/documents-file.ts';
 import { isStripped } from '../corpus/repeats/stored.ts';
@@ -19,7 +21,6 @@ import { keepTokenIds } from './token-ids.ts';
 
 type Input = VisitInput & { overLimit: StepsOverLimit };
 
-const NO_CHUNKS = Buffer.from('[]');
 const UNCUT = { chunks: null, chunk_tokens: null };
 
 /** A segment's Documents, from `extracted/` if they are there, and without their hosts' furniture. */
@@ -38,11 +39,19 @@ async function* documentsOf(input: Input, context: UnitContext): AsyncGenerator<
   yield* storing(layout, part.documents, stripped(layout, part.documents, whole(), steps));
 }
 
+/** A lost extraction is made again under its old name, but without the records that are blocked by now. */
+function dropStaleResults(layout: Layout, { blocklists, earlierVisits, extracted }: Input): void {
+  if (!blocklists?.length) return;
+  for (const path of earlierVisits.map((name) => cachePath(layout, 'visit', name)))
+    if (readCached<VisitResults>(path).part.documents === extracted) rmSync(path);
+}
+
 /** Takes each record of a raw segment through the steps. A Document is parsed only for a step that has yet to see it. */
 export const visitPart: Unit<Input> = async (input, context) => {
   const { layout } = context;
   const { part, steps } = input;
   if (!part || !steps) {
+    dropStaleResults(layout, input);
     for await (const _ of documentsOf(input, context));
     return;
   }
@@ -73,8 +82,9 @@ export const visitPart: Unit<Input> = async (input, context) => {
     const own: Chunk[] = known
       ? JSON.parse(known.toString())
       : cutter.cutDocument(document(), facts.signposts ?? [], size, count);
-    chunks?.add(known ?? Buffer.from(jsonLine(own)));
-    const digests = Object.fromEntries(own.map((chunk) => [chunk.id, chunkDigest(chunk)]));
+    const stored = own.map(storedChunk);
+    chunks?.add(known ?? chunkArray(stored));
+    const digests = Object.fromEntries(own.map(({ id }, at) => [id, chunkDigest(stored[at])]));
     const tokens = own.reduce((total, chunk) => total + chunk.token_count, 0);
     return { chunks: JSON.stringify(digests), chunk_tokens: tokens, cutFrom };
   };
@@ -85,7 +95,7 @@ export const visitPart: Unit<Input> = async (input, context) => {
       const remarks = JSON.stringify(verdict);
       const passed = !verdict.failure;
       signatures.add(passed ? signed(extracted) : null);
-      if (!passed) chunks?.add(NO_CHUNKS);
+      if (!passed) chunks?.add(chunkArray([]));
       const ownFacets = JSON.stringify(facetsOf(facts));
       if (!facets.has(ownFacets)) facets.set(ownFacets, facets.size);
       versions.push({

@@ -4,81 +4,85 @@ import { COMMANDS } from '../../pipeline/cli/commands/index.ts';
 import { type Flag, flagNamed, usageOf } from '../../pipeline/cli/flags.ts';
 import { FLAG_NAMES, type FlagName, OPTIONS } from '../../pipeline/options/declarations.ts';
 import { GROUPS } from '../../pipeline/options/types.ts';
-import { code, table } from './markdown.ts';
+import { code } from './markdown.ts';
+
+type Group = keyof typeof GROUPS;
 
 const INTRODUCTION = `# Commands
 
 <!-- Generated. To update: npm run docs -->
 
-\`corpusmill COMMAND --help\` says the same for one command. In a checkout, \`npm run corpusmill -- ARGS\` is
-\`corpusmill ARGS\`. Results go to standard output, [progress and notices](logs.md) to standard error. An unknown flag is an error.
+Most work takes three commands: \`crawl\` or \`ingest\` builds a corpus, and \`recrawl\` keeps it current. \`corpusmill COMMAND --help\` shows
+one command's flags, and some hold for [every command](#every-command). Below, the brackets after a flag give its default, its environment variable and its [lifetime](#options), and \`…\` marks one that can be repeated.
 
 | Exit status | Meaning |
 |---|---|
-| 0 | Done. In a crawl, single pages that fail are data |
-| 1 | Failed: an error, or a [problem](logs.md#problems-and-errors) such as a corpus left with no document |
+| 0 | Done, though single pages may have failed |
+| 1 | An error, or a [problem](logs.md#problems-and-errors) |
 | 2 | Wrong usage |
 | 3 | Another run holds the corpus |
 | 130, 143 | Stopped by SIGINT or SIGTERM. The same command resumes |`;
 
 const LIFETIMES = `## Options
 
-| Lifetime | Meaning |
-|---|---|
-| stored | Kept in \`corpus.json\` and used by later runs, until it is given again or \`--unset\`. \`read\` and \`serve\` use what is stored, and store nothing |
-| run | Holds for one run |
-| access | Never stored. If a corpus needed it, a later run without it exits 2 before it changes anything |
-| command | An input of one command. The library and config files do not take it |
+- A _stored_ option is kept in \`corpus.json\` until it is given again or \`--unset\`. \`read\` and \`serve\` use it, but store nothing.
+- An _access_ option is never stored. If a corpus needed it, a later run without it exits 2.
+- A _command_ option is the input of one command. The library and config files do not take it.
+- Any other holds for one run.
 
-A flag outranks its environment variable and the [config file](config.md). A \`GLOB\` is matched against a URL's path and query; against the whole URL if
-it starts with \`http\`; and against the last segment if it has no \`/\`. So a folder is \`/blog/**\`, and a host with its subdomains
-\`http*://{,*.}example.com/**\`. A new glob that matches nothing, or seems meant as a host or folder, gets a notice.
+A flag outranks its variable and the [config file](config.md). A list that is given again replaces the stored one, but masks, references and
+blocklists add up until \`--unset\`. To keep some, give both: \`--unset mask --mask phone\`. [Crawling](crawling.md#urls-and-scope) explains a \`GLOB\`.`;
 
-A list that is given again replaces the stored one, and a notice names what left it. \`--mask\`, \`--mask-pii\`, \`--decontaminate\` and
-\`--against\` are protections: they add up until \`--unset\`. To keep some, give both, as in \`--unset mask --mask phone\`.
-A \`--language\` or \`--license\` that names none is status 2, with the nearest name.`;
+const link = (title: string): string => `[${title}](#${title.toLowerCase().replaceAll(' ', '-')})`;
 
-const anchor = (title: string): string => `#${title.toLowerCase().replaceAll(' ', '-')}`;
-
-const FLAG_HEAD = ['Flag', 'Default', 'Meaning'];
-
-function cells({ usage, shownDefault, help, type, environment }: Flag): string[] {
+/** A command's own flag may share its name with a stored option, and so is shown without a lifetime. */
+function item({ usage, shownDefault, help, type, environment }: Flag, lifetime?: Flag['lifetime']): string {
   // The version would change this page with every release.
   const initial = shownDefault.replace(/^corpusmill\/.*/, 'corpusmill/VERSION');
-  const more = [type.form === 'repeated' ? '. Repeatable' : '', environment ? `. Also ${code(environment)}` : ''];
-  return [code(`--${usage}`), initial && code(initial), help + more.join('')];
+  const notes = [initial && code(initial), environment && code(environment), lifetime !== 'run' && lifetime].filter(
+    Boolean,
+  );
+  const flag = code(`--${usage}${type.form === 'repeated' ? '…' : ''}`);
+  return `- ${flag}${notes.length > 0 ? ` (${notes.join(', ')})` : ''}: ${help}.`;
+}
+
+const namesIn = (group: Group): FlagName[] => FLAG_NAMES.filter((name) => OPTIONS[name].group === group);
+
+/** A group that only one command takes is listed under that command. */
+const isShared = (group: Group): boolean => COMMANDS.filter(({ groups }) => groups.includes(group)).length !== 1;
+
+/** Names the shared groups of a command, by way of `extract` if it takes all of that command's. */
+function sharedOptions(command: Command): string[] {
+  const groups = command.groups.filter(isShared);
+  const base = COMMANDS.find(({ name }) => name === 'extract') as Command;
+  const inherited = command !== base && base.groups.every((group) => groups.includes(group)) ? base.groups : [];
+  const names = groups.filter((group) => !inherited.includes(group)).map((group) => link(GROUPS[group]));
+  if (inherited.length > 0) names.push(`those of ${link(base.name)}`);
+  return names.length > 0 ? [`Options: ${names.join(', ')}.`] : [];
 }
 
 function commandSection(command: Command): string[] {
-  const own = Object.keys(command.own ?? {}).map((name) => cells(flagNamed(name as FlagName, command)));
-  const groups = command.groups.map((group) => `[${GROUPS[group]}](${anchor(GROUPS[group])})`);
+  const names = [
+    ...Object.keys(command.own ?? {}),
+    ...command.groups.filter((group) => !isShared(group)).flatMap(namesIn),
+  ];
+  const own = [...new Set(names)].map((name) => item(flagNamed(name as FlagName, command)));
   return [
     `## ${command.name}`,
     `${code(`corpusmill ${usageOf(command)}`)}: ${command.summary}.`,
     `\`\`\`sh\n${command.example}\n\`\`\``,
-    ...(own.length > 0 ? [table(FLAG_HEAD, own)] : []),
-    ...(groups.length > 0 ? [`Options: ${groups.join(', ')}.`] : []),
+    ...(own.length > 0 ? [own.join('\n')] : []),
+    ...sharedOptions(command),
   ];
 }
 
-function groupSection([group, title]: [string, string]): string[] {
-  const flags = FLAG_NAMES.filter((name) => OPTIONS[name].group === group).map((name) => flagNamed(name));
-  return [
-    `### ${title}`,
-    table(
-      [...FLAG_HEAD, 'Lifetime'],
-      flags.map((flag) => [...cells(flag), flag.lifetime]),
-    ),
-  ];
+function groupSection(group: Group): string[] {
+  const items = namesIn(group).map((name) => item(flagNamed(name), OPTIONS[name].lifetime));
+  return [`### ${GROUPS[group]}`, items.join('\n')];
 }
 
 export function commandsPage(): string {
-  const sections = [
-    INTRODUCTION,
-    'Some flags are taken by [every command](#every-command); `--unset` by those that have something to unset.',
-    ...COMMANDS.flatMap(commandSection),
-    LIFETIMES,
-    ...Object.entries(GROUPS).flatMap(groupSection),
-  ];
+  const shared = (Object.keys(GROUPS) as Group[]).filter(isShared);
+  const sections = [INTRODUCTION, ...COMMANDS.flatMap(commandSection), LIFETIMES, ...shared.flatMap(groupSection)];
   return `${sections.join('\n\n')}\n`;
 }

@@ -49,6 +49,14 @@ const codeTable = (heading: string, meanings: Record<string, string>): string =>
     Object.entries(meanings).map(([name, meaning]) => [code(name), meaning]),
   );
 
+const noticeTable = (forPerson: boolean): string =>
+  table(
+    ['Code', 'Means'],
+    Object.entries(NOTICES)
+      .filter(([name]) => needsPerson(name as NoticeCode) === forPerson)
+      .map(([name, { means }]) => [code(name), means]),
+  );
+
 const TABLES: Record<string, string> = {
   fields: fieldTable(FIELDS),
   chunks: fieldTable(CHUNK_FIELDS),
@@ -69,14 +77,8 @@ const TABLES: Record<string, string> = {
     EXTRACTORS.map(({ name, keeps }) => [code(name), keeps]),
   ),
   events: codeTable('Says', EVENTS),
-  notices: table(
-    ['Code', 'Means', 'Needs a person'],
-    Object.entries(NOTICES).map(([name, { means }]) => [
-      code(name),
-      means,
-      needsPerson(name as NoticeCode) ? 'yes' : '',
-    ]),
-  ),
+  warnings: noticeTable(true),
+  notices: noticeTable(false),
   problems: codeTable('Means', PROBLEMS),
   errors: codeTable('Means', ERRORS),
   moves: table(

@@ -4,19 +4,17 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { readDocuments } from '../../pipeline/index.ts';
 import { examplesIn, startExample } from '../library/docs.ts';
-import { workspace } from '../support/corpus.ts';
+import { ROOT, workspace } from '../support/corpus.ts';
 import { jsonl } from '../support/rows.ts';
 import { serveSite } from '../support/site.ts';
 import { page, prose } from '../support/text.ts';
 import { response } from '../support/warc.ts';
+import { manifestOf, tokenTexts } from '../training/support.ts';
 
 const QUESTION = prose('question', 24);
 const CRAWL = 'crawl-data/CC-MAIN-2024-22';
 
-function licensed(name, terms, text = prose(name, 240)) {
-  const head = terms && `<link rel="license" href="https://creativecommons.org/licenses/${terms}/4.0/">`;
-  return response(`https://${name}.example/`, page(name, [], { head, text }));
-}
+const captured = (name, text = prose(name, 240)) => response(`https://${name}.example/`, page(name, [], { text }));
 
 /** Some files as Common Crawl lays them out, with a gzip member for each record. */
 function commonCrawl() {
@@ -29,41 +27,47 @@ function commonCrawl() {
     [`/${CRAWL}/robotstxt.paths.gz`]: archive(`${robots}\n${elsewhere}\n`),
     [`/${robots}`]: archive(response('https://refusing.example/robots.txt', 'User-agent: GPTBot\nDisallow: /\n')),
     [`/${pages}`]: archive(
-      licensed('kept', 'by', `${prose('kept', 240)} Ring +44 20 7946 0958.`),
-      licensed('alike', 'by-sa'),
-      licensed('silent', ''),
-      licensed('refusing', 'by'),
-      licensed('leaking', 'by', `${prose('leaking', 240)} ${QUESTION}`),
-      licensed('known', 'by'),
+      captured('kept', `${prose('kept', 240)} Write to ann@tern.org today.`),
+      captured('brief', prose('brief', 44)),
+      captured('blocked'),
+      captured('refusing'),
+      captured('leaking', `${prose('leaking', 240)} ${QUESTION}`),
     ),
   });
 }
 
-test('docs/training-data.md goes from Common Crawl files to a data set', async () => {
+test('docs/training-data.md goes from Common Crawl, a repository and a data set to tokens', async () => {
   const site = await commonCrawl();
   const space = workspace();
+  const [, config] = /^```yaml\n(.*?)^```$/ms.exec(readFileSync(join(ROOT, 'docs/training-data.md'), 'utf8'));
+  const sums = Array.from({ length: 80 }, (_, at) => ({ problem: `What is ${at} + 1?`, solution: `It is ${at + 1}.` }));
+  const functions = Array.from({ length: 12 }, (_, at) => `def times_${at}(value):\n    return value * ${at}\n`);
+  space.write('set.yaml', config);
+  space.write('blocked.txt', '0.0.0.0 blocked.example\n');
   space.write('evals/test.jsonl', jsonl([{ question: QUESTION, answer: '42' }]));
-  space.write('last-year/train.jsonl', jsonl([{ text: prose('known', 240) }]));
-  const examples = examplesIn('training-data.md');
-  expect(examples).toHaveLength(3);
-  for (const example of examples) {
-    const code = example.code.replace('https://data.commoncrawl.org', site.origin);
-    await startExample({ ...example, code }, site, 0, space).ended;
-  }
+  space.write('repo/times.py', functions.join('\n'));
+  space.write('maths.jsonl', jsonl(sums));
 
-  expect(Object.fromEntries(space.drops().map(({ url, reason }) => [new URL(url).host.split('.')[0], reason]))).toEqual(
-    {
-      alike: 'license',
-      silent: 'license',
-      refusing: 'opt-out',
-      leaking: 'contaminated',
-      known: 'duplicate',
-    },
-  );
+  const [recipe, download, ...others] = examplesIn('training-data.md');
+  expect(others).toEqual([]);
+  const code = download.code.replace('https://data.commoncrawl.org', site.origin);
+  await startExample({ ...download, code }, site, 0, space).ended;
+  expect(await startExample(recipe, site, 0, space).ended).toContain('Write to EMAIL_REDACTED today.');
+
+  expect(Object.fromEntries(space.drops().map(({ url, reason }) => [new URL(url).host, reason]))).toEqual({
+    'brief.example': 'quality',
+    'blocked.example': 'blocked-domain',
+    'refusing.example': 'opt-out',
+    'leaking.example': 'contaminated',
+  });
+  const { sources, splits } = manifestOf(space);
+  expect(sources.map(({ name, documents }) => `${name} ${documents}`)).toEqual(['maths 80', 'code 1', 'web 1']);
   const documents = [];
   for await (const document of readDocuments(space.corpus)) documents.push(document);
-  expect(documents).toMatchObject([
-    { url: 'https://kept.example/', text: expect.stringContaining('Ring PHONE_REDACTED.') },
-  ]);
-  expect(readFileSync(join(space.corpus, 'export/README.md'), 'utf8')).toContain('path: "documents-*.parquet"');
+  const card = readFileSync(join(space.corpus, 'export/README.md'), 'utf8');
+  for (const split of ['train', 'validation', 'test']) {
+    const texts = documents.flatMap((document) => (document.split === split ? document.text : []));
+    expect([tokenTexts(space, split), splits[split].documents]).toEqual([texts, texts.length]);
+    expect(card).toContain(`path: "${split === 'train' ? '' : `${split}/`}documents-*.parquet"`);
+  }
 }, 60_000);

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { deflateSync } from 'node:zlib';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { Converters } from '../../pipeline/engine/converters/index.ts';
 import { ThreadExecutor } from '../../pipeline/engine/threads/executor.ts';
 import { fixture } from '../extract/office/support.ts';
 import { startCli, workspace } from '../support/corpus.ts';
@@ -78,4 +79,35 @@ test('a converter that takes too long costs that document', async () => {
   await runUnder({ seconds: 10, heapMiB: 1024 }, space);
   expect(kept(space)).toEqual(OTHERS);
   expect(space.drops()).toMatchObject([{ url: 'file:files/a.pdf', reason: 'timeout' }]);
+});
+
+test('a converter that was started ahead does the first job, and a small job calls for no more of them', async () => {
+  const converters = new Converters();
+  onTestFinished(() => converters.close());
+  const children = () =>
+    execFileSync('ps', ['-A', '-o', 'pid=,ppid=,args='])
+      .toString()
+      .split('\n')
+      .map((line) => line.trim().split(/\s+/))
+      .filter(([, parent, ...args]) => Number(parent) === process.pid && args.join().includes('converters/process'))
+      .map(([pid]) => pid);
+  const before = new Set(children());
+  const started = () => children().filter((pid) => !before.has(pid));
+  converters.prepare();
+  converters.prepare();
+  const ahead = started();
+  expect(ahead).toHaveLength(1);
+  const { html } = await converters.convert({ converter: 'pdf', bytes: sound('b') }, new AbortController().signal);
+  expect(html).toContain(prose('b').slice(0, 20));
+  expect(started()).toEqual(ahead);
+  expect(converters.haveMuchWork).toBe(false);
+});
+
+test('a long job calls for more converters before it has ended', async () => {
+  const converters = new Converters();
+  const stop = new AbortController();
+  const job = converters.convert({ converter: 'pdf', bytes: SLOW }, stop.signal);
+  await vi.waitUntil(() => converters.haveMuchWork, { timeout: 120_000 });
+  stop.abort();
+  expect(await job).toMatchObject({ detail: 'its converter ended with SIGKILL' });
 });

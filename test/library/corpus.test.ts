@@ -57,14 +57,22 @@ test('a wrong or aborted call writes nothing', async () => {
 test('a program that reads a page loads nothing heavy, prints nothing, and ends by itself', async () => {
   const site = await serveSite({ '/': page('home') });
   const program = `
-    import { createRequire } from 'node:module';
+    import { readFileSync } from 'node:fs';
+    import { Session } from 'node:inspector';
     import { fetchPage } from 'corpusmill';
     const { markdown } = await fetchPage('${site.url()}', ${JSON.stringify(LOCAL)});
-    const loaded = Object.keys(createRequire(import.meta.url).cache);
-    const among = (names) => names.filter((name) => loaded.some((path) => path.includes('/node_modules/' + name + '/')));
-    console.log(JSON.stringify([markdown, among(['@mozilla/readability', 'playwright-core', 'fastify', 'piscina'])]));`;
+    const session = new Session();
+    const loaded = [];
+    session.connect();
+    session.on('Debugger.scriptParsed', ({ params }) => loaded.push(params.url));
+    session.post('Debugger.enable');
+    session.disconnect();
+    const among = (names) => names.filter((name) => loaded.some((url) => url.includes('/node_modules/' + name + '/')));
+    // Fastify is bundled, so it is known by one of its error codes.
+    const hasFastify = loaded.some((url) => url.includes('/dist/bundle/') && readFileSync(new URL(url)).includes('FST_ERR_NOT_FOUND'));
+    console.log(JSON.stringify([markdown, among(['@mozilla/readability', 'playwright-core', 'piscina']), hasFastify]));`;
   const { stdout, stderr } = await node(['--input-type=module', '-e', program], ROOT);
-  expect([JSON.parse(stdout), stderr]).toEqual([[prose('home'), ['piscina']], '']);
+  expect([JSON.parse(stdout), stderr]).toEqual([[prose('home'), ['piscina'], false], '']);
 });
 
 test("the public types need none of Node's", async () => {

@@ -26,7 +26,7 @@ export function startExample({ language, code }, site, port = 0, space = workspa
   space.write('node_modules/corpusmill/package.json', '{"type": "module", "exports": "./index.js"}');
   space.write('node_modules/corpusmill/index.js', PACKAGE);
   const offline =
-    'case $1 in ingest | filter | export | search | push) local= ;; *) local="--allow-net 127.0.0.0/8 --fast" ;; esac';
+    'case $1 in ingest | filter | export | sample | search | push) local= ;; *) local="--allow-net 127.0.0.0/8 --fast" ;; esac';
   const command = `${offline}\nexec '${process.execPath}' '${join(ROOT, 'dist/cli/main.js')}' "$@" $local`;
   chmodSync(space.write('bin/corpusmill', `#!/bin/sh\n${command}\n`), 0o755);
   const source = code.replaceAll('8080', port).replaceAll('https://example.com', site.origin);

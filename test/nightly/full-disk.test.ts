@@ -37,8 +37,10 @@ test('a write that finds no space gives a clear error in any stage, and the same
     expect(existsSync(join(space.corpus, 'export'))).toBe(false);
     failedIn.push([...stderr.matchAll(/(\w+): started/g)].at(-1)?.[1]);
   };
-  for (const kibibytes of [0, 16, 100, 300, 400]) await fail(kibibytes);
-  // Dedup writes less than the stages before it, so those must be done.
+  for (const kibibytes of [0, 16, 100, 300]) await fail(kibibytes);
+  // These two write less than the stages before them, so those must be done.
+  await space.crawl(site.url(), { until: 'crawl' });
+  await fail(33, ['extract']);
   await space.crawl(site.url(), { until: 'filter' });
   await fail(33, ['dedup']);
   for (const kibibytes of [600, 1000]) await fail(kibibytes);

@@ -66,7 +66,7 @@ test.each([1, 4, 8, 11])('a kill after statement %i of the migration leaves the 
   const before = [COLUMNS, 'select * from pages', 'select * from meta'].map((sql) => query(state, sql));
   const program = `
     import { SqliteQueryCompiler } from 'kysely';
-    import { openSqliteState } from './dist/crawl/state/sqlite.js';
+    import { openSqliteState } from './pipeline/crawl/state/sqlite.ts';
     const { compileQuery } = SqliteQueryCompiler.prototype;
     let left = ${count};
     SqliteQueryCompiler.prototype.compileQuery = function (...args) {
@@ -75,9 +75,8 @@ test.each([1, 4, 8, 11])('a kill after statement %i of the migration leaves the 
       return compiled;
     };
     await openSqliteState(process.argv[1], 'write');`;
-  expect(spawnSync(process.execPath, ['--input-type=module', '-e', program, state], { cwd: ROOT }).signal).toBe(
-    'SIGKILL',
-  );
+  const args = ['--import=tsx', '--input-type=module', '-e', program, state];
+  expect(spawnSync(process.execPath, args, { cwd: ROOT }).signal).toBe('SIGKILL');
   expect([COLUMNS, 'select * from pages', 'select * from meta'].map((sql) => query(state, sql))).toEqual(before);
   await migrate(state);
   expect(query(state, "select value from meta where name = 'format'")).toEqual([{ value: String(FORMAT_VERSION) }]);

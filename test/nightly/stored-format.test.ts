@@ -1,6 +1,7 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { readDocuments } from '../../pipeline/index.ts';
 import { appliedChunks, byId, count, exportedChunks } from '../chunks/support.ts';
 import { ROOT, readJsonl } from '../support/corpus.ts';
 import { serveSite } from '../support/site.ts';
@@ -110,4 +111,38 @@ test('a corpus of format 2 opens whole, and is re-crawled with its config file, 
   expect(applied(space)).toEqual(timeless(space.documents()));
   expect(appliedChunks(space)).toEqual(byId(exportedChunks(space)));
   await expectEqualToReplay(space);
+});
+
+test('a corpus of format 3 opens whole, with its splits, lines, members, moves and change log', async () => {
+  const space = stored(join(ROOT, 'fixtures/stored-format-3'));
+  const announced = applied(space);
+  const { dropped, changes } = await space.run('replay');
+  expect(dropped).toMatchObject({ 'blocked-domain': 1, 'over-budget': 2, forgotten: 2 });
+  expect(changes.deletes).toBe(0);
+  const exported = async () => {
+    const documents = {};
+    for await (const { url, id, text, source, split } of readDocuments(space.corpus))
+      documents[url] = { id, text, source, split };
+    return documents;
+  };
+  const opened = await exported();
+  expect(Object.keys(opened).sort()).toEqual(Object.keys(announced).sort());
+  expect(announced).toMatchObject(opened);
+  expect(opened['file:drive/notes.zip/kept.txt'].text).toContain('EMAIL_REDACTED');
+
+  const site = await serveSite(JSON.parse(readFileSync(join(space.folder, 'site.json'), 'utf8')), { etags: true });
+  site.routes['/notes/c'] = page('new');
+  const lookup = (_host, _options, callback) => callback(null, [{ address: '127.0.0.1', family: 4 }]);
+  const clock = { ...space.clock, now: () => Date.parse('2026-09-01') };
+  await space.recrawl({ proxy: (await serveProxy(site)).origin }, { clock, lookup });
+  expect(lastChanges(space)).toEqual(['upsert /notes/c']);
+  expect(await exported()).toEqual({
+    ...opened,
+    [url('/notes/c')]: { ...opened[url('/notes/c')], text: prose('new') },
+  });
+  const last = await exported();
+  for (const name of ['catalog.db', 'cache', 'extracted', 'export'])
+    rmSync(join(space.corpus, name), { recursive: true });
+  await space.run('replay');
+  expect(await exported()).toEqual(last);
 });

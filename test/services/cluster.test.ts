@@ -340,7 +340,7 @@ test('rival captures, site files, references and benchmarks come out as on one m
   for (const { folder } of [space, alone]) rmSync(join(folder, 'in/2.warc'));
   expect(await both(['ingest', 'in'])).not.toContain('superseded');
   expect(space.documents()).toMatchObject([{ text: prose('a') }]);
-  expect((await space.spawn(['ingest', space.write('none.csv', 'a,b\n1,2'), '--database', database])).stderr).toContain(
-    'Nothing could be read',
-  );
+  expect(
+    (await space.spawn(['ingest', space.write('none.jsonl', '{"a":1}'), '--database', database])).stderr,
+  ).toContain('Nothing could be read');
 });

@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { entriesIn } from '../../pipeline/corpus/blocklists/entries.ts';
 import { Table, TableWriter } from '../../pipeline/corpus/blocklists/table.ts';
+import { filesWith } from '../nightly/support.ts';
 import { workspace } from '../support/corpus.ts';
 import { check, soup } from '../support/property.ts';
 import { redirect, serveSite } from '../support/site.ts';
@@ -179,4 +180,18 @@ test('nothing is asked of a blocked host, and its pages come and go with the lis
   space.write('list.txt', '# none');
   await space.run('replay');
   expect(urlsOf(space)).toEqual(all);
+});
+
+test('forget erases a copy that lies unextracted on a blocked domain', async () => {
+  const space = workspace();
+  const rows = [
+    { url: 'https://open.example/a', text: `${prose('a')} Secretword.` },
+    { url: 'https://shut.example/a', text: `${prose('a')} Secretword.` },
+    { url: 'https://shut.example/b', text: prose('b') },
+  ];
+  const path = space.write('rows.jsonl', rows.map((row) => JSON.stringify(row)).join('\n'));
+  await space.ingest(path, { blockDomains: [space.write('list.txt', 'shut.example\n')] });
+  expect((await space.cli(['forget', rows[0].url])).status).toBe(0);
+  expect(filesWith(space.corpus, 'Secretword')).toEqual([]);
+  expect(space.drops().map(({ reason }) => reason)).toEqual(['forgotten', 'forgotten', 'blocked-domain']);
 });

@@ -1,13 +1,16 @@
-import { cpSync, existsSync, readFileSync, truncateSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sketchOf } from '../../pipeline/visit/lines/sketch.ts';
+import { checksums, copyOf, filesWith } from '../nightly/support.ts';
 import { readJsonl, workspace } from '../support/corpus.ts';
 import { prose } from '../support/text.ts';
 
 const LINE = 'Subscribe to our newsletter for more stories like this one.';
+const OTHER = 'Follow us wherever you like to read your news.';
 const urlOf = (name) => `https://${name}.example.com/`;
-const sharing = (names) => Object.fromEntries([...names].map((name) => [name, `${prose(name, 80)}\n\n${LINE}`]));
+const sharing = (names, line = LINE) =>
+  Object.fromEntries([...names].map((name) => [name, `${prose(name, 80)}\n\n${line}`]));
 function night(space, texts, options = {}) {
   const rows = Object.entries(texts).map(([name, text]) => `${JSON.stringify({ url: urlOf(name), text })}\n`);
   return space.ingest(space.write('rows.jsonl', rows.join('')), { dropLines: 3, format: 'jsonl', ...options });
@@ -123,4 +126,89 @@ test('a line that no exported document can keep is told of', async () => {
     expect.arrayContaining([expect.stringContaining('No exported document keeps 1 line')]),
   ]);
   await expectReplay(space, { plugin });
+});
+
+test('forget knows a later copy, whichever lines it has lost', async () => {
+  const space = workspace();
+  const texts = sharing('abcdef');
+  await night(space, texts);
+  // One has the line, and one has lost it.
+  expect((await space.cli(['forget', urlOf('a'), urlOf('b')])).status).toBe(0);
+  await night(space, { ...texts, x: texts.a, y: texts.b });
+  expect(space.drops().map(({ reason }) => reason)).toEqual(Array(4).fill('forgotten'));
+  await expectReplay(space);
+  await space.run('replay', {}, { unset: ['drop-lines'] });
+  expect(space.drops().map(({ reason }) => reason)).toEqual(Array(4).fill('forgotten'));
+  await space.run('replay', { dropLines: 3 });
+  expect((await space.cli(['forget', urlOf('a'), urlOf('b')])).status).toBe(0);
+  for (const name of 'ab') expect(filesWith(space.corpus, prose(name, 80))).toEqual([]);
+});
+
+test('forget erases what another page once announced of the text, with other lines', async () => {
+  const space = workspace();
+  const texts = { ...sharing('abcd'), ...sharing('efg', OTHER) };
+  const both = `${prose('both', 160)}\n\n${LINE}\n\n${OTHER}`;
+  await night(space, sharing('abcd'));
+  await night(space, { ...sharing('abcd'), x: both });
+  await night(space, { ...texts, ...sharing('h', OTHER), x: prose('x'), y: both });
+  expect(space.documents().find(({ url }) => url === urlOf('y')).text).toBe(prose('both', 160));
+  expect((await space.cli(['forget', urlOf('y')])).status).toBe(0);
+  expect(filesWith(space.corpus, prose('both', 160))).toEqual([]);
+});
+
+test('a page that bridges two splits counts each night as it does in a replay', async () => {
+  const space = workspace();
+  const link = (chain, step) =>
+    prose(chain, 600)
+      .split(' ')
+      .slice(step * 15, step * 15 + 300)
+      .join(' ');
+  const texts = {};
+  for (const at of 'abcdef') Object.assign(texts, { [`${at}0`]: link(at, 0), [`${at}2`]: link(at, 2) });
+  await night(space, texts, { split: ['test=50%'], dedup: 'off', threshold: 0.85 });
+  for (const at of 'abcdef') texts[`${at}1`] = `${link(at, 1)}\n\n${prose(`line ${at}`, 5)}`;
+  await night(space, texts);
+  const bridge = space.drops().find(({ reason }) => reason === 'bridges-splits').url[8];
+  await night(space, { ...texts, ...sharing('xyz', prose(`line ${bridge}`, 5)) });
+  const copy = copyOf(space, ['raw', 'corpus.json']);
+  await copy.run('replay');
+  expect(checksums(join(copy.corpus, 'export'))).toEqual(checksums(join(space.corpus, 'export')));
+});
+
+test('blocked pages teach no line, and hold none', async () => {
+  const space = workspace();
+  await night(space, sharing('abcde'), { blockDomains: space.write('list.txt', 'd.example.com\ne.example.com') });
+  expect(holders(space)).toBe('abc');
+  space.write('list.txt', 'e.example.com');
+  await space.run('replay');
+  expect(holders(space)).toBe('a');
+  space.write('list.txt', 'a.example.com');
+  await space.run('replay');
+  expect(holders(space)).toBe('b');
+});
+
+test('a file keeps its place in a shuffle when it loses a line', async () => {
+  const space = workspace();
+  for (const [name, text] of Object.entries(sharing('abcdefgh'))) space.write(`in/${name}.txt`, text);
+  await space.ingest(join(space.folder, 'in'), { shuffle: 1, format: 'jsonl' });
+  const before = space.documents().map(({ url }) => url);
+  await space.run('replay', { dropLines: 3 });
+  expect(holders(space)).toHaveLength(1);
+  expect(space.documents().map(({ url }) => url)).toEqual(before);
+});
+
+test.each(['as it is unblocked', 'while it is blocked'])('a page is whole if extracted/ is lost %s', async (when) => {
+  const space = workspace();
+  const lose = () => rmSync(join(space.corpus, 'extracted'), { recursive: true });
+  const block = (name) => space.write('list.txt', `${name}.example.com`);
+  const isLostFirst = when === 'while it is blocked';
+  const texts = { a: prose('a', 240), b: `${prose('a', 240)} Once more.`, c: prose('c') };
+  const options = isLostFirst ? { blockDomains: block('none') } : { blockDomains: block('a'), dropLines: undefined };
+  await night(space, texts, { dedup: 'near', ...options });
+  block('a');
+  lose();
+  if (isLostFirst) await space.run('replay');
+  block('none');
+  await space.run('replay');
+  expect(space.documents().map(({ text }) => text)).toEqual([texts.a, texts.c]);
 });

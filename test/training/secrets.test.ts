@@ -118,3 +118,31 @@ test('secrets leave code, and the manifest and the card count the masks of expor
   expect(JSON.parse(read('manifest.json')).counts.masks).toEqual({ email: 1, iban: 0, secrets: 2 });
   expect(read('README.md')).toContain('| `secrets` | 2 |');
 });
+
+test('a secret that only its column or its neighbours give away is masked in Markdown and in extra', async () => {
+  const key = bytes('aws', 30).toString('base64');
+  const lines = armoured('RSA PRIVATE KEY', wrapped(300)).split('\n');
+  const space = workspace();
+  space.write('in/table.md', `| Name | Value |\n| --- | --- |\n| aws_secret_access_key | ${key} |\n`);
+  const row = {
+    id: 2,
+    text: prose('row'),
+    aws_secret_access_key: key,
+    login: { SecretAccessKey: key },
+    lines,
+    kept: 'as is',
+  };
+  space.write('in/rows.jsonl', `${JSON.stringify(row)}\n`);
+  await space.ingest(join(space.folder, 'in'), { mask: ['secrets'], minLength: 0 });
+  const documents = space.documents();
+  for (const secret of [key.slice(0, 20), ...lines.slice(1, -1)])
+    expect(JSON.stringify(documents)).not.toContain(secret);
+  const { extra } = documents.find(({ url }) => url.includes('rows'));
+  expect(JSON.parse(extra)).toMatchObject({
+    aws_secret_access_key: LABEL,
+    login: { SecretAccessKey: LABEL },
+    kept: 'as is',
+  });
+  expect((await space.cli(['forget', 'in/rows.jsonl?id=2'])).status).toBe(0);
+  expect(space.documents()).toHaveLength(1);
+});

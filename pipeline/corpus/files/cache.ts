@@ -7,6 +7,7 @@ import { sha256 } from '../records/document.ts';
 import { isTemporary, namesIn, sweep, writeAtomic } from './atomic.ts';
 import { readChecked } from './checksum.ts';
 import type { Layout } from './layout.ts';
+import { packJson, unpackJson } from './packed-json.ts';
 
 /**
  * Each step's own version. Raise one when its code gives another result for the same input and settings. A release then
@@ -15,9 +16,9 @@ import type { Layout } from './layout.ts';
 const STEPS = {
   extract: 3,
   ocr: 1,
-  strip: 1,
+  strip: 2,
   judge: 2,
-  sign: 1,
+  sign: 2,
   count: 2,
   tokens: 1,
   cut: 3,
@@ -59,10 +60,10 @@ export function keepCached(layout: Layout, step: Step, names: Iterable<string>):
 
 /** Keeps a value as JSON with a checksum. */
 export function writeCached(path: string, value: unknown): Promise<void> {
-  return writeAtomic(path, (output) => output.line(JSON.stringify(value)), { trailer: true });
+  return writeAtomic(path, (output) => output.write(packJson(value)), { trailer: true });
 }
 
 /** `otherwise` is for a file that may be missing. */
 export function readCached<T>(path: string, otherwise?: T): T {
-  return otherwise !== undefined && !existsSync(path) ? otherwise : JSON.parse(readChecked(path).toString());
+  return otherwise !== undefined && !existsSync(path) ? otherwise : unpackJson(readChecked(path));
 }

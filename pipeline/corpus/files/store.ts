@@ -2,6 +2,7 @@ import { rmSync } from 'node:fs';
 import type { DatabaseSyncInstance, StatementSyncInstance } from '@photostructure/sqlite';
 import { LRUCache } from 'lru-cache';
 import { explained } from './database.ts';
+import { packJson, unpackJson } from './packed-json.ts';
 
 const ROWS_IN_STATEMENT = 64;
 
@@ -86,15 +87,15 @@ export class Store {
   }
 
   setting<T>(name: string): T | undefined {
-    const json = this.value<string>('select value from settings where name = ?', name);
-    return json && JSON.parse(json);
+    const packed = this.value<string | Uint8Array>('select value from settings where name = ?', name);
+    return packed ? unpackJson(packed) : undefined;
   }
 
   /** Says whether the value is another than before. */
   set(name: string, value: unknown): boolean {
     const upsert = `insert into settings values (?, ?)
       on conflict do update set value = excluded.value where value != excluded.value`;
-    return this.run(upsert, name, JSON.stringify(value)) > 0;
+    return this.run(upsert, name, packJson(value)) > 0;
   }
 
   /** A writer gives `checkpoint`. Prepared statements keep the file open until they are collected, and only then would SQLite do that itself. */

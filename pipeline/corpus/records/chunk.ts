@@ -28,8 +28,11 @@ export const CHUNK_COLUMNS = columnsOf(CHUNK_FIELDS);
 /** A delete has the `url` of the document, without an anchor. */
 export type ChunkChange = ({ op: 'upsert' } & Chunk) | ({ op: 'delete' } & Pick<Chunk, 'id' | 'document_id' | 'url'>);
 
-/** Differs when two chunks differ in any field but `source`, which is laid over them on export. The change log adds that. */
-export const chunkDigest = (chunk: Chunk): string => sha256(jsonLine({ ...chunk, source: null })).slice(0, 14);
+/** @internal A chunk's JSON without its `source`, which is laid over it on export. */
+export const storedChunk = (chunk: Chunk): Buffer => Buffer.from(jsonLine({ ...chunk, source: null }));
+
+/** @internal Of a `storedChunk`. The change log adds the source. */
+export const chunkDigest = (stored: Buffer): string => sha256(stored).slice(0, 14);
 
 /** The second half is the same for all chunks of a document. */
 export function chunkId(documentId: string, firstHalf: string): string {

@@ -44,6 +44,8 @@ export interface Findings extends Check {
   measures?: string;
   /** See `carriedIn`. */
   carried?: Scores;
+  /** The `content_hash` that it had before it lost repeated passages or lines, if it has. */
+  unstripped?: string;
 }
 
 /** What the later steps need of a Document without reading it. */

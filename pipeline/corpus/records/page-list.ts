@@ -26,7 +26,7 @@ export interface PageEntry {
   requested_url?: string;
   /** Those of the site, and of answers that were not taken. The page's own are in its record. An ingested page has an empty list if it is known to have none. */
   opt_outs?: string[];
-  /** The `content_hash` that a forgotten page had. */
+  /** The hashes of a forgotten page's text. See `hashesIn`. */
   erased?: string;
   /** The rest lets a lost state database be rebuilt. */
   seed: string;
@@ -131,3 +131,6 @@ export async function* readPageList(layout: Layout, { proposed = false } = {}): 
   );
   yield* proposed ? overlay(published, () => readProposal(layout)) : published;
 }
+
+/** A page's `erased` is its `content_hash`. If it had lost repeated lines, a space and the hash of its whole text follow. */
+export const hashesIn = (erased: string | null | undefined): string[] => erased?.split(' ') ?? [];

@@ -4,6 +4,7 @@ import { cachePath } from '../files/cache.ts';
 import type { Layout } from '../files/layout.ts';
 import { LineReader } from '../files/members.ts';
 import type { Chunk } from './chunk.ts';
+import { chunkLines } from './chunk-line.ts';
 import type { Document } from './document.ts';
 import { overlaid } from './document-line.ts';
 import { unpacked } from './measures.ts';
@@ -72,6 +73,11 @@ export class PartReader {
 
   document(version: number, overlay: string | null = null): Document {
     return { ...JSON.parse(this.line(version).toString()), ...fieldsOf(overlay ?? '{}') };
+  }
+
+  /** The lines that are exported. */
+  chunkLines(version: number, source: string): Buffer[] {
+    return chunkLines(this.stored('chunks', version), source);
   }
 
   chunks(version: number, source: string): Chunk[] {

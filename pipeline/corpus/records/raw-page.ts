@@ -1,4 +1,5 @@
-import { decodeBuffer, getEncoding } from 'encoding-sniffer';
+import { TextDecoder } from '@exodus/bytes/encoding.js';
+import { ResultType, Sniffer } from 'encoding-sniffer/sniffer';
 import type { Headers } from './headers.ts';
 
 /** The kind of a record that holds a page's last exported Document, in place of a record that was lost. */
@@ -21,19 +22,22 @@ export interface RawPage {
 
 const PLAIN_TYPE = /^text\/(?:x-)?(?:plain|markdown|mdx|rst|prs\.fallenstein|asciidoc)\b|^application\/x-ipynb/i;
 
-function sniffing(contentType: string | undefined): Parameters<typeof getEncoding>[1] {
+/** How far a `<meta>` is searched for, and how much is read at a time. */
+const SNIFFED = { most: 65536, step: 256 };
+
+export function encodingOf(body: Buffer, contentType: string | undefined): string {
   // In plain text, a <meta charset> is only something that the text talks about. A byte order mark still wins.
   const plain = PLAIN_TYPE.test(contentType ?? '') ? 'utf-8' : undefined;
   const transportLayerEncodingLabel = /charset\s*=\s*"?([^\s";,]+)/i.exec(contentType ?? '')?.[1] ?? plain;
-  // The sniffer searches for a <meta> even when the header has settled the matter. A byte order mark takes 3 bytes.
-  const maxBytes = /^utf-?8$/i.test(transportLayerEncodingLabel ?? '') ? 3 : 65536;
-  return { transportLayerEncodingLabel, maxBytes, defaultEncoding: 'utf-8' };
-}
-
-export function encodingOf(body: Buffer, contentType: string | undefined): string {
-  return getEncoding(body, sniffing(contentType));
+  const sniffer = new Sniffer({ transportLayerEncodingLabel, maxBytes: SNIFFED.most, defaultEncoding: 'utf-8' });
+  // Left to itself, the sniffer reads on when a header or a <meta> has settled the matter.
+  for (let at = 0; at < Math.min(body.length, SNIFFED.most); at += SNIFFED.step) {
+    sniffer.write(body.subarray(at, at + SNIFFED.step));
+    if (sniffer.resultType <= ResultType.META_TAG) break;
+  }
+  return sniffer.encoding;
 }
 
 export function decodeText(body: Buffer, contentType: string | undefined): string {
-  return decodeBuffer(body, sniffing(contentType));
+  return new TextDecoder(encodingOf(body, contentType)).decode(body);
 }

@@ -250,7 +250,7 @@ export const REASONS = {
     meaning: 'has a [score](filters.md#scores-and-thresholds) that `--require` rules out',
     title: 'Misses a threshold',
     advice:
-      '`corpusmill sample --reason score` shows some. Change `--require`, or keep them all with `corpusmill filter --unset require`.',
+      'The detail names the score. Change `--require`, or keep them all with `corpusmill filter --unset require`.',
   },
   contaminated: {
     stage: 'dedup',

@@ -26,8 +26,10 @@ export type LimitExceeded = { step: number; limit: 'time' | 'heap' };
 export interface Executor {
   /** How many units are worth running at once. */
   width: number;
-  /** The same for extracting so many bytes of compressed HTML, where that may be fewer. It may grow as the units run. */
+  /** The same for extracting so many bytes of compressed HTML or PDF, where that may be fewer. It may grow as the units run. */
   widthFor?(rawBytes: number): number;
+  /** Says that PDFs will soon be extracted, so that a converter can start meanwhile. */
+  expectPdfs?(): void;
   run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined>;
   /** Runs a task that answers with a value, always on this machine. The buffers in `moved` are not copied. */
   runHere<Result>(name: LocalTask, input: unknown, moved: ArrayBuffer[]): Promise<Result>;

@@ -4,6 +4,7 @@ import { causeOf, messageOf, UsageError } from '../errors.ts';
 import { sha256 } from '../records/document.ts';
 import type { TokenFormat } from './token-format.ts';
 import { withoutSpecials } from './vocabulary.ts';
+import { byWords } from './word-counts.ts';
 
 export type CountTokens = (text: string) => number;
 export type Encode = (text: string) => number[];
@@ -41,7 +42,7 @@ export function readTokenizerFile(path: string): Buffer {
 async function load({ key, path = '' }: Tokenizer, read: (path: string) => Buffer): Promise<Loaded> {
   if (isEncoding(key)) {
     const { countTokens, encode } = await ENCODINGS[key]();
-    return { count: (text) => countTokens(text, AS_TEXT), encode: (text) => encode(text, AS_TEXT) };
+    return { count: byWords((text) => countTokens(text, AS_TEXT)), encode: (text) => encode(text, AS_TEXT) };
   }
   const bytes = read(path);
   if (sha256(bytes) !== key) throw new Error(`The tokenizer ${path} is not the file that this run began with.`);

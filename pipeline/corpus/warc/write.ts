@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { gzip, gzipSync, type ZlibOptions } from 'node:zlib';
 import { toBase32 } from '@exodus/bytes/base32.js';
 import { GZIP_LEVEL } from '../files/atomic.ts';
+import { looksCompressed } from '../files/compressed.ts';
 import { headerLines } from '../records/headers.ts';
 import type { RawPage } from '../records/raw-page.ts';
 
@@ -28,7 +29,9 @@ export function newRecordId(): string {
   return `<urn:uuid:${randomUUID()}>`;
 }
 
-function gzipOptions({ length }: Buffer): ZlibOptions {
+function gzipOptions(record: Buffer): ZlibOptions {
+  const { length } = record;
+  if (looksCompressed(record)) return { level: 0, chunkSize: length + 1024 };
   // Each chunk of output is another call into zlib, and perhaps a trip to another thread and back.
   return length < INLINE_BYTES ? SMALL_GZIP : { level: GZIP_LEVEL, chunkSize: length >> 1 };
 }

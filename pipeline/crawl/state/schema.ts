@@ -126,7 +126,7 @@ export interface PageRow extends Standing, Scheduling, Route, Leads, History, Tr
   prior: string | null;
   /** JSON: the site's opt-outs for this page. Null for an ingested page says that nothing is known of them. */
   opt_outs: string | null;
-  /** The `content_hash` that a forgotten page had. */
+  /** The hashes of a forgotten page's text. See `hashesIn`. */
   erased: string | null;
   /** The file that an ingested page came from, and the `FileRow.reading` in which the file last had it. */
   source: string | null;

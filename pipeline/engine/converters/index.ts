@@ -10,12 +10,16 @@ import { HAS_GROUPS, killGroup, OUT_OF_MEMORY } from './kill.ts';
 import type { Message } from './process.ts';
 
 const IDLE_MS = 30_000;
+/** Another converter and its thread take over a second of CPU to warm up. That pays only after this much work. */
+const MUCH_WORK_MS = { inAll: 4000, onOneJob: 1000 };
 
 /** One process, which does one job at a time. While it has none, it lets ours end. */
 class ConverterProcess {
   /** Gives what ended it. */
   readonly ended: Promise<Failure | Mishap>;
   isReusable = true;
+  /** The CPU time that it had used at the end of its last job. */
+  #workedMs = 0;
   readonly #child: ChildProcess;
   readonly #limits: typeof DOCUMENT_LIMITS;
 
@@ -48,13 +52,23 @@ class ConverterProcess {
     });
   }
 
-  async convert<Result>(job: Job, signal: AbortSignal): Promise<Result | Failure> {
+  /** Has it load PDFium and the layout, with no answer. */
+  prepare(): void {
+    this.#child.send?.('prepare', () => {});
+    this.#release();
+  }
+
+  async convert<Result>(job: Job, signal: AbortSignal, onMuchWork: () => void): Promise<Result | Failure> {
     const child = this.#child;
     const stop = (): void => void this.close();
     let [step, isOverdue] = [0, false];
     const endWatch = watchTimeLimit(
       this.#limits.seconds,
-      () => ({ step, ...usageOfProcess(child.pid) }),
+      () => {
+        const usage = usageOfProcess(child.pid);
+        if (usage.worked - this.#workedMs > MUCH_WORK_MS.onOneJob) onMuchWork();
+        return { step, ...usage };
+      },
       () => {
         isOverdue = true;
         stop();
@@ -66,6 +80,8 @@ class ConverterProcess {
         if (message === 'progress') return;
         // What one document leaves in memory must not count against the next.
         this.isReusable &&= message.rss < this.#limits.heapMiB * 2 ** 19;
+        this.#workedMs = message.workedMs;
+        if (message.workedMs > MUCH_WORK_MS.inAll) onMuchWork();
         resolve(message.result as Result | Failure);
       });
     });
@@ -81,7 +97,7 @@ class ConverterProcess {
       endWatch();
       signal.removeEventListener('abort', stop);
       child.removeAllListeners('message');
-      for (const handle of this.#handles()) handle?.unref();
+      this.#release();
     }
   }
 
@@ -91,6 +107,10 @@ class ConverterProcess {
     for (const handle of this.#handles()) handle?.ref();
     if (pid !== undefined && exitCode === null && signalCode === null) killGroup(pid);
     await this.ended;
+  }
+
+  #release(): void {
+    for (const handle of this.#handles()) handle?.unref();
   }
 
   #handles(): (Pick<Socket | ChildProcess, 'ref' | 'unref'> | null | undefined)[] {
@@ -103,7 +123,9 @@ class ConverterProcess {
  * thread: a worker thread may be ended at any time, and would leave its processes behind.
  */
 export class Converters {
-  wereUsed = false;
+  /** Whether the jobs so far make it worth keeping every core at them. */
+  haveMuchWork = false;
+  #hasStarted = false;
   readonly #limits: typeof DOCUMENT_LIMITS;
   readonly #idle = new Map<ConverterProcess, NodeJS.Timeout>();
 
@@ -111,20 +133,36 @@ export class Converters {
     this.#limits = limits;
   }
 
+  /** Starts the first process ahead of its first PDF. */
+  prepare(): void {
+    if (this.#hasStarted) return;
+    this.#hasStarted = true;
+    const converter = new ConverterProcess(this.#limits);
+    converter.prepare();
+    this.#rest(converter);
+  }
+
   async convert<Result = Converted>(job: Job, signal: AbortSignal): Promise<Result | Failure> {
-    this.wereUsed = true;
+    this.#hasStarted = true;
+    // Tesseract's time is not counted as the converter's.
+    if (job.ocr) this.haveMuchWork = true;
     const converter =
       [...this.#idle.keys()].findLast(({ isReusable }) => isReusable) ?? new ConverterProcess(this.#limits);
     this.#wake(converter);
-    const result = await converter.convert<Result>(job, signal);
-    if (converter.isReusable)
-      this.#idle.set(converter, setTimeout(() => this.#wake(converter).close(), IDLE_MS).unref());
+    const result = await converter.convert<Result>(job, signal, () => {
+      this.haveMuchWork = true;
+    });
+    if (converter.isReusable) this.#rest(converter);
     else await converter.close();
     return result;
   }
 
   async close(): Promise<void> {
     await Promise.all([...this.#idle.keys()].map((converter) => this.#wake(converter).close()));
+  }
+
+  #rest(converter: ConverterProcess): void {
+    this.#idle.set(converter, setTimeout(() => this.#wake(converter).close(), IDLE_MS).unref());
   }
 
   #wake(converter: ConverterProcess): ConverterProcess {

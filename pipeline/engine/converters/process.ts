@@ -2,11 +2,12 @@
 
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
+import { builtFile } from '../../corpus/built.ts';
 import { messageOf } from '../../corpus/errors.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Converter, Job } from '../../corpus/run/converter.ts';
 
-export type Message = 'progress' | { result: unknown; rss: number };
+export type Message = 'progress' | { result: unknown; rss: number; workedMs: number };
 
 const CONVERTERS: Record<Job['converter'], () => Promise<{ convert: Converter<unknown> }>> = {
   pdf: () => import('../../extract/pdf/index.ts'),
@@ -21,18 +22,26 @@ const CONVERTERS: Record<Job['converter'], () => Promise<{ convert: Converter<un
 // On a few files, V8's optimising compilers cost more than they save. This keeps them for the code that runs most.
 setFlagsFromString('--interrupt-budget=4000000');
 setFlagsFromString('--wasm-tiering-budget=100000000');
+// Most of PDFium's functions are never called, and need not be checked.
+setFlagsFromString('--wasm-lazy-validation');
 
 const send = (message: Message): void => void process.send?.(message);
 
-new Worker(new URL('./watchdog.js', import.meta.url), {
+new Worker(builtFile('engine/converters/watchdog.js'), {
   workerData: { mebibytes: Number(process.argv[2]), parent: process.ppid },
 }).unref();
 
-process.on('message', async (job: Job) => {
+process.on('message', async (job: Job | 'prepare') => {
+  if (job === 'prepare') {
+    const pdfium = import('../../extract/pdf/pdfium/library.ts').then(({ loadPdfium }) => loadPdfium());
+    // A failure shows in the first job.
+    return void Promise.allSettled([pdfium, CONVERTERS.pdf()]);
+  }
   const result = await CONVERTERS[job.converter]()
     .then(({ convert }) => convert(job, () => send('progress')))
     .catch(
       (error): Failure => ({ reason: 'unreadable', detail: `its converter failed: ${messageOf(error).slice(0, 500)}` }),
     );
-  send({ result, rss: process.memoryUsage.rss() });
+  const { user, system } = process.cpuUsage();
+  send({ result, rss: process.memoryUsage.rss(), workedMs: (user + system) / 1000 });
 });

@@ -29,10 +29,14 @@ export class ThreadExecutor implements Executor {
     this.#pool = new ThreadPool(limits, this.width, 60_000);
   }
 
-  /** A thread that warms up keeps a second core compiling. One that waits for a converter or a plug-in does not. */
+  /** A thread that warms up keeps a second core compiling. One that waits long for a converter or a plug-in does not. */
   widthFor(rawBytes: number): number {
-    if (this.#pool.converters.wereUsed || Object.keys(this.#corpus.pluginFiles).length > 0) return this.width;
+    if (this.#pool.converters.haveMuchWork || Object.keys(this.#corpus.pluginFiles).length > 0) return this.width;
     return Math.min(this.width, Math.max(Math.ceil(this.width / 2), Math.floor(rawBytes / WARM_UP_BYTES)));
+  }
+
+  expectPdfs(): void {
+    this.#pool.converters.prepare();
   }
 
   async run(name: UnitName, input: unknown): Promise<LimitExceeded | undefined> {

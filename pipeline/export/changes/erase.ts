@@ -35,15 +35,17 @@ export async function erasePassages(run: CatalogRun, versions: number[]): Promis
   if (texts.size > 0) await eraseOldChunks(run, ({ text }) => texts.has(text));
 }
 
-/** Takes the upserts of some documents, and of any with one of these texts, out of every change file, with their chunks. */
+/** Takes the upserts of some documents, and of any with one of these texts or records, out of every change file, with their chunks. */
 export async function eraseUpserts(
   { layout, catalog }: CatalogRun,
   ids: ReadonlySet<string>,
   contentHashes: ReadonlySet<string>,
+  records: ReadonlySet<string | null> = new Set(),
 ): Promise<void> {
   const [documents, chunks] = LOGS.map((log) => new Feed(layout, log));
   const isErased = (change: Change): boolean =>
-    change.op === 'upsert' && (ids.has(change.id) || contentHashes.has(change.content_hash));
+    change.op === 'upsert' &&
+    (ids.has(change.id) || contentHashes.has(change.content_hash) || records.has(change.warc_record_id));
   // A chunk does not say which version it was cut from. So all go of a document that has ever had such a text.
   const holders = new Set(ids);
   for (const path of existsSync(chunks.folder) ? documents.paths() : [])

@@ -7,7 +7,7 @@ import { closeCommit } from '../../catalog/commit.ts';
 import { hasLog, LOGS, lastPosition } from '../../catalog/log.ts';
 import { counted } from '../../corpus/counted.ts';
 import { readJsonLines } from '../../corpus/files/lines.ts';
-import { type Chunk, type ChunkChange, chunkDigest } from '../../corpus/records/chunk.ts';
+import { type Chunk, type ChunkChange, chunkDigest, storedChunk } from '../../corpus/records/chunk.ts';
 import type { Change, Document } from '../../corpus/records/document.ts';
 import { digestOf } from '../../corpus/records/documents-file.ts';
 import { exportedChunks, exportedDocuments, readableShards } from '../../corpus/records/exported.ts';
@@ -44,7 +44,11 @@ function ofDocument({ op, ...document }: Change): Announced {
 export function ofChunk({ op, ...chunk }: ChunkChange, idOf: (url: string) => string): Announced {
   // The URL of a row may have a fragment of its own.
   const url = idOf(chunk.url) === chunk.document_id ? chunk.url : chunk.url.replace(/#[^#]*$/, '');
-  return { url, id: chunk.id, digest: op === 'upsert' ? chunkDigest(chunk as Chunk) + (chunk as Chunk).source : null };
+  return {
+    url,
+    id: chunk.id,
+    digest: op === 'upsert' ? chunkDigest(storedChunk(chunk as Chunk)) + (chunk as Chunk).source : null,
+  };
 }
 
 /** Says how many documents or chunks only the export has told of. */

@@ -5,7 +5,7 @@ export interface Block {
   kind: 'heading' | 'listing' | 'table' | 'item' | 'quote' | 'prose';
   start: number;
   end: number;
-  token: Token;
+  token: Pick<Token, 'type' | 'info' | 'markup'>;
   /** A heading's level, and its Markdown without its marks. */
   level: number;
   inline: string;
@@ -29,8 +29,24 @@ export const ITEM_MARKER = /^ {0,3}(?:(?:[-+*]|\d{1,9}[.)])(?: {1,4}(?=\S)|[ \t]
 // Without that rule, a link's definition or a footnote is a paragraph, and so belongs to some block.
 const parser = new MarkdownIt({ html: true }).disable('reference');
 
+/** How a line starts that may be more than a line of a paragraph. */
+const MAY_MARK = /^(?:[\s#>+=|:*_`~<[-]|\d+[.)])/;
+const PARAGRAPH = { type: 'paragraph_open', info: '', markup: '' };
+
+/** The blocks of lines without any mark. A plain text has no others, and need not be parsed. */
+function paragraphsOf(lines: string[]): Block[] {
+  const blocks: Block[] = [];
+  for (let start = 0, end = 0; start < lines.length; start = ++end) {
+    while (lines[end]) end++;
+    if (end > start)
+      blocks.push({ kind: 'prose', start, end, token: PARAGRAPH, level: 0, inline: '', holdsHeading: false });
+  }
+  return blocks;
+}
+
 /** The outermost blocks, with a list as its items. A footnote counts as an item. */
 export function blocksOf(lines: string[]): Block[] {
+  if (!lines.some((line) => MAY_MARK.test(line))) return paragraphsOf(lines);
   const tokens: Token[] = [];
   // The parser would make three tokens of every cell, so it is shown only the first rows of a table.
   const shown = [...lines.keys()].filter((at) => ![0, 1, 2, 3].every((back) => lines[at - back]?.startsWith('|')));
@@ -69,7 +85,7 @@ export function insideItem([first, ...rest]: string[]): { marker: string; indent
 }
 
 /** The code of a listing, and its fence. One that is indented gets a fence. */
-export function insideListing(lines: string[], { markup }: Token): { fence: string; code: string } {
+export function insideListing(lines: string[], { markup }: Block['token']): { fence: string; code: string } {
   const width = markup ? lines[0].indexOf(markup) : 4;
   const isClosed = markup && lines.length > 1 && new RegExp(`^ {0,3}${markup}+\\s*$`).test(lines[lines.length - 1]);
   const indentation = new RegExp(`^(?:${markup ? '' : ' {0,3}\\t|'} {0,${width}})`);

@@ -20,18 +20,27 @@ export interface Packed {
   tokens: number;
 }
 
-export const piecesOf = (atoms: readonly Placed[]): Piece[] => atoms.flatMap(({ pieces }) => pieces);
+export function piecesOf(atoms: readonly Placed[]): Piece[] {
+  const all: Piece[] = [];
+  for (const { pieces } of atoms) for (const piece of pieces) all.push(piece);
+  return all;
+}
 
 /** The positions between the atoms, in the order in which they are closed. */
 function seams(atoms: Placed[]): number[] {
   const keys = atoms.map(({ pieces: [{ cut, text }], opens }) => [
     opens === undefined ? cut : CUTS.block + 1 + LEVELS.definition - opens,
     hashOf(text, 0, HASHED_CHARACTERS),
-    hashOf(text),
   ]);
+  // Only texts that start alike need a hash of all that they hold.
+  const wholes = new Array<number>(atoms.length);
+  const wholeAt = (at: number): number => {
+    wholes[at] ??= hashOf(atoms[at].pieces[0].text);
+    return wholes[at];
+  };
   return [...atoms.keys()]
     .slice(1)
-    .sort((a, b) => keys[a][0] - keys[b][0] || keys[a][1] - keys[b][1] || keys[a][2] - keys[b][2]);
+    .sort((a, b) => keys[a][0] - keys[b][0] || keys[a][1] - keys[b][1] || wholeAt(a) - wholeAt(b));
 }
 
 /** Joins atoms into chunks. Afterwards, no two neighbours within a section would fit into one. */

@@ -1,5 +1,7 @@
 // A document is first split into pieces that each fit a chunk. Any run of them can be written as Markdown that stands alone.
 
+import { codeAt } from '../../corpus/parsing/text.ts';
+
 /** What stands around the parts of something that was split: a fence, a table's header, a list's indentation. */
 export interface Frame {
   wrap(body: string, pieces: readonly Piece[]): string;
@@ -40,6 +42,12 @@ export const CUTS = {
   stanza: 7,
   block: 31,
 };
+
+/** A piece like another. V8 is many times slower to spread pieces, since they then differ in shape. */
+export function withText(like: Omit<Piece, 'text'>, text: string): Piece {
+  const { frames, glue, cut, line, isProse, column, heading } = like;
+  return { text, frames, glue, cut, line, isProse, column, heading };
+}
 
 const begins = (frame: Frame, [first]: readonly Piece[]): boolean => (frame.first ?? first) === first;
 
@@ -87,7 +95,7 @@ function join(pieces: readonly Piece[], depth: number, unmarked: ReadonlySet<Pie
     const piece = pieces[start];
     const frame = piece.frames[depth];
     while (frame && pieces[end]?.frames[depth] === frame) end++;
-    const own = pieces.slice(start, end);
+    const own = end - start === pieces.length ? pieces : pieces.slice(start, end);
     const written = frame
       ? frame.wrap(join(own, depth + 1, unmarked), own)
       : (unmarked.has(piece) && piece.heading?.unmarked) || piece.text;
@@ -99,8 +107,11 @@ function join(pieces: readonly Piece[], depth: number, unmarked: ReadonlySet<Pie
   return text;
 }
 
+const NO_PIECES: ReadonlySet<Piece> = new Set();
+
 /** The text of a chunk. A heading with nothing under it there becomes a paragraph. */
 export function markdownOf(pieces: readonly Piece[]): string {
+  if (!pieces.at(-1)?.heading) return join(pieces, 0, NO_PIECES);
   const bare = pieces.slice(pieces.findLastIndex(({ heading }) => !heading) + 1);
   return join(pieces, 0, new Set(bare));
 }
@@ -108,7 +119,7 @@ export function markdownOf(pieces: readonly Piece[]): string {
 /** FNV-1a, mixed. Choices among equal places go by it, so that they follow the text and not its position. */
 export function hashOf(text: string, start = 0, end = text.length): number {
   let hash = 0x811c9dc5;
-  for (let at = Math.max(start, 0); at < Math.min(end, text.length); at++)
-    hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  for (let at = Math.max(start, 0), last = Math.min(end, text.length); at < last; at++)
+    hash = Math.imul(hash ^ codeAt(text, at), 0x01000193);
   return Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 0;
 }

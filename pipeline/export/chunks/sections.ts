@@ -61,7 +61,7 @@ export function placeAtoms(
     }
     if (anchor !== before) opens = isPaged ? LEVELS.page : (opens ?? LEVELS.definition);
     if (followsTerm) atom.pieces[0].cut = Math.min(atom.pieces[0].cut, CUTS.label);
-    return { ...atom, path, anchor, opens };
+    return { pieces: atom.pieces, tokens: atom.tokens, path, anchor, opens };
   });
 }
 

@@ -12,6 +12,7 @@ import {
   paragraphFrame,
   quoteFrame,
   rowFrame,
+  withText,
 } from './pieces.ts';
 import { type Gap, middleGap, sentenceGaps, spansOf } from './prose.ts';
 import { cellsOf, isCaption, MAX_LABEL, type Row, tableOf, withMergedCells } from './tables.ts';
@@ -70,7 +71,8 @@ export class Splitter {
     for (let at = 0; at < blocks.length; at++) {
       const block = blocks[at];
       const own = lines.slice(block.start, block.end);
-      const piece: Piece = { ...outer, text: own.join('\n'), line: outer.line + block.start };
+      const piece = withText(outer, own.join('\n'));
+      piece.line += block.start;
       if (before) {
         piece.glue = before.end === block.start ? '\n' : '\n\n';
         const isInList = before.kind === 'item' && block.kind === 'item';
@@ -173,7 +175,10 @@ export class Splitter {
   }
 
   #addProse(piece: Piece): void {
-    this.addText({ ...piece, frames: [...piece.frames, paragraphFrame()], isProse: true });
+    const prose = withText(piece, piece.text);
+    prose.frames = [...piece.frames, paragraphFrame()];
+    prose.isProse = true;
+    this.addText(prose);
   }
 
   #addListing(piece: Piece, info: string, { fence, code }: ReturnType<typeof insideListing>): void {
@@ -320,9 +325,9 @@ export class Splitter {
 
 function* cutAt(piece: Piece, gaps: Gap[]): Generator<Piece> {
   const { text } = piece;
-  yield { ...piece, text: text.slice(0, gaps[0]?.start) };
+  yield withText(piece, text.slice(0, gaps[0]?.start));
   for (const [at, { start, end, cut }] of gaps.entries())
-    yield { ...piece, text: text.slice(end, gaps[at + 1]?.start), glue: text.slice(start, end), cut };
+    yield Object.assign(withText(piece, text.slice(end, gaps[at + 1]?.start)), { glue: text.slice(start, end), cut });
 }
 
 /** The lines from `first` on, as rows that head nothing. */

@@ -12,16 +12,17 @@ const nameOf = ({ name, attributes }: Element): string | undefined =>
 function anchorsOf({ elements }: Tree): Map<Element, string> {
   const taken = new Set<string>();
   const anchors = new Map<Element, string>();
-  for (const read of [({ attributes }: Element) => attributes.id, nameOf]) {
-    for (const element of elements) {
-      const anchor = read(element);
-      if (!anchor || taken.has(anchor) || anchor.length > MAX_ANCHOR_LENGTH) continue;
-      taken.add(anchor);
-      if (!anchors.has(element)) anchors.set(element, anchor);
-    }
-  }
+  const take = (element: Element, anchor: string | undefined): void => {
+    if (!anchor || taken.has(anchor) || anchor.length > MAX_ANCHOR_LENGTH) return;
+    taken.add(anchor);
+    if (!anchors.has(element)) anchors.set(element, anchor);
+  };
+  for (const element of elements) take(element, element.attributes.id);
+  for (const element of elements) take(element, nameOf(element));
   return anchors;
 }
+
+const isInline = ({ name }: Element): boolean => name === 'a' || name === 'span';
 
 /** For each element, the anchors without text that stand directly before its text. */
 function leadingAnchors({ root }: Tree, anchors: Map<Element, string>): Map<Element, Element[]> {
@@ -31,14 +32,14 @@ function leadingAnchors({ root }: Tree, anchors: Map<Element, string>): Map<Elem
     if (pending.length > 0) leading.set(element, pending);
     const before = pending;
     if (element.traits & UNSEEN) return;
-    const isTarget = (element.name === 'a' || element.name === 'span') && anchors.has(element);
+    const isTarget = isInline(element) && anchors.has(element);
     if (isTarget) pending = [...before.slice(-3), element];
     for (const child of element.children) {
       if (typeof child !== 'string') visit(child);
       else if (pending.length > 0 && /\S/.test(child)) pending = [];
     }
   };
-  visit(root);
+  if ([...anchors.keys()].some(isInline)) visit(root);
   return leading;
 }
 

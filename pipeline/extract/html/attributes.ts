@@ -43,6 +43,12 @@ export class Attributes {
     return undefined;
   }
 
+  hasOther(names: ReadonlySet<string>): boolean {
+    const { others } = this;
+    for (let at = 0; others !== null && at < others.length; at += 2) if (names.has(others[at])) return true;
+    return false;
+  }
+
   get(name: string): string | undefined {
     return name !== 'others' && Object.hasOwn(this, name) ? this[name as 'id'] : this.other(name);
   }

@@ -21,8 +21,10 @@ export function cssRules(sheet: string): CssRule[] {
   const holds: boolean[] = [];
   let selectors: string | null = null;
   let from = 0;
-  for (const { 0: brace, index } of css.matchAll(BRACE)) {
-    if (brace.length > 1) continue;
+  for (BRACE.lastIndex = 0; BRACE.test(css); ) {
+    const index = BRACE.lastIndex - 1;
+    const brace = css[index];
+    if (brace !== '{' && brace !== '}') continue;
     const text = css.slice(from, index);
     from = index + 1;
     if (brace === '{') {

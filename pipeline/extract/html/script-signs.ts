@@ -25,7 +25,12 @@ const BOXES = /^(?:div|section|main|article|ul|ol|dl|table|tbody|p|span)$/;
 /** The attributes by which Vue, Alpine, AngularJS and htmx fill a page. */
 const LOOPS = ['v-for', 'x-for', 'x-if', 'ng-repeat'];
 const BINDINGS = ['v-if', 'v-text', 'v-html', 'x-text', 'x-html', 'ng-bind', 'slot'];
-const DIRECTIVE = new RegExp(` (?:${[...LOOPS, ...BINDINGS, 'hx-trigger'].join('|')})=`);
+const DIRECTIVES = new Set([...LOOPS, ...BINDINGS, 'hx-trigger']);
+const DIRECTIVE = new RegExp(` (?:${[...DIRECTIVES].join('|')})=`);
+const WRITE = String.raw`\.(?:innerHTML|outerHTML|textContent|innerText|insertAdjacent|append|replaceChildren|html\(|load\()`;
+/** What follows an element's id where a script writes into it. */
+const WRITE_BY_NAME = new RegExp(String.raw`["']\s*\)${WRITE}`, 'y');
+const WRITE_BY_VARIABLE = new RegExp(WRITE, 'y');
 /** Each costs a search of the page's source. */
 const MOST_EMPTIES = 12;
 /** Each costs a walk up the tree. */
@@ -56,8 +61,14 @@ function isEmpty(element: Element): boolean {
 /** Whether a script of the page itself writes into an element. */
 function isWrittenTo(id: string, html: string): boolean {
   if (!/^[\w-]{1,64}$/.test(id)) return false;
-  const write = String.raw`\.(?:innerHTML|outerHTML|textContent|innerText|insertAdjacent|append|replaceChildren|html\(|load\()`;
-  return new RegExp(String.raw`(?:["']#?${id}["']\s*\)|[\s;{()>]${id})${write}`).test(html);
+  for (let at = html.indexOf(id); at >= 0; at = html.indexOf(id, at + 1)) {
+    const before = html.slice(Math.max(0, at - 2), at);
+    const write = /["']#?$/.test(before) ? WRITE_BY_NAME : /[\s;{()>]$/.test(before) ? WRITE_BY_VARIABLE : null;
+    if (!write) continue;
+    write.lastIndex = at + id.length;
+    if (write.test(html)) return true;
+  }
+  return false;
 }
 
 /** A button that unfolds something, which is not in the page. */
@@ -96,7 +107,7 @@ function isGap(tree: Tree, element: Element, ownText: string): boolean {
 
 /** The first place in the content that is a template, or a slot of a shadow tree that scripts make. */
 function templateSign({ elements }: Tree, html: string): ScriptSign | null {
-  if (!DIRECTIVE.test(html)) return null;
+  if (!elements.some(({ attributes }) => attributes.hasOther(DIRECTIVES)) || !DIRECTIVE.test(html)) return null;
   const has = ({ attributes }: Element, names: string[]): boolean =>
     names.some((name) => attributes.other(name) !== undefined);
   const loads = ({ attributes }: Element): boolean =>

@@ -1,5 +1,6 @@
 import type { Signpost } from '../../corpus/records/signpost.ts';
 import { Anchors } from './anchors.ts';
+import type { Block } from './block.ts';
 import type { Start } from './render.ts';
 import { HEADING } from './tags.ts';
 import { contains, type Element, nextElement, type Tree } from './tree.ts';
@@ -55,19 +56,30 @@ function isInnerSection({ name, parent }: Element): boolean {
   return name === 'li' || (name === 'section' && parent?.name === 'section');
 }
 
+function isLayout({ name, attributes }: Element): boolean {
+  if (name === 'body' || name === 'main') return true;
+  const { id, class: names = '' } = attributes;
+  return id !== undefined && name !== 'section' && !/\bsect/.test(names) && LAYOUT.test(id);
+}
+
 function isBox({ name, attributes }: Element): boolean {
   return name === 'aside' || name === 'blockquote' || attributes.role === 'note' || BOX.test(attributes.class ?? '');
 }
 
-function roleOf({ block, element, heading }: Start): Signpost['role'] {
-  if (!block || block.code || heading > 0) return undefined;
-  const words = block.pieces.filter(({ kind, text }) => kind === 'text' && /\p{L}/u.test(text));
+function roleOfLinks({ pieces }: Block): Signpost['role'] {
+  const words = pieces.filter(({ kind, text }) => kind === 'text' && /\p{L}/u.test(text));
   const links = words.map(({ style }) => style.link?.attributes.href);
   const isTranslation = words.some(({ style }) => style.link?.attributes.other('hreflang'));
   if (isTranslation && new Set(links).size > 2 && words.every(({ text }) => text.length <= MAX_LANGUAGE_NAME))
     return 'languages';
-  if (links.length > 0 && !links.includes(undefined))
-    return links.every((href) => /^#./.test(`${href}`)) ? 'contents' : 'link';
+  if (links.length === 0 || links.includes(undefined)) return undefined;
+  return links.every((href) => /^#./.test(`${href}`)) ? 'contents' : 'link';
+}
+
+function roleOf({ block, element, heading }: Start): Signpost['role'] {
+  if (!block || block.code || heading > 0) return undefined;
+  const role = block.pieces.some(({ style }) => style.link) && roleOfLinks(block);
+  if (role) return role;
   if (element.name === 'td' || element.name === 'th') return 'cell';
   return element.name === 'caption' || TITLE.test(element.attributes.class ?? '') ? 'term' : undefined;
 }
@@ -89,7 +101,7 @@ function openingsOf(starts: readonly Start[]): Opening[] {
   let paragraph: Element | null = null;
   let position = 0;
   return starts.map((start, at) => {
-    const { element, heading, block } = start;
+    const { line, element, heading, block, row } = start;
     const before = starts[at - 1]?.element;
     const holdsBefore = (outer: Element): boolean => before !== undefined && contains(outer, before);
     const label = labelOf(element);
@@ -106,11 +118,8 @@ function openingsOf(starts: readonly Start[]): Opening[] {
     else if (role !== 'contents') paragraph = !heading && Number(block?.text.length) > MAX_TITLE ? element : null;
     if (heading > 0 && before && !label?.attributes.id && wrappers.slice(0, BOX_DEPTH).some(isBox)) role = 'aside';
     else if (label && isTerm(label) && role !== 'contents') role = 'term';
-    const isLayout = ({ name, attributes }: Element): boolean =>
-      name === 'body' ||
-      name === 'main' ||
-      (name !== 'section' && !/\bsect/.test(attributes.class ?? '') && LAYOUT.test(attributes.id ?? ''));
-    return { ...start, label, wrappers: wrappers.filter((outer) => !isLayout(outer)), continues, position, role };
+    const inner = wrappers.filter((outer) => !isLayout(outer));
+    return { line, element, heading, block, row, label, wrappers: inner, continues, position, role };
   });
 }
 
@@ -163,6 +172,8 @@ export function signpostsOf(tree: Tree, starts: readonly Start[]): Signpost[] {
   let current: string | null = null;
   return openings.flatMap(({ line, position, role, row }, at): Signpost | [] => {
     const own = opened[at];
+    const goesOn = !own && scopes.every(({ end }) => end >= position);
+    if (goesOn) return role || row ? { line, anchor: undefined, role, closes: undefined, row } : [];
     // A definition may lie within another.
     const outlasts = ({ level, end }: Scope): boolean =>
       !own || level < own.level || (own.level === BELOW_HEADINGS && Number.isFinite(end));

@@ -1,6 +1,7 @@
 // The looks that change what a text says, as CSS gives them: raised, lowered and struck.
 
-import { cssRules } from './css-rules.ts';
+import { addTo } from '../../corpus/group.ts';
+import { type CssRule, cssRules } from './css-rules.ts';
 import { LOWERED, RAISED, STRUCK } from './looks.ts';
 
 /** What is read of an element. */
@@ -31,6 +32,8 @@ const TELLING =
   /line-through|(?:vertical-align|font-variant-position)\s*:\s*(?:su[pb]|-?[\d.])|(?<![\w-])(?:top|bottom)\s*:\s*-?(?:0?\.[2-9]|[1-9]\d?(?:\.\d+)?(?:p[xt]|ex))/i;
 /** Tags, classes and ids, within or directly within each other. */
 const PLAIN_SELECTOR = /^[\w\s.#>\u0080-\uffff-]{1,200}$/;
+/** The last tag, class or id of a selector. It is tried at the end only, and reads backwards. */
+const LAST_NAME = /(?<=([.#]?[^\s>.#]*)[\s>]*)$/y;
 /** These bound the work for one element. The last rules and declarations are the ones that stay. */
 const MAX_RULES_A_NAME = 32;
 const MAX_DECLARATIONS = 16;
@@ -83,44 +86,87 @@ function namesOf({ name, attributes }: Styled): string[] {
   return attributes.id ? [...names, `#${attributes.id}`] : names;
 }
 
+/** A rule's selectors that can be matched, each with its last part. */
+function selectorsOf({ selectors }: CssRule): [name: string, selector: string][] {
+  const found: [string, string][] = [];
+  // A comma between brackets parts no selectors.
+  for (const selector of selectors.includes('(') ? [] : selectors.split(',')) {
+    LAST_NAME.lastIndex = selector.length;
+    const name = PLAIN_SELECTOR.test(selector) && LAST_NAME.exec(selector)?.[1];
+    if (name) found.push([name[0] === '.' || name[0] === '#' ? name : name.toLowerCase(), selector]);
+  }
+  return found;
+}
+
+const declarationsOf = ({ declarations }: CssRule): string =>
+  declarations.match(DECLARATION)?.slice(-MAX_DECLARATIONS).join(';') ?? '';
+
+/** Of a page's thousands of rules, few give a look. The others are read only when an element asks for them. */
 export class StyleSheet {
-  /** By the last part of their selector. */
-  readonly #rules = new Map<string, Rule[]>();
+  readonly #all: CssRule[];
   /** The names under which a rule may give one of the looks. */
   readonly #telling = new Set<string>();
+  /** The selectors by their last part, each with the place of its rule in `#all`. */
+  #selectors: Map<string, [selector: string, order: number][]> | undefined;
+  readonly #rules = new Map<string, Rule[]>();
+  /** By the place of their rule, which may have thousands of selectors. */
+  readonly #declarations: Record<number, string> = {};
+  /** For a `class` attribute, whether it has a telling name. */
+  readonly #classes = new Map<string, boolean>();
   readonly #names = new Map<Styled, Set<string>>();
 
   constructor(sheets: readonly string[]) {
-    if (!sheets.some((sheet) => TELLING.test(sheet))) return;
-    for (const [order, { selectors, declarations: all }] of sheets.flatMap(cssRules).entries()) {
-      const declarations = all.match(DECLARATION)?.slice(-MAX_DECLARATIONS).join(';');
-      // A comma between brackets parts no selectors.
-      if (!declarations || selectors.includes('(')) continue;
-      const isTelling = TELLING.test(declarations);
-      for (const selector of selectors.split(',')) {
-        const steps = PLAIN_SELECTOR.test(selector) ? stepsOf(selector) : [];
-        const name = steps[0]?.parts.at(-1);
-        if (name === undefined) continue;
-        const specificity = steps.flatMap(({ parts }) => parts).reduce((sum, part) => sum + weightOf(part), 0);
-        const rules = this.#rules.get(name) ?? [];
-        rules.push({ steps, declarations, specificity, order });
-        if (rules.length > MAX_RULES_A_NAME) rules.shift();
-        this.#rules.set(name, rules);
-        if (isTelling) this.#telling.add(name);
-      }
+    this.#all = sheets.some((sheet) => TELLING.test(sheet)) ? sheets.flatMap(cssRules) : [];
+    for (const rule of this.#all) {
+      if (!TELLING.test(rule.declarations) || !TELLING.test(declarationsOf(rule))) continue;
+      for (const [name] of selectorsOf(rule)) this.#telling.add(name);
     }
   }
 
   /** `RAISED`, `LOWERED` and `STRUCK`, by the rules and the element's own `style`. */
   looksOf(element: Styled): number {
     const { style = '' } = element.attributes;
-    const names = this.#telling.size > 0 ? namesOf(element) : [];
-    if (!names.some((name) => this.#telling.has(name)) && !TELLING.test(style)) return 0;
-    const rules = [...new Set(names)]
-      .flatMap((name) => this.#rules.get(name) ?? [])
+    const hasRules = this.#telling.size > 0;
+    if (!(hasRules && this.#isTold(element)) && !(style && TELLING.test(style))) return 0;
+    const rules = [...new Set(hasRules ? namesOf(element) : [])]
+      .flatMap((name) => this.#rulesFor(name))
       .filter(({ steps }) => this.#matches(element, steps))
       .sort((a, b) => a.specificity - b.specificity || a.order - b.order);
     return looksIn([...rules.map(({ declarations }) => declarations), style]);
+  }
+
+  #isTold({ name, attributes: { class: classes, id } }: Styled): boolean {
+    if (this.#telling.has(name) || (id && this.#telling.has(`#${id}`))) return true;
+    if (!classes) return false;
+    let isTold = this.#classes.get(classes);
+    if (isTold === undefined) {
+      isTold = classes.split(/\s+/).some((own) => own !== '' && this.#telling.has(`.${own}`));
+      this.#classes.set(classes, isTold);
+    }
+    return isTold;
+  }
+
+  #rulesFor(name: string): Rule[] {
+    let rules = this.#rules.get(name);
+    if (rules) return rules;
+    this.#selectors ??= this.#index();
+    rules = (this.#selectors.get(name) ?? []).slice(-MAX_RULES_A_NAME).map(([selector, order]) => {
+      const steps = stepsOf(selector);
+      const specificity = steps.flatMap(({ parts }) => parts).reduce((sum, part) => sum + weightOf(part), 0);
+      this.#declarations[order] ??= declarationsOf(this.#all[order]);
+      return { steps, declarations: this.#declarations[order], specificity, order };
+    });
+    this.#rules.set(name, rules);
+    return rules;
+  }
+
+  #index(): Map<string, [string, number][]> {
+    const index = new Map<string, [string, number][]>();
+    this.#all.forEach((rule, order) => {
+      if (rule.declarations.search(DECLARATION) < 0) return;
+      for (const [name, selector] of selectorsOf(rule)) addTo(index, name, [selector, order]);
+    });
+    return index;
   }
 
   /** Each step takes the nearest ancestor that fits, and no other is tried. */

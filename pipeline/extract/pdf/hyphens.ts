@@ -17,7 +17,7 @@ const STEM = 4;
  * The compounds that a file has within a line. In English also those of two words that it has apart and never joined:
  * German and its like join any two words.
  */
-export function compoundsIn(lines: readonly string[]): Compounds {
+function findCompounds(lines: readonly string[]): Compounds {
   // The halves of a broken word are no words.
   const text = lines
     .join('\n')
@@ -26,9 +26,9 @@ export function compoundsIn(lines: readonly string[]): Compounds {
   const found = text.match(/\p{L}+/gu) ?? [];
   const isEnglish = found.filter((word) => word === 'the').length > found.length / 50;
   const words = new Set(isEnglish ? found : []);
-  const starts = new Set(
-    [...words].flatMap((word) => Array.from(word.slice(2 * STEM - 1, 40), (_, at) => word.slice(0, 2 * STEM + at))),
-  );
+  const starts = new Set<string>();
+  for (const word of words)
+    for (let end = Math.min(word.length, 40); end >= 2 * STEM; end--) starts.add(word.slice(0, end));
   const stated = new Set(text.match(/(?<!\p{L})\p{L}+-\p{L}+/gu));
   return {
     has(compound) {
@@ -37,6 +37,17 @@ export function compoundsIn(lines: readonly string[]): Compounds {
       if (head.length < STEM || tail.length < STEM || !words.has(tail)) return false;
       if (!words.has(head) && !ADVERB.test(head)) return false;
       return !PREFIX.test(head) && !SUFFIX.test(tail) && !starts.has(head + tail.slice(0, STEM));
+    },
+  };
+}
+
+/** They are looked for when the first broken word asks, as many files have none. */
+export function compoundsIn(lines: readonly string[]): Compounds {
+  let found: Compounds | undefined;
+  return {
+    has(compound) {
+      found ??= findCompounds(lines);
+      return found.has(compound);
     },
   };
 }

@@ -155,6 +155,11 @@ function withRaisedMarks(rows: Word[][]): Word[][] {
   });
 }
 
+function follows(word: Word, before: Word): boolean {
+  const gutter = before.text.length === 1 && BULLET.test(before.text) ? 3 : MIN_GUTTER;
+  return word.left - before.right < gutter * Math.min(word.size, before.size) && word.left > before.left - word.size;
+}
+
 export function piecesOf(words: readonly Word[]): Piece[] {
   const groups = words.filter(({ angle }) => angle !== 0).map((word) => [word]);
   for (const row of withRaisedMarks(inRows(words.filter(({ angle }) => angle === 0)))) {
@@ -162,12 +167,11 @@ export function piecesOf(words: readonly Word[]): Piece[] {
     const isOver = (word: Word, at: number): boolean =>
       at > 0 && row[at - 1].right - word.left > word.size && word.drawn >= 0 && !RIGHT_TO_LEFT.test(word.text);
     if (row.some(isOver)) row.sort((a, b) => a.drawn - b.drawn);
-    for (const [at, word] of row.entries()) {
-      const before = row[at - 1];
-      const most = before && (BULLET.test(before.text) ? 3 : MIN_GUTTER) * Math.min(word.size, before.size);
-      if (before && word.left - before.right < most && word.left > before.left - word.size)
-        groups[groups.length - 1].push(word);
+    let before: Word | undefined;
+    for (const word of row) {
+      if (before && follows(word, before)) groups[groups.length - 1].push(word);
       else groups.push([word]);
+      before = word;
     }
   }
   return groups.map(pieceOf);
@@ -195,7 +199,7 @@ const isTermOf = (term: Piece, meaning: Piece): boolean =>
 
 /** `pieces` stand side by side, from left to right. */
 export function lineOf(pieces: readonly Piece[], { number: page, height: pageHeight }: Sheet): Line {
-  const all = pieces.flatMap((piece) => piece.words);
+  const all = pieces.length === 1 ? pieces[0].words : pieces.flatMap((piece) => piece.words);
   const [number, code] = all;
   const isNumbered =
     code?.monospace && !number.monospace && number.size < 0.85 * code.size && /^\d+$/.test(number.text);

@@ -1,9 +1,10 @@
 // pdf-parse, which is PDF.js: the second link of the chain. It takes several times as long as the first. It also reads
 // what that one cannot: form fields, XMP and some ligatures.
 
-import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { PDFParse } from 'pdf-parse';
+import { builtFile } from '../../corpus/built.ts';
 import { RIGHT_TO_LEFT } from './direction.ts';
 import type { Reader } from './reader.ts';
 import { DESCENT, plainSheet, type Sheet, type Word, wordAt } from './sheet.ts';
@@ -52,8 +53,10 @@ const paintsImage = (operator: number): boolean => operator >= 83 && operator <=
 /** A scan may have this many words stamped on it. */
 const MAX_STAMP = 8;
 
-const pdfParse = createRequire(import.meta.url).resolve('pdf-parse');
-const pdfJs = dirname(createRequire(pdfParse).resolve('pdfjs-dist/package.json'));
+/** The build copies PDF.js's worker, character maps and fonts into one folder. */
+const worker = builtFile('vendor/pdfjs/worker.mjs');
+const pdfJs = dirname(worker);
+PDFParse.setWorker(pathToFileURL(worker).href);
 
 /** Each word gets its share of its run's width. Text that runs from the right stays in one piece. */
 async function wordsOn(page: PdfPage): Promise<Word[]> {

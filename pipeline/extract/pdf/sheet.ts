@@ -138,11 +138,21 @@ export function plainSheet(number: number, width: number, height: number, words:
   };
 }
 
+/** Asks each item for its place only once. Equal ones keep their order. */
+export function sortedBy<T>(items: readonly T[], placeOf: (item: T) => number): T[] {
+  const places = items.map(placeOf);
+  if (places.every((place, at) => at === 0 || places[at - 1] <= place)) return items.slice();
+  return places
+    .map((_, at) => at)
+    .sort((a, b) => places[a] - places[b])
+    .map((at) => items[at]);
+}
+
 /** Boxes that stand side by side, from the top of the page down, and each row from left to right. */
 export function inRows<T extends Box & { size: number }>(boxes: readonly T[]): T[][] {
   const rows: T[][] = [];
   let first: T | undefined;
-  for (const box of boxes.toSorted((a, b) => middleOf(a) - middleOf(b))) {
+  for (const box of sortedBy(boxes, middleOf)) {
     if (!first || middleOf(box) - middleOf(first) > 0.5 * Math.max(box.size, first.size)) rows.push([]);
     const row = rows[rows.length - 1];
     // A raised mark comes first, and must not set the height of its row.

@@ -52,7 +52,8 @@ function withoutOverprints(words: readonly Word[]): Word[] {
   const isAgain = ({ text, left, top, right, size }: Word, id: number): boolean => {
     const down = Math.min(0.2 * size, SQUARE);
     const across = Math.min(down, (right - left) / 2);
-    const [x, y] = [squareOf(left - across), squareOf(top - down)];
+    const x = squareOf(left - across);
+    const y = squareOf(top - down);
     for (let column = squareOf(left + across) - x; column >= 0; column--)
       for (let row = squareOf(top + down) - y; row >= 0; row--)
         for (const other of seen.get(keyOf(id, x + column, y + row)) ?? [])

@@ -81,7 +81,11 @@ function fencedLines(source: string): Set<string> {
  */
 export function proseOf(text: string, source: string): Prose {
   const code = fencedLines(source);
-  const all = text.split('\n').flatMap((line) => line.trim() || []);
+  const all: string[] = [];
+  for (const line of text.split('\n')) {
+    const trimmed = line.trim();
+    if (trimmed) all.push(trimmed);
+  }
   const rows = rowKinds(all, source);
   const lines: string[] = [];
   const others: Prose['others'] = { code: [], headed: [], bare: [] };

@@ -1,4 +1,4 @@
-import { codeAt } from '../../corpus/parsing/text.ts';
+import { codeUnitsOf } from '../../corpus/tokens/code-units.ts';
 
 /** The words of a text, from one pass over it. Tokens of punctuation alone are not words. */
 export interface Words {
@@ -44,6 +44,7 @@ function doubled(array: Int32Array): Int32Array<ArrayBuffer> {
 export function scanWords(text: string): Words {
   let hashes = new Int32Array((text.length >> 2) + 2);
   let ends = new Int32Array(hashes.length);
+  const units = codeUnitsOf(text);
   let count = 0;
   let alphabetic = 0;
   let unspaced = 0;
@@ -53,7 +54,7 @@ export function scanWords(text: string): Words {
   /** The length at which the current word is cut, or 0 in a script that has spaces. */
   let limit = 0;
   for (let at = 0, end = text.length; at <= end; at++) {
-    let code = at < end ? codeAt(text, at) : 32;
+    let code = at < end ? units[at] : 32;
     // Most characters are small letters in the middle of a word.
     if (code >= 0x61 && code <= 0x7a && limit === 0) {
       hash = (Math.imul(hash ^ code, 0x01000193) + 1) | 0;

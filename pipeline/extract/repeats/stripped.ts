@@ -46,7 +46,7 @@ export async function* stripped(
     if (found.length === 0) return extracted;
     const { signposts, ...texts } = stripPassages(document, facts.signposts ?? [], found);
     const { document: shorter, ...findings } = await withTexts(document, texts, facts);
-    return extractedOf(shorter, { ...facts, ...findings, signposts });
+    return extractedOf(shorter, { ...facts, ...findings, signposts, unstripped: facts.content_hash });
   };
 
   let position = 0;

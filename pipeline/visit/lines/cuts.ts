@@ -32,6 +32,7 @@ async function updateIndex(run: CatalogRun, extracted: Map<number, string>): Pro
       catalog.run('delete from line_parts where segment = ?', segment);
       catalog.set(ALL_DUE, true);
     }
+    if (catalog.set('lines blocklists', options.blocklists)) catalog.set(ALL_DUE, true);
     if (!catalog.set('lines threshold', options.threshold)) return;
     catalog.run('update line_parts set cuts = null');
     catalog.set(ALL_DUE, true);

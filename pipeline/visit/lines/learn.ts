@@ -20,20 +20,26 @@ interface Sharer {
   sketch: string;
   words: Uint32Array;
   url: string;
-  rank: number;
+  /** Null for a page that bridges two splits. */
+  rank: number | null;
   isCurrent: number;
   isCandidate: number;
   isExported: number;
+  isBlocked: number;
 }
 
-const SHARER = `select sketch, versions.url, rank, current is not null as isCurrent, compared is not null as isCandidate,
-    compared is not null and reason is null as isExported
+/** A replay learns before it knows which pages bridge two splits, so those count as candidates every night. */
+const SHARER = `select sketch, versions.url, rank, current is not null as isCurrent,
+    compared is not null or failure is 'bridges-splits' as isCandidate, compared is not null and reason is null as isExported,
+    (select failure from pages where url = versions.url) is 'blocked-domain' as isBlocked
   from line_versions cross join versions on id = version left join pages on pages.url = versions.url and current = version
   where version = ?`;
 
+const LAST = Number.MAX_SAFE_INTEGER;
+
 /** In dedup's order. */
 const isBefore = (a: Sharer, b: Sharer): boolean =>
-  (a.rank - b.rank || a.url.length - b.url.length || (a.url < b.url ? -1 : 1)) < 0;
+  ((a.rank ?? LAST) - (b.rank ?? LAST) || a.url.length - b.url.length || (a.url < b.url ? -1 : 1)) < 0;
 
 /** One line, with the stored versions that have it. */
 interface Line {
@@ -151,7 +157,9 @@ export function handOnLines(run: CatalogRun): Promise<boolean> {
     const { key, versions, sharerAt } = line;
     const { holder, tries } = line.learnt as Learnt;
     if (versions.length === 0) return null;
-    const some = (matches: (sharer: Sharer) => unknown): boolean => versions.some((own) => matches(sharerAt(own)));
+    // A replay does not extract a blocked page, so that it was extracted earlier must not count.
+    const some = (matches: (sharer: Sharer) => unknown): boolean =>
+      versions.some((own) => !sharerAt(own).isBlocked && matches(sharerAt(own)));
     if (some(({ sketch, isExported }) => sketch === holder && isExported))
       return tries > 0 ? { key, holder, tries: 0 } : undefined;
 

@@ -19,11 +19,22 @@ export interface Statements {
 
 type Page = Pick<RawPage, 'url' | 'kind' | 'headers' | 'body'>;
 
+const mentionsTerms = (body: Buffer): boolean =>
+  /noai|tdm-reservation|rsl\+xml|rel\s*=[^<>=]{0,40}license/i.test(body.toString('latin1'));
+
+/** Goes by the `+`, which is rare, and so needs no copy of the page as a string. */
+function mentionsRsl(body: Buffer): boolean {
+  for (const mark of ['+x', '+X'])
+    for (let at = body.indexOf(mark, 3); at >= 0; at = body.indexOf(mark, at + 1))
+      if (body.toString('latin1', at - 3, at + 4).toLowerCase() === 'rsl+xml') return true;
+  return false;
+}
+
 /** The tags of a stored page. Few pages have any that matter, and a search for a word in them spares the others. */
-function tagsIfMentioned({ kind, headers, body }: Page, words: RegExp): Tag[] {
+function tagsIfMentioned({ kind, headers, body }: Page, isMentioned: (body: Buffer) => boolean): Tag[] {
   if (kind !== 'html') return [];
   const isUtf16 = body.subarray(0, 64).includes(0);
-  if (!isUtf16 && !words.test(body.toString('latin1'))) return [];
+  if (!isUtf16 && !isMentioned(body)) return [];
   return readTags(decodeText(body, headers['content-type'])).tags;
 }
 
@@ -38,7 +49,7 @@ function inlineIn(tags: Tag[], url: string): OptOut[] {
 
 /** The opt-outs of the licences in a page's `<script type="application/rsl+xml">` elements. */
 export function inlineOptOuts(page: Page): OptOut[] {
-  return inlineIn(tagsIfMentioned(page, /rsl\+xml/i), page.url);
+  return inlineIn(tagsIfMentioned(page, mentionsRsl), page.url);
 }
 
 export function statementsIn({ url, headers }: Pick<Page, 'url' | 'headers'>, tags: Tag[], agent?: string): Statements {
@@ -62,5 +73,5 @@ export function statementsIn({ url, headers }: Pick<Page, 'url' | 'headers'>, ta
 
 /** For a page that is not scanned for its links anyway. */
 export function statementsOf(page: Page, agent?: string): Statements {
-  return statementsIn(page, tagsIfMentioned(page, /noai|tdm-reservation|rsl\+xml|rel\s*=[^<>=]{0,40}license/i), agent);
+  return statementsIn(page, tagsIfMentioned(page, mentionsTerms), agent);
 }

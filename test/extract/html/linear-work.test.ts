@@ -5,14 +5,14 @@ import { FRAGMENTS } from '../../../bench/support/fragments.ts';
 import { ROOT } from '../../support/corpus.ts';
 
 // V8 counts how often each stretch of code runs, which no load on the machine changes. It must begin before the code is
-// compiled, hence a process of its own. Work inside native calls is not counted: `npm run bench:worst-case` times that.
+// compiled, hence a process of its own. Work inside native calls is not counted: `npm run bench -- worst-case` times that.
 const PROGRAM = `
   import { Session } from 'node:inspector/promises';
   const session = new Session();
   session.connect();
   await session.post('Profiler.enable');
   await session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
-  const { extractHtml } = await import('./dist/extract/html/chain.js');
+  const { extractHtml } = await import('./pipeline/extract/html/chain.ts');
   async function measure(fragment, size) {
     const html = fragment.repeat(size / fragment.length);
     const { markdown } = await extractHtml(html, 'https://example.com/', { extractors: ['blocks'], minLength: 200 });
@@ -27,7 +27,7 @@ const PROGRAM = `
   console.log(JSON.stringify(results));`;
 
 test('whatever markup a page repeats, four times as much of it is about four times the work', async () => {
-  const args = ['--input-type=module', '-e', PROGRAM, JSON.stringify(FRAGMENTS)];
+  const args = ['--import=tsx', '--input-type=module', '-e', PROGRAM, JSON.stringify(FRAGMENTS)];
   const { stdout } = await promisify(execFile)(process.execPath, args, { cwd: ROOT });
   const results = JSON.parse(stdout);
   expect(results).toHaveLength(FRAGMENTS.length);

@@ -1,10 +1,12 @@
+import { sortedBy } from '../sheet.ts';
+
 /** Things in the order of one of their coordinates, so that a shape is held against its neighbours only. */
 export class Nearby<T> {
   readonly #items: T[];
   readonly #placeOf: (item: T) => number;
 
   constructor(items: readonly T[], placeOf: (item: T) => number) {
-    this.#items = items.toSorted((a, b) => placeOf(a) - placeOf(b));
+    this.#items = sortedBy(items, placeOf);
     this.#placeOf = placeOf;
   }
 

@@ -59,12 +59,17 @@ export class Graphics {
     const { c, out } = pdfium;
     const count = c.FPDFPath_CountSegments(path);
     c.FPDFPath_GetDrawMode(path, out, out + 4);
-    const [isFilled, isStroked] = [pdfium.int(0) !== 0, pdfium.int(1) !== 0];
+    const isFilled = pdfium.int(0) !== 0;
+    const isStroked = pdfium.int(1) !== 0;
     if (count > MAX_SEGMENTS) return;
     let shape: Box | undefined;
-    let [x, y, corners, sides] = [0, 0, 0, 0];
+    let x = 0;
+    let y = 0;
+    let corners = 0;
+    let sides = 0;
     let frame: Square | undefined;
-    const [across, down] = [this.rules.across.length, this.rules.down.length];
+    const across = this.rules.across.length;
+    const down = this.rules.down.length;
     const close = (): void => {
       if (!shape) return;
       if (isFilled) this.#addShape(shape, corners <= 5, path);

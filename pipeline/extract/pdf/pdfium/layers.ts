@@ -6,6 +6,8 @@ import type { Box } from '../sheet.ts';
 import { type Matrix, type Pdfium, placed, times } from './library.ts';
 
 const OBJECT = { text: 1, form: 5 };
+/** The name of a layer's mark, "OC", in UTF-16: its letters as one number, and its length with the closing NUL. */
+const OC = { letters: 0x43_004f, bytes: 6 };
 /** A larger page is drawn at less than a pixel for a point. */
 const MAX_PIXELS = 2000;
 
@@ -31,11 +33,14 @@ export interface PdfiumPage {
 
 function layerMarks(pdfium: Pdfium, object: number): number[] {
   const { c, out } = pdfium;
-  const marks = Array.from({ length: c.FPDFPageObj_CountMarks(object) }, (_, at) => c.FPDFPageObj_GetMark(object, at));
-  // The length is written behind the name.
-  const nameOf = (mark: number): string =>
-    pdfium.text((buffer) => (c.FPDFPageObjMark_GetName(mark, buffer, 8, out + 8) ? pdfium.int(2) : 0));
-  return marks.filter((mark) => nameOf(mark) === 'OC');
+  const marks: number[] = [];
+  for (let at = c.FPDFPageObj_CountMarks(object) - 1; at >= 0; at--) {
+    const mark = c.FPDFPageObj_GetMark(object, at);
+    // The length is written behind the name.
+    const hasName = c.FPDFPageObjMark_GetName(mark, out, 8, out + 8);
+    if (hasName && pdfium.int(2) === OC.bytes && pdfium.int(0) === OC.letters) marks.unshift(mark);
+  }
+  return marks;
 }
 
 /** A form may be on a layer as a whole, which nothing but drawing it tells. */

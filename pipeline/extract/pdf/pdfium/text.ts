@@ -57,7 +57,8 @@ function styleOf(
   fonts.set(key, font);
   c.FPDFText_GetMatrix(handle, at, out);
   const scale = c.FPDFText_GetFontSize(handle, at);
-  const [a, b] = [scale * pdfium.float(0), scale * pdfium.float(1)];
+  const a = scale * pdfium.float(0);
+  const b = scale * pdfium.float(1);
   // The height at a right angle to the baseline, which slanting does not change.
   const size = Math.abs(scale * (a * pdfium.float(3) - b * pdfium.float(2))) / Math.hypot(a, b);
   const turn =

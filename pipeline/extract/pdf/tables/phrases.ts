@@ -35,6 +35,7 @@ const endsInLeader = ({ text }: Word): boolean => text.endsWith('....') || text.
 
 /** Takes out the dots that lead the eye from a label to its number. Up to three dots say that there is no number. */
 function withoutLeaders(row: Word[]): Word[] {
+  if (!row.some((word) => word.text === '.' || endsInLeader(word))) return row;
   const isDot = (word?: Word): boolean => word?.text === '.';
   return row.flatMap((word, at) => {
     if (
@@ -55,7 +56,8 @@ function withoutLeaders(row: Word[]): Word[] {
 function isApart(phrase: readonly Word[], word: Word, down: readonly Rule[]): boolean {
   const before = phrase[phrase.length - 1];
   const y = middleOf(word);
-  const [from, to] = [Math.max(centreOf(before), before.right - 2), Math.min(centreOf(word), word.left + 2)];
+  const from = Math.max(centreOf(before), before.right - 2);
+  const to = Math.min(centreOf(word), word.left + 2);
   if (down.some((rule) => rule.at > from && rule.at < to && rule.from < y && rule.to > y)) return true;
   const gap = (word.left - before.right) / Math.max(word.size, before.size);
   // A bullet, or a currency's sign that starts its phrase, belongs to what follows.
@@ -88,12 +90,15 @@ function rejoined(lines: Word[][][], down: readonly Rule[]): Word[][][] {
     const joined: Word[][] = [];
     for (let start = 0, count = 1; start < groups.length; start += count) {
       count = evenlySpaced(groups, start);
+      if (count === 1) {
+        joined.push(groups[start]);
+        continue;
+      }
       const words = groups.slice(start, start + count).flat();
       const [{ left, top }, { right }] = [words[0], words[words.length - 1]];
       const isFlush = (other: Word[]): boolean =>
         other.length >= 3 && Math.abs(other[other.length - 1].right - right) < 2;
       const isJustified =
-        count > 1 &&
         lines.slice(Math.max(0, at - 3), at + 4).some((line) => line.some(isFlush)) &&
         !down.some((rule) => rule.at > left && rule.at < right && rule.from < top && rule.to > top);
       if (isJustified) joined.push(words);
