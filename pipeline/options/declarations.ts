@@ -1,15 +1,11 @@
-import { normalizeEncoding } from '@exodus/bytes/encoding.js';
-import ipaddr from 'ipaddr.js';
 import * as z from 'zod';
 import type { Document } from '../corpus/records/document.ts';
 import { FIELDS } from '../corpus/records/document.ts';
 import { REASON_NAMES } from '../corpus/records/reasons.ts';
 import { STAGES } from '../corpus/run/events.ts';
 import { VERSION } from '../corpus/version.ts';
-import { parseColumn, ROW_FIELDS } from '../rows/columns.ts';
 import { FILTER_OPTIONS } from './filters.ts';
 import { SCORE_OPTIONS } from './scores.ts';
-import { isSelector, parseHeader } from './site-values.ts';
 import { TRAINING_OPTIONS } from './training.ts';
 import {
   amount,
@@ -26,6 +22,23 @@ import {
   toggle,
   type ValuesOf,
 } from './types.ts';
+import {
+  column,
+  database,
+  encoding,
+  endpoint,
+  header,
+  hostname,
+  ocrLanguages,
+  port,
+  proxy,
+  range,
+  seconds,
+  selector,
+  selectors,
+  table,
+  tokenizer,
+} from './value-types.ts';
 
 /** The HTML extractors, in the order of the default chain. */
 export const EXTRACTOR_NAMES = ['blocks', 'readability', 'rules'] as const;
@@ -33,65 +46,10 @@ export type ExtractorName = (typeof EXTRACTOR_NAMES)[number];
 
 export const EXPORT_FORMATS = ['jsonl', 'arrow', 'parquet', 'jsonl.gz'] as const;
 
-const asUrl = (value: string): string => (value.includes('://') ? value : `https://${value}`);
-
-const range = text(
-  'an address range such as 127.0.0.0/8',
-  (value) => ipaddr.isValidCIDR(value) || z.ipv4().or(z.ipv6()).safeParse(value).success,
-);
-const header = text('the form "[HOST=]Name: value"', (value) => parseHeader(value) !== null);
-const proxy = text(
-  'a URL such as http://proxy.example:3128',
-  (value) => /^https?:\/\//i.test(value) && URL.canParse(value),
-);
-const selector = text('a CSS selector', (value) => isSelector(value) && !/^[^[]*=/.test(value));
-const selectors = repeated(text('a CSS selector, alone or as HOST=CSS', isSelector));
-const database = text('a URL such as postgres://user@db.example/corpus', (value) => /^postgres(ql)?:\/\//i.test(value));
-const host = text('a hostname such as example.com', (value) => URL.canParse(asUrl(value)));
-const hostname = { ...host, schema: host.schema.transform((value) => new URL(asUrl(value)).hostname) };
-const seconds = number('a number of seconds above 0, a day at most', z.number().positive().max(86_400));
-
-const ocrList = list(
-  text("one of Tesseract's languages, such as eng", (value) => /^(?:script\/)?[a-z]\w*$/i.test(value)),
-);
-/** Tesseract's own spelling is eng+deu. Only the names of scripts have capitals. */
-const asOcrNames = (value: unknown): unknown =>
-  typeof value === 'string'
-    ? value.replaceAll('+', ',').replace(/(?<![\w/])\w+/g, (name) => name.toLowerCase())
-    : value;
-const ocrLanguages = { ...ocrList, schema: z.preprocess((value) => [value].flat().map(asOcrNames), ocrList.schema) };
-
 /** Fewer would not hold a fence with a character in it. */
 export const CHUNK_TOKENS = { least: 16, most: 1_000_000 };
-const asEncoding = (value: string): string =>
-  /^(o200k|cl100k)_base$/i.test(value.trim()) ? value.trim().toLowerCase() : value;
-const tokenizer = {
-  ...path,
-  expected: 'o200k_base, cl100k_base or the path of a tokenizer.json',
-  schema: path.schema.transform(asEncoding),
-};
-
-/** The Encoding Standard does not decode what it calls `replacement`. Any file in ISO-2022-JP passes for UTF-8. */
-const label = text(
-  'the label of an encoding, such as windows-1252, gbk or shift_jis (not iso-2022-jp)',
-  (value) => !['replacement', 'iso-2022-jp'].includes(normalizeEncoding(value) ?? 'replacement'),
-);
-const encoding = { ...label, schema: label.schema.transform((value) => normalizeEncoding(value) as string) };
 
 const MASKS = ['email', 'ip', 'phone', 'iban', 'card', 'secrets'] as const;
-const column = text(`the form FIELD=PATH[,PATH], with one of the fields ${ROW_FIELDS.join(', ')}`, (value) =>
-  Boolean(parseColumn(value)),
-);
-
-const endpoint = text(
-  'a URL such as http://localhost:11434/v1',
-  (value) => /^https?:\/\//i.test(value) && URL.canParse(value),
-);
-const table = text('a name such as chunks or docs.chunks', (value) =>
-  /^([a-z_]\w{0,62}\.)?[a-z_]\w{0,62}$/i.test(value),
-);
-
-const port = number('a whole number from 0 to 65535', z.number().int().min(0).max(65_535));
 
 /** Every option of every command, once. The command line, the library, config files and `corpus.json` all go by this. */
 export const OPTIONS = {
