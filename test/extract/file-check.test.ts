@@ -57,3 +57,14 @@ test('a file that loses text is exported as partial, and why and read tell the c
   );
   expect((await space.cli(['read', path])).stderr).toContain('some of the text in the file did not come out');
 });
+
+test('a comment in an RTF file comes out', async () => {
+  const space = workspace();
+  const comment = String.raw`{\*\atnid A}\chatn{\*\annotation This fee is wrong}`;
+  await space.ingest(space.write('fee.rtf', String.raw`{\rtf1\ansi The fee is 500 euros.${comment}\par}`), {
+    minLength: 0,
+  });
+  const [{ markdown, quality_flags }] = space.documents();
+  expect(markdown).toMatch(/^The fee is 500 euros\..*Comment: This fee is wrong/s);
+  expect(quality_flags).not.toContain('partial');
+});

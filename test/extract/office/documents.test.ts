@@ -21,9 +21,9 @@ test.each(['docx', 'doc', 'odt', 'rtf'])(
       '## Arrival',
       '1. Call the keeper.\n   - a. By radio.\n2. Read the [tide table](https://example.com/tides).',
       '| Berth | Day | Week |\n| --- | --- | --- |\n| North |  | 120 |\n| South | 18 | 95 |',
-      'Fees are due on arrival.',
-      ...(type !== 'rtf' ? ['> Clerk: Or by invoice?'] : []),
-      '[^1]: Except in a gale.',
+      ...(type === 'rtf'
+        ? ['Fees are due on arrival.[^2]', '[^1]: Except in a gale.', '[^2]: Comment: Or by invoice?']
+        : ['Fees are due on arrival.', '> Clerk: Or by invoice?', '[^1]: Except in a gale.']),
     ];
     expect(document).toMatchObject({ ...PROPERTIES, extractor: type, markdown: blocks.join('\n\n') });
   },

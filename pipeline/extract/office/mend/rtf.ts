@@ -67,6 +67,8 @@ export function mendRtf(bytes: Buffer): { mended: Buffer; held: string } {
   const source = bytes
     .toString('latin1')
     .replace(FIELD, withCheckbox)
+    // anydoc skips a comment, and reads a footnote.
+    .replace(/(?<!\\)\{\s*\\\*\s*\\annotation(?![a-z]) ?/g, '{\\footnote Comment: ')
     // LibreOffice gives its headings no level.
     .replace(
       /(\{\\s\d+)(\\[^{};]{0,1000} heading ([1-6]);\})/gi,
