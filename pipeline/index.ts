@@ -37,8 +37,10 @@ export async function runPipeline(request: RunRequest): Promise<RunResult> {
   if (typeof corpus !== 'string' || corpus === '') throw new UsageError('corpus needs the path of a folder.');
   if (![urls, seedFiles, paths, unset].every((list) => list === undefined || Array.isArray(list)))
     throw new UsageError('urls, seedFiles, paths and unset each need an array.');
-  const run = await import('./run.ts');
-  return run.runPipeline({ command, corpus, urls, seedFiles, paths, options, unset, signal, onEvent });
+  const [run, { withV8Flags }] = await Promise.all([import('./run.ts'), import('./engine/v8-flags.ts')]);
+  return withV8Flags(() =>
+    run.runPipeline({ command, corpus, urls, seedFiles, paths, options, unset, signal, onEvent }),
+  );
 }
 
 /** The exported documents of a corpus, one at a time, as they were when the iteration began. */

@@ -9,6 +9,7 @@ import { readBytes } from '../corpus/files/lines.ts';
 import type { Document } from '../corpus/records/document.ts';
 import { isCurrent, readPageList } from '../corpus/records/page-list.ts';
 import { STAND_IN } from '../corpus/records/raw-page.ts';
+import { withLabelsJoined } from '../corpus/warc/copies.ts';
 import { gzipMembers } from '../corpus/warc/gzip-members.ts';
 import { readWarc, type WarcRecord } from '../corpus/warc/read.ts';
 import { listSegments, readSegment, segmentPath } from '../corpus/warc/segments.ts';
@@ -45,8 +46,11 @@ class Found {
 
 /** Each record is a gzip member with a CRC of its own, so those before and after a damaged one are whole. */
 async function* wholeRecords(path: string): AsyncGenerator<WarcRecord> {
-  for await (const { inflated } of existsSync(path) ? gzipMembers(readBytes(path, false), MAX_RECORD_BYTES) : [])
-    for await (const record of inflated ? readWarc(Readable.from([inflated])) : []) if ('head' in record) yield record;
+  async function* inMembers(): ReturnType<typeof readWarc> {
+    for await (const { inflated } of gzipMembers(readBytes(path, false), MAX_RECORD_BYTES))
+      if (inflated) yield* readWarc(Readable.from([inflated]));
+  }
+  for await (const record of existsSync(path) ? withLabelsJoined(inMembers()) : []) if ('head' in record) yield record;
 }
 
 /** Adds the ids of a segment's records to `found`. Says whether the file is whole. */

@@ -2,6 +2,7 @@ import type { RawPage } from '../corpus/records/raw-page.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { Notify } from '../corpus/run/notices.ts';
 import { publishedUrl } from '../corpus/urls/credentials.ts';
+import type { Copy } from '../corpus/warc/copies.ts';
 import type { SiteFileRow } from '../crawl/state/schema.ts';
 import type { FormatTraits } from '../formats/format.ts';
 import type { ColumnMap } from '../rows/columns.ts';
@@ -9,7 +10,7 @@ import type { Revisit } from './warc-revisits.ts';
 
 /** What a file has for a URL: a page, a redirect, or the reason why it has neither. */
 export type Answer =
-  | (Pick<RawPage, 'kind' | 'headers' | 'body' | 'origin'> & { status: number | null; fetchedAt?: string })
+  | (Pick<RawPage, 'kind' | 'headers' | 'body' | 'origin'> & { status: number | null; fetchedAt?: string; copy?: Copy })
   | { target: string }
   | { failure: Failure };
 

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import type { RawPage } from '../corpus/records/raw-page.ts';
 import type { Executor } from '../corpus/run/units.ts';
+import { type Copy, labelled } from '../corpus/warc/copies.ts';
 import { pageRecord, pageRecordSync } from '../corpus/warc/write.ts';
 
 /** Less than this is sealed sooner than a thread starts. */
@@ -13,6 +14,7 @@ const THREADS = Math.min(8, availableParallelism());
 export interface Unsealed {
   page: RawPage;
   status: number | null;
+  copy?: Copy;
 }
 
 /** Many buffers as one, which is far cheaper to hand to another thread. */
@@ -47,8 +49,15 @@ export function sealShare({ heads, bodies }: Share): Packed {
   return pack(unpack(bodies).map((body, at) => pageRecordSync({ body, ...heads[at].page }, heads[at].status)));
 }
 
-/** Makes each page a segment's gzip member. The digests and the compression are most of an ingest's work, so threads share it. */
+/** Gives each page's bytes in a segment. */
 export async function seal(pages: Unsealed[], executor: Executor): Promise<Buffer[]> {
+  const others = pages.filter(({ copy }) => !copy);
+  const made = (await compress(others, executor)).values();
+  return pages.map(({ page, copy }) => (copy ? labelled(page, copy) : (made.next().value as Buffer)));
+}
+
+/** Makes each page a gzip member. The digests and the compression are most of an ingest's work, so threads share it. */
+async function compress(pages: Unsealed[], executor: Executor): Promise<Buffer[]> {
   const weight = pages.reduce((total, { page }) => total + page.body.length + RECORD_BYTES, 0);
   if (weight < INLINE_BYTES) return Promise.all(pages.map(({ page, status }) => pageRecord(page, status)));
   const size = Math.ceil(pages.length / THREADS);

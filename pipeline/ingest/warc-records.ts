@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { messageOf } from '../corpus/errors.ts';
 import { readBytes } from '../corpus/files/lines.ts';
-import { gzipMembers } from '../corpus/warc/gzip-members.ts';
+import { gzipMembers, type Member, statedLength } from '../corpus/warc/gzip-members.ts';
 import { readWarc, type WarcDamage, type WarcRecord } from '../corpus/warc/read.ts';
 import { firstBytes } from '../rows/bytes.ts';
 import { BrokenStream, checkedBytes, compressionOf } from '../rows/compressed.ts';
@@ -13,10 +13,47 @@ const FRAMING_BYTES = 1 << 20;
 const OPEN_REQUESTS = 1024;
 
 /** A record or damage, and where it lies, in words. */
-type Placed = (WarcRecord | WarcDamage) & { where: string };
+type Placed = ((WarcRecord & Pick<Capture, 'member'>) | WarcDamage) & { where: string };
 
-/** `method` is that of a response's request, if the archive has it. */
-export type Capture = WarcRecord & { where: string; method?: string };
+export interface Capture extends WarcRecord {
+  where: string;
+  /** That of a response's request, if the archive has it. */
+  method?: string;
+  /** The gzip member that holds this record and nothing else. */
+  member?: Buffer;
+}
+
+/** A larger member is likely to be a whole file, which is better read as a stream. */
+const MOST_MEMBER_BYTES = 2 ** 24;
+/** The two line ends after a block. */
+const END_BYTES = 4;
+
+class NoMember extends Error {}
+
+/**
+ * Reads a gzip file member by member, as each has a checksum of its own. So it is inflated only once. It throws
+ * `NoMember` at the first that is broken or large, or has other bytes after it.
+ */
+async function* byMembers(
+  path: string,
+  maxBlockBytes: number,
+): AsyncGenerator<(WarcRecord & Pick<Capture, 'member'>) | WarcDamage> {
+  let last: Member | undefined;
+  let end = 0;
+  async function* inflate(): AsyncGenerator<Buffer> {
+    for await (const member of gzipMembers(readBytes(path, false), MOST_MEMBER_BYTES)) {
+      if (member.inflated?.length !== statedLength(member.bytes)) throw new NoMember();
+      last = member;
+      end += member.inflated.length;
+      yield member.inflated;
+    }
+  }
+  for await (const record of readWarc(inflate(), maxBlockBytes)) {
+    const length = 'head' in record && record.block ? record.head.length + record.block.length + END_BYTES : -1;
+    const isAlone = length === last?.inflated?.length && record.offset + length === end;
+    yield isAlone ? { ...record, member: last?.bytes } : record;
+  }
+}
 
 /**
  * Reads a file whose gzip stream broke once more, by its members: as a rule, each record is one. It passes over the
@@ -43,7 +80,19 @@ async function* recordsOf(path: string, maxBlockBytes: number, signal?: AbortSig
   const whereIs = (offset: number): string => `at byte ${offset}${compression ? ' of the inflated file' : ''}`;
   let done = -1;
   try {
+    for await (const record of compression === 'gzip' ? byMembers(path, maxBlockBytes) : []) {
+      signal?.throwIfAborted();
+      yield { ...record, where: whereIs(record.offset) };
+      done = record.offset;
+    }
+    if (compression === 'gzip') return;
+  } catch (error) {
+    if (!(error instanceof NoMember)) throw error;
+  }
+  const read = done;
+  try {
     for await (const record of readWarc(checkedBytes(path, signal), maxBlockBytes)) {
+      if (record.offset <= read) continue;
       yield { ...record, where: whereIs(record.offset) };
       done = record.offset;
     }

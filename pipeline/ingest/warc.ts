@@ -1,4 +1,5 @@
 import { MAX_URL_LENGTH, normalizeUrl } from '../corpus/urls/normalize.ts';
+import { type Copy, copyOf } from '../corpus/warc/copies.ts';
 import type { SiteFileRow } from '../crawl/state/schema.ts';
 import { storedKind } from '../formats/detect.ts';
 import { isRobotsFile, siteFileText } from '../web/robots/cache.ts';
@@ -49,6 +50,7 @@ interface Source {
   place?: string;
   fetchedAt?: string;
   fields: Record<string, string>;
+  copy?: Copy;
 }
 
 /** A capture whose body a revisit may have. */
@@ -56,12 +58,12 @@ type Original = Pick<Source, 'fields'> & { response: Response };
 
 type Found = Item | { siteFile: SiteFileRow };
 
-function answerOf({ url, fields }: Source, payload: Payload, { formats }: IngestRules): Answer {
+function answerOf({ url, fields, copy }: Source, payload: Payload, { formats }: IngestRules): Answer {
   if (!('body' in payload)) return 'target' in payload ? payload : { failure: payload.failure };
   const { status, headers, body } = payload;
   const kind = fields['corpusmill-kind'] === 'row' ? 'row' : storedKind(url, headers['content-type'], body, formats);
   if (typeof kind !== 'string') return { failure: kind };
-  return { kind, headers, body, status: fields['warc-type'] === 'response' ? status : null };
+  return { kind, headers, body, status: fields['warc-type'] === 'response' ? status : null, copy };
 }
 
 function* itemsOf(source: Source, payload: Payload, rules: IngestRules): Generator<Found> {
@@ -124,7 +126,8 @@ export async function* readWarcFile(file: SourceFile, rules: IngestRules): Retur
     const fetchedAt = new Date(fields['warc-date']).toJSON() ?? undefined;
     const payload = await payloadOf(url, capture, rules.maxBytes);
     if (payload) {
-      yield* itemsOf({ url, place, fetchedAt, fields }, payload, rules);
+      const copy = capture.member && 'body' in payload ? copyOf(capture, capture.member, payload.headers) : undefined;
+      yield* itemsOf({ url, place, fetchedAt, fields, copy }, payload, rules);
       continue;
     }
     const of = fields['warc-refers-to-target-uri'] ? ` of ${fields['warc-refers-to-target-uri'].slice(0, 200)}` : '';

@@ -158,9 +158,11 @@ export class IngestWriter {
     if (isUnchanged) return { type: 'unchanged' };
     const fetchedAt = item.fetchedAt ?? new Date(this.#run.clock.now()).toISOString();
     const { kind, headers, body, origin, status } = item;
+    // The address as it is written there may have a password.
+    const copy = item.copy?.url === url ? item.copy : undefined;
     if (kind === 'pdf' && this.#run.options.until !== 'crawl') this.#run.executor.expectPdfs?.();
     const record = newRecordId();
-    unsealed.push({ page: { url, recordId: record, fetchedAt, kind, headers, body, origin }, status });
+    unsealed.push({ page: { url, recordId: record, fetchedAt, kind, headers, body, origin }, status, copy });
     return { type: 'stored', version: { record, body_hash, ...NO_VALIDATORS } };
   }
 

@@ -34,10 +34,9 @@ export function wellFormed(text: string): string {
 /**
  * `text.charCodeAt(at)` for loops over characters, which must also read `text.length` only once. V8 has a dozen kinds of
  * string. Where it has met more than four, it looks up each property anew, and such a loop takes five times as long.
+ * It is bound, since in a function of ours one caller's read past the end would slow down all callers for good.
  */
-export function codeAt(text: string, at: number): number {
-  return String.prototype.charCodeAt.call(text, at);
-}
+export const codeAt: (text: string, at: number) => number = Function.prototype.call.bind(String.prototype.charCodeAt);
 
 /** One space for each run of white space. Single spaces are by far the most, so they are not matched. */
 export function collapseSpaces(text: string): string {

@@ -49,6 +49,8 @@ function headEnd(bytes: Buffer): number {
   return -1;
 }
 
+const isLineEnd = (byte: number): boolean => byte === 0x0a || byte === 0x0d;
+
 /** A window on a stream of bytes. */
 class Cursor {
   bytes: Buffer = Buffer.alloc(0);
@@ -62,7 +64,7 @@ class Cursor {
   /** Widens the window to `length` bytes. False if the stream ends first. */
   async fill(length: number): Promise<boolean> {
     if (this.bytes.length >= length) return true;
-    const parts = [this.bytes];
+    const parts = this.bytes.length > 0 ? [this.bytes] : [];
     let have = this.bytes.length;
     while (have < length) {
       const { done, value } = await this.#chunks.next();
@@ -70,7 +72,7 @@ class Cursor {
       parts.push(value);
       have += value.length;
     }
-    this.bytes = Buffer.concat(parts);
+    this.bytes = parts.length === 1 ? parts[0] : Buffer.concat(parts);
     return have >= length;
   }
 
@@ -90,11 +92,13 @@ class Cursor {
   /** Moves on to the next `marker`. Says whether there is one, and whether more than line ends lay before it. */
   async seek(marker: string): Promise<{ found: boolean; junk: boolean }> {
     let junk = false;
+    // With the last record's line ends in the window, the next chunk would have to be copied to join them.
+    while (isLineEnd(this.bytes[0])) this.take(1);
     for (;;) {
       const more = await this.fill(marker.length);
       const at = this.bytes.indexOf(marker);
       const passed = this.take(at >= 0 ? at : this.bytes.length - (more ? marker.length - 1 : 0));
-      junk ||= passed.some((byte) => byte !== 0x0a && byte !== 0x0d);
+      junk ||= passed.some((byte) => !isLineEnd(byte));
       if (at >= 0 || !more) return { found: at >= 0, junk };
     }
   }

@@ -6,6 +6,7 @@ import { type Layout, serial } from '../files/layout.ts';
 import { readBytes } from '../files/lines.ts';
 import type { RawPage } from '../records/raw-page.ts';
 import { publishedUrl } from '../urls/credentials.ts';
+import { withLabelsJoined } from './copies.ts';
 import { parseResponse, readWarc, type WarcRecord } from './read.ts';
 import { warcMember } from './write.ts';
 
@@ -36,7 +37,7 @@ export function listSegments(layout: Layout): Segment[] {
 }
 
 async function* recordsOf(path: string): AsyncGenerator<WarcRecord & { block: Buffer }> {
-  for await (const record of readWarc(readBytes(path))) {
+  for await (const record of withLabelsJoined(readWarc(readBytes(path)))) {
     if ('damage' in record) throw damagedFile(path, `at byte ${record.offset}: ${record.damage}`);
     yield record as WarcRecord & { block: Buffer };
   }

@@ -8,7 +8,8 @@ import { looksCompressed } from '../files/compressed.ts';
 import { headerLines } from '../records/headers.ts';
 import type { RawPage } from '../records/raw-page.ts';
 
-const RECORD_END = Buffer.from('\r\n\r\n');
+export const RECORD_END = Buffer.from('\r\n\r\n');
+export const RESPONSE_TYPE = 'Content-Type: application/http; msgtype=response';
 
 /** Below this, handing a record to another thread costs more than compressing it here. */
 const INLINE_BYTES = 8192;
@@ -17,7 +18,7 @@ const INLINE_BYTES = 8192;
 const SMALL_GZIP = { level: GZIP_LEVEL, windowBits: 13, memLevel: 6, chunkSize: INLINE_BYTES / 2 };
 
 /** The first three no longer describe the decoded body that is stored. A cookie may be someone's session. */
-const UNSTORED_HEADERS = new Set([
+export const UNSTORED_HEADERS = new Set([
   'content-encoding',
   'transfer-encoding',
   'content-length',
@@ -56,23 +57,31 @@ function digestOf(bytes: Buffer): string {
   return `sha1:${toBase32(hash('sha1', bytes, 'buffer'))}`;
 }
 
-function recordOf(page: RawPage, status: number | null): Buffer {
-  const block = status === null ? page.body : Buffer.concat([httpHead(status, page), page.body]);
-  const digest = digestOf(block);
-  const head = [
+/** `more` are the lines that describe the block. */
+export function headOf(type: string, page: Omit<RawPage, 'headers' | 'body'>, more: string[]): Buffer {
+  const lines = [
     'WARC/1.1',
-    `WARC-Type: ${status === null ? 'resource' : 'response'}`,
+    `WARC-Type: ${type}`,
     `WARC-Record-ID: ${page.recordId}`,
     `WARC-Date: ${page.fetchedAt}`,
     `WARC-Target-URI: ${page.url}`,
-    `WARC-Block-Digest: ${digest}`,
-    `WARC-Payload-Digest: ${status === null ? digest : digestOf(page.body)}`,
     `Corpusmill-Kind: ${page.kind}`,
     ...(page.origin ? [`Corpusmill-Origin: ${page.origin}`] : []),
-    `Content-Type: ${status === null ? page.headers['content-type'] : 'application/http; msgtype=response'}`,
-    `Content-Length: ${block.length}`,
+    ...more,
   ];
-  return Buffer.concat([Buffer.from(`${head.join('\r\n')}\r\n\r\n`), block, RECORD_END]);
+  return Buffer.from(`${lines.join('\r\n')}\r\n\r\n`);
+}
+
+function recordOf(page: RawPage, status: number | null): Buffer {
+  const block = status === null ? page.body : Buffer.concat([httpHead(status, page), page.body]);
+  const digest = digestOf(block);
+  const head = headOf(status === null ? 'resource' : 'response', page, [
+    `WARC-Block-Digest: ${digest}`,
+    `WARC-Payload-Digest: ${status === null ? digest : digestOf(page.body)}`,
+    status === null ? `Content-Type: ${page.headers['content-type']}` : RESPONSE_TYPE,
+    `Content-Length: ${block.length}`,
+  ]);
+  return Buffer.concat([head, block, RECORD_END]);
 }
 
 /** A page as a gzip member with a `response` record, or with no HTTP status a `resource` record. */
