@@ -88,8 +88,9 @@ export function census(catalog: Catalog): Group[] {
   return catalog.memo('census', () =>
     catalog.all<Row>(groups).map(({ url, current, ...group }) => {
       const fate = fateAt(catalog, url) as Fate;
-      // Whether a blocked page was ever extracted depends on when it was blocked.
-      return { ...group, ...fate, remarks: fate.drop?.reason === 'blocked-domain' ? {} : remarksOf(catalog, current) };
+      // Whether a blocked or excluded page was ever extracted depends on when it became so.
+      const isUnwanted = fate.drop?.reason === 'blocked-domain' || fate.drop?.reason === 'excluded';
+      return { ...group, ...fate, remarks: isUnwanted ? {} : remarksOf(catalog, current) };
     }),
   );
 }

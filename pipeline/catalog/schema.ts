@@ -41,6 +41,8 @@ export interface Remarks extends Check {
   optOuts?: string[];
   needsJavaScript?: boolean;
   hasUnreadPages?: boolean;
+  /** It was not extracted, being blocked or excluded. */
+  skipped?: boolean;
   /** The URL that it names as canonical, or true for its own. */
   canonical?: string | true;
   misdeclaresLanguage?: boolean;

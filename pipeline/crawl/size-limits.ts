@@ -1,8 +1,8 @@
 import { counted } from '../corpus/counted.ts';
 import { TooLarge } from '../corpus/run/too-large.ts';
+import { includeMatcher } from '../corpus/urls/included.ts';
 import { MAX_URL_LENGTH } from '../corpus/urls/normalize.ts';
 import type { CrawlRun } from './context.ts';
-import { includeMatcher } from './frontier/included.ts';
 import type { PageFilter, State } from './state/state.ts';
 
 const SHOWN_CHARACTERS = 100;

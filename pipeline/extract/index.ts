@@ -4,8 +4,11 @@ import { type Extracted, extractedOf, type Facts, readExtracted } from '../corpu
 import { keptIds } from '../corpus/records/ids.ts';
 import { unionOf } from '../corpus/records/opt-outs.ts';
 import { type RawPage, STAND_IN } from '../corpus/records/raw-page.ts';
+import { type Failure, isSkipped, NOT_EXTRACTED } from '../corpus/records/reasons.ts';
 import { overLimit, type StepsOverLimit, type UnitContext } from '../corpus/run/units.ts';
+import { includeMatcher } from '../corpus/urls/included.ts';
 import { readSegment } from '../corpus/warc/segments.ts';
+import { Sites, type SiteTable } from '../options/sites.ts';
 import type { LoadedTransform } from '../plugins/load.ts';
 import { hookName } from '../plugins/record.ts';
 import { ocrCacheOf } from './ocr/cache.ts';
@@ -25,8 +28,10 @@ export interface ExtractInput {
   earlier: string[];
   /** By URL, the last exported Documents of pages that have run past a limit. If given, no page is tried again. */
   standIns?: Record<string, Document>;
-  /** Their pages are not extracted. See visit/unblocked.ts. */
+  /** Their pages are not extracted. See visit/passed-over.ts. */
   blocklists?: Blocklist[];
+  /** Nor are those that these drop. */
+  globs?: SiteTable<'include' | 'exclude'>;
 }
 
 /** Each try costs the whole time limit. */
@@ -46,7 +51,7 @@ export function isToBeRetried({ overruns = 0, rejection }: Facts): boolean {
 
 /** Gives each record of a raw segment one Document. A record's position is its step, for the limits. */
 export async function* extractSegment(
-  { segment, settings, earlier, standIns, blocklists = [] }: ExtractInput,
+  { segment, settings, earlier, standIns, blocklists = [], globs }: ExtractInput,
   stepsOverLimit: StepsOverLimit,
   { layout, step, pluginFiles, convert }: UnitContext,
 ): AsyncGenerator<Extracted> {
@@ -55,6 +60,9 @@ export async function* extractSegment(
   const done = new Map(earlier.flatMap((name) => readExtracted(layout, name)).map((own) => [own.facts.record, own]));
   const ids = keptIds(layout);
   const blocker = blockerOf(layout, blocklists);
+  const includedAt = globs && new Sites(globs).perSite(includeMatcher);
+  const whyUnwanted = ({ url, origin }: RawPage): Failure | undefined =>
+    blocker(url) ?? (includedAt?.(url, origin)(url) === false ? NOT_EXTRACTED : undefined);
 
   const stored = (page: RawPage, extraction: Extraction, overruns?: number): Extracted => {
     const { document, statedLanguage, declaredLanguage, rejection, needsJavaScript, pluginCalls, signposts } =
@@ -99,11 +107,11 @@ export async function* extractSegment(
     });
     if (page.kind === STAND_IN) return stored(page, await standIn(page, JSON.parse(page.body.toString()), options));
 
-    const blocked = blocker(page.url);
-    if (done.get(page.recordId)?.facts.rejection?.reason === 'blocked-domain') done.delete(page.recordId);
+    const unwanted = whyUnwanted(page);
+    if (isSkipped(done.get(page.recordId)?.facts.rejection)) done.delete(page.recordId);
     const before = done.get(page.recordId);
-    if (blocked && (!before || before.facts.overruns))
-      return stored(page, { ...failedExtraction(page, blocked, options), pluginCalls: undefined });
+    if (unwanted && (!before || before.facts.overruns))
+      return stored(page, { ...failedExtraction(page, unwanted, options), pluginCalls: undefined });
     const { overruns = 0, opt_outs = [], pluginCalls = [] } = before?.facts ?? {};
     const lastGood = overruns > 0 && standIns?.[page.url];
     if (lastGood)

@@ -92,6 +92,7 @@ function failureOf(
 ): Failure | undefined {
   if (!isCurrent(page)) return page as Failure;
   if (!current) return { reason: 'unreadable', detail: `its record is missing from raw segment ${page.segment}` };
+  if (remarks.failure?.reason === 'excluded') return remarks.failure;
   if (erased.has(current.content_hash) || erased.has(remarks.unstripped ?? ''))
     return { reason: 'forgotten', detail: 'the same text as a forgotten page' };
   if (remarks.failure || !options.purpose) return remarks.failure;
@@ -167,7 +168,9 @@ export function decidePages(run: CatalogRun, pages: Listed[]): void {
     const page = entryOf(listed);
     const current = isCurrent(page) ? catalog.get<Current>(CURRENT, page.url, page.record) : undefined;
     const blocked = blockedPage(run, page);
-    const remarks: Remarks = blocked ? {} : JSON.parse(current?.remarks ?? '{}');
+    const own: Remarks = blocked ? {} : JSON.parse(current?.remarks ?? '{}');
+    // An excluded page may or may not have been extracted, so nothing else about it counts.
+    const remarks = own.failure?.reason === 'excluded' ? { failure: own.failure } : own;
     const failure =
       blocked ?? failureOf(run, page, current, remarks, erased) ?? (current && examine(page, current, remarks));
     const kind = kindOf(page, remarks, failure) + sourceOf(run.config, page);

@@ -1,7 +1,7 @@
 import type { Remarks } from '../catalog/schema.ts';
 import { messageOf } from '../corpus/errors.ts';
 import type { Extracted, Facts, PluginCall } from '../corpus/records/documents-file.ts';
-import type { Failure } from '../corpus/records/reasons.ts';
+import { type Failure, isSkipped } from '../corpus/records/reasons.ts';
 import type { StepsOverLimit, UnitContext } from '../corpus/run/units.ts';
 import type { FilterOptionName } from '../options/declarations.ts';
 import { Sites } from '../options/sites.ts';
@@ -84,7 +84,8 @@ async function askBuiltIn({ facts, document, remarks }: Case, filters: ActiveFil
   }
 }
 
-function lastRemarks({ facts: { needsJavaScript, quality_flags }, remarks, calls }: Case): Remarks {
+function lastRemarks({ facts: { needsJavaScript, quality_flags, rejection }, remarks, calls }: Case): Remarks {
+  if (isSkipped(rejection)) remarks.skipped = true;
   if (needsJavaScript && (remarks.failure?.reason ?? 'too-short') === 'too-short') remarks.needsJavaScript = true;
   if (quality_flags.includes('unread-pages') && remarks.failure?.reason !== 'excluded') remarks.hasUnreadPages = true;
   // With --exclude, a user can set aside the files that a plug-in cannot read.

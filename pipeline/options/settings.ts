@@ -37,6 +37,8 @@ export interface Settings extends Options {
   blocklists: Blocklist[];
   /** Under `--purpose rag` with no general `--min-length`. Then `minLength` only says what the extractors look for. */
   keepsShortPages?: boolean;
+  /** Even the pages that `--include` and `--exclude` drop. */
+  extractsAll?: boolean;
 }
 
 export interface SettingsRequest {

@@ -20,7 +20,7 @@ export async function extractOne({ page, settings }: PageInput, context: UnitCon
   const optionsAt = await pageOptions(settings, context.pluginFiles);
   // A Buffer arrives as a plain Uint8Array.
   const body = Buffer.from(page.body.buffer, page.body.byteOffset, page.body.byteLength);
-  return extractPage({ ...page, body }, { ...optionsAt(page.url), convert: context.convert });
+  return extractPage({ ...page, body }, { ...optionsAt(page.url, page.origin), convert: context.convert });
 }
 
 export interface CutInput {

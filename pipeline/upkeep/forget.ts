@@ -143,8 +143,8 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
     const { layout, catalog } = run;
     const { marked, carriers } = await withState(run, async (state) => {
       const named = await namedPages(run, state, request.urls);
-      // A copy may lie on a blocked domain, where nothing has been extracted so far.
-      await visit({ ...run, options: { ...run.options, blocklists: [] } });
+      // A copy may be blocked or excluded, and so not be extracted yet.
+      await visit({ ...run, options: { ...run.options, blocklists: [], extractsAll: true } });
       const pages = await markForgotten(run, state, named);
       await publishPageList(layout, state, run.sites);
       return { marked: pages, carriers: await carriersOf(state, pages) };

@@ -10,7 +10,7 @@ import type { PageFilter, State } from '../crawl/state/state.ts';
 import { Feed } from '../export/changes/feed.ts';
 
 /** An empty Document with one of these reasons says nothing of what its record holds. */
-const UNREAD: readonly (Reason | undefined)[] = ['unreadable', 'timeout', 'too-large', 'blocked-domain'];
+const UNREAD: readonly (Reason | undefined)[] = ['unreadable', 'timeout', 'too-large'];
 
 const wasAttempted: PageFilter = (eb) => eb.or([eb('attempted_at', 'is not', null), eb('record', 'is not', null)]);
 
@@ -38,8 +38,8 @@ const STORED = `select id, url, record, digest, remarks, retries, ${isHeld('curr
   from versions order by url, id`;
 
 function mayDiffer(version: Stored, before: Stored | undefined): boolean {
-  const { failure, hasUnreadPages = false }: Remarks = JSON.parse(version.remarks ?? '{}');
-  return version.digest !== before?.digest || hasUnreadPages || UNREAD.includes(failure?.reason);
+  const { failure, hasUnreadPages = false, skipped = false }: Remarks = JSON.parse(version.remarks ?? '{}');
+  return version.digest !== before?.digest || hasUnreadPages || skipped || UNREAD.includes(failure?.reason);
 }
 
 /** Of one page's versions, oldest first, the positions of those that stay. `history` is as for `needless`. */

@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import type { Catalog } from '../catalog/catalog.ts';
 import { openLog, outOfStep, PLACE, type Place } from '../catalog/log.ts';
 import { citedCoverage, fatesOf, remarksOf } from '../catalog/pages.ts';
-import type { VersionRow } from '../catalog/schema.ts';
+import type { Remarks, VersionRow } from '../catalog/schema.ts';
 import { sourceOf } from '../catalog/sources.ts';
 import { type Config, requireConfig } from '../corpus/config.ts';
 import { codeOf } from '../corpus/errors.ts';
@@ -32,7 +32,7 @@ export interface Sampled
   reason: Reason | null;
   /** All that `--require` can name, whether or not they are exported. */
   scores: Scores;
-  /** Null for a page that was not fetched or extracted, or is forgotten. */
+  /** Null for a page that was not fetched, gave no text or is forgotten. */
   text: string | null;
 }
 
@@ -83,11 +83,18 @@ async function forgottenIn(layout: Layout): Promise<Set<string>> {
   return forgotten;
 }
 
-function scoresAt(catalog: Catalog, version: number): Scores {
+interface Scored extends Pick<Remarks, 'carried' | 'scores'> {
+  measures?: string | null;
+  coverage?: number | null;
+}
+
+function scoredAt(catalog: Catalog, version: number): Scored {
   type Row = Pick<VersionRow, 'measures'> & { coverage: number | null };
   const row = `select measures, ${citedCoverage('own')} as coverage from versions as own where id = ?`;
-  const { measures, coverage } = catalog.get<Row>(row, version) as Row;
-  const { carried, scores } = remarksOf(catalog, version);
+  return { ...remarksOf(catalog, version), ...catalog.get<Row>(row, version) };
+}
+
+function scoresOf({ measures = null, coverage = null, carried, scores }: Scored): Scores {
   return { ...unpacked(measures), ...carried, ...(coverage !== null && { [COVERAGE]: coverage }), ...scores };
 }
 
@@ -103,8 +110,12 @@ export async function sample(corpus: string, request: SampleRequest): Promise<Sa
   try {
     const reader = catalog.reader();
     const drawn = request.reason ? drawDropped(catalog, config, request, point) : drawKept(catalog, request, point);
+    const passedOver = drawn.flatMap(({ version }) => (remarksOf(catalog, version).skipped ? [version as number] : []));
+    const { extractVersions } = passedOver.length > 0 ? await import('./unextracted.ts') : {};
+    const made = await extractVersions?.(layout, storedSettings(config), passedOver);
     return drawn.map(({ version, ...fate }): Sampled => {
-      const stored = version === null || forgotten.has(fate.url) ? null : reader.document(version);
+      const fresh = made?.get(version as number);
+      const stored = version === null || forgotten.has(fate.url) ? null : (fresh?.document ?? reader.document(version));
       const hashes = [stored?.content_hash, remarksOf(catalog, version).unstripped];
       const document = stored?.text && !hashes.some((hash) => hash && forgotten.has(hash)) ? stored : null;
       return {
@@ -114,7 +125,7 @@ export async function sample(corpus: string, request: SampleRequest): Promise<Sa
         language: document?.language ?? null,
         language_score: document?.language_score ?? null,
         quality_flags: document?.quality_flags ?? [],
-        scores: document ? scoresAt(catalog, version as number) : {},
+        scores: document ? scoresOf(fresh ?? scoredAt(catalog, version as number)) : {},
         text: shown(document?.text),
       };
     });

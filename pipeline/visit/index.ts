@@ -17,6 +17,7 @@ import { cutsOf } from './lines/cuts.ts';
 import { unlearn } from './lines/stored.ts';
 import { loadPart, unloadOthers } from './load.ts';
 import { findStandIns, noticeOverruns } from './overruns.ts';
+import { revisitPassedOver } from './passed-over.ts';
 import {
   isDone,
   nameOf,
@@ -27,7 +28,6 @@ import {
   type Visit,
   withEarlier,
 } from './plan.ts';
-import { revisitUnblocked } from './unblocked.ts';
 
 /** The visits that began during the crawl, by the name of their last file. */
 export type Begun = ReadonlyMap<string, Promise<void>>;
@@ -159,9 +159,9 @@ function sweepCache({ layout, catalog }: CatalogRun, visits: Visit[]): void {
 export async function visit(run: CatalogRun, begun: Begun = new Map()): Promise<void> {
   await shareTokenizer(run.layout, run.options.counter);
   // First of all, or a lost file would be made again under its old name, with records that the catalog knows as blocked.
-  revisitUnblocked(run);
+  revisitPassedOver(run);
   let visits = await bringUpToDate(run, begun);
-  if (revisitUnblocked(run)) visits = await bringUpToDate(run, new Map());
+  if (revisitPassedOver(run)) visits = await bringUpToDate(run, new Map());
   const standIns = await findStandIns(run);
   if (standIns.size > 0) visits = await bringUpToDate(run, new Map(), standIns);
   // A seed's redirect may have changed the settings since these began. They must not write after the sweep.

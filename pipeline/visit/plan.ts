@@ -20,6 +20,8 @@ import type { Furniture } from '../extract/repeats/index.ts';
 import { extractionKey, extractionSettings } from '../extract/settings.ts';
 import { FILTERS } from '../filter/filters/index.ts';
 import { type FilterSettings, filterSettings } from '../filter/judgements.ts';
+import type { Settings } from '../options/settings.ts';
+import { siteTable } from '../options/sites.ts';
 
 export interface Visit extends Omit<ExtractInput, 'earlier'> {
   /** The segments from this one up to that may have held its records, before `forget` or `compact` rewrote them. */
@@ -58,9 +60,17 @@ export interface Repeats {
 
 export const nameOf = (visit: Visit): string => visit.part?.name ?? visit.extracted;
 
+/** The globs by which pages are passed over. What strips repeated text learns it from all pages, so there are none then. */
+export function globsToSkip(options: Settings): ExtractInput['globs'] {
+  const { extractsAll, stripRepeats, dropLines } = options;
+  const globs = siteTable(options, ['include', 'exclude']);
+  const hasAny = globs.include.length + globs.exclude.length + globs.sites.length > 0;
+  return hasAny && !extractsAll && !stripRepeats && dropLines === null ? globs : undefined;
+}
+
 export function planExtraction({ layout, catalog, options }: CatalogRun, standIns?: StandIns): Visit[] {
   const [settings, key] = [extractionSettings(options), extractionKey(options)];
-  const tries = triesOf(catalog);
+  const [tries, globs] = [triesOf(catalog), globsToSkip(options)];
   return listSegments(layout).map(({ id, bytes }, at, segments) => ({
     segment: id,
     nextSegment: segments[at + 1]?.id ?? Number.MAX_SAFE_INTEGER,
@@ -68,6 +78,7 @@ export function planExtraction({ layout, catalog, options }: CatalogRun, standIn
     settings,
     standIns: standIns?.get(id),
     blocklists: options.blocklists,
+    globs,
   }));
 }
 

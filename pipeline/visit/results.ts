@@ -45,8 +45,8 @@ export class EarlierResults {
         // What made a plug-in fail, or an extraction overrun, may have passed.
         const isFinal =
           retries === null && !JSON.parse(remarks ?? '{}').pluginCalls?.some(({ failed }: PluginCall) => failed);
-        // A blocked record may be extracted by now, and still give no text.
-        if (then.judge === keys.judge && isFinal && !remarks?.includes('"blocked-domain"'))
+        // A record that was passed over may be extracted by now, and still give no text.
+        if (then.judge === keys.judge && isFinal && !remarks?.includes('"skipped":true'))
           this.remarks.set(record + digest, remarks);
         if (hasSigned && passed) this.signed.set(record + digest, [signed, line]);
         if (then.count === keys.count && tokens !== null) this.tokens.set(version.content_hash, tokens);

@@ -39,9 +39,9 @@ async function* documentsOf(input: Input, context: UnitContext): AsyncGenerator<
   yield* storing(layout, part.documents, stripped(layout, part.documents, whole(), steps));
 }
 
-/** A lost extraction is made again under its old name, but without the records that are blocked by now. */
-function dropStaleResults(layout: Layout, { blocklists, earlierVisits, extracted }: Input): void {
-  if (!blocklists?.length) return;
+/** A lost extraction is made again under its old name, but without the records that are passed over by now. */
+function dropStaleResults(layout: Layout, { blocklists, globs, earlierVisits, extracted }: Input): void {
+  if (!blocklists?.length && !globs) return;
   for (const path of earlierVisits.map((name) => cachePath(layout, 'visit', name)))
     if (readCached<VisitResults>(path).part.documents === extracted) rmSync(path);
 }

@@ -332,3 +332,10 @@ export function splitDrops(dropped: ReasonCounts, unfetched?: ReasonCounts): Rec
   }
   return parts;
 }
+
+/** What stands for the Document of a page that is excluded, until something asks for it. */
+export const NOT_EXTRACTED: Failure = { reason: 'excluded', detail: 'was not extracted' };
+
+/** Whether a record with this rejection was passed over. */
+export const isSkipped = (rejection?: Failure | null): boolean =>
+  rejection?.reason === 'excluded' || rejection?.reason === 'blocked-domain';

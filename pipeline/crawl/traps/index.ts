@@ -1,10 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { Failure } from '../../corpus/records/reasons.ts';
+import { includeMatcher } from '../../corpus/urls/included.ts';
 import type { Sites } from '../../options/sites.ts';
 import type { Answer } from '../../web/answer/interpret.ts';
 import type { Scan } from '../../web/answer/scan.ts';
 import { hashString } from '../../web/answer/text-fingerprint.ts';
-import { includeMatcher } from '../frontier/included.ts';
 import type { PageRow } from '../state/schema.ts';
 import { TextMemory } from './novelty.ts';
 import { trap } from './urls.ts';

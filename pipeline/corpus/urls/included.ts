@@ -1,4 +1,4 @@
-import { globMatcher } from '../../corpus/urls/globs.ts';
+import { globMatcher } from './globs.ts';
 
 /** Whether `--include` and `--exclude` let a URL into the export. */
 export function includeMatcher({
