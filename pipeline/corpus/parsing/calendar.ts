@@ -16,12 +16,14 @@ const MONTH_NAMES = [
 const MONTHS = new Map(MONTH_NAMES.flatMap((names, index) => names.split(' ').map((name) => [name, index + 1])));
 
 const YEAR = '((?:19|20)\\d\\d)';
+/** The letters of those names. With `\p{L}`, the expression would take five times as long to compile. */
+const MONTH = '([a-zß-žа-я]{3,12})';
 const DATE = new RegExp(
   [
     `(?<!\\d)${YEAR} ?[-/.年년] ?(\\d\\d?) ?[-/.月월] ?(\\d\\d?)(?!\\d)`,
     `(?<![\\d.])(\\d\\d?)([-/]|\\. ?)(\\d\\d?)\\5${YEAR}(?!\\d)`,
-    `(?<!\\d)(\\d\\d?)(?:st|nd|rd|th|er|\\.)?[ -]?(?:de |of )?(\\p{L}{3,12})\\.?,?[ -](?:de )?${YEAR}(?!\\d)`,
-    `(?<!\\p{L})(\\p{L}{3,12})\\.? (\\d\\d?)(?:st|nd|rd|th)?(?: ?, ?| )${YEAR}(?!\\d)`,
+    `(?<!\\d)(\\d\\d?)(?:st|nd|rd|th|er|\\.)?[ -]?(?:de |of )?${MONTH}\\.?,?[ -](?:de )?${YEAR}(?!\\d)`,
+    `(?<!\\p{L})${MONTH}\\.? (\\d\\d?)(?:st|nd|rd|th)?(?: ?, ?| )${YEAR}(?!\\d)`,
   ].join('|'),
   'gu',
 );

@@ -51,9 +51,14 @@ function namesOf({ name, attributes }: Element): string[] {
 /** Gives selectors that match an element, and at most its siblings and cousins too. Else they match an ancestor. */
 function namer({ elements }: Tree): (element: Element) => string {
   const byTag = groupBy(elements, ({ name }) => name);
+  /** For each tag, how many elements have each name. */
+  const counted = new Map<string, Map<string, number>>();
   const uniqueName = (element: Element): string | undefined => {
-    const others = new Set(byTag.get(element.name)?.flatMap((other) => (other === element ? [] : namesOf(other))));
-    return namesOf(element).find((name) => name[0] !== '*' && !others.has(name));
+    const counts = counted.get(element.name) ?? new Map<string, number>();
+    for (const peer of counts.size === 0 ? (byTag.get(element.name) ?? []) : [])
+      for (const name of new Set(namesOf(peer))) counts.set(name, (counts.get(name) ?? 0) + 1);
+    counted.set(element.name, counts);
+    return namesOf(element).find((name) => name[0] !== '*' && counts.get(name) === 1);
   };
   return (element) => {
     const steps: string[] = [];

@@ -1,6 +1,6 @@
 import { type Attributes, NO_ATTRIBUTES } from './attributes.ts';
 import { BLOCK, HEAD_CONTENT, HEADING, SCOPE, TABLE_PART, traitsOf, VOID } from './tags.ts';
-import { Element } from './tree.ts';
+import { Element, type Node } from './tree.ts';
 
 export const MAX_DEPTH = 512;
 
@@ -27,7 +27,7 @@ export class OpenElements {
 
   addText(text: string): void {
     if (this.current.name === 'head' && text.trim() !== '') this.pop();
-    this.current.children.push(text);
+    append(this.current, text);
   }
 
   start(name: string, attributes: Attributes): Element {
@@ -37,7 +37,7 @@ export class OpenElements {
     const parent = this.current;
     const element = new Element(tag.name, attributes, tag.traits, parent, this.elements.length);
     this.elements.push(element);
-    parent.children.push(element);
+    append(parent, element);
     if (tag.traits & VOID) return element;
     const depth = this.stack.push(tag);
     tag.depths.push(depth);
@@ -122,6 +122,12 @@ export class OpenElements {
     }
     return tag;
   }
+}
+
+/** Most elements have one child, and a `push` would make room for seventeen. */
+function append(parent: Element, child: Node): void {
+  if (parent.children.length === 0) parent.children = [child];
+  else parent.children.push(child);
 }
 
 function top(depths: number[]): number {

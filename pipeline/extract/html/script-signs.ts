@@ -130,7 +130,6 @@ function templateSign({ elements }: Tree, html: string): ScriptSign | null {
 
 /** Whether links lead to several routes of the page itself. */
 export function hasRoutes({ elements }: Tree, html: string): boolean {
-  if (!html.includes('#/') && !html.includes('#!')) return false;
   const routeIn = routeFinder(html);
   return elements.some(({ name, attributes: { href } }) => name === 'a' && href?.[0] === '#' && routeIn(href) !== '');
 }
@@ -145,7 +144,7 @@ export function scriptSignOf(tree: Tree, html: string, extracted?: number): Scri
   for (let at = 0; at < elements.length; at++) {
     const element = elements[at];
     const { name, attributes, children } = element;
-    const isUnseen = element.traits & UNSEEN || /^(?:noscript|template|title)$/.test(name) || isHidden(element);
+    const isUnseen = element.traits & UNSEEN || name === 'noscript' || isHidden(element);
     if (isUnseen || (at > 0 && isFurniture(element) && !holdsContent(element))) {
       at = element.last;
       continue;
@@ -171,7 +170,7 @@ export function scriptSignOf(tree: Tree, html: string, extracted?: number): Scri
     if (length === 0 || elements.some(asks) || (length < FEW_CHARACTERS / 4 && elements.some(isMount)))
       return { kind: 'shell', place: '' };
   }
-  const filled = empties.find(({ attributes }) => isWrittenTo(attributes.id ?? '', html));
+  const filled = gap === undefined ? empties.find(({ attributes }) => isWrittenTo(attributes.id ?? '', html)) : undefined;
   gap ??= filled && placeOf(filled)?.place;
   if (gap || hasRoutes(tree, html)) return { kind: 'gap', place: gap ?? 'routes' };
   const template = templateSign(tree, html);
@@ -180,9 +179,8 @@ export function scriptSignOf(tree: Tree, html: string, extracted?: number): Scri
     // An empty `span` or `p` with an id is an anchor.
     const found = /^(?:span|p)$/.test(empty.name) ? null : placeOf(empty);
     if (found && length < FEW_CHARACTERS / 4) return { kind: 'gap', place: found.place };
-    const isAnchor = html.includes(`#${empty.attributes.id}"`);
-    if (found && !isAnchor && (found.isInMain || (length < FEW_CHARACTERS && !elements.some(isMain))))
-      return { kind: 'hint', place: found.place };
+    const isInContent = found && (found.isInMain || (length < FEW_CHARACTERS && !elements.some(isMain)));
+    if (isInContent && !html.includes(`#${empty.attributes.id}"`)) return { kind: 'hint', place: found.place };
   }
   return null;
 }

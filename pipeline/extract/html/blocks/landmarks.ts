@@ -71,8 +71,9 @@ export function titleShares(tree: Tree, blocks: readonly Block[]): number[] {
   return blocks.map(({ text }) => {
     if (text.length < 4 || text.length > longest) return 0;
     const lower = text.toLowerCase();
-    const [first, second] = titles.map((title) => (title.includes(lower) ? text.length / title.length : 0));
-    return Math.max(first, second);
+    let share = 0;
+    for (const title of titles) if (title.includes(lower)) share = Math.max(share, text.length / title.length);
+    return share;
   });
 }
 
