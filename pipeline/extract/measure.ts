@@ -27,7 +27,7 @@ type Findings = { misdeclaresLanguage: boolean; measures: string };
 type Measures = Pick<Document, 'language' | 'language_score' | 'word_count' | 'content_hash' | 'quality_flags'>;
 
 /** These come from how a file was read, so they hold for any part of its text. */
-const FLAGS_OF_READING: QualityFlag[] = ['unread-pages', 'ocr', 'partial', 'listing'];
+const FLAGS_OF_READING: QualityFlag[] = ['unread-pages', 'ocr', 'partial', 'listing', 'jumbled'];
 
 /** A Document with another text, and with all that follows from that. */
 export async function withTexts(

@@ -51,6 +51,7 @@ export async function convert(fetched: Fetched, options: Settings, signal?: Abor
     opt_outs: document.opt_outs,
     noindex: isNoindex,
     unread_pages: document.quality_flags.includes('unread-pages'),
+    jumbled: document.quality_flags.includes('jumbled'),
     partial,
     partial_cause: partial ? (extraction.shortfall?.cause ?? 'file') : null,
     coverage: extraction.coverage ?? null,

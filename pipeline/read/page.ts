@@ -25,6 +25,8 @@ export interface PageMetadata {
   noindex: boolean;
   /** Some pages of a PDF are scans, and their text is missing. */
   unread_pages: boolean;
+  /** A formula or a chart in a PDF came out in fragments. */
+  jumbled: boolean;
   /** Text that the page shows may be missing, as with a Document's flag `partial`. */
   partial: boolean;
   /** Why, if it is. */

@@ -102,6 +102,7 @@ const page = z.object({
       opt_outs: z.array(z.string()).describe('The AI opt-outs of the page and of its site'),
       noindex: z.boolean().describe('Whether the page asks not to be indexed'),
       unread_pages: z.boolean().describe('Whether the text of scanned pages is missing'),
+      jumbled: z.boolean().describe('Whether a formula or a chart came out in fragments'),
       partial: z.boolean().describe('Whether text that the page shows may be missing'),
       coverage: z.number().nullable().describe("The estimated share of a web page's content that was extracted"),
       partial_cause: text.describe('Why text may be missing'),

@@ -1,10 +1,11 @@
 // A file checks itself.
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { shortfallOf, tally } from '../../pipeline/extract/check/file.ts';
+import { shortfallOf, tally, tallyOf } from '../../pipeline/extract/check/file.ts';
 import { convert } from '../../pipeline/extract/pdf/index.ts';
 import { workspace } from '../support/corpus.ts';
 import { at, pdf } from '../support/pdf.ts';
+import { check } from '../support/property.ts';
 import { docx } from './office/support.ts';
 import { ENGLISH, extract } from './pages.ts';
 
@@ -33,12 +34,28 @@ test('no order or joining of words is a loss, and every dropped word of six lett
   );
 });
 
+test('a text that is yet to be counted gets the same verdict as its tally', async () => {
+  const text = fc.array(fc.constantFrom('tide', 'Ebb', '12', 'ﬁ', 'é', 'ΟΣ', '𠀀', '²', '-', ' '), { maxLength: 30 });
+  const joined = text.map((parts) => parts.join(''));
+  await check(
+    fc.property(
+      fc.array(joined, { maxLength: 3 }),
+      fc.array(joined, { maxLength: 2 }),
+      joined,
+      (texts, leftOut, own) => {
+        for (const output of [own, texts.join(' '), texts.slice(1).join('')])
+          expect(shortfallOf(output, { texts, leftOut })).toEqual(shortfallOf(output, tallyOf({ texts, leftOut })));
+      },
+    ),
+  );
+});
+
 test('a PDF holds the words of its body, and not its running heads', async () => {
   const topics = ['locks', 'weirs', 'berths'];
   const body = (topic) => at(200, Array(4).fill(`The warden looks after the ${topic} in all weathers and`));
   const bytes = pdf(topics.map((topic, n) => at(30, ['Harbour gazette']) + body(topic) + at(770, [`${n + 1}`])));
   const { held } = await convert({ converter: 'pdf', bytes }, () => {});
-  expect(['warden', 'weirs', 'gazette', '2'].map((word) => held.get(word))).toEqual([12, 4, 0, 0]);
+  expect(['warden', 'weirs', 'gazette', '2'].map((word) => tallyOf(held).get(word))).toEqual([12, 4, 0, 0]);
   expect((await extract('pdf', bytes)).shortfall).toBeUndefined();
 });
 

@@ -41,6 +41,7 @@ test('a page has its final URL, its Markdown and its metadata', async () => {
       opt_outs: [],
       noindex: false,
       unread_pages: false,
+      jumbled: false,
       partial: false,
       coverage: expect.any(Number),
       partial_cause: null,

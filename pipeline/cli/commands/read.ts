@@ -38,6 +38,7 @@ export const read: Command = {
     else if (cause) notice('partial-page', `The page is partial: ${shortfallText({ cause, select } as Shortfall)}.`);
     if (result.metadata.unread_pages)
       notice('needs-ocr', 'The text of its scanned pages is missing. --ocr LIST reads it.');
+    if (result.metadata.jumbled) notice('jumbled-page', 'A formula or a chart in it came out in fragments.');
     if (result.metadata.content_type === 'text/csv')
       notice('read-as-table', 'The file is read as one table. ingest --column text=NAME makes a document of each row.');
     const optOuts = [...result.metadata.opt_outs, ...(result.metadata.noindex ? ['noindex'] : [])];

@@ -14,7 +14,7 @@ import { packJson, unpackJson } from './packed-json.ts';
  * redoes that step, and the later ones for the documents that came out otherwise.
  */
 const STEPS = {
-  extract: 3,
+  extract: 4,
   ocr: 1,
   strip: 2,
   judge: 2,

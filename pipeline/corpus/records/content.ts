@@ -1,5 +1,5 @@
 import type { ScriptNeed } from '../parsing/rendered.ts';
-import type { Check, Tally } from './coverage.ts';
+import type { Check, HeldText, Tally } from './coverage.ts';
 import type { Document } from './document.ts';
 import type { QualityFlag } from './quality-flags.ts';
 import type { Failure } from './reasons.ts';
@@ -50,5 +50,5 @@ export interface Content extends Check {
 /** What a format reads from a body. One form of the text is enough, and the others are made of it. */
 export type Converted = Partial<Content> & {
   /** The words of a file that should be in its text. If they are not, it is flagged `partial`. */
-  held?: Tally;
+  held?: Tally | HeldText;
 } & ({ text: string } | { markdown: string } | { html: string });

@@ -18,6 +18,12 @@ export type Shortfall =
 /** How often a file holds each word and number. */
 export type Tally = Map<string, number>;
 
+/** The same before it is counted: the words of `texts`, less those of `leftOut`. */
+export interface HeldText {
+  texts: string[];
+  leftOut: string[];
+}
+
 export interface Check {
   /** The share of a web page's content that its Document is estimated to hold, in hundredths from 0 to 1. */
   coverage?: number;

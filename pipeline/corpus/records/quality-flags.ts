@@ -20,6 +20,7 @@ export const QUALITY_FLAGS = [
   'ocr',
   'partial',
   'listing',
+  'jumbled',
 ] as const;
 
 export type QualityFlag = (typeof QUALITY_FLAGS)[number];

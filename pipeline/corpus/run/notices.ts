@@ -29,6 +29,7 @@ export const NOTICES = {
   'needs-render':      { means: 'pages look as if they need JavaScript' },
   'render-incomplete': { means: 'pages were rendered without some of their scripts or data' },
   'partial-page':      { means: 'the page that `read` printed may lack much of its text' },
+  'jumbled-page':      { means: 'what `read` printed has a formula or a chart in fragments' },
   'no-sandbox':        { means: 'Chromium runs without its sandbox' },
   'needs-ocr':         { means: 'scanned pages or images were not read' },
   'extraction-limit':  { means: 'pages took too long to extract, or stopped a converter' },

@@ -8,6 +8,7 @@ import { usageOfProcess, watchTimeLimit } from '../../corpus/run/time-limit.ts';
 import { DOCUMENT_LIMITS, overLimit } from '../../corpus/run/units.ts';
 import { HAS_GROUPS, killGroup, OUT_OF_MEMORY } from './kill.ts';
 import type { Message } from './process.ts';
+import { heapFlags } from './v8-flags.ts';
 
 const IDLE_MS = 30_000;
 /** Another converter and its thread take over a second of CPU to warm up. That pays only after this much work. */
@@ -26,8 +27,9 @@ class ConverterProcess {
   constructor(limits: typeof DOCUMENT_LIMITS) {
     this.#limits = limits;
     const child = fork(builtFile('engine/converters/process.js'), [String(limits.heapMiB)], {
-      // With a lower limit than the process has, V8 collects its garbage in time.
-      execArgv: [`--max-old-space-size=${Math.round(0.6 * limits.heapMiB)}`, '--min-semi-space-size=16'],
+      execArgv: heapFlags(limits.heapMiB),
+      // A converter opens no connection, and reading these certificates takes longer than the rest of Node's start.
+      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined },
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'pipe', 'ipc'],
       detached: HAS_GROUPS,

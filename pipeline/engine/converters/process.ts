@@ -1,11 +1,12 @@
 // The entry point of a converter process. Native code runs here, so that its crash or its runaway ends nothing else.
 
-import { setFlagsFromString } from 'node:v8';
+import { once } from 'node:events';
 import { Worker } from 'node:worker_threads';
 import { builtFile } from '../../corpus/built.ts';
 import { messageOf } from '../../corpus/errors.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Converter, Job } from '../../corpus/run/converter.ts';
+import { resetHeapFlags, tuneV8 } from './v8-flags.ts';
 
 export type Message = 'progress' | { result: unknown; rss: number; workedMs: number };
 
@@ -19,19 +20,19 @@ const CONVERTERS: Record<Job['converter'], () => Promise<{ convert: Converter<un
   'unpack-pdf': async () => ({ convert: (await import('../../extract/pdf/attachments.ts')).unpack }),
 };
 
-// On a few files, V8's optimising compilers cost more than they save. This keeps them for the code that runs most.
-setFlagsFromString('--interrupt-budget=4000000');
-setFlagsFromString('--wasm-tiering-budget=100000000');
-// Most of PDFium's functions are never called, and need not be checked.
-setFlagsFromString('--wasm-lazy-validation');
-
 const send = (message: Message): void => void process.send?.(message);
 
-new Worker(builtFile('engine/converters/watchdog.js'), {
+resetHeapFlags();
+const watchdog = new Worker(builtFile('engine/converters/watchdog.js'), {
   workerData: { mebibytes: Number(process.argv[2]), parent: process.ppid },
-}).unref();
+});
+const started = once(watchdog, 'message').then(() => {
+  watchdog.unref();
+  tuneV8();
+});
 
 process.on('message', async (job: Job | 'prepare') => {
+  await started;
   if (job === 'prepare') {
     const pdfium = import('../../extract/pdf/pdfium/library.ts').then(({ loadPdfium }) => loadPdfium());
     // A failure shows in the first job.

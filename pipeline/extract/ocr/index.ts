@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { readCached, stepKey, writeCached } from '../../corpus/files/cache.ts';
+import type { QualityFlag } from '../../corpus/records/quality-flags.ts';
 import type { Converter, OcrSettings } from '../../corpus/run/converter.ts';
 import { documentOf } from '../pdf/document.ts';
+import { isJumbled } from '../pdf/jumbled.ts';
 import { layOut } from '../pdf/page.ts';
 import type { Reader } from '../pdf/reader.ts';
 import type { Sheet } from '../pdf/sheet.ts';
@@ -72,8 +74,8 @@ export const convert: Converter = async ({ bytes, ocr }, progress) => {
   const sheets = sheetsOf(await once(ocr, 1, () => readPages(bytes, ocr, progress)), 1, A4);
   if (sheets.length === 0)
     return { ...unread('an image that is broken, or too large for OCR'), flags: ['unread-pages'] };
-  return {
-    ...(documentOf(sheets.map((sheet) => layOut(sheet))) ?? unread('an image in which OCR finds no text')),
-    flags: hasMorePages(bytes, sheets.length) ? ['unread-pages', 'ocr'] : ['ocr'],
-  };
+  const pages = sheets.map((sheet) => layOut(sheet));
+  const flags: QualityFlag[] = hasMorePages(bytes, sheets.length) ? ['unread-pages', 'ocr'] : ['ocr'];
+  if (pages.some((lines, at) => isJumbled(lines, sheets[at].words))) flags.push('jumbled');
+  return { ...(documentOf(pages) ?? unread('an image in which OCR finds no text')), flags };
 };

@@ -22,13 +22,12 @@ function* handlesIn({ c }: Pdfium, document: number, progress: () => void): Gene
   for (let at = 0, count = c.FPDFDoc_GetAttachmentCount(document); at < count; at++)
     yield c.FPDFDoc_GetAttachment(document, at);
   for (let number = 0, pages = c.FPDF_GetPageCount(document); number < pages; number++) {
-    const page = c.FPDF_LoadPage(document, number);
-    for (let at = 0, count = c.FPDFPage_GetAnnotCount(page); at < count; at++) {
-      const annotation = c.FPDFPage_GetAnnot(page, at);
+    // These two spare the parsing of the page's content.
+    for (let at = 0, count = c.EPDFPage_GetAnnotCountRaw(document, number); at < count; at++) {
+      const annotation = c.EPDFPage_GetAnnotRaw(document, number, at);
       if (c.FPDFAnnot_GetSubtype(annotation) === FILE_ANNOTATION) yield c.FPDFAnnot_GetFileAttachment(annotation);
       c.FPDFPage_CloseAnnot(annotation);
     }
-    c.FPDF_ClosePage(page);
     if ((number + 1) % PAGES_A_STEP === 0) progress();
   }
 }

@@ -1,5 +1,5 @@
 import type { Converted } from '../../corpus/records/content.ts';
-import type { Tally } from '../../corpus/records/coverage.ts';
+import type { HeldText } from '../../corpus/records/coverage.ts';
 import { bodyOf } from './body.ts';
 import { withoutFurniture } from './furniture.ts';
 import { headingLevels } from './headings.ts';
@@ -9,7 +9,7 @@ import type { Line } from './lines.ts';
 import { paragraphsOf } from './paragraphs.ts';
 
 /** The document that some pages make, with the largest heading of the first as its title. Null if they are empty. */
-export function documentOf(pages: readonly Line[][], held?: Tally): Converted | null {
+export function documentOf(pages: readonly Line[][], held?: HeldText): Converted | null {
   const lines = pages.flat();
   if (lines.length === 0) return null;
   const body = bodyOf(lines);

@@ -21,12 +21,16 @@ const withoutNumber = (text: string): string =>
 /** Gives the lines that a page's bookmarks name their level. A running head may have the same words, in smaller type. */
 export function markBookmarked(lines: readonly Line[], bookmarks: readonly Bookmark[]): void {
   const places = new Map<string, Line[][]>();
+  const keys = lines.map(({ text }) => keyOf(text));
   for (let start = 0; start < lines.length; start++) {
     for (let end = start + 1; end <= Math.min(start + MAX_LINES, lines.length); end++) {
       const run = lines.slice(start, end);
       const text = run.map((line) => line.text).join(' ');
       if (text.length > MAX_LENGTH || run.some(({ table, heading }) => table || heading > 0)) break;
-      for (const key of new Set([text, withoutNumber(text)].map(keyOf))) addTo(places, key, run);
+      const key = keys.slice(start, end).join('');
+      addTo(places, key, run);
+      const rest = withoutNumber(text);
+      if (rest !== text) addTo(places, keyOf(rest), run);
     }
   }
   for (const { title, level } of bookmarks) {

@@ -18,18 +18,32 @@ const STEM = 4;
  * German and its like join any two words.
  */
 function findCompounds(lines: readonly string[]): Compounds {
-  // The halves of a broken word are no words.
-  const text = lines
+  const counts = new Map<string, number>();
+  // Most words recur, and a search for letters is slow, so each is searched once. A broken word stays in one piece.
+  for (const piece of lines
     .join('\n')
     .toLowerCase()
-    .replace(/(?<!\p{L})\p{L}+[-‐\u00AD]\n\p{L}+/gu, ' ');
-  const found = text.match(/\p{L}+/gu) ?? [];
-  const isEnglish = found.filter((word) => word === 'the').length > found.length / 50;
-  const words = new Set(isEnglish ? found : []);
+    .split(/ |(?<![-‐\u00AD])\n/))
+    counts.set(piece, (counts.get(piece) ?? 0) + 1);
+  const words = new Set<string>();
+  const stated = new Set<string>();
+  let [all, articles] = [0, 0];
+  counts.forEach((count, piece) => {
+    const isPlain = /^[a-z]+$/.test(piece);
+    // The halves of a broken word are no words.
+    const text = piece.includes('\n') ? piece.replace(/(?<!\p{L})\p{L}+[-‐\u00AD]\n\p{L}+/gu, ' ') : piece;
+    for (const word of isPlain ? [piece] : (text.match(/\p{L}+/gu) ?? [])) {
+      words.add(word);
+      all += count;
+      if (word === 'the') articles += count;
+    }
+    if (text.includes('-')) for (const compound of text.match(/(?<!\p{L})\p{L}+-\p{L}+/gu) ?? []) stated.add(compound);
+  });
+  const isEnglish = articles > all / 50;
+  if (!isEnglish) words.clear();
   const starts = new Set<string>();
   for (const word of words)
     for (let end = Math.min(word.length, 40); end >= 2 * STEM; end--) starts.add(word.slice(0, end));
-  const stated = new Set(text.match(/(?<!\p{L})\p{L}+-\p{L}+/gu));
   return {
     has(compound) {
       if (stated.has(compound)) return true;
@@ -58,7 +72,8 @@ export function compoundsIn(lines: readonly string[]): Compounds {
  */
 export function withJoiner(text: string, next: string, compounds: Compounds): string {
   if (text.endsWith('\u00AD')) return text.slice(0, -1);
-  const head = /([\p{L}\p{N}]+)[-‐]$/u.exec(text.slice(-40))?.[1];
+  const isHyphenated = text.endsWith('-') || text.endsWith('‐');
+  const head = isHyphenated ? /([\p{L}\p{N}]+)[-‐]$/u.exec(text.slice(-40))?.[1] : undefined;
   if (head === undefined) return UNSPACED.test(text.slice(-1)) && UNSPACED.test(next[0]) ? text : `${text} `;
   const tail = /^\p{L}+/u.exec(next)?.[0] ?? '';
   // A hyphen before a conjunction stays, as in "pre- and post-war".

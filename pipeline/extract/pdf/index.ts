@@ -1,11 +1,13 @@
 import { groupBy } from '../../corpus/group.ts';
 import type { Converted } from '../../corpus/records/content.ts';
+import type { HeldText } from '../../corpus/records/coverage.ts';
 import type { QualityFlag } from '../../corpus/records/quality-flags.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import type { Converter, Job } from '../../corpus/run/converter.ts';
 import { stated } from '../metadata/placeholders.ts';
 import { documentOf } from './document.ts';
 import { markBookmarked } from './headings.ts';
+import { isJumbled } from './jumbled.ts';
 import { completeLigatures } from './ligatures.ts';
 import type { Line } from './lines.ts';
 import type { Margins } from './margin-numbers.ts';
@@ -52,7 +54,7 @@ async function readWith(
   const pages: Line[][] = [];
   const margins: Margins = [];
   const transcripts: Transcript[] = [];
-  const held = new Map<string, number>();
+  const held: HeldText = { texts: [], leftOut: [] };
   for (let number = 1; number <= reader.pages; number++) {
     let sheet = await reader.sheet(number);
     if (!sheet.needsOcr) await completeLigatures(sheet.words, async () => (await (await second()).sheet(number)).words);
@@ -62,6 +64,7 @@ async function readWith(
     const transcript = transcriptOf(sheet);
     if (transcript) transcripts.push(transcript);
     const lines = layOut(sheet, margins, held);
+    if (!flags.has('jumbled') && isJumbled(lines, sheet.words)) flags.add('jumbled');
     if (bookmarks.has(number)) markBookmarked(lines, bookmarks.get(number) as Bookmark[]);
     if (pages.push(lines) % PAGES_A_STEP === 0) progress();
   }

@@ -177,8 +177,14 @@ export function piecesOf(words: readonly Word[]): Piece[] {
   return groups.map(pieceOf);
 }
 
+/** A file may embed a font in several parts, each with a prefix of its own. */
+const withoutSubset = (font: string): string => font.replace(/^[A-Z]{6}\+/, '');
+
 /** Numbers and bullets are often in another font than their line, and do not count. */
 function faceOf(words: readonly Word[]): Pick<Line, 'font' | 'colour' | 'isUniform'> {
+  const { font: first = '', colour: own = 0 } = words[0];
+  if (words.every((word) => word.font === first && word.colour === own))
+    return { font: withoutSubset(first), colour: own, isUniform: true };
   const faces: { font: string; colour: number; letters: number }[] = [];
   let total = 0;
   for (const { font = '', colour = 0, text } of words) {
@@ -189,8 +195,7 @@ function faceOf(words: readonly Word[]): Pick<Line, 'font' | 'colour' | 'isUnifo
     total += letters;
   }
   const { font, colour, letters } = faces.reduce((a, b) => (b.letters > a.letters ? b : a));
-  // A file may embed a font in several parts, each with a prefix of its own.
-  return { font: font.replace(/^[A-Z]{6}\+/, ''), colour, isUniform: letters >= 0.9 * total };
+  return { font: withoutSubset(font), colour, isUniform: letters >= 0.9 * total };
 }
 
 const isTermOf = (term: Piece, meaning: Piece): boolean =>
@@ -207,13 +212,14 @@ export function lineOf(pieces: readonly Piece[], { number: page, height: pageHei
   const words = isNumbered && code.left - number.right > 0.3 * code.size ? all.slice(1) : all;
   const main = pieces.reduce((a, b) => (b.right - b.left > a.right - a.left ? b : a));
   const monospace = words.every((word) => word.monospace);
-  const sample = words.reduce((a, b) => (b.monospace && b.text.length > a.text.length ? b : a));
-  const advance = words[0].monospace ? (sample.right - sample.left) / sample.text.length : 0;
+  const sample = words[0].monospace && words.reduce((a, b) => (b.monospace && b.text.length > a.text.length ? b : a));
+  const advance = sample ? (sample.right - sample.left) / sample.text.length : 0;
   const { left, right } = boxAround(words);
   const { top, bottom, size } = main;
   const text = joinWords(words, monospace ? advance : 0);
   const { rightToLeft } = main;
   const bold = words.every((word) => word.bold);
+  const { font, colour, isUniform } = faceOf(words);
   const { heading } = main.words[main.words.length - 1];
   return {
     text,
@@ -229,7 +235,9 @@ export function lineOf(pieces: readonly Piece[], { number: page, height: pageHei
     monospace,
     rightToLeft,
     bold,
-    ...faceOf(words),
+    font,
+    colour,
+    isUniform,
     hasTerm: pieces.length === 2 && advance > 0 && !monospace && isTermOf(pieces[0], pieces[1]),
     heading,
   };

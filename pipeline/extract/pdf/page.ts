@@ -1,4 +1,4 @@
-import type { Tally } from '../../corpus/records/coverage.ts';
+import type { HeldText } from '../../corpus/records/coverage.ts';
 import { holdWords } from './held.ts';
 import { type Line, lineOf, type Piece } from './lines.ts';
 import type { Margins } from './margin-numbers.ts';
@@ -37,7 +37,7 @@ function tableLine(table: Table, { number: page, height }: Sheet): Line {
 }
 
 /** A page's lines and tables, in reading order. */
-export function layOut(sheet: Sheet, margins: Margins = [], held?: Tally): Line[] {
+export function layOut(sheet: Sheet, margins: Margins = [], held?: HeldText): Line[] {
   const tidy = tidied(sheet);
   const { tables, rest } = findTables(tidy, margins);
   if (held) holdWords(held, tidy.words, margins);

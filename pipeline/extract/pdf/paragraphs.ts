@@ -74,9 +74,6 @@ export const isCapitals = (text: string): boolean => /\p{Lu}{3}/u.test(text) && 
 const isUnlike = (a: Line, b: Line): boolean =>
   !sameSize(a, b) || a.heading !== b.heading || b.opensHeading === true || a.table !== b.table;
 
-/** Lines that run from the right end where the others start. */
-const mirrored = ({ left, right, rightToLeft }: Line) => (rightToLeft ? { left: -right, right: -left } : null);
-
 /** Marks the lines in monospace, but not an address that merely fills the last line of a sentence. */
 function markCode(lines: readonly PlacedLine[]): void {
   const lengthOf = (some: readonly Line[]): number => some.reduce((sum, { text }) => sum + text.length, 0);
@@ -121,14 +118,23 @@ function placeLines(pages: readonly Line[][], bodySize: number): PlacedLine[] {
         (blocks[blocks.length - 1].length < 3 &&
           blocks[blocks.length - 1].every((each) => sameFace(each, line) || (each.bold && line.bold)));
       if (opensBlock) blocks.push([]);
-      const place = { opensBlock, opensColumn, leadsBlock, margin: 0, inVerse: false, isCode: false };
-      blocks[blocks.length - 1].push(Object.assign(line, place, mirrored(line)));
+      const placed = line as PlacedLine;
+      placed.opensBlock = opensBlock;
+      placed.opensColumn = opensColumn;
+      placed.leadsBlock = leadsBlock;
+      placed.isCode = false;
+      // Lines that run from the right end where the others start.
+      if (line.rightToLeft) [line.left, line.right] = [-line.right, -line.left];
+      blocks[blocks.length - 1].push(placed);
     }
   }
   for (const block of blocks) {
     const margin = block.reduce((widest, line) => Math.max(widest, line.right), Number.NEGATIVE_INFINITY);
     const inVerse = block.length > 3 && block.filter(endsSentence).length > 0.75 * block.length;
-    for (const line of block) Object.assign(line, { margin, inVerse });
+    for (const line of block) {
+      line.margin = margin;
+      line.inVerse = inVerse;
+    }
   }
   const lines = blocks.flat();
   markCode(lines);
@@ -210,6 +216,7 @@ function withFootnotesDeferred(lines: readonly PlacedLine[]): PlacedLine[] {
       each && !each.opensColumn && !each.table && !each.isCode && each.size < FOOTNOTE_SIZE * line.size;
     while (resumes - n < MAX_FOOTNOTE_LINES && isNote(lines[resumes])) resumes++;
     const next = lines[resumes];
+    if (resumes === n + 1 && notes.length === 0) continue;
     if (next && (resumes === n + 1 || next.opensColumn) && breakBetween(line, next) === 'none') {
       notes.push(...lines.slice(n + 1, resumes));
       n = resumes - 1;

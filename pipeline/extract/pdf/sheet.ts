@@ -93,17 +93,18 @@ export function overlapOf(a: Pick<Box, 'left' | 'right'>, b: Pick<Box, 'left' | 
 
 export function boxAround(boxes: readonly Box[]): Box {
   let { left, top, right, bottom } = boxes[0];
-  for (const box of boxes) {
-    left = Math.min(left, box.left);
-    top = Math.min(top, box.top);
-    right = Math.max(right, box.right);
-    bottom = Math.max(bottom, box.bottom);
+  for (let at = 1; at < boxes.length; at++) {
+    const box = boxes[at];
+    if (box.left < left) left = box.left;
+    if (box.top < top) top = box.top;
+    if (box.right > right) right = box.right;
+    if (box.bottom > bottom) bottom = box.bottom;
   }
   return { left, top, right, bottom };
 }
 
 export function median(values: readonly number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
+  return new Float64Array(values).sort()[values.length >> 1];
 }
 
 export function wordAt(text: string, { left, top, right, bottom }: Box, size: number, angle = 0): Word {
@@ -141,24 +142,45 @@ export function plainSheet(number: number, width: number, height: number, words:
 /** Asks each item for its place only once. Equal ones keep their order. */
 export function sortedBy<T>(items: readonly T[], placeOf: (item: T) => number): T[] {
   const places = items.map(placeOf);
-  if (places.every((place, at) => at === 0 || places[at - 1] <= place)) return items.slice();
-  return places
-    .map((_, at) => at)
-    .sort((a, b) => places[a] - places[b])
-    .map((at) => items[at]);
+  // Most come in runs at one place, such as the words of a line, and only the runs need sorting.
+  const starts: number[] = [];
+  let isSorted = true;
+  for (let at = 0; at < places.length; at++) {
+    if (at > 0 && places[at] === places[at - 1]) continue;
+    if (at > 0 && places[at] < places[at - 1]) isSorted = false;
+    starts.push(at);
+  }
+  if (isSorted) return items.slice();
+  const sorted: T[] = [];
+  for (const start of starts.sort((a, b) => places[a] - places[b])) {
+    let at = start;
+    do sorted.push(items[at++]);
+    while (places[at] === places[start]);
+  }
+  return sorted;
 }
 
 /** Boxes that stand side by side, from the top of the page down, and each row from left to right. */
 export function inRows<T extends Box & { size: number }>(boxes: readonly T[]): T[][] {
+  const sorted = sortedBy(boxes, middleOf);
   const rows: T[][] = [];
-  let first: T | undefined;
-  for (const box of sortedBy(boxes, middleOf)) {
-    if (!first || middleOf(box) - middleOf(first) > 0.5 * Math.max(box.size, first.size)) rows.push([]);
-    const row = rows[rows.length - 1];
-    // A raised mark comes first, and must not set the height of its row.
-    if (!first || row.length === 0 || (first.size < 0.85 * box.size && box.size < 2 * first.size)) first = box;
-    row.push(box);
+  for (let start = 0, end = 1; start < sorted.length; start = end++) {
+    let { size } = sorted[start];
+    let middle = middleOf(sorted[start]);
+    let isInOrder = true;
+    for (; end < sorted.length; end++) {
+      const box = sorted[end];
+      const own = (box.top + box.bottom) / 2;
+      if (own !== middle && own - middle > 0.5 * Math.max(box.size, size)) break;
+      if (box.left < sorted[end - 1].left) isInOrder = false;
+      // A raised mark comes first, and must not set the height of its row.
+      if (size < 0.85 * box.size && box.size < 2 * size) {
+        size = box.size;
+        middle = own;
+      }
+    }
+    const row = sorted.slice(start, end);
+    rows.push(isInOrder ? row : row.sort((a, b) => a.left - b.left));
   }
-  for (const row of rows) row.sort((a, b) => a.left - b.left);
   return rows;
 }

@@ -1,6 +1,5 @@
 // Puts a page's words right before anything is made of them.
 
-import { addTo } from '../../corpus/group.ts';
 import { type Box, holds, median, middleOf, type Rules, type Sheet, type Word, wordAt } from './sheet.ts';
 import { spelled, UNSPACED } from './spelling.ts';
 
@@ -12,6 +11,7 @@ const SQUARE = 16;
 /** Turns a page whose text is mostly sideways, as a wide table's often is. */
 function upright(sheet: Sheet): Sheet {
   const { words, width, height } = sheet;
+  if (words.every(({ angle }) => angle === 0)) return sheet;
   const lengthAt = (angle: number): number =>
     words.reduce((sum, word) => sum + (word.angle === angle ? word.text.length : 0), 0);
   const angle = [90, 180, 270].find(
@@ -44,11 +44,16 @@ function upright(sheet: Sheet): Sheet {
 
 /** Bold type and shadows are often the same word, drawn again a little to the side. */
 function withoutOverprints(words: readonly Word[]): Word[] {
-  // A page of contents has thousands of dots. So words are filed by their text and square, and meet only their neighbours.
+  // A page of contents has thousands of dots. So words are hashed by their text and square, and meet only their neighbours.
   const texts = new Map<string, number>();
-  const seen = new Map<number, Word[]>();
+  const kept: Word[] = [];
+  const shift = Math.clz32(words.length + 1) - 1;
+  /** The last word in each bucket, and for each word the one before it there. They count from 1. */
+  const lasts = new Int32Array(2 ** (32 - shift));
+  const befores = new Int32Array(words.length + 1);
   const squareOf = (points: number): number => Math.floor(points / SQUARE);
-  const keyOf = (id: number, x: number, y: number): number => (id << 14) | ((x & 127) << 7) | (y & 127);
+  const bucketOf = (id: number, x: number, y: number): number =>
+    Math.imul((id << 14) | ((x & 127) << 7) | (y & 127), 0x9e37_79b1) >>> shift;
   const isAgain = ({ text, left, top, right, size }: Word, id: number): boolean => {
     const down = Math.min(0.2 * size, SQUARE);
     const across = Math.min(down, (right - left) / 2);
@@ -56,18 +61,22 @@ function withoutOverprints(words: readonly Word[]): Word[] {
     const y = squareOf(top - down);
     for (let column = squareOf(left + across) - x; column >= 0; column--)
       for (let row = squareOf(top + down) - y; row >= 0; row--)
-        for (const other of seen.get(keyOf(id, x + column, y + row)) ?? [])
-          if (Math.abs(other.left - left) < across && Math.abs(other.top - top) < down && other.text === text)
+        for (let at = lasts[bucketOf(id, x + column, y + row)]; at > 0; at = befores[at]) {
+          const other = kept[at - 1];
+          if (other.text === text && Math.abs(other.left - left) < across && Math.abs(other.top - top) < down)
             return true;
+        }
     return false;
   };
-  return words.filter((word) => {
+  for (const word of words) {
     const id = texts.get(word.text) ?? texts.size;
     if (id === texts.size) texts.set(word.text, id);
-    else if (isAgain(word, id)) return false;
-    addTo(seen, keyOf(id, squareOf(word.left), squareOf(word.top)), word);
-    return true;
-  });
+    else if (isAgain(word, id)) continue;
+    const bucket = bucketOf(id, squareOf(word.left), squareOf(word.top));
+    befores[kept.push(word)] = lasts[bucket];
+    lasts[bucket] = kept.length;
+  }
+  return kept;
 }
 
 /** Writes each field's value in its box, beside its label and in the size of the text around it. */

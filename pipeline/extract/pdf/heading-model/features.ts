@@ -30,7 +30,8 @@ function mayBeHeading({ text, first, isCode, lines }: Paragraph): boolean {
     return false;
   if (CAPTION.test(text)) return false;
   // An entry of a table of contents is set like the heading that it leads to.
-  return /\p{L}{2}/u.test(text) && !DOT_LEADER.test(text) && !/\p{L}.*\t\d+$/mu.test(text);
+  const isEntry = DOT_LEADER.test(text) || (/\t\d+$/m.test(text) && /\p{L}.*\t\d+$/mu.test(text));
+  return !isEntry && /\p{L}{2}/u.test(text);
 }
 
 /** How the type of a paragraph differs from the body's. */
@@ -84,10 +85,11 @@ export function headingCandidates(paragraphs: readonly Paragraph[], body: Body):
     const { first, text } = paragraph;
     if (first.table) continue;
     if (mayBeHeading(paragraph)) largest.set(first.page, Math.max(first.size, largest.get(first.page) ?? 0));
-    const style = styles.get(styleOf(first)) ?? { all: 0, inProse: 0 };
+    const key = styleOf(first);
+    const style = styles.get(key) ?? { all: 0, inProse: 0 };
     style.all += text.length;
     if (text.length > MAX_LENGTH && first.isUniform) style.inProse += text.length;
-    styles.set(styleOf(first), style);
+    styles.set(key, style);
   }
   const candidates = new Map<Paragraph, Features>();
   for (const [at, paragraph] of paragraphs.entries()) {

@@ -28,7 +28,7 @@ export class Letters {
   }
 
   toString(): string {
-    return Buffer.from(Uint16Array.from(this.codes).buffer).toString('utf16le');
+    return Buffer.from(new Uint16Array(this.codes).buffer).toString('utf16le');
   }
 }
 
@@ -58,7 +58,8 @@ export function align(text: string, target: Letters): Int32Array {
   };
   for (let at = 0, from = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
-    if (letterOf(code)) source.add(letterOf(code), at);
+    const letter = letterOf(code);
+    if (letter) source.add(letter, at);
     else if (code === 10) {
       queue(from, source.codes.length);
       from = source.codes.length;

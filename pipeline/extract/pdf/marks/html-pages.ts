@@ -82,8 +82,9 @@ export function lettersIn(html: string, passages: readonly Passage[]): Letters {
   for (const { from, to } of passages) {
     for (let at = from; at < to; at++) {
       const code = html.charCodeAt(at);
+      const letter = letterOf(code);
       if (code === 38) at = Math.max(at, html.indexOf(';', at));
-      else if (letterOf(code)) letters.add(letterOf(code), at);
+      else if (letter) letters.add(letter, at);
     }
     letters.add(10, -2);
   }

@@ -2,10 +2,10 @@
 
 import { isSquare, MAX_SIDE, type Square } from '../marks/checkboxes.ts';
 import { type Box, boxAround, holds, type Rule, type Rules } from '../sheet.ts';
-import { type Matrix, type Pdfium, placed, times } from './library.ts';
+import { type Matrix, type Pdfium, placed, spanned, times } from './library.ts';
 
 const OBJECT = { path: 2, image: 3, form: 5 };
-const SEGMENT = { line: 0, move: 2 };
+const SEGMENT = { line: 0, curve: 1, move: 2 };
 /** In points. What is thicker is a shaded area. */
 const MAX_RULE = 4;
 /** A longer path is a curve of a chart or a map. */
@@ -94,32 +94,34 @@ export class Graphics {
         this.squares.push(frame);
       }
     };
+    // A page may have a hundred thousand segments, so this makes no object for one that is no rule.
     for (let at = 0; at < count; at++) {
       const segment = c.FPDFPath_GetPathSegment(path, at);
       const type = c.FPDFPathSegment_GetType(segment);
       c.FPDFPathSegment_GetPoint(segment, out, out + 4);
-      const toX = pdfium.float(0);
-      const toY = pdfium.float(1);
+      const toX = matrix[0] * pdfium.float(0) + matrix[2] * pdfium.float(1) + matrix[4];
+      const toY = matrix[1] * pdfium.float(0) + matrix[3] * pdfium.float(1) + matrix[5];
       if (type === SEGMENT.move || !shape) {
         close();
         x = toX;
         y = toY;
         corners = 0;
         sides = 0;
-        shape = placed(matrix, x, y, x, y);
+        shape = { left: x, top: y, right: x, bottom: y };
       }
-      const step = placed(matrix, x, y, toX, toY);
-      x = toX;
-      y = toY;
-      const isStraight = type !== 1 && Math.min(step.right - step.left, step.bottom - step.top) < 0.6;
-      if (isStraight && isStroked && type === SEGMENT.line) this.#addRule(step);
-      if (isStraight && step.right - step.left + step.bottom - step.top > 1) sides++;
+      const width = Math.abs(toX - x);
+      const height = Math.abs(toY - y);
+      const isStraight = type !== SEGMENT.curve && Math.min(width, height) < 0.6;
+      if (isStraight && isStroked && type === SEGMENT.line) this.#addRule(spanned(x, y, toX, toY));
+      if (isStraight && width + height > 1) sides++;
       // A slant or a curve makes it no rectangle.
       corners += isStraight ? 1 : 6;
-      shape.left = Math.min(shape.left, step.left);
-      shape.top = Math.min(shape.top, step.top);
-      shape.right = Math.max(shape.right, step.right);
-      shape.bottom = Math.max(shape.bottom, step.bottom);
+      x = toX;
+      y = toY;
+      if (x < shape.left) shape.left = x;
+      if (x > shape.right) shape.right = x;
+      if (y < shape.top) shape.top = y;
+      if (y > shape.bottom) shape.bottom = y;
     }
     close();
     const isRuled = this.rules.across.length > across || this.rules.down.length > down;

@@ -102,6 +102,11 @@ export function placed(m: Matrix, x1: number, y1: number, x2: number, y2: number
   const fromY = m[1] * x1 + m[3] * y1 + m[5];
   const toX = m[0] * x2 + m[2] * y2 + m[4];
   const toY = m[1] * x2 + m[3] * y2 + m[5];
+  return spanned(fromX, fromY, toX, toY);
+}
+
+/** The box between two opposite corners. */
+export function spanned(fromX: number, fromY: number, toX: number, toY: number): Box {
   return {
     left: Math.min(fromX, toX),
     top: Math.min(fromY, toY),

@@ -115,8 +115,13 @@ export function wordsOn(pdfium: Pdfium, page: TextPage): { words: Word[]; guesse
     return placed(view, pdfium.float(0), pdfium.float(1), pdfium.float(2), pdfium.float(3));
   };
   const codes = new Uint32Array(count + 1);
-  for (let at = 0; at < count; at++) codes[at] = c.FPDFText_GetUnicode(handle, at);
-  const order = codes.some(isShaped) ? inDrawingOrder(pdfium, page.page, handle, codes) : null;
+  let hasShaped = false;
+  for (let at = 0; at < count; at++) {
+    const code = c.FPDFText_GetUnicode(handle, at);
+    codes[at] = code;
+    if (code > 0xff && isShaped(code)) hasShaped = true;
+  }
+  const order = hasShaped ? inDrawingOrder(pdfium, page.page, handle, codes) : null;
   if (order) words.spaces = spacesOn(pdfium, page);
   let singleUntil = order ? count : 0;
   for (let turn = 0; turn < (order?.length ?? count); turn++) {

@@ -123,11 +123,10 @@ export function inColumns(lines: readonly Phrase[][], borders: readonly number[]
       const last = cells.at(-1);
       if (last?.first !== phrase.first) cells.push(phrase);
       else
-        cells[cells.length - 1] = {
-          ...phraseOf([...last.words, ...phrase.words]),
+        cells[cells.length - 1] = Object.assign(phraseOf([...last.words, ...phrase.words]), {
           first: last.first,
           last: phrase.last,
-        };
+        });
     }
     return cells;
   });

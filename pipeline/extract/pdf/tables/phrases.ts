@@ -4,14 +4,33 @@ import { type Box, boxAround, centreOf, inRows, middleOf, type Rule, type Word }
 import { isTypedRule } from './rules.ts';
 
 /** Words of one line that stand too close together to be in different cells. */
-export interface Phrase extends Box {
-  words: Word[];
-  text: string;
-  size: number;
-  isNumber: boolean;
+export class Phrase implements Box {
+  readonly left: number;
+  readonly top: number;
+  readonly right: number;
+  readonly bottom: number;
+  readonly words: Word[];
+  readonly size: number;
   /** The first and the last column that it stands in. */
-  first: number;
-  last: number;
+  first = 0;
+  last = 0;
+  #text: string | undefined;
+
+  constructor(words: Word[]) {
+    ({ left: this.left, top: this.top, right: this.right, bottom: this.bottom } = boxAround(words));
+    this.words = words;
+    this.size = words[0].size;
+  }
+
+  /** Most phrases are prose, and are ruled out by their place before anything asks for this. */
+  get text(): string {
+    this.#text ??= joinWords(this.words).replaceAll('\t', ' ');
+    return this.#text;
+  }
+
+  get isNumber(): boolean {
+    return isNumber(this.text);
+  }
 }
 
 /** In font sizes: the gap that parts two cells, and the widest space of a justified line. */
@@ -22,11 +41,7 @@ const MAX_SPACE = 4;
 const NUMBER = /^[^\p{L}\d]{0,4}\d[^\p{L}]*\p{L}{0,2}[^\p{L}\d]{0,2}$|^(?:[-–—−.†‡*#]{1,3}|n\.?\/?a\.?)$/iu;
 export const isNumber = (text: string): boolean => text.length < 30 && NUMBER.test(text);
 
-export function phraseOf(words: Word[]): Phrase {
-  const text = joinWords(words).replaceAll('\t', ' ');
-  const { left, top, right, bottom } = boxAround(words);
-  return { left, top, right, bottom, words, text, size: words[0].size, isNumber: isNumber(text), first: 0, last: 0 };
-}
+export const phraseOf = (words: Word[]): Phrase => new Phrase(words);
 
 /** A leader, a word that ends in one, or a row of dashes. No phrase has these as they are. */
 export const isFiller = (word: Word): boolean => word.text === '.' || endsInLeader(word) || isTypedRule(word);
@@ -53,18 +68,22 @@ function withoutLeaders(row: Word[]): Word[] {
   });
 }
 
-function isApart(phrase: readonly Word[], word: Word, down: readonly Rule[]): boolean {
-  const before = phrase[phrase.length - 1];
+function isRuledOff(before: Word, word: Word, down: readonly Rule[]): boolean {
   const y = middleOf(word);
   const from = Math.max(centreOf(before), before.right - 2);
   const to = Math.min(centreOf(word), word.left + 2);
-  if (down.some((rule) => rule.at > from && rule.at < to && rule.from < y && rule.to > y)) return true;
+  return down.some((rule) => rule.at > from && rule.at < to && rule.from < y && rule.to > y);
+}
+
+function isApart(phrase: readonly Word[], word: Word, down: readonly Rule[]): boolean {
+  const before = phrase[phrase.length - 1];
+  if (down.length > 0 && isRuledOff(before, word, down)) return true;
   const gap = (word.left - before.right) / Math.max(word.size, before.size);
   // A bullet, or a currency's sign that starts its phrase, belongs to what follows.
   if (phrase.length === 1 && before.text.length === 1 && (BULLET.test(before.text) || /\p{Sc}/u.test(before.text)))
     return false;
   if (gap > CELL_GAP || before.angle !== 0) return true;
-  if (/^\p{Sc}$/u.test(word.text)) return gap > 0.45;
+  if (word.text.length <= 2 && /^\p{Sc}$/u.test(word.text)) return gap > 0.45;
   // In a spreadsheet, a number at the right of its cell almost touches the text of the next.
   if (word.isPlaced && gap > 0.1 && phrase.length === 1 && isNumber(before.text) && !hasRightToLeft([word]))
     return true;
@@ -87,6 +106,7 @@ function evenlySpaced(groups: readonly Word[][], start: number): number {
 /** Puts together what justification has pulled apart: such a line ends where a line of prose near it does. */
 function rejoined(lines: Word[][][], down: readonly Rule[]): Word[][][] {
   return lines.map((groups, at) => {
+    if (groups.length < 3) return groups;
     const joined: Word[][] = [];
     for (let start = 0, count = 1; start < groups.length; start += count) {
       count = evenlySpaced(groups, start);
