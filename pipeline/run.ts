@@ -24,9 +24,12 @@ import { filter } from './filter/index.ts';
 import { judgeEdit } from './gate/edits.ts';
 import { judgeProposal, proposePages, type Ruling } from './gate/index.ts';
 import { reviewChanges } from './gate/review.ts';
+import { ingestPaths } from './ingest/index.ts';
+import { followMoves } from './ingest/moves.ts';
 import type { RunResult } from './library/types.ts';
 import { optionNamed, parseOptions } from './options/resolve.ts';
 import { rememberPlugins } from './plugins/needed.ts';
+import { searchIndex } from './search/sink.ts';
 import { keepHouse } from './upkeep/housekeeping.ts';
 import { noteMasks, remask } from './upkeep/remask.ts';
 import { type Begun, visit, visitAhead } from './visit/index.ts';
@@ -106,7 +109,7 @@ export async function runStages(run: CorpusRun, task?: CrawlTask, problems: Prob
   run.enter('gate');
   // What a walk now passes over may be private, so the earlier change files lose it too.
   const ignored = await reviewChanges(run);
-  if (ignored.length > 0) await eraseUpserts(run, new Set(ignored.map(idsIn(run.layout))), new Set());
+  if (ignored.length > 0) await eraseUpserts(run, new Set(ignored.map(idsIn(run.layout))));
   // Any other problem already says why the corpus is empty.
   if (task && task.command !== 'recrawl' && problems.length === 0 && census(run.catalog).every(({ drop }) => drop))
     problems.push(noDocuments(run));
@@ -115,7 +118,7 @@ export async function runStages(run: CorpusRun, task?: CrawlTask, problems: Prob
 
   run.enter('export');
   noteMasks(run);
-  Object.assign(result, await exportCorpus(run, problems));
+  Object.assign(result, await exportCorpus(run, problems, [searchIndex]));
 
   run.enter('upkeep');
   await remask(run);
@@ -153,7 +156,8 @@ export function runPipeline(request: RunRequest): Promise<RunResult> {
     request,
     { command, creates: !isNightly, paths: request.paths, configure, ...(isNightly && { vetEdit }) },
     async (run, { fetchAll }) => {
-      const result = await runStages(run, { command, paths: pathsToRead(run, command, request), fetchAll }, problems);
+      const task = { command, paths: pathsToRead(run, command, request), fetchAll, followMoves, ingestPaths };
+      const result = await runStages(run, task, problems);
       if (command !== 'ingest' && result.problems.length === 0) await confirmNight(run);
       return result;
     },

@@ -36,6 +36,13 @@ test.each(LATER_STAGES)('%s/ imports no other stage after the crawl', (folder) =
   expect(importsOf(folder).filter(({ target }) => LATER_STAGES.includes(folderOf(target)))).toEqual([]);
 });
 
+test.each([
+  ['crawl', 'ingest'],
+  ['export', 'search'],
+])('%s/ imports nothing of %s/, which stands on it', (folder, above) => {
+  expect(importsOf(folder).filter(({ target }) => folderOf(target) === above)).toEqual([]);
+});
+
 test('each extractor and export format that the options offer is in its list', () => {
   expect(EXTRACTORS.map(({ name }) => name)).toEqual(EXTRACTOR_NAMES);
   expect(WRITERS.map(({ name }) => name)).toEqual(EXPORT_FORMATS);

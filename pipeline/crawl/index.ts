@@ -1,6 +1,4 @@
 import { writeConfig } from '../corpus/config.ts';
-import { ingestPaths } from '../ingest/index.ts';
-import { followMoves, keepForgotten } from '../ingest/moves.ts';
 import type { CrawlRun } from './context.ts';
 import { type Counters, emptyCounters } from './counters.ts';
 import { dropErrands, fetchWitnesses, readIdlePolicies } from './fetch/errands.ts';
@@ -10,7 +8,7 @@ import { rememberLandings } from './frontier/landings.ts';
 import type { CrawlPass } from './frontier/merge-link.ts';
 import { applyConfig, queueUnblocked, settleFrontier } from './frontier/plan.ts';
 import { queueProbes } from './health/probes.ts';
-import { adviseOn, type Ending } from './problems.ts';
+import { adviseOn, type Ending, type Ingested } from './problems.ts';
 import { keepWalledPages } from './recrawl/logins.ts';
 import { noticeMoves } from './recrawl/moves.ts';
 import { forgetFutureTimes, queueDue } from './recrawl/schedule.ts';
@@ -24,6 +22,9 @@ export interface CrawlTask {
   /** The stored paths to read from disk. */
   paths: string[];
   fetchAll: FetchAll;
+  /** These two are of `ingest/`, which stands on the crawl's state and store. */
+  followMoves(run: CrawlRun, state: State, task: CrawlTask): Promise<string[]>;
+  ingestPaths(run: CrawlRun, state: State, pass: CrawlPass, paths: string[], counters: Counters): Promise<Ingested>;
 }
 
 async function rememberAccess(run: CrawlRun, counters: Counters): Promise<void> {
@@ -62,10 +63,9 @@ export function crawl(run: CrawlRun, task: CrawlTask): Promise<Ending> {
     const counters = emptyCounters();
 
     await dropErrands(state);
-    const paths = fetched ? task.paths : await followMoves(run, state, task.paths);
-    await keepForgotten(run, state, paths);
+    const paths = await task.followMoves(run, state, task);
     await applyConfig(run, state, pass);
-    const ingested = await ingestPaths(run, state, pass, paths, counters);
+    const ingested = await task.ingestPaths(run, state, pass, paths, counters);
     let cap: Cap = null;
     if (fetched) {
       adviseOnAccess(run);

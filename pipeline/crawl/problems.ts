@@ -1,9 +1,7 @@
 import { actualPath, fileUrl } from '../corpus/files/layout.ts';
+import type { IngestCounts } from '../corpus/run/events.ts';
 import type { Notify } from '../corpus/run/notices.ts';
 import type { Problem } from '../corpus/run/problems.ts';
-import { isFileUnder } from '../ingest/files.ts';
-import type { Ingested } from '../ingest/index.ts';
-import { hadSiteFiles } from '../ingest/site-files.ts';
 import type { Verdict } from './complete.ts';
 import type { CrawlRun } from './context.ts';
 import type { Counters } from './counters.ts';
@@ -11,11 +9,21 @@ import type { Cap } from './fetch/fetch-all.ts';
 import type { CrawlPass } from './frontier/merge-link.ts';
 import { unservedNight } from './recrawl/outages.ts';
 import { noticeSizeLimits } from './size-limits.ts';
+import { hadSiteFiles, isFileUnder } from './state/files.ts';
 import { beyondDepth, isEntryPoint, isFetchable } from './state/lifecycle.ts';
 import type { PageRow } from './state/schema.ts';
 import type { PageFilter, State } from './state/state.ts';
 
 const NAMED_HOSTS = 10;
+
+/** How reading from disk ended. */
+export interface Ingested {
+  /** The paths that are missing or empty, and were left as they are: an unmounted disk looks just like that. */
+  absent: string[];
+  /** The paths of which no file could be read, and whose pages stay. */
+  unread: string[];
+  ingested: IngestCounts;
+}
 
 /** How the crawl stage ended. */
 export interface Ending extends Ingested {

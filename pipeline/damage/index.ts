@@ -1,7 +1,7 @@
 // Reading a whole corpus every night would cost more than the night. So a run reads only the files that something else
 // has written to since the last checkpoint, which their times tell. `verify` reads them all.
 
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { LOGS } from '../catalog/log.ts';
@@ -38,9 +38,13 @@ export async function distrustFiles(layout: Layout): Promise<void> {
   if (existsSync(path) && matchesTrailer(path)) await writeCached(path, { ...lastCheckpoint(layout), at: 0 });
 }
 
-function writeCheckpoint(layout: Layout, checksums: Checkpoint['checksums']): Promise<void> {
+function writeCheckpoint(
+  layout: Layout,
+  checksums: Checkpoint['checksums'],
+  at = Date.now() - TIME_SLACK_MS,
+): Promise<void> {
   const segments = listSegments(layout).map(({ id }) => id);
-  return writeCached(checkpointPath(layout), { at: Date.now() - TIME_SLACK_MS, segments, checksums });
+  return writeCached(checkpointPath(layout), { at, segments, checksums });
 }
 
 /** In an order in which each can be mended from what came before it. */
@@ -93,6 +97,17 @@ export function dropChecksums(layout: Layout): Promise<void> {
   return writeCheckpoint(layout, {});
 }
 
+/** The time that a write to `probe` gets, once that is past `after`. It is within a tick of the system's clock, as a rule. */
+async function fileTimeAfter(probe: string, after: number): Promise<number | undefined> {
+  for (const start = performance.now(); existsSync(probe); await setTimeout(1)) {
+    utimesSync(probe, new Date(), new Date());
+    const { ctimeMs } = statSync(probe);
+    const at = Math.min(ctimeMs, Date.now());
+    if (at > after) return at;
+    if (performance.now() - start > TIME_SLACK_MS) break;
+  }
+}
+
 /** Notes that all files are as this run leaves them. It reads only those that were written `since` it began. */
 export async function trustFiles(layout: Layout, since: Checkpoint): Promise<void> {
   const paths = [...changeFiles(layout), ...[layout.catalog, ...rewrittenFiles(layout)].filter(existsSync)];
@@ -101,8 +116,8 @@ export async function trustFiles(layout: Layout, since: Checkpoint): Promise<voi
     const { bytes, crc32 } = known ?? checksumOf(path);
     return [nameOf(layout, path), { bytes, crc32 }];
   });
-  // Were these written within the slack, the next run would read them from end to end.
+  // Were these as new as the checkpoint, the next run would read them from end to end.
   const times = [layout.state, layout.pages].map((path) => statSync(path, { throwIfNoEntry: false })?.ctimeMs ?? 0);
-  await setTimeout(Math.min(TIME_SLACK_MS, Math.max(0, Math.max(...times) + TIME_SLACK_MS - Date.now())) + 2);
-  return writeCheckpoint(layout, Object.fromEntries(checksums));
+  const at = await fileTimeAfter(checkpointPath(layout), Math.max(...times));
+  return writeCheckpoint(layout, Object.fromEntries(checksums), at);
 }

@@ -1,7 +1,6 @@
 // Reads those files under one ingested path that have changed.
 
 import { existsSync } from 'node:fs';
-import type { Expression, ExpressionBuilder, SqlBool } from 'kysely';
 import { causeOf } from '../corpus/errors.ts';
 import { actualPath, fileUrl, type Layout, storedPath } from '../corpus/files/layout.ts';
 import { type DirectoryEntry, isPassedOver, type WalkRules, walk } from '../corpus/files/walk.ts';
@@ -9,7 +8,8 @@ import { sha256 } from '../corpus/records/document.ts';
 import type { Failure } from '../corpus/records/reasons.ts';
 import type { IngestCounts } from '../corpus/run/events.ts';
 import type { CrawlRun } from '../crawl/context.ts';
-import type { Database, FileRow } from '../crawl/state/schema.ts';
+import { isFileUnder } from '../crawl/state/files.ts';
+import type { FileRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
 import { sourceLanguageOf } from '../formats/file-names.ts';
 import { columnMap } from '../rows/columns.ts';
@@ -44,12 +44,6 @@ export interface PathIngest {
   /** A notice for each file that could not be read, and whose pages stay. */
   kept: string[];
   count(name: keyof IngestCounts): void;
-}
-
-/** The files in a folder, or the file itself. */
-export function isFileUnder(url: string): (eb: ExpressionBuilder<Database, 'files'>) => Expression<SqlBool> {
-  const prefix = url === fileUrl('.') ? 'file:' : `${url}/`;
-  return (eb) => eb(eb.fn('substr', ['url', eb.lit(1), eb.lit([...prefix].length)]), '=', prefix).or('url', '=', url);
 }
 
 /** Counts the files of a folder that cannot be listed as seen. Says whether it had any. */

@@ -3,11 +3,11 @@ import type { ExpressionBuilder } from 'kysely';
 import { actualPath, fileUrl, storedPath } from '../corpus/files/layout.ts';
 import { NamedPaths } from '../corpus/files/named-paths.ts';
 import type { WalkRules } from '../corpus/files/walk.ts';
-import type { IngestCounts } from '../corpus/run/events.ts';
 import type { Notify } from '../corpus/run/notices.ts';
 import type { CrawlRun } from '../crawl/context.ts';
 import type { Counters } from '../crawl/counters.ts';
 import type { CrawlPass } from '../crawl/frontier/merge-link.ts';
+import type { Ingested } from '../crawl/problems.ts';
 import { localPaths } from '../crawl/seeds/sources.ts';
 import type { Database } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
@@ -57,14 +57,6 @@ function walkRulesOf({ layout, config, sites }: CrawlRun): WalkRules {
 async function isErased(state: State, url: string): Promise<boolean> {
   if ((await state.get('pages', [url])).get(url)?.status !== 'forgotten') return false;
   return !(await state.hasPage((eb) => eb.and([state.heldBy(url)(eb), eb('status', '!=', 'forgotten')])));
-}
-
-export interface Ingested {
-  /** The paths that are missing or empty, and were left as they are: an unmounted disk looks just like that. */
-  absent: string[];
-  /** The paths of which no file could be read, and whose pages stay. */
-  unread: string[];
-  ingested: IngestCounts;
 }
 
 /** Brings the corpus in step with files and folders on disk. */

@@ -3,8 +3,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { type Config, sitePaths, writeConfig } from '../corpus/config.ts';
-import { actualPath, fileUrl, type Layout, storedPath } from '../corpus/files/layout.ts';
+import { actualPath, fileUrl, storedPath } from '../corpus/files/layout.ts';
 import type { CrawlRun } from '../crawl/context.ts';
+import type { CrawlTask } from '../crawl/index.ts';
 import { localPaths } from '../crawl/seeds/sources.ts';
 import { blankPage, forgotten } from '../crawl/state/lifecycle.ts';
 import type { FileRow, PageRow } from '../crawl/state/schema.ts';
@@ -87,16 +88,34 @@ function filesOf({ db }: State, root: string): Promise<Known[]> {
     .execute();
 }
 
-/** Where a path of this name may be now: at one of `paths`, or right in one. */
-function placesFor(layout: Layout, name: string, paths: string[]): string[] {
-  return paths.flatMap((path) => [actualPath(layout, path), join(actualPath(layout, path), name)]).filter(existsSync);
+interface Move {
+  /** The new path, as it is stored and as it is on disk. */
+  to: string;
+  place: string;
+  /** Too many of the files are not there. */
+  losesMuch: boolean;
+}
+
+/** Finds the files of `from` at one of `paths`, or right in one, and keeps forgotten there what was forgotten before. */
+async function* movesOf(run: CrawlRun, state: State, from: string, paths: string[]): AsyncGenerator<Move> {
+  const { layout } = run;
+  const [root, name] = [fileUrl(from), basename(actualPath(layout, from))];
+  const files = await filesOf(state, root);
+  if (files.length === 0) return;
+  for (const place of paths.map((path) => actualPath(layout, path)).flatMap((path) => [path, join(path, name)])) {
+    const missing = existsSync(place) ? missingAt(place, root, files) : null;
+    if (missing === null) continue;
+    const to = storedPath(layout, place);
+    await carryForgotten(run, state, from, to);
+    yield { to, place, losesMuch: isMass(missing, files.length) };
+  }
 }
 
 /**
  * A path of the config file moves by an edit, which takes the old one out. So whatever is read for the first time is held
  * against the paths that have left or are missing, and what was forgotten there stays forgotten.
  */
-export async function keepForgotten(run: CrawlRun, state: State, paths: string[]): Promise<void> {
+async function keepForgotten(run: CrawlRun, state: State, paths: string[]): Promise<void> {
   const { layout, config } = run;
   const present = localPaths(config).filter((path) => existsSync(actualPath(layout, path)));
   const noted = (await state.meta(PATHS_READ)) ?? '[]';
@@ -105,10 +124,9 @@ export async function keepForgotten(run: CrawlRun, state: State, paths: string[]
   if (fresh.length > 0) {
     const staying = new Set(present.map(fileUrl));
     for (const { root } of await state.db.selectFrom('files').select('root').distinct().execute()) {
-      const files = staying.has(root) ? [] : await filesOf(state, root);
-      const from = decodeURIComponent(root.slice('file:'.length));
-      for (const place of files.length > 0 ? placesFor(layout, basename(from), fresh) : [])
-        if (missingAt(place, root, files) !== null) await carryForgotten(run, state, from, storedPath(layout, place));
+      if (staying.has(root)) continue;
+      // Finding them is all there is to do.
+      for await (const _ of movesOf(run, state, decodeURIComponent(root.slice('file:'.length)), fresh));
     }
   }
   const read = JSON.stringify(present.filter((path) => due.has(path) || before.has(path)));
@@ -138,20 +156,14 @@ function renamed(config: Config, from: string, to: string): Config {
  * documents with it. Gives the paths to read. One that would lose too much by its move is among them, so that the run
  * reports it as missing.
  */
-export async function followMoves(run: CrawlRun, state: State, paths: string[]): Promise<string[]> {
+async function renameMoved(run: CrawlRun, state: State, paths: string[]): Promise<string[]> {
   const { layout, config, options } = run;
   let due = paths;
   for (const from of config.ingested) {
     const old = actualPath(layout, from);
     if (existsSync(old)) continue;
-    const root = fileUrl(from);
-    const files = await filesOf(state, root);
-    for (const place of files.length > 0 ? placesFor(layout, basename(old), paths) : []) {
-      const missing = missingAt(place, root, files);
-      if (missing === null) continue;
-      const to = storedPath(layout, place);
-      await carryForgotten(run, state, from, to);
-      if (isMass(missing, files.length) && !options.allowMassDelete) {
+    for await (const { to, place, losesMuch } of movesOf(run, state, from, paths)) {
+      if (losesMuch && !options.allowMassDelete) {
         due = [...due, from];
         break;
       }
@@ -163,4 +175,11 @@ export async function followMoves(run: CrawlRun, state: State, paths: string[]):
     }
   }
   return [...new Set(due)];
+}
+
+/** Gives the paths to read. Only `ingest` is told of a new path, and so only it lets one take an old one's place. */
+export async function followMoves(run: CrawlRun, state: State, { command, paths }: CrawlTask): Promise<string[]> {
+  const due = command === 'ingest' ? await renameMoved(run, state, paths) : paths;
+  await keepForgotten(run, state, due);
+  return due;
 }

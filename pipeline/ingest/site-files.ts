@@ -4,6 +4,7 @@ import { basename } from 'node:path/posix';
 import { LRUCache } from 'lru-cache';
 import { unionOf } from '../corpus/records/opt-outs.ts';
 import type { CrawlRun } from '../crawl/context.ts';
+import { hadSiteFiles } from '../crawl/state/files.ts';
 import type { PageRow, SiteFileRow } from '../crawl/state/schema.ts';
 import type { PageFilter, State } from '../crawl/state/state.ts';
 import { parseStated, withLicenses } from '../crawl/state/stated.ts';
@@ -18,9 +19,6 @@ const MAX_HOPS = 5;
 const MAX_URL_LENGTH = 600;
 /** In `meta`: the user agent for which all ingested pages have their opt-outs. Empty after a site file has changed. */
 const APPLIED = 'site files applied';
-
-/** The `meta` name that says that an ingested path had site files. */
-export const hadSiteFiles = (root: string): string => `site files in ${root.slice(-500)}`;
 
 export const isKeyable = (url: string): boolean => url.length <= MAX_URL_LENGTH;
 

@@ -4,7 +4,7 @@ import type { VersionRow } from '../catalog/schema.ts';
 import { UsageError } from '../corpus/errors.ts';
 import { namesIn } from '../corpus/files/atomic.ts';
 import { layoutOf } from '../corpus/files/layout.ts';
-import { sha256 } from '../corpus/records/document.ts';
+import { type Document, sha256 } from '../corpus/records/document.ts';
 import { idsEverOf } from '../corpus/records/ids.ts';
 import { hashesIn } from '../corpus/records/page-list.ts';
 import type { Run } from '../corpus/run/context.ts';
@@ -25,6 +25,7 @@ import type { RunResult } from '../library/types.ts';
 import { forgetArchived } from '../read/archive.ts';
 import { runStages } from '../run.ts';
 import { visit } from '../visit/index.ts';
+import { excerptsOf } from './excerpts.ts';
 import { carriersOf, containerAmong, membersOf } from './members.ts';
 import { spellingsOf } from './names.ts';
 import { earlierAddresses, lookalikes } from './relatives.ts';
@@ -93,6 +94,12 @@ function versionsWith(catalog: Catalog, by: 'url' | 'text', values: Iterable<str
 function supersededRecords(catalog: Catalog, versions: Text[]): Set<string> {
   const cites = 'select 1 from documents_log where url = ? and record = ? and digest is not null';
   return new Set(versions.flatMap(({ url, record }) => (catalog.get(cites, url, record) ? [] : record)));
+}
+
+/** Whether a stored version that is not to be removed has this page's text. If none has, the export is about to lose it. */
+function staysStored(catalog: Catalog, removed: ReadonlySet<number>, { url, content_hash }: Document): boolean {
+  const alike = catalog.all<Text>('select id from versions where url = ? and content_hash = ?', url, content_hash);
+  return alike.some(({ id }) => !removed.has(id));
 }
 
 /** Marks as forgotten the pages, those that now hold the same text, and their earlier addresses. From then on, erasing them can be resumed. */
@@ -169,9 +176,18 @@ export function forget(request: SessionRequest & { urls: readonly string[] }): P
     const copies = versionsWith(catalog, 'text', hashes);
     const versions = [...own, ...former, ...copies].map(({ id }) => id);
     await dropChecksums(layout);
-    await erasePassages(run, versions);
-    // Only the versions tell which records these are, so they go last.
-    await eraseUpserts(run, ids, hashes, supersededRecords(catalog, copies));
+    const isExcerpt = excerptsOf(
+      run,
+      copies.map(({ id }) => id),
+    );
+    await erasePassages(run, versions, isExcerpt);
+    const [records, removed] = [supersededRecords(catalog, copies), new Set(versions)];
+    const isCopy = (document: Document): boolean =>
+      hashes.has(document.content_hash) ||
+      records.has(document.warc_record_id) ||
+      (isExcerpt(document.text) && !staysStored(catalog, removed, document));
+    // Only the versions tell which records and words these are, so they go last.
+    await eraseUpserts(run, ids, isCopy);
     await removeVersions(run, versions);
     warnOfUsersFiles(run);
     return { ...(await runStages(run)), forgotten: [...urls], near_duplicates: near };

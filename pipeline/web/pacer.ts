@@ -2,6 +2,7 @@ import { availableParallelism } from 'node:os';
 import { LRUCache } from 'lru-cache';
 import PQueue from 'p-queue';
 import type { Blocker } from '../corpus/blocklists/lookup.ts';
+import { upTo } from '../corpus/recent.ts';
 import type { Clock } from '../corpus/run/clock.ts';
 import type { HostActivity } from '../corpus/run/events.ts';
 import type { Notify } from '../corpus/run/notices.ts';
@@ -90,7 +91,7 @@ export class Pacer {
   readonly #options: PacerOptions;
   readonly #pacing: Pacing;
   readonly #slots: PQueue;
-  readonly #hosts = new LRUCache<string, Host>({ max: IDLE_HOSTS });
+  readonly #hosts = new LRUCache<string, Host>(upTo(IDLE_HOSTS));
 
   constructor(client: Client, options: PacerOptions, pacing: Pacing) {
     this.#client = client;

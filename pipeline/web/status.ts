@@ -9,6 +9,9 @@ export const MAX_REDIRECTS = 10;
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
 
+/** Any other redirect is only for the time being. */
+export const isPermanent = (status: number | null | undefined): boolean => status === 301 || status === 308;
+
 /** The Location of a redirect, as the server wrote it. */
 export function locationOf({ status, headers }: Response): string | null {
   if (!REDIRECTS.has(status ?? 0) || !headers.location) return null;

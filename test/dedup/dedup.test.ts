@@ -30,7 +30,7 @@ test('near-identical Chinese and Japanese texts are found', async () => {
 
 test('a chain of near pairs is not merged, and a copy of a dropped text points to the kept one', async () => {
   const all = words('chain', 260);
-  const [a, b, c] = [0, 15, 30].map((start) => all.slice(start, start + 200).join(' '));
+  const [a, b, c] = [0, 8, 26].map((start) => all.slice(start, start + 200).join(' '));
   expect([trueJaccard(a, b) > 0.8, trueJaccard(b, c) > 0.8, trueJaccard(a, c) > 0.8]).toEqual([true, true, false]);
   const corpus = await corpusOf({ a, b, c, d: b }, { dedup: 'near' });
   expect(corpus.kept()).toEqual(['a', 'c']);

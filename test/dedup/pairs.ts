@@ -12,9 +12,14 @@ export function trueJaccard(a, b) {
   return shared / (left.size + right.size - shared || 1);
 }
 
+const ENGLISH = 'the and of to that with this you from have'.split(' ');
+
+/** Every fourth is English, or finding the language would take most of a test's time. */
 export function words(seed, count) {
   const next = random(seed);
-  return Array.from({ length: count }, () => `w${Math.floor(next() * 1e6).toString(36)}`);
+  return Array.from({ length: count }, (_, at) =>
+    at % 4 === 3 ? ENGLISH[Math.floor(next() * ENGLISH.length)] : `w${Math.floor(next() * 1e6).toString(36)}`,
+  );
 }
 
 /** Pairs of texts of 60 to 460 words, whose similarities are spread around `threshold`. */

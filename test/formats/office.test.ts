@@ -22,7 +22,7 @@ test.each(['application/octet-stream', 'application/zip', 'application/msword'])
       const { metadata, markdown } = await fetchPage(site.url(`/get?id=${n}`), LOCAL);
       const own = await extract(fixture(name), { url: `https://example.com/${name}` });
       expect([metadata.content_type, markdown]).toEqual([own.metadata.content_type, own.markdown]);
-      expect(markdown).toMatch(/Harbour rules|Dredging|Fees|Berth at the quay/);
+      expect(markdown).toMatch(/Harbour rules|Dredging|Fees|Berth at the quay|The basin holds/);
     }
   },
 );

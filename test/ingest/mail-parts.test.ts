@@ -1,5 +1,7 @@
 import CFB from 'cfb';
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { parseEml } from '../../pipeline/extract/mail/eml.ts';
 import { msg, zip } from '../support/containers.ts';
 import { workspace } from '../support/corpus.ts';
 import { prose } from '../support/text.ts';
@@ -49,6 +51,41 @@ test('an attachment is read in its charset, and a named text is one though it is
 test('a body with a name stays the body', async () => {
   const mail = multipart('mixed', 'text/plain; name=msg.txt\n\nHello.', 'text/plain; name=b.txt\n\nRye.');
   expect(await ingested('a.eml', mail)).toEqual({ 'a.eml': '# Oats\n\nHello.', 'a.eml/b.txt': 'Rye.' });
+});
+
+test('attachments come out whole and in their charsets, however the parts are nested and written', async () => {
+  const quoted = '--Bx\nContent-Type: text/plain; name=no.txt; charset=koi8-r\n\n--';
+  const forwarded = `Subject: In\nContent-Type: multipart/mixed; boundary=In\n\n--In\n${quoted.slice(5)}\n--In--`;
+  const kinds = [
+    ['Content-Type: text/plain;\n\tcharset="windows-1251"; name=a.txt\n\n\xcc\xe8\xf0', 'a.txt', '\ufeffМир'],
+    ["content-type: TEXT/PLAIN\nContent-Disposition: inline;\n filename*=utf-8''%C3%A0.txt\n\nRye", 'à.txt', 'Rye'],
+    ['Content-Disposition: inline; filename=voil\xc3\xa0\n\nRye', 'voilà', 'Rye'],
+    [
+      'Content-Description: Sacks\nContent-Type: text/csv; charset=koi8-r (old)\nContent-Transfer-Encoding: base64\n\n7cnS',
+      '',
+      '\ufeffМир',
+    ],
+    [`Content-Type: text/plain; name=q.txt\n\n${quoted}`, 'q.txt', quoted],
+    [`Content-Type: message/rfc822\n\n${forwarded}`, '', forwarded],
+  ];
+  const tree = fc.letrec((tie) => ({
+    parts: fc.array(fc.oneof({ maxDepth: 3 }, fc.nat(kinds.length - 1), tie('parts')), { minLength: 1, maxLength: 3 }),
+  })).parts;
+  const written = (part, boundary) =>
+    Array.isArray(part)
+      ? `Content-Type: multipart/mixed;\n boundary="${boundary}"\n\nA preamble\n${part.map((own) => `--${boundary} \n${written(own, `${boundary}-1`)}\n`).join('')}--${boundary}--`
+      : (kinds[part]?.[0] ?? '\nHello.');
+  const property = fc.asyncProperty(tree, fc.constantFrom('\n', '\r\n'), async (parts, end) => {
+    const mail = await parseEml(
+      Buffer.from(written([...parts, 'body'], 'B').replaceAll('\n', end), 'latin1'),
+      'attached',
+    );
+    expect(mail.body.trim()).toBe('Hello.');
+    expect(
+      mail.attachments.map(({ name, bytes }) => [name, Buffer.from(bytes).toString().replaceAll(end, '\n')]),
+    ).toEqual(parts.flat(9).map((kind) => kinds[kind].slice(1)));
+  });
+  await fc.assert(property, { seed: 7, numRuns: 100 });
 });
 
 test('frames are read in their places, once, with their own links', async () => {

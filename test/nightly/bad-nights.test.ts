@@ -156,6 +156,24 @@ test('four pages that now redirect to a login form stay, and the run says that t
   expect(await space.why(site.url('/a'))).toMatchObject({ status: 'fetched', exported: true });
 });
 
+test.each([
+  [[302], 'redirects for the time being: 5 pages .* If that lasts'],
+  [[307], 'redirects for the time being'],
+  [[301, 302], 'redirects for the time being'],
+  [[308], 'has moved'],
+])('a site that leads to another host by %j %s', async (statuses, wording) => {
+  const { site, space } = await crawled(4);
+  const other = await serveSite(articles(4), { host: '127.0.0.2' });
+  const answer = ({ url }, response) => {
+    const isLast = statuses.length === 1 || url.startsWith('/on/');
+    const location = isLast ? other.url(url.replace('/on/', '/')) : `/on${url}`;
+    response.writeHead(statuses.at(isLast ? -1 : 0), { location }).end();
+  };
+  site.routes = { '*': answer, '/robots.txt': '' };
+  const { notices } = await space.recrawl(ALL);
+  expect(notices.filter((notice) => notice.includes('new seed'))).toEqual([expect.stringMatching(wording)]);
+});
+
 test('a site that moves by 301 to another host is said to have moved, with the new seed', async () => {
   const { site, space } = await crawled(29);
   const moved = await serveSite(articles(29), { host: '127.0.0.2' });

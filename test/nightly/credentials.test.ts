@@ -103,6 +103,20 @@ test('pages that differ only in a key, or that a key names, stay apart', async (
   );
 });
 
+test('links that differ only in a password are told of, but not a new password or signature', async () => {
+  const links = ['/share?password=oats', '/share?password=rye', '/new?password=one'];
+  const signed = (sig) => `/signed?password=same&expires=1999999999&sig=${sig.repeat(32)}`;
+  const site = await serveSite({
+    '*': byRequest(({ url }) => page(url, url === '/' ? [...links, signed('a'), signed('b')] : [])),
+  });
+  const space = nights();
+  const { notices } = await space.crawl(site.url());
+  expect(notices).toEqual([expect.stringContaining(`${site.url('/share?password=redacted')} different passwords`)]);
+  expect(notices[0]).not.toMatch(/oats|rye/);
+  links.splice(0, 3, '/new?password=two');
+  expect((await space.recrawl(ALL)).notices).toEqual([]);
+});
+
 test.each(['operand', 'seeds', 'config'])(
   'a login in a seed, given as %s, goes to its origin and no other',
   async (way) => {

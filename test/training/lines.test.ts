@@ -2,7 +2,7 @@ import { cpSync, existsSync, readFileSync, rmSync, truncateSync } from 'node:fs'
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { sketchOf } from '../../pipeline/visit/lines/sketch.ts';
-import { checksums, copyOf, filesWith } from '../nightly/support.ts';
+import { applied, checksums, copyOf, filesWith, timeless } from '../nightly/support.ts';
 import { readJsonl, workspace } from '../support/corpus.ts';
 import { prose } from '../support/text.ts';
 
@@ -144,17 +144,29 @@ test('forget knows a later copy, whichever lines it has lost', async () => {
   for (const name of 'ab') expect(filesWith(space.corpus, prose(name, 80))).toEqual([]);
 });
 
-test('forget erases what another page once announced of the text, with other lines', async () => {
-  const space = workspace();
-  const texts = { ...sharing('abcd'), ...sharing('efg', OTHER) };
-  const both = `${prose('both', 160)}\n\n${LINE}\n\n${OTHER}`;
-  await night(space, sharing('abcd'));
-  await night(space, { ...sharing('abcd'), x: both });
-  await night(space, { ...texts, ...sharing('h', OTHER), x: prose('x'), y: both });
-  expect(space.documents().find(({ url }) => url === urlOf('y')).text).toBe(prose('both', 160));
-  expect((await space.cli(['forget', urlOf('y')])).status).toBe(0);
-  expect(filesWith(space.corpus, prose('both', 160))).toEqual([]);
-});
+test.each(['', 'compact', 'compact, and a deleted change file', 'a night without an export'])(
+  'forget erases what another page once announced of the text, with other lines: %s',
+  async (history) => {
+    const space = workspace();
+    const texts = { ...sharing('abcd'), ...sharing('efgh', OTHER) };
+    const both = `${prose('both', 160)}\n\n${LINE}\n\n${OTHER}`;
+    // One is a part of the text and stays, and one had a line of its own.
+    const [part, longer] = [prose('both', 24), `${prose('both', 24)}\n\n${prose('own', 60)}`];
+    await night(space, sharing('abcd'), { chunk: 400, minLength: 0 });
+    await night(space, { ...sharing('abcd'), x: both, part, longer });
+    const later = { ...texts, x: prose('x'), y: both, part, longer: prose('new') };
+    await night(space, later, history.includes('without') ? { until: 'dedup' } : {});
+    if (history.includes('compact')) expect((await space.cli(['compact'])).status).toBe(0);
+    if (history.includes('deleted')) rmSync(join(space.corpus, 'changes/00002.jsonl'));
+    expect((await space.cli(['forget', urlOf('y')])).status).toBe(0);
+    expect(filesWith(space.corpus, prose('both', 160))).toEqual([]);
+    expect(filesWith(space.corpus, prose('own', 60))).toContain('changes/chunks/00002.jsonl');
+    if (history.includes('deleted')) return;
+    expect(filesWith(space.corpus, prose('own', 60))).toContain('changes/00002.jsonl');
+    expect(applied(space)[urlOf('part')].text).toBe(part);
+    expect(applied(space)).toEqual(timeless(space.documents()));
+  },
+);
 
 test('a page that bridges two splits counts each night as it does in a replay', async () => {
   const space = workspace();

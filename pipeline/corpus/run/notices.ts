@@ -13,6 +13,7 @@ export const NOTICES = {
   'host-slow':         { means: 'a host asks for a pause, or a long `Crawl-delay`' },
   'site-moved':        { means: 'a site now redirects to another origin', needsPerson: true },
   'login-expired':     { means: 'documents met a login form, or the cookies are for no seed', needsPerson: true },
+  'rival-passwords':   { means: 'links differ only in a password, and only one is fetched', needsPerson: true },
   wall:                { means: 'documents met a bot challenge or a consent wall', needsPerson: true },
   'text-withheld':     { means: 'documents came back as shells, teasers or cut off, and keep their text' },
   'text-lost':         { means: 'a second answer has confirmed that documents lost their text' },

@@ -15,6 +15,7 @@ interface Redaction {
   label(key: string): string;
   /** Whether a value is only an example of a credential. */
   isExample(value: string): boolean;
+  keepsPasswords?: boolean;
 }
 
 /** A JSON Web Token that is issued anew differs only in its times and its signature. */
@@ -30,6 +31,7 @@ const OF_A_PAGE: Redaction = {
   label: (key) => `redacted-${hash('sha256', lastingPartOf(key)).slice(0, 12)}`,
   isExample: () => false,
 };
+const WITH_PASSWORDS: Redaction = { ...OF_A_PAGE, keepsPasswords: true };
 /** Without a digest, a link whose token is new each day leaves the text as it was. */
 const OF_A_LINK: Redaction = { label: () => 'redacted', isExample: () => false };
 const EXAMPLE =
@@ -58,6 +60,7 @@ function redactParameters(part: string, redaction: Redaction, depth: number): st
     const { value } = parameter;
     const withValue = (other: string): string => written[at].replace(/=.*/s, () => `=${other}`);
     const secret = REDACTED.test(value) || redaction.isExample(value) ? null : secretIn(parameter);
+    if (secret === 'password' && redaction.keepsPasswords) return written[at];
     // A password could be guessed from its digest.
     if (secret) return withValue(secret === 'password' ? 'redacted' : redaction.label(value));
     const inner = depth < DEEPEST_NESTING ? redact(value, redaction, depth + 1) : value;
@@ -91,6 +94,11 @@ function redact(address: string, redaction: Redaction, depth = 0): string {
  */
 export function publishedUrl(address: string): string {
   return redact(address, OF_A_PAGE);
+}
+
+/** Whether two addresses of one page give it different passwords. It may show something else for each. */
+export function differInPassword(a: string, b: string): boolean {
+  return a !== b && redact(a, WITH_PASSWORDS) !== redact(b, WITH_PASSWORDS);
 }
 
 /** What a page's row keeps of an address: nothing, if its URL says it all. */

@@ -1,10 +1,11 @@
 import { LRUCache } from 'lru-cache';
+import { upTo } from '../../corpus/recent.ts';
 import { publishedUrl } from '../../corpus/urls/credentials.ts';
 import { isSamePage } from '../../corpus/urls/same-page.ts';
 import type { PageRequest, Web } from '../../web/index.ts';
 import { type Attempt, HostUnavailable } from '../../web/pacer.ts';
 import type { Fetched } from '../../web/rendering.ts';
-import { MAX_REDIRECTS } from '../../web/status.ts';
+import { isPermanent, MAX_REDIRECTS } from '../../web/status.ts';
 import type { Scope } from '../frontier/scope.ts';
 import { looksLikeLoginUrl } from '../login-urls.ts';
 import type { State } from '../state/state.ts';
@@ -13,7 +14,6 @@ import type { OriginPolicies } from './origin-policies.ts';
 
 /** How often a page is asked again. A site may check for a cookie, then log in, then ask for consent. */
 const MOST_RETURNS = 3;
-const PERMANENT = new Set<number | null>([301, 308]);
 
 interface Hop extends Fetched {
   expects: PageRequest['expects'];
@@ -47,7 +47,7 @@ export class Bounces {
     sizeCalculation: ({ response }) => 3 * response.body.length + 4096,
   });
   /** Recent URLs that there is no use in asking for as a hop: pages, and redirects that set no cookie. */
-  readonly #known = new LRUCache<string, 'page' | 'redirect'>({ max: 10_000 });
+  readonly #known = new LRUCache<string, 'page' | 'redirect'>(upTo(10_000));
   readonly #inFlight = new Map<string, Promise<unknown>>();
 
   constructor(around: Surroundings) {
@@ -73,7 +73,7 @@ export class Bounces {
       const { answer, response } = own;
       if (trail && (trail.end === 'back' || answer.type !== 'redirect')) this.#absorb(trail, attempts);
       if (answer.type !== 'redirect') return own;
-      const mayBounce = !PERMANENT.has(response.status) || 'set-cookie' in response.headers;
+      const mayBounce = !isPermanent(response.status) || 'set-cookie' in response.headers;
       if (mayBounce && returns < MOST_RETURNS && trail?.end !== 'elsewhere' && !isSamePage(url, answer.address)) {
         trail = await this.#follow(request, answer.target);
         const hasNewCookies = cookies.headerFor(url) !== sent;

@@ -2,6 +2,7 @@
 // that is a detour: the seed is asked for every night, and what the detour let in leaves when it ends.
 
 import type { Response } from '../../web/client/index.ts';
+import { isPermanent } from '../../web/status.ts';
 import type { CrawlRun } from '../context.ts';
 import { barred, isFetchable, wasReplaced } from '../state/lifecycle.ts';
 import type { PageRow } from '../state/schema.ts';
@@ -11,7 +12,7 @@ import { Scope } from './scope.ts';
 /** Whether an answer that redirects is a detour. */
 export function isDetour(page: PageRow, { status }: Response, scope: Scope): boolean {
   const isEntryPoint = scope.isSeedOrLanding(page) || page.detour === 1;
-  return isEntryPoint && page.first_run !== null && status !== 301 && status !== 308;
+  return isEntryPoint && page.first_run !== null && !isPermanent(status);
 }
 
 /** Shuts out the pages that were in the scope only by a detour which has ended in this run. */

@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import { type Blocker, blockerOf } from '../../corpus/blocklists/lookup.ts';
+import { upTo } from '../../corpus/recent.ts';
 import { renderRules } from '../../options/rendering.ts';
 import type { CrawlRun } from '../context.ts';
 import { restraintOf } from '../seeds/access.ts';
@@ -8,6 +9,7 @@ import type { PageRow } from '../state/schema.ts';
 import type { State } from '../state/state.ts';
 import { type LinkRules, linksFrom, type Outlinks } from './links.ts';
 import { type CrawlPass, type Link, mergeLink } from './merge-link.ts';
+import { watchPasswords } from './rival-passwords.ts';
 import type { Scope } from './scope.ts';
 
 const SETTLED_URLS = 50_000;
@@ -17,15 +19,17 @@ export class Discovery {
   readonly #scope: Scope;
   readonly #pass: CrawlPass;
   readonly #blocker: Blocker;
+  readonly #watchPassword: ReturnType<typeof watchPasswords>;
   readonly #rules: Omit<LinkRules, 'scope' | 'isSettled'>;
   /** The depth at which each recent URL was linked. Most links are the same menu again, and need no database lookup. */
-  readonly #settled = new LRUCache<string, number>({ max: SETTLED_URLS });
+  readonly #settled = new LRUCache<string, number>(upTo(SETTLED_URLS));
 
   /** See `Link.fresh`. */
   constructor(run: CrawlRun, scope: Scope, pass: CrawlPass, { fresh }: { fresh: boolean }) {
     this.#scope = scope;
     this.#pass = pass;
     this.#blocker = blockerOf(run.layout, run.options.blocklists);
+    this.#watchPassword = watchPasswords(run, pass);
     const ruleAt = renderRules(run.sites);
     const isRendered = (url: string): boolean => ruleAt(url) !== null;
     this.#rules = { restraint: restraintOf(run), sitemaps: run.options.sitemaps, isRendered, fresh };
@@ -53,6 +57,7 @@ export class Discovery {
     const hostQueues = new Set<string>();
     for (const link of links) {
       const known = pages.get(link.url) ?? stored.get(link.url);
+      this.#watchPassword(link, known);
       const page = mergeLink(known, link, this.#pass, this.#blocker(link.url) !== undefined);
       if (page === known) continue;
       pages.set(page.url, page);

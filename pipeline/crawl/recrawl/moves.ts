@@ -1,4 +1,5 @@
 import { counted } from '../../corpus/counted.ts';
+import { isPermanent, MAX_REDIRECTS } from '../../web/status.ts';
 import type { CrawlRun } from '../context.ts';
 import { webSeeds } from '../seeds/sources.ts';
 import { isOnOrigin, wasReplaced } from '../state/lifecycle.ts';
@@ -16,6 +17,20 @@ interface Move {
   targets: Set<string>;
   /** Where the seed itself leads, if it was asked for. */
   newSeed?: string;
+  /** How many of the pages left their origin by a redirect that says it is for good. */
+  permanent: number;
+}
+
+/** Whether each of a page's redirects is a 301 or a 308, as far as the one that leaves its origin. */
+async function leavesForGood(state: State, url: string): Promise<boolean> {
+  const { origin } = new URL(url);
+  for (let [at, hops] = [url, 0]; hops <= MAX_REDIRECTS; hops++) {
+    const target = (await state.get('pages', [at])).get(at)?.target;
+    if (!target || !isPermanent((await state.attemptsOf(at)).at(-1)?.status)) return false;
+    if (new URL(target).origin !== origin) return true;
+    at = target;
+  }
+  return false;
 }
 
 async function movesOf(state: State): Promise<Move[]> {
@@ -28,9 +43,10 @@ async function movesOf(state: State): Promise<Move[]> {
       const to = new URL(target).origin;
       if (from === to || source !== null) continue;
       const key = `${seed} ${from} ${to}`;
-      const move = moves.get(key) ?? { seed, from, to, pages: 0, targets: new Set() };
+      const move = moves.get(key) ?? { seed, from, to, pages: 0, permanent: 0, targets: new Set() };
       moves.set(key, move);
       move.pages++;
+      if (await leavesForGood(state, url)) move.permanent++;
       move.targets.add(target);
       if (url === seed) move.newSeed = target;
     }
@@ -42,12 +58,17 @@ async function movesOf(state: State): Promise<Move[]> {
 /** Tells of each site whose pages now redirect to another host or to https, and names the seed to give. */
 export async function noticeMoves(run: CrawlRun, state: State, number: number): Promise<void> {
   const moves = (await movesOf(state)).sort((a, b) => b.pages - a.pages).slice(0, NAMED_MOVES);
-  for (const { seed, from, to, pages, newSeed = to + seed.slice(new URL(seed).origin.length) } of moves) {
+  for (const { seed, from, to, pages, permanent, newSeed = to + seed.slice(new URL(seed).origin.length) } of moves) {
     const stayed = await state.countPages((eb) =>
       eb.and([isOnOrigin(from)(eb), eb.and({ seed, run: number, status: 'fetched' })]),
     );
     if (stayed >= pages || webSeeds(run.config).includes(newSeed)) continue;
-    const message = `${from} has moved: ${counted(pages, 'page')} now led to ${to}. Give the new seed ${newSeed} in place of ${seed}.`;
+    const led = `${counted(pages, 'page')} now led to ${to}`;
+    const advice = `the new seed ${newSeed} in place of ${seed}`;
+    const message =
+      permanent > pages / 2
+        ? `${from} has moved: ${led}. Give ${advice}.`
+        : `${from} redirects for the time being: ${led}. If that lasts, give ${advice}.`;
     run.emit({ type: 'notice', code: 'site-moved', message });
   }
 }

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { upTo } from '../../corpus/recent.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { includeMatcher } from '../../corpus/urls/included.ts';
 import type { Sites } from '../../options/sites.ts';
@@ -30,9 +31,9 @@ export interface Lesson extends Legacy {
 export class TrapFinder {
   readonly yields = new Yields();
   readonly #text = new TextMemory();
-  readonly #copies = new LRUCache<string, number>({ max: 50_000 });
+  readonly #copies = new LRUCache<string, number>(upTo(50_000));
   /** The recent pages that were a copy, links and all. */
-  readonly #wereCopies = new LRUCache<string, true>({ max: 10_000 });
+  readonly #wereCopies = new LRUCache<string, true>(upTo(10_000));
   readonly #sites: Sites;
   readonly #isExported: (url: string) => (url: string) => boolean;
 

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { upTo } from '../../corpus/recent.ts';
 import { type Shapes, shapesOf } from '../../corpus/urls/shapes.ts';
 import type { PageRow } from '../state/schema.ts';
 import type { Novelty } from './novelty.ts';
@@ -41,9 +42,9 @@ function feedsItself({ via, streak }: Page, shapes: Shapes): boolean {
 
 /** What each shape of URL on each host has yielded in this run. */
 export class Yields {
-  readonly #tallies = new LRUCache<string, Tally>({ max: 50_000 });
+  readonly #tallies = new LRUCache<string, Tally>(upTo(50_000));
   /** For a page without new text, the page that linked to it. */
-  readonly #linkedFrom = new LRUCache<string, string>({ max: 20_000 });
+  readonly #linkedFrom = new LRUCache<string, string>(upTo(20_000));
 
   /** The spent shape for which a page should not be asked for, if there is one. */
   spentShape(page: Page): string | null {

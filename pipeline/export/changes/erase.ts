@@ -4,7 +4,7 @@ import type { CatalogRun } from '../../catalog/catalog.ts';
 import { announceAgain, LOGS } from '../../catalog/log.ts';
 import { readJsonLines } from '../../corpus/files/lines.ts';
 import type { Chunk, ChunkChange } from '../../corpus/records/chunk.ts';
-import type { Change } from '../../corpus/records/document.ts';
+import type { Change, Document } from '../../corpus/records/document.ts';
 import { idsIn } from '../../corpus/records/ids.ts';
 import { segmentOf } from '../../corpus/records/parts.ts';
 import { Feed } from './feed.ts';
@@ -24,28 +24,29 @@ export function eraseOldChunks({ layout, catalog }: CatalogRun, isErased: (chunk
 }
 
 /**
- * Erases the old chunks that have the text of one of these versions' chunks. Another page may once have had it, and the
- * documents' change file that would tell so may be gone.
+ * Erases the old chunks that have the text of one of these versions' chunks, or that `isExcerpt` picks. Another page may
+ * once have had it, and the documents' change file that would tell so may be gone.
  */
-export async function erasePassages(run: CatalogRun, versions: number[]): Promise<void> {
+export async function erasePassages(
+  run: CatalogRun,
+  versions: number[],
+  isExcerpt: (text: string) => boolean,
+): Promise<void> {
   const reader = run.catalog.reader();
   const cut = new Set(run.catalog.parts().flatMap(({ segment, chunks }) => (chunks ? segment : [])));
   const chunks = versions.flatMap((version) => (cut.has(segmentOf(version)) ? reader.chunks(version, '') : []));
   const texts = new Set(chunks.map(({ text }) => text));
-  if (texts.size > 0) await eraseOldChunks(run, ({ text }) => texts.has(text));
+  if (versions.length > 0) await eraseOldChunks(run, ({ text }) => texts.has(text) || isExcerpt(text));
 }
 
-/** Takes the upserts of some documents, and of any with one of these texts or records, out of every change file, with their chunks. */
+/** Takes the upserts of some documents, and any that `isCopy` picks, out of every change file, with their chunks. */
 export async function eraseUpserts(
   { layout, catalog }: CatalogRun,
   ids: ReadonlySet<string>,
-  contentHashes: ReadonlySet<string>,
-  records: ReadonlySet<string | null> = new Set(),
+  isCopy: (document: Document) => boolean = () => false,
 ): Promise<void> {
   const [documents, chunks] = LOGS.map((log) => new Feed(layout, log));
-  const isErased = (change: Change): boolean =>
-    change.op === 'upsert' &&
-    (ids.has(change.id) || contentHashes.has(change.content_hash) || records.has(change.warc_record_id));
+  const isErased = (change: Change): boolean => change.op === 'upsert' && (ids.has(change.id) || isCopy(change));
   // A chunk does not say which version it was cut from. So all go of a document that has ever had such a text.
   const holders = new Set(ids);
   for (const path of existsSync(chunks.folder) ? documents.paths() : [])

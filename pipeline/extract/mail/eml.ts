@@ -5,7 +5,7 @@ import { messageOf } from '../../corpus/errors.ts';
 import type { Failure } from '../../corpus/records/reasons.ts';
 import { bodyOf } from './body.ts';
 import type { Message } from './message.ts';
-import { MimeParser } from './mime.ts';
+import { parseMime } from './mime.ts';
 
 const OF_A_MESSAGE = new Set(['from', 'to', 'subject', 'date', 'message-id', 'content-type']);
 /** A byte order mark, blank lines, and the line that starts a message in a mailbox. */
@@ -23,7 +23,7 @@ export async function parseEml(bytes: Buffer, forwarded: 'inline' | 'attached'):
   const [skipped] = BEFORE_HEADERS.exec(bytes.toString('latin1', 0, 1024)) as RegExpExecArray;
   try {
     const options = { forceRfc822Attachments: forwarded === 'attached' };
-    const mail = await new MimeParser(options).parse(bytes.subarray(skipped.length));
+    const mail = await parseMime(bytes.subarray(skipped.length), options);
     if (!mail.headers.some(({ key }) => OF_A_MESSAGE.has(key)))
       return { reason: 'unreadable', detail: 'no e-mail: it does not start with the headers of one' };
     return {

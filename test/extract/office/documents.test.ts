@@ -120,7 +120,7 @@ test('an archive that inflates past the limit is refused, whether or not it says
 test('a damaged file gives text or a reason', () =>
   check(
     fc.asyncProperty(
-      fc.constantFrom('rules.doc', 'rules.rtf', 'fees.xls', 'fees.xlsx'),
+      fc.constantFrom('rules.doc', 'powers.doc', 'review.ppt', 'rules.rtf', 'fees.xls', 'fees.xlsx'),
       fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 20, size: 'max' }),
       async (name, changes) => {
         const body = fixture(name);

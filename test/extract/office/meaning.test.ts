@@ -40,6 +40,31 @@ test.each(['pptx', 'odp', 'ppt'])('each point of a slide is under its heading: %
   ]);
 });
 
+test.each(['pptx', 'odp', 'ppt'])('comments follow their slide: %s', async (type) => {
+  expect((await whole(fixture(`review.${type}`))).replaceAll('## ', '').split('\n\n')).toEqual([
+    ...['Fees', 'A berth costs 40 euros.', '> Ada: It is 45 < 50 now. Ask the warden.', '> Jürgen: Agreed.'],
+    ...['Hours', 'We open at six.'],
+    ...['Dogs', 'Dogs pay half.', '> Ada: And cats?'],
+  ]);
+});
+
+test.each([
+  ['doc', ['10⁶', '10⁴', '101₂', '10³', '105']],
+  ['docx', ['10^6', '10^4', '101_2', '10^3', '105']],
+  ['odt', ['10^6', '10^4', '101_2', '10^3', '105']],
+  // LibreOffice has written the last digit as raised.
+  ['rtf', ['10^6', '10^4', '101_2', '10^3', '10^5']],
+])('a digit that a style, its parent or a position moves stays off the line: %s', async (type, numbers) => {
+  expect((await read(fixture(`powers.${type}`))).document.text.match(/10\S+/g)).toEqual(numbers);
+});
+
+test('a span is raised with the span around it, and a note in one is not', async () => {
+  const body = `<text:p>Holds 10<text:span text:style-name="up"><text:bookmark text:name="a>"/><text:span text:style-name="b">6</text:span><text:note><text:note-body><text:p>Or 9.</text:p></text:note-body></text:note></text:span> litres.</text:p>`;
+  const styles =
+    '<style:style style:name="up" style:family="text"><style:text-properties style:text-position="super"/></style:style>';
+  expect(await markdownOf(odt(body, 'text', styles))).toBe('Holds 10^(6)[^1] litres.\n\n[^1]: Or 9.');
+});
+
 test.each(['xlsx', 'xls', 'ods'])('a sheet keeps its links, strikes, checkboxes and comments: %s', async (type) => {
   expect(await whole(fixture(`berths.${type}`))).toBe(`## Fees
 

@@ -87,12 +87,16 @@ export function pptx(shapes, parts = {}, files = {}) {
   });
 }
 
-export function odt(body, kind = 'text') {
-  const spaces = Object.entries({ office: 'office', text: 'text', draw: 'drawing', presentation: 'presentation' }).map(
-    ([prefix, name]) => `xmlns:${prefix}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`,
-  );
+export function odt(body, kind = 'text', styles = '') {
+  const spaces = Object.entries({
+    office: 'office',
+    text: 'text',
+    style: 'style',
+    draw: 'drawing',
+    presentation: 'presentation',
+  }).map(([prefix, name]) => `xmlns:${prefix}="urn:oasis:names:tc:opendocument:xmlns:${name}:1.0"`);
   return zip({
     mimetype: `application/vnd.oasis.opendocument.${kind}`,
-    'content.xml': `<office:document-content ${spaces.join(' ')}><office:body><office:${kind}>${body}</office:${kind}></office:body></office:document-content>`,
+    'content.xml': `<office:document-content ${spaces.join(' ')}><office:automatic-styles>${styles}</office:automatic-styles><office:body><office:${kind}>${body}</office:${kind}></office:body></office:document-content>`,
   });
 }

@@ -3,17 +3,15 @@
 
 import { inSymbolFont, isSymbolFont } from '../../symbols.ts';
 import { checkbox } from '../marks.ts';
+import { characterStyles, runsOf, SPRM } from './doc-properties.ts';
 import { storyIn, withAsides } from './doc-stories.ts';
 import { InPlace, type Mended, type Stretch, shifted } from './in-place.ts';
+import { isOffTheLine } from './styles.ts';
 
-const FIB = { version: 2, flags: 10, characterPages: 0xfa, fonts: 0x112, pieceTable: 0x1a2 };
+const FIB = { version: 2, flags: 10, styles: 0xa2, characterPages: 0xfa, fonts: 0x112, pieceTable: 0x1a2 };
 const [WORD_97, ENCRYPTED, SECOND_TABLE] = [0xc1, 0x100, 0x200];
-const SPRM = { deleted: 0x0800, hidden: 0x083c, script: 0x2a48, font: 0x4a4f, symbol: 0x6a09, data: 0x6a03 };
-const [STRIKE, DOUBLE_STRIKE] = [0x0837, 0x2a53];
 /** The state of a form's field that is still at its default. */
 const UNSET = 25;
-/** By a property's top three bits. 0 says that the length comes first. */
-const OPERAND_BYTES = [1, 1, 2, 4, 2, 2, 0, 3];
 /** It is not shown, and so takes the place of a character that must go. */
 const OPTIONAL_HYPHEN = '\x1f';
 
@@ -34,29 +32,6 @@ function fontNames(table: Buffer): string[] {
   for (let at = 4; at < table.length; at += 1 + table[at])
     names.push(table.toString('utf16le', at + 40, at + 1 + table[at]).split('\0')[0]);
   return names;
-}
-
-/** The stretches of the text that have one of the properties in `SPRM`, with their operands. A double strike becomes a single one. */
-function* runsOf(
-  text: Buffer,
-  plc: Buffer,
-): Generator<{ start: number; end: number; properties: Map<number, Buffer> }> {
-  const pages = (plc.length - 4) / 8;
-  for (let n = 0; n < pages; n++) {
-    const page = text.subarray(512 * (plc.readUInt32LE(4 * (pages + 1 + n)) & 0x3f_ffff)).subarray(0, 512);
-    for (let run = 0; run < page[511]; run++) {
-      const list = 2 * page[4 * (page[511] + 1) + run];
-      const properties = new Map<number, Buffer>();
-      for (let at = list + 1; list > 0 && at + 2 <= list + page[list]; ) {
-        const sprm = page.readUInt16LE(at);
-        if (sprm === DOUBLE_STRIKE && page[at + 2] & 0x7f) page.writeUInt16LE(STRIKE, at);
-        if (Object.values(SPRM).includes(sprm)) properties.set(sprm, page.subarray(at + 2, at + 6));
-        at += 2 + (OPERAND_BYTES[sprm >> 13] || 1 + page[at + 2]);
-      }
-      if (properties.size > 0)
-        yield { start: page.readUInt32LE(4 * run), end: page.readUInt32LE(4 * run + 4), properties };
-    }
-  }
 }
 
 /** The state of a checkbox, from its field's data. Its name lies between the state and the default. */
@@ -108,23 +83,26 @@ export function mendDoc(text: Buffer, stream: (name: string) => Buffer | undefin
   const pieces = piecesOf(part(FIB.pieceTable));
   const mended = new InPlace(text, pieces);
   const fonts = fontNames(part(FIB.fonts));
-  for (const { start, end, properties } of runsOf(text, part(FIB.characterPages))) {
+  const styles = characterStyles(part(FIB.styles));
+  for (const { start, end, properties } of runsOf(text, part(FIB.characterPages), styles)) {
     const [deleted, hidden, script] = [SPRM.deleted, SPRM.hidden, SPRM.script].map(
       (sprm) => (properties.get(sprm)?.[0] ?? 0) & 0x7f,
     );
     const symbol = properties.get(SPRM.symbol);
+    const position = properties.get(SPRM.position)?.readInt16LE(0) ?? 0;
     const font = fonts[(symbol ?? properties.get(SPRM.font))?.readUInt16LE(0) ?? -1];
     const change = (own: string): string => {
       if (deleted || hidden) return own.replace(/[ -\uFFFF]/g, OPTIONAL_HYPHEN);
       // A sign from the table of symbols is stored as a bracket.
       const stored = symbol ? own.replaceAll('(', String.fromCharCode(symbol.readUInt16LE(2))) : own;
       const shown = isSymbolFont(font) ? inSymbolFont(stored, font) : stored;
-      return script ? shifted(shown, script === 1) : shown;
+      if (script) return shifted(shown, script === 1);
+      return isOffTheLine(position, shown) ? shifted(shown, position > 0) : shown;
     };
     const offset = properties.get(SPRM.data);
     const home = data && offset?.length === 4 && pieces.find((each) => each.start <= start && start < each.end);
     if (home && !deleted && !hidden) mendCheckbox(mended, home, start, data.subarray(offset.readUInt32LE(0)));
-    if (!(deleted || hidden || script || symbol || isSymbolFont(font))) continue;
+    if (!(deleted || hidden || script || position || symbol || isSymbolFont(font))) continue;
     for (const piece of pieces.filter((each) => each.start < end && start < each.end))
       mended.change({ ...piece, start: Math.max(start, piece.start), end: Math.min(end, piece.end) }, change);
   }

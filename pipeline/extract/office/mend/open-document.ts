@@ -10,6 +10,7 @@ import { attributeOf, childrenOf, elementsIn, parseXml, textIn } from '../../xml
 import { checkbox, marked, SLIDE_START } from '../marks.ts';
 import type { Package } from '../package.ts';
 import { withSlidesArranged } from '../slides/odp.ts';
+import { lineageOf } from './styles.ts';
 
 const frameOf = (attributes: string, content: string): string =>
   `<draw:frame${attributes}><draw:text-box>${content}</draw:text-box></draw:frame>`;
@@ -119,31 +120,71 @@ export function mendBody(file: Package, isPresentation: boolean): void {
   );
 }
 
+/** What a span's style says of its text. What it leaves open is as in the span around it. */
+interface Look {
+  position?: string;
+  font?: string;
+}
+
+function looksIn(xml: string): Map<string | undefined, Look> {
+  const declared = elementsIn(parseXml(xml), 'style').filter(
+    ({ attribs }) => attributeOf(attribs, 'family') === 'text',
+  );
+  const styles = new Map(
+    declared.map((style) => {
+      const { attribs = {} } = elementsIn(style, 'text-properties')[0] ?? {};
+      // A font that is declared twice gets a number.
+      const look: Look = {
+        position: attributeOf(attribs, 'text-position'),
+        font: attributeOf(attribs, 'font-name')?.replace(/\d$/, ''),
+      };
+      return [attributeOf(style.attribs, 'name'), { look, parent: attributeOf(style.attribs, 'parent-style-name') }];
+    }),
+  );
+  return new Map(
+    [...styles.keys()].map((name) => [
+      name,
+      lineageOf(styles, name)
+        .map(({ look }) => look)
+        .reduce(over),
+    ]),
+  );
+}
+
+const over = (own: Look, outer: Look): Look => ({
+  position: own.position ?? outer.position,
+  font: own.font ?? outer.font,
+});
+const isUsual = ({ position = '0', font = '' }: Look): boolean => position.startsWith('0') && !isSymbolFont(font);
+
+function shownAs({ position = '0', font = '' }: Look, stored: string): string {
+  const shown = isSymbolFont(font) ? inSymbolFont(stored, font) : stored;
+  return position.startsWith('0') ? shown : marked(/^(?:sub|-)/.test(position) ? 'lowered' : 'raised', shown);
+}
+
+/** A tag, and the text after it. */
+const TAG = /(<(\/?)([\w:-]+)(?:[ \t\r\n/](?:[^<>"]|"[^<"]*")*)?>)([^<]*)/g;
+
+function withLooks(xml: string, looks: ReadonlyMap<string | undefined, Look>): string {
+  if ([...looks.values()].every(isUsual)) return xml;
+  // Of each open element. A note or a box within a span starts afresh.
+  const open: Look[] = [];
+  return xml.replace(TAG, (all, tag: string, isEnd, name, text) => {
+    if (isEnd) open.pop();
+    else if (!tag.endsWith('/>')) {
+      const own = name === 'text:span' ? looks.get(/text:style-name="([^"]*)"/.exec(tag)?.[1]) : undefined;
+      open.push(name === 'text:span' || name === 'text:a' ? over(own ?? {}, open.at(-1) ?? {}) : {});
+    }
+    const look = open.at(-1) ?? {};
+    return text === '' || isUsual(look) ? all : tag + escapeText(shownAs(look, decodeXML(text)));
+  });
+}
+
 /** Marks raised and lowered text, and writes checkboxes, and the letters of symbol fonts as their signs. */
 export function mendSpans(file: Package): void {
-  const changes = new Map<string | undefined, (text: string) => string>();
-  const styles = file.text('styles.xml') + file.text('content.xml').split('<office:body', 1)[0];
-  for (const style of elementsIn(parseXml(styles), 'style')) {
-    const [position = '0', name = ''] = ['text-position', 'font-name'].map((key) =>
-      childrenOf(style)
-        .map(({ attribs }) => attributeOf(attribs, key))
-        .find(Boolean),
-    );
-    // A font that is declared twice gets a number.
-    const font = name.replace(/\d$/, '');
-    if (position.startsWith('0') && !isSymbolFont(font)) continue;
-    changes.set(attributeOf(style.attribs, 'name'), (stored) => {
-      const shown = isSymbolFont(font) ? inSymbolFont(stored, font) : stored;
-      return position.startsWith('0') ? shown : marked(/^(?:sub|-)/.test(position) ? 'lowered' : 'raised', shown);
-    });
-  }
+  const looks = looksIn(file.text('styles.xml') + file.text('content.xml').split('<office:body', 1)[0]);
   file.rewrite('content.xml', (xml) =>
-    withCheckboxes(xml)
-      // A relative link starts inside the file, as if that were a folder.
-      .replace(/(<text:a [^<>]*xlink:href=")\.\.\//g, '$1')
-      .replace(/(<text:span text:style-name="([^"]*)">)([^<]+)/g, (all, tag, style, text) => {
-        const change = changes.get(style);
-        return change ? tag + escapeText(change(decodeXML(text))) : all;
-      }),
+    // A relative link starts inside the file, as if that were a folder.
+    withLooks(withCheckboxes(xml), looks).replace(/(<text:a [^<>]*xlink:href=")\.\.\//g, '$1'),
   );
 }

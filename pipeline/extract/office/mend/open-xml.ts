@@ -11,6 +11,7 @@ import { ommlToTex } from '../omml.ts';
 import { type Package, Refusal } from '../package.ts';
 import { slideArranger } from '../slides/pptx.ts';
 import { mendedDiagram } from '../smart-art.ts';
+import { isOffTheLine, lineageOf } from './styles.ts';
 
 const FORMULA = /<m:(oMathPara|oMath)[\s>].*?<\/m:\1>/gs;
 
@@ -39,8 +40,7 @@ function mendedRun(run: string, styles: ReadonlyMap<string, string>): string {
   if (!shift && !position && !isSymbolFont(font)) return run;
   return withTexts(run, (stored) => {
     const shown = isSymbolFont(font) ? inSymbolFont(stored, font) : stored;
-    // A position, in half points, also lines whole sentences up with a picture.
-    const height = shift ?? (Math.abs(position) > 3 && shown.length < 6 ? position : 0);
+    const height = shift ?? (isOffTheLine(position, shown) ? position : 0);
     return height === 0 ? shown : marked(height > 0 ? 'raised' : 'lowered', shown);
   });
 }
@@ -70,7 +70,15 @@ export function mendDocx(file: Package, main: string): string[] {
     throw new Refusal('unreadable', 'it holds another file that only Word unpacks: open it there, and save it');
   const comments = new Map(commentsOn(file, main, main).map((comment) => [comment.key, comment.text]));
   const defined = file.text(file.find(main, 'styles')).matchAll(/<w:style [^>]*w:styleId="([^"]*)".*?<\/w:style>/gs);
-  const styles = new Map([...defined].map(([style, id]) => [id, style]));
+  const own = new Map([...defined].map(([xml, id]) => [id, { xml, parent: valueIn(xml, 'basedOn') }]));
+  const styles = new Map(
+    [...own.keys()].map((id) => [
+      id,
+      lineageOf(own, id)
+        .map(({ xml }) => xml)
+        .join(''),
+    ]),
+  );
   const symbol = (element: string): string => {
     const [font = '', code = '20'] = ['font', 'char'].map(
       (name) => new RegExp(`w:${name}="([^"]*)"`).exec(element)?.[1],

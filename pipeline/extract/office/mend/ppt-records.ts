@@ -9,7 +9,26 @@ export interface PptRecord {
   children?: PptRecord[];
 }
 
-const CONTAINER = 0xf;
+export const RECORD = {
+  page: 0x3f3,
+  textKind: 0xf9f,
+  wideText: 0xfa0,
+  styles: 0xfa1,
+  text: 0xfa8,
+  string: 0xfba,
+  link: 0xfd7,
+  linkedRange: 0xfdf,
+  pages: 0xff0,
+  action: 0xff2,
+  tagData: 0x138b,
+  comment: 0x2ee0,
+  group: 0xf003,
+  shape: 0xf004,
+  textBox: 0xf00d,
+  childAnchor: 0xf00f,
+  anchor: 0xf010,
+};
+export const CONTAINER = 0xf;
 const PERSIST_DIRECTORY = 0x1772;
 const MAX_DEPTH = 32;
 
@@ -17,10 +36,19 @@ function recordAt(bytes: Buffer, at: number, depth: number): PptRecord {
   const [head, type] = [bytes.readUInt16LE(at), bytes.readUInt16LE(at + 2)];
   const data = bytes.subarray(at + 8, at + 8 + bytes.readUInt32LE(at + 4));
   if ((head & 0xf) !== CONTAINER || depth > MAX_DEPTH) return { type, head, data };
-  const children: PptRecord[] = [];
-  for (let inner = 0; inner + 8 <= data.length; inner += 8 + data.readUInt32LE(inner + 4))
-    children.push(recordAt(data, inner, depth + 1));
-  return { type, head, data, children };
+  return { type, head, data, children: recordsIn(data, depth + 1) };
+}
+
+export function recordsIn(bytes: Buffer, depth = 0): PptRecord[] {
+  const records: PptRecord[] = [];
+  for (let at = 0; at + 8 <= bytes.length; at += 8 + bytes.readUInt32LE(at + 4))
+    records.push(recordAt(bytes, at, depth));
+  return records;
+}
+
+/** A container tells its strings apart by their instances. */
+export function stringIn({ children = [] }: PptRecord, instance: number): string | undefined {
+  return children.find(({ type, head }) => type === RECORD.string && head >> 4 === instance)?.data.toString('utf16le');
 }
 
 function bytesOf({ type, head, data, children }: PptRecord): Buffer {

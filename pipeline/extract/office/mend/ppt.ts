@@ -5,23 +5,9 @@ import { escapeText } from 'entities/escape';
 import { linkStart } from '../marks.ts';
 import { inReadingOrder, type SlideBox } from '../slides/order.ts';
 import { type Mended, shifted } from './in-place.ts';
-import { type PptRecord, Presentation, within } from './ppt-records.ts';
+import { addComments, commentsOn } from './ppt-comments.ts';
+import { type PptRecord, Presentation, RECORD, stringIn, within } from './ppt-records.ts';
 
-const RECORD = {
-  page: 0x3f3,
-  textKind: 0xf9f,
-  wideText: 0xfa0,
-  styles: 0xfa1,
-  text: 0xfa8,
-  string: 0xfba,
-  link: 0xfd7,
-  linkedRange: 0xfdf,
-  pages: 0xff0,
-  action: 0xff2,
-  group: 0xf003,
-  childAnchor: 0xf00f,
-  anchor: 0xf010,
-};
 const MASTERS = 1;
 const TITLES = [0, 6];
 /** A character that starts or ends a link is written as one of these private-use ones. */
@@ -62,12 +48,10 @@ const numberAt = (record: PptRecord | undefined, at: number): number =>
 function addressesIn(records: readonly PptRecord[]): Map<number, string> {
   const links = records.filter(({ type }) => type === RECORD.link);
   return new Map(
-    links.map(({ children = [] }) => {
-      const [target, fragment] = [1, 3].map((instance) =>
-        children.find(({ type, head }) => type === RECORD.string && head >> 4 === instance)?.data.toString('utf16le'),
-      );
+    links.map((link) => {
+      const [target, fragment] = [1, 3].map((instance) => stringIn(link, instance));
       const address = target && fragment && !target.includes('#') ? `${target}#${fragment}` : (target ?? '');
-      return [numberAt(children[0], 0), address.startsWith('#') ? '' : address];
+      return [numberAt(link.children?.[0], 0), address.startsWith('#') ? '' : address];
     }),
   );
 }
@@ -129,7 +113,8 @@ export function mendPpt(stream: Buffer): Mended {
   const lists = records.filter(({ type, head }) => type === RECORD.pages && head >> 4 !== MASTERS);
   const ids = new Set(lists.flatMap(within).flatMap((each) => (each.type === RECORD.page ? numberAt(each, 0) : [])));
   const shown = [...lists, ...[...ids].flatMap((id) => presentation.containers.get(id) ?? [])];
-  const held = shown.map(textWithin).join(' ');
+  const comments = shown.map(commentsOn);
+  const held = [...shown.map(textWithin), ...comments.flat()].join(' ');
 
   const addresses = addressesIn(records);
   const used = new Set(held);
@@ -151,6 +136,7 @@ export function mendPpt(stream: Buffer): Mended {
     if (type === RECORD.group && children.length > 2)
       container.children = [children[0], ...inReadingOrder(children.slice(1).map(boxOf)).map(({ record }) => record)];
   }
+  for (const [at, own] of comments.entries()) if (own.length > 0) addComments(shown[at], own);
   return {
     streams: { 'PowerPoint Document': presentation.written() },
     held,
