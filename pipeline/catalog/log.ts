@@ -18,11 +18,22 @@ import { hostOf } from './facets.ts';
 export const LOGS = ['documents', 'chunks'] as const;
 export type Log = (typeof LOGS)[number];
 
-export interface LogEntry {
-  position: number;
-  op: 'upsert' | 'delete';
+export class LogEntry {
+  readonly position: number;
+  readonly op: 'upsert' | 'delete';
+  /** Its line, for a sink that only copies it. */
+  readonly pieces: Buffer[];
+
+  constructor(position: number, op: LogEntry['op'], pieces: Buffer[]) {
+    this.position = position;
+    this.op = op;
+    this.pieces = pieces;
+  }
+
   /** The whole Document or Chunk as JSON, or what a delete has of it. */
-  line: Buffer;
+  get line(): Buffer {
+    return this.pieces.length === 1 ? this.pieces[0] : Buffer.concat(this.pieces);
+  }
 }
 
 export function lastPosition(catalog: Catalog, log: Log): number {
@@ -91,8 +102,8 @@ export function* documentsAfter(catalog: Catalog, after: number): Generator<LogE
   type Row = Place & { position: number; id: string; url: string; digest: string | null };
   const rows = `select position, id, url, digest, ${PLACE} from documents_log as log where position > ? order by position`;
   for (const { position, id, url, digest, cited, overlay, is_there } of catalog.each<Row>(rows, after)) {
-    if (digest === null) yield { position, op: 'delete', line: Buffer.from(jsonLine({ id, url })) };
-    else if (is_there) yield { position, op: 'upsert', line: reader.line(cited, overlay) };
+    if (digest === null) yield new LogEntry(position, 'delete', [Buffer.from(jsonLine({ id, url }))]);
+    else if (is_there) yield new LogEntry(position, 'upsert', reader.pieces(cited, overlay));
     else throw outOfStep(catalog);
   }
 }
@@ -107,14 +118,14 @@ export function* chunksAfter(catalog: Catalog, after: number): Generator<LogEntr
   let last = { current: -1, chunks: new Map<string, Buffer>() };
   for (const { position, id, url, digest, current, source, is_there } of catalog.each<Row>(rows, after)) {
     if (digest === null) {
-      yield { position, op: 'delete', line: Buffer.from(jsonLine({ id, document_id: idOf(url), url })) };
+      yield new LogEntry(position, 'delete', [Buffer.from(jsonLine({ id, document_id: idOf(url), url }))]);
       continue;
     }
     if (is_there && last.current !== current)
       last = { current, chunks: new Map(reader.chunkLines(current, source).map((line) => [chunkIdIn(line), line])) };
     const line = last.chunks.get(id);
     if (!line) throw outOfStep(catalog);
-    yield { position, op: 'upsert', line };
+    yield new LogEntry(position, 'upsert', [line]);
   }
 }
 

@@ -59,10 +59,17 @@ function placesOf(config: Config): Places {
   return known.get(config) as Places;
 }
 
+/** The rows of one file follow each other. */
+let last: { places?: Places; file?: string; name: string } = { name: '' };
+
 /** A page on a host without seeds, where a redirect has led, goes with the seed that it was reached from. */
 export function sourceOf(config: Config, { url, source: file, seed }: PageEntry): string {
   const places = placesOf(config);
-  if (file) return nameAt(places, file) ?? hostOf(file);
+  if (file) {
+    if (last.places !== places || last.file !== file)
+      last = { places, file, name: nameAt(places, file) ?? hostOf(file) };
+    return last.name;
+  }
   const inherited = seed && places.get(placeOf(seed));
   return nameAt(places, placeOf(url)) ?? (inherited && inherited !== hostOf(seed) ? inherited : hostOf(url));
 }

@@ -1,19 +1,21 @@
 // The catalog keeps the LSH bands by column: for each part and band, one key for every version. A million documents have
 // 21 million keys. A pass over these columns takes less time than a night's updates of an index would.
 
+import { setImmediate } from 'node:timers/promises';
 import type { Catalog } from '../catalog/catalog.ts';
 import { cachePath } from '../corpus/files/cache.ts';
 import { lineInSegment, type Part, segmentOf, versionAt } from '../corpus/records/parts.ts';
 import { chooseBands } from './minhash.ts';
 import { readSignatures, type Signature } from './signed.ts';
 import { mix } from './tokens.ts';
+import type { VersionTexts } from './version-texts.ts';
 
 /** Versions share a bucket if they agree in both columns. `low` may be left out. Two keys of 0 are no bucket. */
 export type BandColumns = [high: string, low?: string];
 
 /** The same words make one more band, so that copies always find each other. */
 export const SAME_WORDS: BandColumns = ['words', 'more words'];
-/** The column that tells apart the documents which stay under `--dedup safe`. */
+/** The column that tells apart the documents which stay under `--dedup safe`. It is 0 until `learnFacts` fills it in. */
 export const FACTS = 'facts';
 
 /** Texts have the same key if they agree in a band. One without words has 0. */
@@ -38,7 +40,7 @@ export function storeBands(catalog: Catalog, { segment, signed }: Part, threshol
   const { width } = chooseBands(threshold);
   for (const band of bandNames(threshold)) store(band, (signature) => bandKey(signature, Number(band), width));
   for (const [at, name] of SAME_WORDS.entries()) store(name as string, ({ words }) => words[at]);
-  store(FACTS, ({ facts, subject, length }) => length && mix(mix(mix(facts[0]) ^ subject[0]) ^ subject[1]));
+  store(FACTS, () => 0);
 }
 
 /** The columns of all parts, end to end. A version's place in them is its `row`. */
@@ -69,6 +71,26 @@ export class Bands {
       const versions: number[] = [];
       for (let row = start; row < ends[at]; row++) if (test(row)) versions.push(versionAt(segment, row - start));
       yield versions;
+    }
+  }
+
+  /** Fills in the column `FACTS` for the rows that pass a test. It stays, so that a night reads only its new texts. */
+  async learnFacts(test: (row: number) => boolean, texts: VersionTexts, signal: AbortSignal): Promise<void> {
+    const ofPart = 'band = ? and segment = ?';
+    for (const versions of this.versionsWhere(test)) {
+      if (versions.length === 0) continue;
+      const segment = segmentOf(versions[0]);
+      const stored = this.#catalog.value(`select keys from bands where ${ofPart}`, FACTS, segment) as Uint8Array;
+      const bytes = new Uint8Array(stored);
+      const keys = new Int32Array(bytes.buffer);
+      const unknown = versions.filter((version) => keys[lineInSegment(version)] === 0);
+      if (unknown.length === 0) continue;
+      await setImmediate(undefined, { signal });
+      for (const version of unknown) {
+        const [{ facts }, { subject }] = [texts.wordingOf(version), texts.of(version)];
+        keys[lineInSegment(version)] = mix(mix(mix(facts[0]) ^ subject[0]) ^ subject[1]) || 1;
+      }
+      this.#catalog.run(`update bands set keys = ? where ${ofPart}`, bytes, FACTS, segment);
     }
   }
 

@@ -92,10 +92,10 @@ export class Buckets {
   /** Says how many buckets there are. */
   #group(bands: Bands, columns: BandColumns[], rows: Int32Array): number {
     const [high, low, keyOfRow] = [0, 0, 0].map(() => new Int32Array(bands.rows));
-    const [sizes, firsts, buckets] = [0, 0, 0].map(() => new Int32Array(rows.length));
+    const [sizes, homesOfKeys, buckets] = [0, 0, 0].map(() => new Int32Array(rows.length));
     const keys = new KeyIndex(rows.length);
-    // A pair of copies shares nearly every band, and needs only one bucket.
-    const pairedWith = new Int32Array(bands.rows).fill(-1);
+    // A few copies share nearly every band, and need only one bucket. A row's home is its largest one that cannot fill up.
+    const [homes, homeSizes] = [new Int32Array(bands.rows).fill(-1), new Uint8Array(bands.rows)];
     let count = 0;
     for (const [highName, lowName] of columns) {
       bands.read(highName, high);
@@ -106,19 +106,20 @@ export class Buckets {
       for (let row = 0; row < bands.rows; row++) {
         const key = keys.get(high[row], low[row]);
         keyOfRow[row] = key;
-        if (key >= 0 && sizes[key]++ === 0) firsts[key] = row;
+        if (key < 0) continue;
+        if (sizes[key]++ === 0) homesOfKeys[key] = homes[row];
+        else if (homesOfKeys[key] !== homes[row]) homesOfKeys[key] = -1;
       }
       buckets.fill(-1);
       for (let row = 0; row < bands.rows; row++) {
         const key = keyOfRow[row];
-        if (key < 0 || firsts[key] === row || (sizes[key] === 2 && pairedWith[row] === firsts[key])) continue;
-        if (sizes[key] === 2) pairedWith[row] = firsts[key];
-        if (buckets[key] < 0) {
-          buckets[key] = count++;
-          this.#join(firsts[key], buckets[key]);
-          this.isCrowded ||= sizes[key] > KEPT_IN_BUCKET;
-        }
+        if (key < 0 || sizes[key] === 1 || homesOfKeys[key] >= 0) continue;
+        if (buckets[key] < 0) buckets[key] = count++;
         this.#join(row, buckets[key]);
+        this.isCrowded ||= sizes[key] > KEPT_IN_BUCKET;
+        if (sizes[key] >= KEPT_IN_BUCKET || sizes[key] <= homeSizes[row]) continue;
+        homes[row] = buckets[key];
+        homeSizes[row] = sizes[key];
       }
     }
     return count;

@@ -5,7 +5,7 @@ import { diffArrays } from 'diff';
 import { codeAt } from '../corpus/parsing/text.ts';
 import { IS, OPPOSITE_PAIRS } from './lexicon.ts';
 import { findStamps } from './stamps.ts';
-import { hashOfWord, MARK_BITS, NEGATING_HASHES, type Tokens } from './tokens.ts';
+import { addKinds, hashOfWord, MARK_BITS, NEGATING_HASHES, type Tokens } from './tokens.ts';
 
 /** The values of a token's `MARK_BITS`. Only a `FACT` is sure enough to go into the key of a text's facts. */
 export const FACT = 1;
@@ -122,6 +122,7 @@ function markTokens(text: string, tokens: Tokens): number[] {
 /** Sets the `MARK_BITS` of a text's tokens. `fetchedAt` tells the time of the visit from other times. */
 export function markFacts(text: string, tokens: Tokens, fetchedAt: string | null): void {
   const { hashes, starts, count } = tokens;
+  addKinds(text, tokens);
   const initials = markTokens(text, tokens).filter((at) => !(hashes[at] & FACT));
   markInitials(text, tokens, initials);
   for (const [start, end] of findStamps(text, fetchedAt))

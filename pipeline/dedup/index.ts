@@ -12,9 +12,9 @@ import { dedupMode } from '../options/dedup-mode.ts';
 import { sharesOf } from '../options/training.ts';
 import { referencesOf } from './against/index.ts';
 import { Bands, storeBands } from './bands.ts';
-import { VersionTexts } from './compare.ts';
 import { benchmarksOf } from './contamination/index.ts';
 import { settleSplits } from './splits/index.ts';
+import { VersionTexts } from './version-texts.ts';
 import { walk } from './walk.ts';
 
 /** A round reads all bands. So a cascade that is longer than this ends sooner in one walk over everything. */
@@ -79,7 +79,7 @@ async function walkChanges(run: CatalogRun): Promise<void> {
   let due: Int32Array = Int32Array.from(dedupMode(run.options) === 'off' ? [] : rowsOf()).filter(
     (row) => row >= 0 && row < bands.rows,
   );
-  const texts = new VersionTexts(catalog);
+  const texts = new VersionTexts(catalog.layout, catalog.parts());
   try {
     for (let round = 0; due.length > 0; round++) {
       if (round === MOST_ROUNDS) due = new Int32Array(bands.rows).map((_, row) => row);

@@ -21,6 +21,7 @@ const SIGNS = /(?![`´\ufffd])[\p{S}%‰#&*/\\@§′″()[\]{}\-‐‑–]/u;
 const VARIANTS: Record<string, string> = { '‐': '-', '‑': '-', '–': '-', '−': '-', '’': "'", '”': '"', ς: 'σ' };
 const PUNCTUATING = /[-*()[\]{}]/;
 const QUOTES = `'"’”`;
+const SPACE = 0x20;
 const FNV_OFFSET = 0x811c9dc5 | 0;
 const PRIMES = [0x01000193, 0x2c1b3c6d] as const;
 
@@ -43,6 +44,9 @@ function classify(code: number): number {
   CHARACTERS[code] = (kind << 16) | plain.charCodeAt(0);
   return CHARACTERS[code];
 }
+
+// `tokenize` reads the small letters of ASCII without a look at the cache.
+for (let code = 0x61; code <= 0x7a; code++) classify(code);
 
 /** MurmurHash3's finaliser: every bit of the input reaches every bit of the result. */
 export function mix(value: number): number {
@@ -76,7 +80,7 @@ export class Tokens {
   readonly hashes: Int32Array;
   /** Another hash, by which a key of many tokens has 64 bits. */
   readonly checks: Int32Array;
-  /** Bits of `IS`. */
+  /** Bits of `IS`. Until `addKinds`, only those for capitals. */
   readonly kinds: Uint16Array;
   /** Where each lies in the text. */
   readonly starts: Int32Array;
@@ -94,9 +98,44 @@ export class Tokens {
 const USUAL_ROOM = 1 << 16;
 const usual = new Tokens(USUAL_ROOM);
 
-/** The words that were last seen. A slot is four numbers: two hashes that name the word, its token's hash and its kind. */
-const SEEN_BITS = 18;
-const seen = new Int32Array(4 << SEEN_BITS);
+/** By a word's two hashes, a number that is slow to work out. It remembers the words that were last seen. */
+class WordCache {
+  readonly #slots: Int32Array;
+  readonly #shift: number;
+  readonly #find: (word: string, first: number) => number;
+
+  /** `find` is given the word as it is compared, and the class of its first character. */
+  constructor(bits: number, find: (word: string, first: number) => number) {
+    this.#slots = new Int32Array(3 << bits);
+    this.#shift = 32 - bits;
+    this.#find = find;
+  }
+
+  get(name: number, check: number, text: string, start: number, end: number): number {
+    const slots = this.#slots;
+    const slot = 3 * (check >>> this.#shift);
+    if (slots[slot] !== name || slots[slot + 1] !== check) {
+      let word = '';
+      for (let at = start; at < end; at++) word += String.fromCharCode(CHARACTERS[codeAt(text, at)] & 0xffff);
+      slots[slot] = name;
+      slots[slot + 1] = check;
+      slots[slot + 2] = this.#find(word, classAt(text, start));
+    }
+    return slots[slot + 2];
+  }
+}
+
+const prefixedHashes = new WordCache(14, hashOfWord);
+const wordKinds = new WordCache(18, (word, first) =>
+  first < SIGN ? kindOfWord(word) : IS.sign | (PUNCTUATING.test(word) ? IS.punctuating : IS.fact),
+);
+
+/** A prefix has two letters or more, and its stem three. */
+const SHORTEST_PREFIXED = 5;
+/** Whether a word may have a negating prefix, by the low bits of its first two letters. */
+const mayBePrefixed = new Uint8Array(2 ** 10);
+const startOf = (first: number, second: number): number => ((first & 31) << 5) | (second & 31);
+for (const prefix of NEGATING_PREFIXES) mayBePrefixed[startOf(prefix.charCodeAt(0), prefix.charCodeAt(1))] = 1;
 
 const isHighSurrogate = (code: number): boolean => code >= 0xd800 && code < 0xdc00;
 const isDigit = (code: number): boolean => code >= 0x30 && code <= 0x39;
@@ -111,54 +150,60 @@ function isSignHere(text: string, at: number): boolean {
   return isDigit(codeAt(text, at - 1)) || (mark === '.' && [SEPARATOR, SIGN].includes(classAt(text, at - 1)));
 }
 
-function learn(text: string, start: number, end: number, slot: number): void {
-  let word = '';
-  for (let at = start; at < end; at++) word += String.fromCharCode(CHARACTERS[codeAt(text, at)] & 0xffff);
-  const isSign = classAt(text, start) >= SIGN;
-  seen[slot + 2] = hashOfWord(word);
-  seen[slot + 3] = !isSign ? kindOfWord(word) : IS.sign | (PUNCTUATING.test(word) ? IS.punctuating : IS.fact);
-}
-
 export function tokenize(text: string): Tokens {
   const tokens = text.length <= USUAL_ROOM ? usual : new Tokens(text.length);
   const { hashes, checks, kinds, starts, ends } = tokens;
   const units = codeUnitsOf(text);
+  // Locals are quicker to read than a module's constants.
+  const characters = CHARACTERS;
+  const [namePrime, checkPrime] = PRIMES;
   let count = 0;
   for (let at = 0, { length } = text; at < length; ) {
     const start = at;
-    let entry = CHARACTERS[units[at]] || classify(units[at]);
+    let entry = characters[units[at]] || classify(units[at]);
     const first = entry >>> 16;
     at++;
     if (first === SEPARATOR || (first === MARK && !isSignHere(text, start))) continue;
-    let name = Math.imul(FNV_OFFSET ^ (entry & 0xffff), PRIMES[0]);
-    let check = Math.imul(entry & 0xffff, PRIMES[1]);
-    if (isHighSurrogate(entry & 0xffff) && at < length) {
-      const low = (CHARACTERS[units[at]] || classify(units[at])) & 0xffff;
-      [name, check] = [Math.imul(name ^ low, PRIMES[0]), Math.imul(check + low, PRIMES[1])];
+    const initial = entry & 0xffff;
+    let name = Math.imul(FNV_OFFSET ^ initial, namePrime);
+    let check = Math.imul(initial, checkPrime);
+    let capitals = first === CAPITAL ? IS.capital : 0;
+    if (first <= CAPITAL) {
+      for (; at < length; at++) {
+        let code = units[at];
+        if ((code - 0x61) >>> 0 >= 26) {
+          if (code === SPACE) break;
+          entry = characters[code] || classify(code);
+          if (entry >>> 16 === CAPITAL) capitals |= IS.innerCapital;
+          else if (entry >>> 16 !== LETTER) break;
+          code = entry & 0xffff;
+        }
+        name = Math.imul(name ^ code, namePrime);
+        check = Math.imul((check ^ (check >>> 15)) + code, checkPrime);
+      }
+    } else if (isHighSurrogate(initial) && at < length) {
+      const low = (characters[units[at]] || classify(units[at])) & 0xffff;
+      name = Math.imul(name ^ low, namePrime);
+      check = Math.imul(check + low, checkPrime);
       at++;
     }
-    let capitals = first === CAPITAL ? IS.capital : 0;
-    for (; first <= CAPITAL && at < length; at++) {
-      entry = CHARACTERS[units[at]] || classify(units[at]);
-      if (entry >>> 16 === CAPITAL) capitals |= IS.innerCapital;
-      else if (entry >>> 16 !== LETTER) break;
-      name = Math.imul(name ^ (entry & 0xffff), PRIMES[0]);
-      check = Math.imul((check ^ (check >>> 15)) + (entry & 0xffff), PRIMES[1]);
-    }
-    const slot = (check >>> (32 - SEEN_BITS)) << 2;
-    if (seen[slot] !== name || seen[slot + 1] !== check) {
-      seen[slot] = name;
-      seen[slot + 1] = check;
-      learn(text, start, at, slot);
-    }
-    hashes[count] = seen[slot + 2];
+    // `name` is on its way to `hashOfLetters`, so most words need no string.
+    const isPlain =
+      at - start < SHORTEST_PREFIXED || mayBePrefixed[startOf(initial, characters[units[start + 1]])] === 0;
+    hashes[count] = isPlain ? mix(name) & ~MARK_BITS : prefixedHashes.get(name, check, text, start, at);
     checks[count] = check;
-    kinds[count] = seen[slot + 3] | capitals;
+    kinds[count] = capitals;
     starts[count] = start;
     ends[count++] = at;
+    if (at < length && units[at] === SPACE) at++;
   }
   tokens.count = count;
   return tokens;
+}
+
+/** Adds to `kinds` what each word or sign is. Only facts need that. */
+export function addKinds(text: string, { hashes, checks, kinds, starts, ends, count }: Tokens): void {
+  for (let at = 0; at < count; at++) kinds[at] |= wordKinds.get(hashes[at], checks[at], text, starts[at], ends[at]);
 }
 
 /** The hash of each token. The next call overwrites the returned array. */
@@ -169,10 +214,11 @@ export function hashTokens(text: string): Int32Array {
 
 /** A hash of the tokens whose `MARK_BITS` are `mark`, in their order. Before `markFacts`, 0 takes all. */
 export function keyOf({ hashes, checks, count }: Tokens, mark = 0): Key {
-  let [high, low] = [FNV_OFFSET, FNV_OFFSET];
+  let high = FNV_OFFSET;
+  let low = FNV_OFFSET;
   for (let at = 0; at < count; at++) {
     if ((hashes[at] & MARK_BITS) !== mark) continue;
-    high = Math.imul(high ^ (high >>> 15) ^ (hashes[at] & ~MARK_BITS), PRIMES[1]) + low;
+    high = (Math.imul(high ^ (high >>> 15) ^ (hashes[at] & ~MARK_BITS), PRIMES[1]) + low) | 0;
     low = Math.imul(low ^ (low >>> 13) ^ checks[at], 0x85ebca6b);
   }
   return [mix(high) >>> 0, mix(low) >>> 0];

@@ -9,11 +9,12 @@ import type { Outcome } from '../catalog/schema.ts';
 import { dedupMode } from '../options/dedup-mode.ts';
 import { type Bands, bandNames, FACTS, SAME_WORDS } from './bands.ts';
 import { Buckets } from './buckets.ts';
-import { ESTIMATE_MARGIN, estimate, MOST_VERIFIED, mayAgree, rounded, type VersionTexts } from './compare.ts';
+import { ESTIMATE_MARGIN, estimate, MOST_VERIFIED, rounded } from './compare.ts';
 import { agreeInFacts } from './facts.ts';
 import { jaccard } from './shingles.ts';
-import type { Stored } from './signed.ts';
 import { isOtherSubject } from './subject.ts';
+import type { VersionTexts } from './version-texts.ts';
+import { isSameKey } from './wording.ts';
 
 const ROWS_BETWEEN_PAUSES = 4096;
 
@@ -72,7 +73,9 @@ export async function walk(
     due,
   );
   // Near copies that all stay crowd their buckets, where a true copy of one would then not find it.
-  const alike = new Buckets(bands, mode === 'safe' && near.isCrowded ? names.map((name) => [name, FACTS]) : [], due);
+  const isCrowded = mode === 'safe' && near.isCrowded;
+  if (isCrowded) await bands.learnFacts((row) => near.has(row), texts, run.signal);
+  const alike = new Buckets(bands, isCrowded ? names.map((name) => [name, FACTS]) : [], due);
   const all = [twins, near, alike];
   const isDue = new Uint8Array(bands.rows);
   for (const row of due) {
@@ -85,24 +88,19 @@ export async function walk(
   const versions: number[] = [];
   const originals: number[] = [];
 
-  /** One of `others` that is at least `threshold` similar and is `accepted`, trying the likeliest first. */
-  const match = (
-    own: Stored,
-    others: Iterable<number>,
-    similarityTo: (other: Stored) => number,
-    accepts = (_: Stored) => true,
-  ): Decision | undefined => {
-    const likely = Array.from(others, (turn) => ({ turn, guess: estimate(own, texts.of(versions[turn])) }))
+  /** Those of `others` that may well be `threshold` similar, the likeliest first. */
+  const likelyAmong = (version: number, others: Iterable<number>): number[] => {
+    const own = texts.of(version);
+    return Array.from(others, (turn) => ({ turn, guess: estimate(own, texts.of(versions[turn])) }))
       .filter(({ guess }) => guess >= threshold - ESTIMATE_MARGIN)
-      .sort((a, b) => b.guess - a.guess || a.turn - b.turn);
-    for (const { turn } of likely.slice(0, MOST_VERIFIED)) {
-      const other = texts.of(versions[turn]);
-      const similarity = similarityTo(other);
-      if (similarity < threshold || !accepts(other)) continue;
-      const note = isOtherSubject(own.subject, other.subject) ? 'other-subject' : null;
-      return { original: versions[turn], similarity: rounded(similarity), note };
-    }
+      .sort((a, b) => b.guess - a.guess || a.turn - b.turn)
+      .map(({ turn }) => versions[turn]);
   };
+
+  /** Whether two texts have no other title or headline, and the same facts in the same order. */
+  const mayAgree = (own: number, other: number): boolean =>
+    !isOtherSubject(texts.of(own).subject, texts.of(other).subject) &&
+    isSameKey(texts.wordingOf(own).facts, texts.wordingOf(other).facts);
 
   const decide = (row: number, version: number): Decision => {
     const sameWords = [...twins.keptBeside(row, new Set())];
@@ -114,18 +112,24 @@ export async function walk(
     if (led >= 0) neighbours.add(led);
     if (neighbours.size === 0) return KEPT;
 
-    const own = texts.of(version);
-    const [words, known] = [texts.words(own), new Map<Stored, number>()];
-    const similarityTo = (other: Stored): number => {
-      if (!known.has(other)) known.set(other, jaccard(words, texts.words(other)));
-      return known.get(other) as number;
+    const known = new Map<number, number>();
+    /** The first of `likely` that is at least `threshold` similar and is accepted. */
+    const match = (likely: number[], accepts = (_: number) => true): Decision | undefined => {
+      for (const other of likely.slice(0, MOST_VERIFIED)) {
+        const similarity = known.get(other) ?? jaccard(texts.wordsOf(version), texts.wordsOf(other));
+        known.set(other, similarity);
+        if (similarity < threshold || !accepts(other)) continue;
+        const note = isOtherSubject(texts.of(version).subject, texts.of(other).subject) ? 'other-subject' : null;
+        return { original: other, similarity: rounded(similarity), note };
+      }
     };
-    if (mode === 'near') return match(own, neighbours, similarityTo) ?? KEPT;
-    const rivals = [...alike.keptBeside(row, new Set(neighbours))].filter(
-      (turn) => mode === 'safe' && mayAgree(own, texts.of(versions[turn])),
+    if (mode === 'near') return match(likelyAmong(version, neighbours)) ?? KEPT;
+    const rivals = mode === 'safe' ? likelyAmong(version, alike.keptBeside(row, new Set(neighbours))) : [];
+    const safe = match(
+      rivals.filter((other) => mayAgree(version, other)),
+      (other) => agreeInFacts(texts.wordingOf(version).marked, texts.wordingOf(other).marked),
     );
-    const safe = match(own, rivals, similarityTo, (other) => agreeInFacts(texts.marked(own), texts.marked(other)));
-    return safe ?? (match(own, neighbours, similarityTo) ? { ...KEPT, note: 'near-copy' } : KEPT);
+    return safe ?? (match(likelyAmong(version, neighbours)) ? { ...KEPT, note: 'near-copy' } : KEPT);
   };
 
   const next: number[] = [];

@@ -1,16 +1,17 @@
 import type { Log } from '../catalog/log.ts';
 import { writeCached } from '../corpus/files/cache.ts';
-import { jsonLine } from '../corpus/files/lines.ts';
 import { CHUNK_COLUMNS } from '../corpus/records/chunk.ts';
 import type { Document } from '../corpus/records/document.ts';
 import { chosenColumns } from '../corpus/records/document.ts';
-import { documentIn } from '../corpus/records/document-line.ts';
+import { documentIn, lineWith } from '../corpus/records/document-line.ts';
 import { type Part, PartReader } from '../corpus/records/parts.ts';
 import type { Unit } from '../corpus/run/units.ts';
 import { RepeatsProbe } from './repeats-probe.ts';
 import { ScatteredReader } from './scatter.ts';
 import { type ShardFile, shardPath, writeFormats } from './shard-files.ts';
 import type { ExportFormat } from './writers/index.ts';
+
+const ROOM_BYTES = 2 ** 20;
 
 export interface ShardInput {
   log: Log;
@@ -42,25 +43,39 @@ function readPicks<T>(picks: ShardInput['picks'], read: (version: number, overla
   return results;
 }
 
+/** Joins the pieces of lines, end to end in large buffers. In Node's pool they would keep the garbage between them alive. */
+function lineJoiner(): (pieces: Buffer[]) => Buffer {
+  let [room, used] = [Buffer.alloc(0), 0];
+  return (pieces) => {
+    const bytes = pieces.reduce((total, { length }) => total + length, 0);
+    if (bytes > ROOM_BYTES / 8) return Buffer.concat(pieces);
+    if (used + bytes > room.length) [room, used] = [Buffer.allocUnsafeSlow(ROOM_BYTES), 0];
+    for (const piece of pieces) {
+      room.set(piece, used);
+      used += piece.length;
+    }
+    return room.subarray(used - bytes, used);
+  };
+}
+
 /** Writes one shard of documents or of chunks in each format. */
 export const writeShard: Unit<ShardInput> = async (input, { layout }) => {
   const { log, key, formats, fields, parts, scattered, picks, probes } = input;
   const unpacked = scattered === null ? null : new ScatteredReader(layout, scattered);
   const reader = unpacked ?? new PartReader(layout, parts);
   const columns = log === 'chunks' ? CHUNK_COLUMNS : chosenColumns(fields);
+  const names = columns.map(([name]) => name as keyof Document);
   const probe = probes && log === 'documents' ? new RepeatsProbe(picks.length) : null;
   const totals = { rows: 0, words: 0 };
 
   function* documents(): Generator<[Buffer, object]> {
-    // Copies, since a line would hold on to its whole member.
-    for (const line of readPicks(picks, (version, overlay) => Buffer.from(reader.line(version, overlay)))) {
+    const join = lineJoiner();
+    for (const line of readPicks(picks, (version, overlay) => join(reader.pieces(version, overlay)))) {
       const document = documentIn(line);
       totals.rows++;
       totals.words += document.word_count;
       probe?.offer(document);
-      const chosen =
-        fields.length > 0 && Object.fromEntries(columns.map(([name]) => [name, document[name as keyof Document]]));
-      yield chosen ? [Buffer.from(jsonLine(chosen)), chosen] : [line, document];
+      yield [fields.length > 0 ? lineWith(document, names) : line, document];
     }
   }
   function* chunks(): Generator<[Buffer, object]> {

@@ -1,3 +1,4 @@
+import { BATCH, inBatches } from '../corpus/batches.ts';
 import { type Blocklist, blockerOf } from '../corpus/blocklists/lookup.ts';
 import type { Document } from '../corpus/records/document.ts';
 import { type Extracted, extractedOf, type Facts, readExtracted } from '../corpus/records/documents-file.ts';
@@ -48,6 +49,8 @@ const MOST_EARLY_OVERRUNS = 5;
 export function isToBeRetried({ overruns = 0, rejection }: Facts): boolean {
   return overruns > 0 && (overruns < MOST_TRIES || rejection === null);
 }
+
+const isShortRow = ({ kind, body }: RawPage): boolean => kind === 'row' && body.length < BATCH.bytes / 4;
 
 /** Gives each record of a raw segment one Document. A record's position is its step, for the limits. */
 export async function* extractSegment(
@@ -134,5 +137,10 @@ export async function* extractSegment(
   };
 
   let position = 0;
-  for await (const page of readSegment(layout, segment)) yield await extractOne(page, position++);
+  for await (const pages of inBatches(readSegment(layout, segment), ({ body }) => body.length)) {
+    // Short rows come near no limit. Side by side, they take each part of extraction together, which is quicker.
+    const areLight = settings.plugins.length === 0 && pages.every(isShortRow);
+    if (areLight) for (const own of await Promise.all(pages.map((page) => extractOne(page, position++)))) yield own;
+    else for (const page of pages) yield await extractOne(page, position++);
+  }
 }

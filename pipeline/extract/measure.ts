@@ -3,6 +3,7 @@ import { type Document, sha256 } from '../corpus/records/document.ts';
 import { isoCode } from '../corpus/records/language-codes.ts';
 import { packed } from '../corpus/records/measures.ts';
 import { QUALITY_FLAGS, type QualityFlag } from '../corpus/records/quality-flags.ts';
+import { utf8Of } from '../corpus/records/utf8.ts';
 import { languageInUrl } from './language/address.ts';
 import { detectLanguage } from './language/index.ts';
 import { checkedLanguage } from './language/stated.ts';
@@ -63,7 +64,7 @@ export async function measure(page: Measurable): Promise<Measures & Findings> {
     language,
     language_score: detected?.score ?? null,
     word_count: prose.wordCount,
-    content_hash: sha256(text),
+    content_hash: sha256(utf8Of(text)),
     quality_flags: [...qualityFlags(quality), ...QUALITY_FLAGS.filter((flag) => flags.includes(flag))],
     measures: packed(quality),
     misdeclaresLanguage: [isoCode(declaredLanguage), languageInUrl(page.url)].some((code) => code && code !== language),

@@ -3,7 +3,7 @@
 import { canonicalOf } from '../corpus/parsing/canonical.ts';
 import type { ScriptNeed } from '../corpus/parsing/rendered.ts';
 import { robotsDirectives } from '../corpus/parsing/robots-meta.ts';
-import { nfc, wellFormed } from '../corpus/parsing/text.ts';
+import { isTidy, nfc, wellFormed } from '../corpus/parsing/text.ts';
 import type { Content, StatedLanguage } from '../corpus/records/content.ts';
 import { type Check, type Shortfall, scoresOf } from '../corpus/records/coverage.ts';
 import { BLANK_DOCUMENT, type Document, documentId, sha256 } from '../corpus/records/document.ts';
@@ -146,7 +146,7 @@ async function extractionOf(
     return (await import('./stand-in.ts')).reused(page, redactedDocument(content.exported), options);
 
   const mask = maskOf(options);
-  const tidy = (value: string) => withoutCredentials(nfc(wellFormed(value)));
+  const tidy = (value: string) => withoutCredentials(isTidy(value) ? value : nfc(wellFormed(value)));
   const clean = (value: string) => (mask ? mask(tidy(value)) : tidy(value));
   const field = (value: string | null | undefined) => (value && clean(value).replace(/\s+/g, ' ').trim()) || null;
   const { metas = [], provenance } = content;

@@ -55,11 +55,13 @@ export function erasedTexts(catalog: Catalog): string[] {
  * named canonical, and last one that names another; then a page whose declared language is its real one. Runs keep their
  * order, so what a later run finds or says displaces nothing.
  */
-function rankOf(catalog: Catalog, page: PageEntry, { canonical, misdeclaresLanguage }: Remarks): number {
+function rankOf(catalog: Catalog, page: PageEntry, remarks: Remarks, hasNames: boolean): number {
+  const { canonical, misdeclaresLanguage } = remarks;
   const { url, first_run = 0, depth } = page;
   // On a mirror, or under the other scheme, every page names another URL. Only some name another page.
   const isAlias = typeof canonical === 'string' && pathAndQuery(canonical) !== pathAndQuery(url);
   const isNamed = (): unknown =>
+    hasNames &&
     catalog.get("select 1 from pages where names = ? and coalesce(entry ->> 'first_run', 0) = ?", url, first_run);
   const standing = isAlias ? STANDING.alias : canonical === true || isNamed() ? STANDING.canonical : STANDING.silent;
   return (first_run * STANDINGS + standing + Number(misdeclaresLanguage ?? false)) * DEPTHS + depth;
@@ -129,15 +131,15 @@ const NO_CANDIDATE = {
 };
 
 function candidate(
-  { catalog, config }: CatalogRun,
+  catalog: Catalog,
   page: PageEntry,
   current: Current,
   remarks: Remarks,
-  withMeasures: boolean,
+  source: string,
+  { withMeasures, hasNames }: Record<'withMeasures' | 'hasNames', boolean>,
 ): Pick<PageRow, keyof typeof NO_CANDIDATE> {
   const { cited, compared, tokens, chunks, coverage } = current;
   const overlay = overlayOf(page, remarks, withMeasures ? current.measures : null);
-  const source = sourceOf(config, page);
   // The coverage is no part of the digest. In the overlay, it still has a shard written again when it alone changes.
   const others =
     remarks.carried && (remarks.scores || withMeasures) ? { ...remarks.carried, ...remarks.scores } : remarks.scores;
@@ -145,7 +147,7 @@ function candidate(
   return {
     cited,
     compared,
-    rank: rankOf(catalog, page, remarks),
+    rank: rankOf(catalog, page, remarks, hasNames),
     names: typeof remarks.canonical === 'string' ? remarks.canonical : null,
     overlay: JSON.stringify({ ...overlay, scores, token_count: tokens ?? undefined, source }),
     source,
@@ -162,7 +164,9 @@ export function decidePages(run: CatalogRun, pages: Listed[]): void {
   if (pages.length === 0) return;
   const erased = new Set(catalog.setting<string[]>('erased'));
   const kinds = new Map<string, number>();
-  const [examine, withMeasures] = [examinerOf(run.options), exportsMeasures(run.options)];
+  const examine = examinerOf(run.options);
+  const hasNames = catalog.get('select 1 from pages where names is not null') !== undefined;
+  const conditions = { withMeasures: exportsMeasures(run.options), hasNames };
 
   const decide = (listed: Listed): PageRow => {
     const page = entryOf(listed);
@@ -173,7 +177,10 @@ export function decidePages(run: CatalogRun, pages: Listed[]): void {
     const remarks = own.failure?.reason === 'excluded' ? { failure: own.failure } : own;
     const failure =
       blocked ?? failureOf(run, page, current, remarks, erased) ?? (current && examine(page, current, remarks));
-    const kind = kindOf(page, remarks, failure) + sourceOf(run.config, page);
+    const source = sourceOf(run.config, page);
+    const kind = kindOf(page, remarks, failure) + source;
+    const asCandidate =
+      current && !failure ? candidate(catalog, page, current, remarks, source, conditions) : NO_CANDIDATE;
     if (!kinds.has(kind)) kinds.set(kind, Number.parseInt(sha256(kind).slice(0, 13), 16));
     return {
       url: page.url,
@@ -186,15 +193,14 @@ export function decidePages(run: CatalogRun, pages: Listed[]): void {
       current: current?.id ?? null,
       failure: failure?.reason ?? null,
       failure_detail: failure?.detail ? withoutCredentials(failure.detail) : null,
-      ...(current && !failure ? candidate(run, page, current, remarks, withMeasures) : NO_CANDIDATE),
+      ...asCandidate,
     };
   };
 
   // A page's rank depends on the pages that name it, before and after this change.
   const urls = JSON.stringify(pages.map(({ url }) => url));
   const named = 'select url, names, rank from json_each(?) cross join pages on url = value where names is not null';
-  const hasNames = (): unknown => catalog.get('select 1 from pages where names is not null');
-  const before = new Map(hasNames() ? catalog.all<PageRow>(named, urls).map((row) => [row.url, row]) : []);
+  const before = new Map(hasNames ? catalog.all<PageRow>(named, urls).map((row) => [row.url, row]) : []);
   const rows = pages.filter(({ entry }) => entry !== null).map(decide);
   const after = new Map(rows.filter(({ names }) => names !== null).map((row) => [row.url, row]));
   for (const url of new Set([...before.keys(), ...after.keys()])) {

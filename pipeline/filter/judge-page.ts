@@ -25,8 +25,8 @@ interface Case extends Pick<Extracted, 'facts' | 'document'> {
 }
 
 export interface PartJudge {
-  /** How many Documents it would like at a time. */
-  batchSize: number;
+  /** How many Documents it would like at a time. Null if no plug-in has a say. */
+  batchSize: number | null;
   /** Gives the remarks on each. Which of them are current is not its concern. */
   judge(batch: [extracted: Extracted, line: number][]): Promise<Remarks[]>;
 }
@@ -117,5 +117,5 @@ export async function judgeOf(
     }
     return cases.map(lastRemarks);
   };
-  return { batchSize: Math.max(1, ...loaded.map(({ batchSize }) => batchSize)), judge };
+  return { batchSize: loaded.length > 0 ? Math.max(1, ...loaded.map(({ batchSize }) => batchSize)) : null, judge };
 }

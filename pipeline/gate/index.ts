@@ -13,7 +13,7 @@ import { isFetchable, metWall, wasReplaced } from '../crawl/state/lifecycle.ts';
 import type { Doubt } from '../crawl/state/schema.ts';
 import type { PageFilter, State } from '../crawl/state/state.ts';
 import { proposePageList } from '../crawl/store/publish-page-list.ts';
-import { VersionTexts } from '../dedup/compare.ts';
+import { VersionTexts } from '../dedup/version-texts.ts';
 import { takeCensus, witnessesOn } from './census.ts';
 import { type ChangedPage, changedPages, type Trial } from './changed-pages.ts';
 import { FLOOR } from './floor.ts';
@@ -152,7 +152,7 @@ export async function judgeProposal(run: CorpusRun, ending: Ending): Promise<Rul
   const { catalog } = run;
   // Where nothing has been exported yet, all that would be is at stake.
   const isFirst = lastPosition(catalog, 'documents') === 0;
-  const texts = new VersionTexts(catalog);
+  const texts = new VersionTexts(catalog.layout, catalog.parts());
   try {
     return await run.useState((state) =>
       ruleOn({ run, state, isExported: (url) => isFirst || isExported(catalog, url) }, ending, texts),

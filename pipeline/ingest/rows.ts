@@ -54,7 +54,7 @@ export async function* readRowsFile(file: SourceFile, rules: IngestRules): Async
         statesOptOuts: provenance.optOuts !== null && (!('warc_record_id' in row.values) || (await isVouchedFor())),
         kind: 'row',
         headers,
-        body: Buffer.from(row.json),
+        body: row.bytes ?? Buffer.from(row.json),
         status: null,
         fetchedAt,
       };

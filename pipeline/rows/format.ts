@@ -2,7 +2,10 @@ import type { Failure } from '../corpus/records/reasons.ts';
 import type { ColumnMap } from './columns.ts';
 
 /** A row as JSON, or why there is none at this place. Lines and rows count from 1. */
-export type Entry = { unit: 'line' | 'row'; number: number } & ({ json: string } | { failure: Failure });
+export type Entry = { unit: 'line' | 'row'; number: number } & (
+  | { json: string; bytes?: Buffer }
+  | { failure: Failure }
+);
 
 export interface RowRules {
   maxBytes: number;

@@ -45,7 +45,9 @@ function parsed(entry: Entry, { maxBytes, columns, encoding }: RowRules): Placed
     return failed(place, tooLarge(maxBytes));
   if (encoding && entry.json.includes('\ufffd')) return failed(place, unreadable(notInEncoding(encoding)).failure);
   const row = parseRow(entry.json, columns);
-  return 'error' in row ? failed(place, unreadable(row.error).failure) : { place, row };
+  if ('error' in row) return failed(place, unreadable(row.error).failure);
+  if (row.json.length === entry.json.length) row.bytes = entry.bytes;
+  return { place, row };
 }
 
 /** A file's rows, in batches. It throws a `Refusal` if the file breaks before the first of them. */

@@ -22,7 +22,7 @@ export function members(json: string, skipped: readonly (string | undefined)[] =
       const source = json.slice(at, stringEnd(json, at));
       at += source.length;
       if (key === undefined) {
-        key = JSON.parse(source) as string;
+        key = source.includes('\\') ? (JSON.parse(source) as string) : source.slice(1, -1);
         wanted = !skipped.includes(key);
       } else if (wanted) {
         value += source.includes('\\') ? JSON.stringify(JSON.parse(source)) : source;
@@ -60,8 +60,9 @@ export function items(json: string): string[] {
 
 /** The reverse of `members`. Null if there are none. */
 export function objectOf(found: Iterable<[key: string, json: string]>): string | null {
-  const written = Array.from(found, ([key, value]) => `${JSON.stringify(key)}:${value}`);
-  return written.length > 0 ? `{${written.join(',')}}` : null;
+  let written = '';
+  for (const [key, value] of found) written += `${written ? ',' : '{'}${JSON.stringify(key)}:${value}`;
+  return written ? `${written}}` : null;
 }
 
 /** Parses valid JSON, and gives each number as the string of its digits. */

@@ -63,12 +63,14 @@ async function* entriesOf(
 ): AsyncGenerator<Entry[]> {
   let number = 0;
   for await (const batch of batches) {
-    yield batch.flatMap((bytes): Entry | [] => {
+    const entries: Entry[] = [];
+    for (const bytes of batch) {
       number++;
-      if (bytes.length <= maxBytes && !isUtf8(bytes)) return { unit, number, ...unreadable(NOT_UTF8) };
-      const json = bytes.toString();
-      return json.trim() === '' ? [] : { unit, number, json };
-    });
+      const json = bytes.length <= maxBytes && !isUtf8(bytes) ? null : bytes.toString();
+      if (json === null) entries.push({ unit, number, ...unreadable(NOT_UTF8) });
+      else if (json.trim() !== '') entries.push({ unit, number, json, bytes });
+    }
+    yield entries;
   }
 }
 

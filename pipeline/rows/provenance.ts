@@ -81,11 +81,16 @@ export class Provenance {
 
   constructor(row: Row) {
     this.#row = row;
-    const nests = NESTS.flatMap((name) => valuesAt(row.values, name).map(unpacked)).filter(isObject);
-    for (const level of [...nests.reverse(), row.values]) {
-      for (const key of Object.keys(level))
-        if (level[key] !== null && level[key] !== '') this.#stated.set(key.trim().toLowerCase(), level[key]);
-    }
+    this.#take(row.values);
+    const nests = NESTS.filter((name) => this.#stated.has(name));
+    if (nests.length === 0) return;
+    const levels = nests.flatMap((name) => valuesAt(row.values, name).map(unpacked)).filter(isObject);
+    for (const level of [...levels.reverse(), row.values]) this.#take(level);
+  }
+
+  #take(level: Record<string, unknown>): void {
+    for (const key of Object.keys(level))
+      if (level[key] !== null && level[key] !== '') this.#stated.set(key.trim().toLowerCase(), level[key]);
   }
 
   /** A field's values as text: one, or the items of a list. */

@@ -4,6 +4,8 @@ import { members, objectOf, parseWithDigits } from './json-source.ts';
 /** One row of a data set, in any format, as JSON. */
 export interface Row {
   json: string;
+  /** The same as UTF-8, if the file had it so. */
+  bytes?: Buffer;
   values: Record<string, unknown>;
   columns: ColumnMap;
 }
@@ -31,7 +33,7 @@ export function parseRow(line: string, columns: ColumnMap = {}): Row | RowError 
   } catch {
     return { error: whyNotJson(json) };
   }
-  if (isObject(values)) return { json, values, columns };
+  if (isObject(values)) return { json, bytes: undefined, values, columns };
   return { error: `not a JSON object${Array.isArray(values) ? `; ${ONE_A_LINE}` : ''}` };
 }
 
@@ -89,8 +91,8 @@ export function idOf(row: Row): string | null {
 
 /** All columns but those of the text, the URL and the title, as a JSON object. */
 export function extraOf(row: Row): string | null {
-  const taken = (['text', 'url', 'title'] as const).flatMap((field) =>
-    (row.columns[field] ?? [field]).map((name) => stringKeyOf(row, name)),
-  );
+  const taken: (string | undefined)[] = [];
+  for (const field of ['text', 'url', 'title'] as const)
+    for (const name of row.columns[field] ?? [field]) taken.push(stringKeyOf(row, name));
   return Object.keys(row.values).every((key) => taken.includes(key)) ? null : objectOf(members(row.json, taken));
 }

@@ -4,9 +4,10 @@ import type { CatalogRun } from '../catalog/catalog.ts';
 import type { VersionRow } from '../catalog/schema.ts';
 import type { PageRow } from '../crawl/state/schema.ts';
 import type { State } from '../crawl/state/state.ts';
-import { ESTIMATE_MARGIN, estimate, VersionTexts } from '../dedup/compare.ts';
+import { ESTIMATE_MARGIN, estimate } from '../dedup/compare.ts';
 import { jaccard } from '../dedup/shingles.ts';
 import { type Signature, signText } from '../dedup/signed.ts';
+import { VersionTexts } from '../dedup/version-texts.ts';
 
 const BATCH_URLS = 1024;
 
@@ -41,10 +42,10 @@ export function lookalikes(
 ): string[] {
   const { threshold } = options;
   const found = new Set<string>();
-  const [texts, reader] = [new VersionTexts(catalog), catalog.reader()];
+  const [texts, reader] = [new VersionTexts(catalog.layout, catalog.parts()), catalog.reader()];
   // A version that the filters have dropped is signed only here.
   const signed = (version: number, passed = 0): Signature =>
-    passed ? texts.of(version) : signText(reader.document(version).text, [0, 0], null);
+    passed ? texts.of(version) : signText(reader.document(version).text, [0, 0]);
   const ours = own.map((version) => ({ signature: signed(version), words: texts.wordsOf(version) }));
   try {
     for (const { id, url, passed } of catalog.each<VersionRow>('select id, url, passed from versions')) {

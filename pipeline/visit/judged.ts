@@ -1,4 +1,5 @@
 import type { Remarks } from '../catalog/schema.ts';
+import { BATCH } from '../corpus/batches.ts';
 import type { Extracted, Facts } from '../corpus/records/documents-file.ts';
 import type { PartJudge } from '../filter/judge-page.ts';
 import type { EarlierResults } from './results.ts';
@@ -12,12 +13,12 @@ function checkOf({ coverage, shortfall, quality_flags, carried, unstripped }: Fa
   return { coverage, shortfall: isPartial ? (shortfall ?? { cause: 'earlier' }) : undefined, carried, unstripped };
 }
 
-/** Passes a part's Documents on in their order, each with its remarks. Those without an earlier verdict are judged in batches. */
+/** Passes a part's Documents on in their order and a few at a time, each with its remarks. Those without an earlier verdict are judged in batches. */
 export async function* judged(
-  documents: AsyncIterable<Extracted>,
+  documents: AsyncIterable<Extracted> | Extracted[],
   { batchSize, judge }: PartJudge,
   earlier: EarlierResults,
-): AsyncGenerator<[Extracted, Remarks]> {
+): AsyncGenerator<[Extracted, Remarks][]> {
   const knownOf = ({ facts }: Extracted): string | null | undefined => earlier.remarks.get(facts.record + facts.digest);
   let waiting: Extracted[] = [];
   let batch: [Extracted, number][] = [];
@@ -39,8 +40,9 @@ export async function* judged(
     if (knownOf(extracted) === undefined) batch.push([extracted, line]);
     line++;
     bytes += extracted.facts.bytes;
-    if (batch.length > 0 && batch.length < batchSize && bytes < MOST_WAITING_BYTES) continue;
-    for (const own of await settle()) yield own;
+    const isFew = waiting.length < BATCH.items && bytes < BATCH.bytes;
+    const mayWait = batchSize === null || batch.length === 0 ? isFew : batch.length < batchSize;
+    if (!mayWait || bytes >= MOST_WAITING_BYTES) yield await settle();
   }
-  for (const own of await settle()) yield own;
+  yield await settle();
 }

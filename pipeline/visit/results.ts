@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import type { VersionRow } from '../catalog/schema.ts';
 import { cachePath, readCached } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { LineReader, memberFiles } from '../corpus/files/members.ts';
+import { LineReader, linesFile } from '../corpus/files/members.ts';
 import type { PluginCall } from '../corpus/records/documents-file.ts';
 import type { Part } from '../corpus/records/parts.ts';
-import { signedFiles } from '../dedup/signed.ts';
+import { signaturesFile } from '../dedup/signed.ts';
 import type { Steps } from './plan.ts';
 /** What a visit has found of one record. All but `facets` and `cutFrom` goes into the catalog as it is. */
 export interface Visited extends Omit<VersionRow, 'id' | 'facets'> {
@@ -36,8 +36,8 @@ export class EarlierResults {
     for (const name of names) {
       const { part, keys: then, versions } = readCached<VisitResults>(cachePath(layout, 'visit', name));
       const [signed, cut] = [cachePath(layout, 'sign', part.signed), cachePath(layout, 'cut', part.chunks ?? 'none')];
-      const hasSigned = then.sign === keys.sign && signedFiles(signed).every(existsSync);
-      const chunks = then.cut === keys.cut && memberFiles(cut).every(existsSync) ? new LineReader(cut) : null;
+      const hasSigned = then.sign === keys.sign && existsSync(signaturesFile(signed));
+      const chunks = then.cut === keys.cut && existsSync(linesFile(cut)) ? new LineReader(cut) : null;
       const ids = cachePath(layout, 'tokens', part.tokens ?? 'none');
       const hasIds = then.tokens === keys.tokens && existsSync(ids);
       for (const [line, version] of versions.entries()) {

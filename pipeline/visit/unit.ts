@@ -1,6 +1,8 @@
 import { rmSync } from 'node:fs';
 import { facetsOf } from '../catalog/facets.ts';
-import { cachePath, readCached, writeCached } from '../corpus/files/cache.ts';
+import type { Remarks } from '../catalog/schema.ts';
+import { cachePath, readCached } from '../corpus/files/cache.ts';
+import { CachedList } from '../corpus/files/cached-list.ts';
 import type { Layout } from '../corpus/files/layout.ts';
 import { LineWriter } from '../corpus/files/members.ts';
 import { type Chunk, chunkDigest, storedChunk } from '../corpus/records/chunk.ts';
@@ -10,7 +12,7 @@ import { type Extracted, isExtracted, readExtracted, storing } from '../corpus/r
 import { isStripped } from '../corpus/repeats/stored.ts';
 import type { StepsOverLimit, Unit, UnitContext } from '../corpus/run/units.ts';
 import { loadShared } from '../corpus/tokens/shared.ts';
-import { type SignedText, SignedTexts, SignedWriter, signText } from '../dedup/signed.ts';
+import { type Signature, SignatureReader, SignatureWriter, signText } from '../dedup/signed.ts';
 import { subjectOf } from '../dedup/subject.ts';
 import { isToBeRetried } from '../extract/index.ts';
 import { judgeOf } from '../filter/judge-page.ts';
@@ -24,19 +26,19 @@ type Input = VisitInput & { overLimit: StepsOverLimit };
 const UNCUT = { chunks: null, chunk_tokens: null };
 
 /** A segment's Documents, from `extracted/` if they are there, and without their hosts' furniture. */
-async function* documentsOf(input: Input, context: UnitContext): AsyncGenerator<Extracted> {
+async function documentsOf(input: Input, context: UnitContext): Promise<AsyncIterable<Extracted> | Extracted[]> {
   const { layout } = context;
-  const { extracted, part, steps } = input;
+  const { extracted, packing, part, steps } = input;
   const strips = part && steps && part.documents !== extracted;
-  if (strips && isStripped(layout, part.documents)) return yield* readExtracted(layout, part.documents);
-  async function* whole(): AsyncGenerator<Extracted> {
-    if (isExtracted(layout, extracted)) return yield* readExtracted(layout, extracted);
+  if (strips && isStripped(layout, part.documents)) return readExtracted(layout, part.documents);
+  const extracting = async (): Promise<AsyncIterable<Extracted>> => {
     const { extractSegment } = await import('../extract/index.ts');
-    yield* storing(layout, extracted, extractSegment(input, input.overLimit, context));
-  }
-  if (!strips) return yield* whole();
+    return storing(layout, extracted, packing, extractSegment(input, input.overLimit, context));
+  };
+  const whole = isExtracted(layout, extracted) ? readExtracted(layout, extracted) : await extracting();
+  if (!strips) return whole;
   const { stripped } = await import('../extract/repeats/stripped.ts');
-  yield* storing(layout, part.documents, stripped(layout, part.documents, whole(), steps));
+  return storing(layout, part.documents, packing, stripped(layout, part.documents, whole, steps));
 }
 
 /** A lost extraction is made again under its old name, but without the records that are passed over by now. */
@@ -52,7 +54,7 @@ export const visitPart: Unit<Input> = async (input, context) => {
   const { part, steps } = input;
   if (!part || !steps) {
     dropStaleResults(layout, input);
-    for await (const _ of documentsOf(input, context));
+    for await (const _ of await documentsOf(input, context));
     return;
   }
   const { keys, tokenizer, dtype, size } = steps;
@@ -61,17 +63,17 @@ export const visitPart: Unit<Input> = async (input, context) => {
   const count = tokenizer === null ? null : await loadShared(layout, tokenizer);
   const cutter = size && (await import('../export/chunks/cut.ts'));
   const facets = new Map<string, number>();
-  const versions: Visited[] = [];
 
   const ids =
     part.tokens && tokenizer && dtype ? await keepTokenIds(layout, part.tokens, tokenizer, dtype, earlier) : null;
-  const signedBefore = new SignedTexts();
-  const signatures = new SignedWriter(cachePath(layout, 'sign', part.signed));
-  const chunks = part.chunks ? new LineWriter(cachePath(layout, 'cut', part.chunks)) : null;
+  const signedBefore = new SignatureReader();
+  const signatures = new SignatureWriter(cachePath(layout, 'sign', part.signed));
+  const chunks = part.chunks ? new LineWriter(cachePath(layout, 'cut', part.chunks), input.packing) : null;
+  const versions = new CachedList<Visited>(cachePath(layout, 'visit', part.name), input.packing, 'versions');
 
-  const signed = ({ facts, document }: Extracted): SignedText => {
+  const signed = ({ facts, document }: Extracted): Signature => {
     const known = earlier.signed.get(facts.record + facts.digest);
-    return known ? signedBefore.text(...known) : signText(document().text, subjectOf(document()), facts.fetched_at);
+    return known ? signedBefore.at(...known) : signText(document().text, subjectOf(document()));
   };
   const counted = ({ facts, document }: Extracted): number | null =>
     count && (earlier.tokens.get(facts.content_hash) ?? count(document().text));
@@ -88,42 +90,44 @@ export const visitPart: Unit<Input> = async (input, context) => {
     const tokens = own.reduce((total, chunk) => total + chunk.token_count, 0);
     return { chunks: JSON.stringify(digests), chunk_tokens: tokens, cutFrom };
   };
+  const addVersion = (extracted: Extracted, verdict: Remarks): void => {
+    const { facts } = extracted;
+    const remarks = JSON.stringify(verdict);
+    const passed = !verdict.failure;
+    if (!passed) chunks?.add(chunkArray([]));
+    const ownFacets = JSON.stringify(facetsOf(facts));
+    if (!facets.has(ownFacets)) facets.set(ownFacets, facets.size);
+    versions.push({
+      url: facts.url,
+      record: facts.record,
+      document_id: facts.id,
+      content_hash: facts.content_hash,
+      digest: facts.digest,
+      bytes: facts.bytes,
+      words: facts.word_count,
+      fetched_at: facts.fetched_at,
+      facets: facets.get(ownFacets) as number,
+      remarks: remarks === '{}' ? null : remarks,
+      measures: facts.measures ?? null,
+      language_score: facts.language_score,
+      passed: Number(passed),
+      tokens: passed ? (ids?.add(versions.length, extracted) ?? counted(extracted)) : null,
+      retries: facts.overruns ? Number(isToBeRetried(facts)) : null,
+      ...(passed ? cut(extracted) : UNCUT),
+    });
+  };
 
   try {
-    for await (const [extracted, verdict] of judged(documentsOf(input, context), judge, earlier)) {
-      const { facts } = extracted;
-      const remarks = JSON.stringify(verdict);
-      const passed = !verdict.failure;
-      signatures.add(passed ? signed(extracted) : null);
-      if (!passed) chunks?.add(chunkArray([]));
-      const ownFacets = JSON.stringify(facetsOf(facts));
-      if (!facets.has(ownFacets)) facets.set(ownFacets, facets.size);
-      versions.push({
-        url: facts.url,
-        record: facts.record,
-        document_id: facts.id,
-        content_hash: facts.content_hash,
-        digest: facts.digest,
-        bytes: facts.bytes,
-        words: facts.word_count,
-        fetched_at: facts.fetched_at,
-        facets: facets.get(ownFacets) as number,
-        remarks: remarks === '{}' ? null : remarks,
-        measures: facts.measures ?? null,
-        language_score: facts.language_score,
-        passed: Number(passed),
-        tokens: passed ? (ids?.add(versions.length, extracted) ?? counted(extracted)) : null,
-        retries: facts.overruns ? Number(isToBeRetried(facts)) : null,
-        ...(passed ? cut(extracted) : UNCUT),
-      });
+    for await (const batch of judged(await documentsOf(input, context), judge, earlier)) {
+      for (const [extracted, { failure }] of batch) signatures.add(failure ? null : signed(extracted));
+      for (const [extracted, verdict] of batch) addVersion(extracted, verdict);
     }
     await signatures.commit();
     await chunks?.commit();
     await ids?.commit();
+    await versions.commit({ part, keys, facets: [...facets.keys()] } satisfies Omit<VisitResults, 'versions'>);
   } finally {
     signedBefore.close();
-    await Promise.all([signatures.discard(), chunks?.discard(), ids?.discard()]);
+    await Promise.all([signatures.discard(), chunks?.discard(), ids?.discard(), versions.discard()]);
   }
-  const results: VisitResults = { part, keys, facets: [...facets.keys()], versions };
-  await writeCached(cachePath(layout, 'visit', part.name), results);
 };

@@ -3,11 +3,13 @@ import { join } from 'node:path';
 import { countTokens } from 'gpt-tokenizer/encoding/cl100k_base';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { layoutOf } from '../../pipeline/corpus/files/layout.ts';
+import { readExtracted } from '../../pipeline/corpus/records/documents-file.ts';
 import { readChunks, readDocuments } from '../../pipeline/index.ts';
 import { verify } from '../../pipeline/upkeep/verify.ts';
 import { ALL, DAMAGE, expectEqualToReplay, filesWith, nights } from '../nightly/support.ts';
 import { mount } from '../serve/service.ts';
-import { inProcess, readJsonl, workspace } from '../support/corpus.ts';
+import { inProcess, workspace } from '../support/corpus.ts';
 import { jsonl, rowUrl } from '../support/rows.ts';
 import { serveSite } from '../support/site.ts';
 import { prose } from '../support/text.ts';
@@ -113,11 +115,9 @@ test('a night announces the chunks that changed, and counts and cuts only the pa
     const { changes } = await space.recrawl(ALL, { executor });
     // A night may also compact a segment, whose next visit takes over its earlier results.
     const visited = units.flatMap(([unit, { part, earlier }]) =>
-      unit === 'extract' && earlier.length === 0
-        ? readJsonl(join(space.corpus, 'extracted', `${part.documents}.jsonl.gz`))
-        : [],
+      unit === 'extract' && earlier.length === 0 ? readExtracted(layoutOf(space.corpus), part.documents) : [],
     );
-    return { documents: changes.upserts, visited: visited.map(({ url }) => new URL(url).pathname).sort() };
+    return { documents: changes.upserts, visited: visited.map(({ facts }) => new URL(facts.url).pathname).sort() };
   };
   site.routes['/a'] = manual('a', { edited: ' New.' });
   site.routes['/b'] = manual('b', { footer: 'Made today' });

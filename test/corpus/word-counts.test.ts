@@ -18,6 +18,20 @@ test.each(Object.entries({ o200k, cl100k }))('counting by words gives the counts
   );
 });
 
+test('long lines that come again, in other company, count the same', () => {
+  const count = byWords(o200k.countTokens);
+  const lines = fc.array(
+    fc.tuple(texts, texts).map((ends) => ends.join(' one mill'.repeat(8))),
+    { maxLength: 4 },
+  );
+  fc.assert(
+    fc.property(lines, (own) =>
+      [own.join('\n\n'), ...own, own.toReversed().join('\n')].every((text) => count(text) === o200k.countTokens(text)),
+    ),
+    { seed: 1, numRuns: 400 },
+  );
+});
+
 test('a word is counted once, and counts stay right when the cache has been full', () => {
   let calls = 0;
   const count = byWords((word) => {

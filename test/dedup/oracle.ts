@@ -10,6 +10,7 @@ import { jaccard } from '../../pipeline/dedup/shingles.ts';
 import { signText } from '../../pipeline/dedup/signed.ts';
 import { isOtherSubject, subjectOf } from '../../pipeline/dedup/subject.ts';
 import { hashTokens } from '../../pipeline/dedup/tokens.ts';
+import { wordingOf } from '../../pipeline/dedup/wording.ts';
 
 export const MODES = ['off', 'exact', 'safe', 'near'];
 
@@ -32,11 +33,8 @@ function ranked(candidates) {
 }
 
 function signed(document, turn, threshold) {
-  const { minhash, words, facts, subject, length, marked } = signText(
-    document.text,
-    subjectOf(document),
-    document.fetched_at,
-  );
+  const { minhash, words, subject, length } = signText(document.text, subjectOf(document));
+  const { facts, marked } = wordingOf(document.text, document.fetched_at);
   const bytes = new Uint8Array(minhash.buffer);
   const { bands, width } = chooseBands(threshold);
   const buckets = Array.from(
@@ -50,7 +48,7 @@ function signed(document, turn, threshold) {
     words: String(words),
     facts: String(facts),
     subject,
-    marked: marked.slice(),
+    marked,
     tokens: hashTokens(document.text).slice(),
     buckets,
     bucketsOfAlike: buckets.map((bucket) => `${bucket} ${facts} ${subject}`),

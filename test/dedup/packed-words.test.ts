@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { packWords, unpackWords } from '../../pipeline/dedup/packed-words.ts';
+import { packWords, unpackWords } from '../../pipeline/dedup/against/packed-words.ts';
 import { mix } from '../../pipeline/dedup/tokens.ts';
 
 /** So many marked hashes, from a vocabulary of this size. */

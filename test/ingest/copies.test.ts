@@ -14,7 +14,11 @@ import { capture } from '../support/warc.ts';
 const urlOf = (name) => `https://site.test/${name}`;
 const member = (name, settings?, url = urlOf(name)) => gzipSync(capture(url, name, settings));
 const segmentOf = ({ corpus }) =>
-  join(corpus, 'raw', readdirSync(join(corpus, 'raw')).find((name) => name.endsWith('.warc.gz')));
+  join(
+    corpus,
+    'raw',
+    readdirSync(join(corpus, 'raw')).find((name) => name.endsWith('.warc.gz')),
+  );
 const urlsOf = (space) => space.documents().map(({ url }) => url);
 
 async function ingested(parts, name = 'a.warc.gz') {
@@ -48,7 +52,9 @@ test.each([
 });
 
 test('records that share an id stay apart, and one can be forgotten', async () => {
-  const space = await ingested(['a', 'b', 'c'].map((name) => member(name, { fields: { 'WARC-Record-ID': '<urn:x>' } })));
+  const space = await ingested(
+    ['a', 'b', 'c'].map((name) => member(name, { fields: { 'WARC-Record-ID': '<urn:x>' } })),
+  );
   expect(new Set(space.documents().map(({ warc_record_id }) => warc_record_id)).size).toBe(3);
   expect((await space.cli(['forget', urlOf('b')])).status).toBe(0);
   expect(urlsOf(space).sort()).toEqual([urlOf('a'), urlOf('c')]);

@@ -1,11 +1,11 @@
-import { cpSync, existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { gunzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { writeCached } from '../../pipeline/corpus/files/cache.ts';
 import { keepArchived } from '../../pipeline/read/archive.ts';
 import { readJsonl, workspace } from '../support/corpus.ts';
 import { prose } from '../support/text.ts';
+import { filesWith } from './support.ts';
 
 const row = (name, version) => ({
   url: `https://mill.example/${name}`,
@@ -27,11 +27,7 @@ async function withHistory() {
 
 /** The files outside raw/ that hold an address. */
 function holders({ corpus }) {
-  return readdirSync(corpus, { recursive: true }).filter((name) => {
-    if (name.startsWith('raw') || !statSync(join(corpus, name)).isFile()) return false;
-    const bytes = readFileSync(join(corpus, name));
-    return (bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes).includes('@private');
-  });
+  return filesWith(corpus, '@private').filter((name) => !name.startsWith('raw'));
 }
 
 async function expectSound(space) {

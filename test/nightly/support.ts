@@ -4,6 +4,7 @@ import { request as send } from 'node:http';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect } from 'vitest';
+import { LineReader } from '../../pipeline/corpus/files/members.ts';
 import { withoutCoverage } from '../../pipeline/corpus/records/coverage.ts';
 import { DAY_MS, systemClock } from '../../pipeline/corpus/run/clock.ts';
 import { checkCorpus } from '../../pipeline/upkeep/check.ts';
@@ -120,10 +121,21 @@ export function filesIn(folder) {
 
 /** The files of a folder that hold a text, once inflated. */
 export function filesWith(folder, text) {
-  return filesIn(folder).filter((name) => {
-    const bytes = readFileSync(join(folder, name));
-    return (bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes).includes(text);
-  });
+  return filesIn(folder).filter((name) => inflated(join(folder, name)).includes(text));
+}
+
+function inflated(path) {
+  if (path.endsWith('.lines')) {
+    const [reader, lines] = [new LineReader(path.slice(0, -'.lines'.length)), []];
+    try {
+      for (;;) lines.push(reader.at(lines.length));
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+    }
+    return Buffer.concat(lines);
+  }
+  const bytes = readFileSync(path);
+  return bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzipSync(bytes) : bytes;
 }
 
 const checksum = (path) => createHash('sha256').update(readFileSync(path)).digest('hex');

@@ -18,6 +18,7 @@ import { causeOf } from '../errors.ts';
 import { type Checksum, extend, NOTHING, trailerOf } from './checksum.ts';
 
 const BUFFER_BYTES = 1 << 20;
+const NEWLINE = Buffer.from('\n');
 const SYNC_BYTES = 1 << 22;
 /** On Windows, what a reader or a virus scanner holds open cannot be renamed or replaced. They often let go soon. */
 const HELD = { codes: ['EPERM', 'EACCES', 'EBUSY'], waitsMs: [50, 150, 400, 1000, 2400] };
@@ -33,7 +34,8 @@ export function isTemporary(name: string): boolean {
 export class Output {
   readonly #sink: (bytes: Uint8Array) => void;
   readonly #compress: boolean;
-  readonly #buffer = Buffer.allocUnsafe(BUFFER_BYTES);
+  /** It grows, as most files are small, and the collector runs for every so many bytes that are allocated. */
+  #buffer = Buffer.alloc(0);
   #used = 0;
   #started = false;
 
@@ -47,7 +49,14 @@ export class Output {
     if (this.#used + mostBytes > BUFFER_BYTES) this.flush();
     if (mostBytes > BUFFER_BYTES) {
       this.#emit(data);
-    } else if (typeof data === 'string') {
+      return;
+    }
+    if (this.#used + mostBytes > this.#buffer.length) {
+      const larger = Buffer.allocUnsafeSlow(Math.min(BUFFER_BYTES, Math.max(2 ** 15, 4 * (this.#used + mostBytes))));
+      this.#buffer.copy(larger, 0, 0, this.#used);
+      this.#buffer = larger;
+    }
+    if (typeof data === 'string') {
       this.#used += this.#buffer.write(data, this.#used);
     } else {
       this.#buffer.set(data, this.#used);
@@ -57,7 +66,7 @@ export class Output {
 
   line(data: string | Uint8Array): void {
     this.write(data);
-    this.write('\n');
+    this.write(NEWLINE);
   }
 
   flush(): void {

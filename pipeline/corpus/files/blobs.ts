@@ -11,31 +11,43 @@ const ENTRY = { length: 6, crc32: 10, bytes: 14 };
 
 export class BlobWriter {
   readonly #file: AtomicFile;
-  readonly #entries: (Buffer | undefined)[] = [];
+  /** By number. A small buffer for each entry would hold on to the whole pool that it was cut from. */
+  #table = Buffer.alloc(64 * ENTRY.bytes);
+  #count = 0;
   #offset = 0;
 
   constructor(path: string) {
     this.#file = new AtomicFile(path, { compress: false, trailer: true });
   }
 
-  add(number: number, blob: Buffer): void {
-    const entry = Buffer.allocUnsafe(ENTRY.bytes);
+  /** The blob is these pieces, end to end. */
+  add(number: number, ...pieces: Uint8Array[]): void {
+    const { bytes, crc32 } = pieces.reduce(extend, NOTHING);
+    this.#count = Math.max(this.#count, number + 1);
+    if (this.#table.length < this.#count * ENTRY.bytes) {
+      const larger = Buffer.alloc(2 * this.#count * ENTRY.bytes);
+      this.#table.copy(larger);
+      this.#table = larger;
+    }
+    const entry = this.#entryOf(number);
     entry.writeUIntLE(this.#offset, 0, ENTRY.length);
-    entry.writeUInt32LE(blob.length, ENTRY.length);
-    entry.writeUInt32LE(extend(NOTHING, blob).crc32, ENTRY.crc32);
-    this.#entries[number] = entry;
-    this.#file.output.write(blob);
-    this.#offset += blob.length;
+    entry.writeUInt32LE(bytes, ENTRY.length);
+    entry.writeUInt32LE(crc32, ENTRY.crc32);
+    for (const piece of pieces) this.#file.output.write(piece);
+    this.#offset += bytes;
   }
 
   commit(): Promise<void> {
-    const none = Buffer.alloc(ENTRY.bytes);
-    for (const entry of this.#entries.reverse()) this.#file.output.write(entry ?? none);
+    for (let number = this.#count - 1; number >= 0; number--) this.#file.output.write(this.#entryOf(number));
     return this.#file.commit();
   }
 
   discard(): Promise<void> {
     return this.#file.discard();
+  }
+
+  #entryOf(number: number): Buffer {
+    return this.#table.subarray(number * ENTRY.bytes, (number + 1) * ENTRY.bytes);
   }
 }
 

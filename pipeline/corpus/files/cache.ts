@@ -18,7 +18,7 @@ const STEPS = {
   ocr: 1,
   strip: 2,
   judge: 2,
-  sign: 2,
+  sign: 3,
   count: 2,
   tokens: 1,
   cut: 3,

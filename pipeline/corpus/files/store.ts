@@ -69,15 +69,15 @@ export class Store {
   insert<Row extends Record<keyof Row, Value>>(table: string, rows: Row[], ending = ''): void {
     const columns = Object.keys(rows[0] ?? {});
     const tuple = `(${columns.map(() => '?')})`;
+    const statementOf = (count: number): string =>
+      `${ending ? 'insert' : 'replace'} into ${table} (${columns}) values ${Array(count).fill(tuple)} ${ending}`;
+    const [one, many] = [statementOf(1), rows.length < ROWS_IN_STATEMENT ? '' : statementOf(ROWS_IN_STATEMENT)];
     for (let start = 0; start < rows.length; ) {
       const count = rows.length - start < ROWS_IN_STATEMENT ? 1 : ROWS_IN_STATEMENT;
       const values: Value[] = [];
       for (const end = start + count; start < end; start++)
         for (const name in rows[start]) values.push(rows[start][name]);
-      this.run(
-        `${ending ? 'insert' : 'replace'} into ${table} (${columns}) values ${Array(count).fill(tuple)} ${ending}`,
-        ...values,
-      );
+      this.run(count === 1 ? one : many, ...values);
     }
   }
 

@@ -11,6 +11,13 @@ export function withoutColours(text: string): string {
   return text.replace(/\x1b\[[\d;]*[mK]/g, '');
 }
 
+/** A NUL, a surrogate, or what NFC may change. It changes nothing below the combining marks, nor dashes and quotes. */
+// biome-ignore lint/suspicious/noControlCharactersInRegex: one pass finds them all
+const UNUSUAL = /[^\u0001-\u02ff\u2010-\u205f]/;
+
+/** Whether `nfc` and `wellFormed` are sure to leave a text as it is. */
+export const isTidy = (text: string): boolean => !UNUSUAL.test(text);
+
 /** No character below the combining marks changes under NFC. V8 knows without a look that a Latin-1 string has no other. */
 export function nfc(text: string): string {
   return /[\u0300-\uffff]/.test(text) ? text.normalize('NFC') : text;
@@ -20,7 +27,7 @@ export function nfc(text: string): string {
  * The same text whatever system saved it. This comes before escaping: a NUL could hide a mark, and NFC can make one.
  */
 export function normalizeText(text: string): string {
-  const composed = nfc(withoutNuls(text));
+  const composed = isTidy(text) ? text : nfc(withoutNuls(text));
   const clean = (composed.includes('\r') ? composed.replace(/\r\n?/g, '\n') : composed).trimEnd();
   const firstLine = clean.lastIndexOf('\n', clean.length - clean.trimStart().length) + 1;
   return clean.slice(clean[firstLine] === '\uFEFF' ? firstLine + 1 : firstLine);

@@ -2,9 +2,10 @@
 
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { readCached, writeCached } from '../files/cache.ts';
+import { readCached } from '../files/cache.ts';
+import { CachedList } from '../files/cached-list.ts';
 import type { Layout } from '../files/layout.ts';
-import { LineReader, LineWriter, memberFiles } from '../files/members.ts';
+import { LineReader, LineWriter, linesFile, type Packing } from '../files/members.ts';
 import type { ScriptNeed } from '../parsing/rendered.ts';
 import type { StatedLanguage } from './content.ts';
 import { type Check, withoutCoverage } from './coverage.ts';
@@ -15,6 +16,7 @@ import { countMasks, type MaskCounts } from './mask-labels.ts';
 import type { Scores } from './measures.ts';
 import type { Failure } from './reasons.ts';
 import type { Signpost } from './signpost.ts';
+import { utf8Of } from './utf8.ts';
 
 type Copied = 'id' | 'url' | 'language' | 'content_hash' | 'opt_outs' | 'quality_flags' | 'canonical_url';
 
@@ -75,7 +77,7 @@ export function digestOf(document: Document): string {
   const { source: _, split: __, ...own } = document;
   const fields = { ...own, text: null, markdown: null, fetched_at: null, warc_record_id: null };
   fields.scores = withoutCoverage(document.scores);
-  return sha256(JSON.stringify(fields) + document.markdown).slice(0, 16);
+  return sha256(Buffer.concat([Buffer.from(JSON.stringify(fields)), utf8Of(document.markdown)])).slice(0, 16);
 }
 
 export function extractedOf(document: Document, findings: Findings): Extracted {
@@ -103,9 +105,9 @@ export function extractedOf(document: Document, findings: Findings): Extracted {
 }
 
 /** The facts are written last, so they also say that the Documents are there. */
-export function extractedFiles(layout: Layout, name: string): [facts: string, ...lines: string[]] {
+export function extractedFiles(layout: Layout, name: string): [facts: string, lines: string] {
   const base = join(layout.extracted, name);
-  return [`${base}.facts`, ...memberFiles(base)];
+  return [`${base}.facts`, linesFile(base)];
 }
 
 export const isExtracted = (layout: Layout, name: string): boolean => extractedFiles(layout, name).every(existsSync);
@@ -128,10 +130,11 @@ export function readExtracted(layout: Layout, name: string): Extracted[] {
 export async function* storing(
   layout: Layout,
   name: string,
+  packing: Packing,
   documents: AsyncIterable<Extracted>,
 ): AsyncGenerator<Extracted> {
-  const lines = new LineWriter(join(layout.extracted, name));
-  const facts: Facts[] = [];
+  const lines = new LineWriter(join(layout.extracted, name), packing);
+  const facts = new CachedList<Facts>(extractedFiles(layout, name)[0], packing);
   try {
     for await (const extracted of documents) {
       lines.add(extracted.line());
@@ -139,8 +142,8 @@ export async function* storing(
       yield extracted;
     }
     await lines.commit();
-    await writeCached(extractedFiles(layout, name)[0], facts);
+    await facts.commit();
   } finally {
-    await lines.discard();
+    await Promise.all([lines.discard(), facts.discard()]);
   }
 }

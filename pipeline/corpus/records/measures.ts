@@ -22,13 +22,25 @@ export const MEASURE_SCORES: readonly string[] = MEASURES.map((name) => `quality
 
 const PRECISION = 10_000;
 
+/** Most measures are shares, and writing a fraction is slow. So each is written once. */
+const shares: (string | undefined)[] = new Array(PRECISION + 1);
+
+function figureOf(value: number): string {
+  const parts = Math.round(value * PRECISION);
+  if (!(parts >= 0 && parts <= PRECISION)) return String(parts / PRECISION);
+  shares[parts] ??= String(parts / PRECISION);
+  return shares[parts];
+}
+
 /** To four decimals and without their names, such as `120,1,,0.25`. */
 export function packed(measures: Measures): string {
-  const figures = MEASURES.map((name) => {
+  const figures: string[] = [];
+  for (const name of MEASURES) {
     const value = measures[name];
-    return value === undefined ? '' : Math.round(value * PRECISION) / PRECISION;
-  });
-  return figures.slice(0, figures.findLastIndex((figure) => figure !== '') + 1).join();
+    figures.push(value === undefined ? '' : figureOf(value));
+  }
+  while (figures.at(-1) === '') figures.pop();
+  return figures.join();
 }
 
 /** One of a packed list, by its place in `MEASURES`. */

@@ -6,7 +6,7 @@ import { LineReader } from '../files/members.ts';
 import type { Chunk } from './chunk.ts';
 import { chunkLines } from './chunk-line.ts';
 import type { Document } from './document.ts';
-import { overlaid } from './document-line.ts';
+import { type OverlaidField, overlaid } from './document-line.ts';
 import { unpacked } from './measures.ts';
 
 /** What a visit makes of one raw segment. Each name stands for all that its files depend on. */
@@ -33,9 +33,7 @@ export const segmentOf = (version: number): number => Math.floor(version / SEGME
 export const lineInSegment = (version: number): number => version % SEGMENT_VERSIONS;
 
 /** Fields that are laid over an extracted Document on export: the crawl and the filters know them, extraction does not. */
-export type Overlay = Partial<
-  Pick<Document, 'requested_url' | 'opt_outs' | 'token_count' | 'scores' | 'source' | 'split'>
-> & {
+export type Overlay = Partial<Pick<Document, OverlaidField>> & {
   /** The packed quality measures, if they are exported. With their names they would double the catalog. */
   measures?: string;
 };
@@ -50,7 +48,9 @@ function fieldsOf(overlay: string): Partial<Document> {
 export class PartReader {
   readonly #layout: Layout;
   readonly #parts: Map<number, Part>;
-  readonly #readers = new LRUCache<string, LineReader>({ max: 16, memoMethod: (base) => new LineReader(base) });
+  /** By segment, or by its complement for the chunks. */
+  readonly #readers = new LRUCache<number, LineReader>({ max: 16, memoMethod: (key) => this.#open(key) });
+  #last = { overlay: '{}', fields: {} };
 
   constructor(layout: Layout, parts: Part[]) {
     this.#layout = layout;
@@ -59,20 +59,25 @@ export class PartReader {
 
   /** The JSON of a version's Document or of its chunks, with nothing laid over it. */
   stored(what: 'documents' | 'chunks', version: number): Buffer {
-    const { documents, chunks } = this.#parts.get(segmentOf(version)) as Part;
-    const base =
-      what === 'chunks' ? cachePath(this.#layout, 'cut', chunks as string) : join(this.#layout.extracted, documents);
-    return this.#readers.memo(base).at(lineInSegment(version));
+    const segment = segmentOf(version);
+    return this.#readers.memo(what === 'chunks' ? ~segment : segment).at(lineInSegment(version));
   }
 
-  /** The line that is exported. The overlay is JSON. */
+  /** The line that is exported, as a copy. The overlay is JSON. */
   line(version: number, overlay: string | null = null): Buffer {
+    return Buffer.concat(this.pieces(version, overlay));
+  }
+
+  /** The same in pieces, which are no copies. */
+  pieces(version: number, overlay: string | null): Buffer[] {
     const line = this.stored('documents', version);
-    return overlay ? overlaid(line, fieldsOf(overlay)) : line;
+    if (!overlay) return [line];
+    if (overlay !== this.#last.overlay) this.#last = { overlay, fields: fieldsOf(overlay) };
+    return overlaid(line, this.#last.fields);
   }
 
   document(version: number, overlay: string | null = null): Document {
-    return { ...JSON.parse(this.line(version).toString()), ...fieldsOf(overlay ?? '{}') };
+    return { ...JSON.parse(this.stored('documents', version).toString()), ...fieldsOf(overlay ?? '{}') };
   }
 
   /** The lines that are exported. */
@@ -83,5 +88,12 @@ export class PartReader {
   chunks(version: number, source: string): Chunk[] {
     const chunks: Chunk[] = JSON.parse(this.stored('chunks', version).toString());
     return chunks.map((chunk) => Object.assign(chunk, { source }));
+  }
+
+  #open(key: number): LineReader {
+    const { documents, chunks } = this.#parts.get(key < 0 ? ~key : key) as Part;
+    return new LineReader(
+      key < 0 ? cachePath(this.#layout, 'cut', chunks as string) : join(this.#layout.extracted, documents),
+    );
   }
 }

@@ -1,4 +1,5 @@
 // Chunking counts the same words several times over. So a text is cut where no token can cross, and each word's count is kept.
+// So is that of each recent line, as a paragraph is counted in its text, by itself, and in its chunk.
 
 import { codeUnitsOf } from './code-units.ts';
 
@@ -13,6 +14,8 @@ const LONGEST_WORD = 48;
 const SLOT_BITS = 18;
 /** When the words or their characters reach these, all are forgotten. */
 const MOST = { words: 2 ** (SLOT_BITS - 1), characters: 2 ** 21 };
+/** A shorter line is counted sooner than it is looked up. Lines are forgotten after texts of so many characters. */
+const LINES = { shortest: 64, characters: 2 ** 18 };
 
 const isVisible = (code: number): boolean =>
   code > SPACE && (code < 0x85 || !WHITE_SPACE.test(String.fromCharCode(code)));
@@ -57,14 +60,13 @@ export function byWords(count: (text: string) => number): (text: string) => numb
     return count(text.slice(start, start + length));
   }
 
-  return (text) => {
-    const { length } = text;
-    const units = codeUnitsOf(text);
+  /** From one cut to another. */
+  function countStretch(text: string, units: Uint16Array, from: number, to: number): number {
     let total = 0;
-    let start = 0;
+    let start = from;
     let hash = 0;
     let before = SPACE;
-    for (let at = 0; at < length; at++) {
+    for (let at = from; at < to; at++) {
       const code = units[at];
       if (isCut(before, code)) {
         total += countWord(text, units, start, at - start, hash);
@@ -74,6 +76,46 @@ export function byWords(count: (text: string) => number): (text: string) => numb
       hash = (Math.imul(hash, 31) + code) | 0;
       before = code;
     }
-    return length === 0 ? 0 : total + countWord(text, units, start, length - start, hash);
+    return from === to ? 0 : total + countWord(text, units, start, to - start, hash);
+  }
+
+  /** By a hash of their length and a few characters. */
+  const lines = new Map<number, { line: string; tokens: number }>();
+  let held = 0;
+
+  function countLine(text: string, units: Uint16Array, from: number, to: number): number {
+    const key =
+      (((to - from) << 16) ^ (units[from] << 10) ^ (units[(from + to) >> 1] << 5) ^ units[to - 1]) & 0x3fffffff;
+    const line = text.slice(from, to);
+    const known = lines.get(key);
+    if (known?.line === line) return known.tokens;
+    const tokens = countStretch(text, units, from, to);
+    lines.set(key, { line, tokens });
+    return tokens;
+  }
+
+  return (text) => {
+    const { length } = text;
+    const units = codeUnitsOf(text);
+    // A line holds on to its whole text.
+    if (held > LINES.characters) {
+      lines.clear();
+      held = 0;
+    }
+    held += length;
+    let total = 0;
+    let done = 0;
+    for (let start = 0, end = 0; start + LINES.shortest < length; start = end + 1) {
+      end = text.indexOf('\n', start);
+      if (end < 0) end = length;
+      if (start > 0 && !isCut(NEWLINE, units[start])) continue;
+      // Its last word may share a token with the line breaks after it.
+      let last = end - 1;
+      while (last >= start + LINES.shortest && !isCut(units[last - 1], units[last])) last--;
+      if (last < start + LINES.shortest) continue;
+      total += countStretch(text, units, done, start) + countLine(text, units, start, last);
+      done = last;
+    }
+    return total + countStretch(text, units, done, length);
   };
 }

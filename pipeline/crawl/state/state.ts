@@ -1,4 +1,5 @@
 import { CompiledQuery, type Expression, type ExpressionBuilder, type Kysely, type SqlBool, sql } from 'kysely';
+import { LRUCache } from 'lru-cache';
 import { type AttemptRow, COLUMNS, type Database, type PageRow, type Tables } from './schema.ts';
 
 export type PageFilter = (eb: ExpressionBuilder<Database, 'pages'>) => Expression<SqlBool>;
@@ -36,6 +37,8 @@ export function matchingAny(filters: PageFilter[]): PageFilter {
 
 const SCAN_ROWS = 2048;
 const INSERT_ROWS = 128;
+/** Writing a statement with thousands of placeholders takes as long as running it. */
+const INSERTS = new LRUCache<string, string>({ max: 64 });
 
 /** Cuts a list into lengths that are powers of two, so that few distinct statements need preparing. */
 export function* batches<T>(items: readonly T[], most: number): Generator<T[]> {
@@ -113,7 +116,10 @@ export class State {
     for (const batch of batches(rows, INSERT_ROWS)) {
       const values: unknown[] = [];
       for (const row of batch) for (const column of columns) values.push(storable(row[column]));
-      const text = `insert into "${table}" ("${columns.join('","')}") values ${batch.map(tuple).join(',')} ${ending}`;
+      const start = `insert into "${table}" ("${columns.join('","')}") values`;
+      const key = `${placeholder(1)} ${start} ${batch.length} ${ending}`;
+      const text = INSERTS.get(key) ?? `${start} ${batch.map(tuple).join(',')} ${ending}`;
+      INSERTS.set(key, text);
       await this.db.executeQuery(CompiledQuery.raw(text, values));
     }
   }

@@ -24,8 +24,10 @@ export function bodyHash({
 }: Pick<RawPage, 'kind' | 'headers' | 'body' | 'origin'>): string {
   const relevant = Object.entries(headers).filter(([name]) => isContentHeader(name));
   // A Link header also names scripts and fonts, which change with every release of the site.
-  for (const { href, rel } of linksInHeader(headers.link)) if (isCanonical(rel)) relevant.push(['canonical', href]);
-  for (const href of rslLinksInHeader(headers.link)) relevant.push(['license', href]);
+  if (headers.link) {
+    for (const { href, rel } of linksInHeader(headers.link)) if (isCanonical(rel)) relevant.push(['canonical', href]);
+    for (const href of rslLinksInHeader(headers.link)) relevant.push(['license', href]);
+  }
   if (origin) relevant.push(['origin', origin]);
   return sha256(`${kind} ${relevant.sort()} ${sha256(body)}`).slice(0, 32);
 }

@@ -5,15 +5,15 @@ import type { Part } from '../../corpus/records/parts.ts';
 import { eachUnit, type Run } from '../../corpus/run/context.ts';
 import { dedupMode } from '../../options/dedup-mode.ts';
 import { NO_DATA, type OutsideData } from '../outside.ts';
-import { signedFiles } from '../signed.ts';
+import { signaturesFile } from '../signed.ts';
 import type { MatchInput } from './match-unit.ts';
 import { signReference } from './sign.ts';
 
 /** Of signatures: some 100,000 documents. Each unit reads all of the references, so fewer units are less work. */
 const UNIT_BYTES = 2 ** 24;
 
-function inGroups({ layout }: Run, parts: string[]): string[][] {
-  const groups: string[][] = [];
+function inGroups({ layout }: Run, parts: Part[]): Part[][] {
+  const groups: Part[][] = [];
   let bytes = UNIT_BYTES;
   for (const part of parts) {
     if (bytes >= UNIT_BYTES) {
@@ -21,7 +21,7 @@ function inGroups({ layout }: Run, parts: string[]): string[][] {
       bytes = 0;
     }
     groups.at(-1)?.push(part);
-    bytes += statSync(signedFiles(cachePath(layout, 'sign', part))[1]).size;
+    bytes += statSync(signaturesFile(cachePath(layout, 'sign', part.signed))).size;
   }
   return groups;
 }
@@ -44,7 +44,7 @@ export async function referencesOf(run: CatalogRun): Promise<OutsideData> {
   return {
     key,
     async search(parts) {
-      const due = parts.filter((part) => !existsSync(pathOf(part))).map(({ signed }) => signed);
+      const due = parts.filter((part) => !existsSync(pathOf(part)));
       await eachUnit(run, 'dedup', inGroups(run, due), (group) =>
         run.executor.run('match', { parts: group, key, batches, threshold, mode } satisfies MatchInput),
       );

@@ -11,8 +11,11 @@ import { exportedDocument } from '../../rows/exported.ts';
 import { readTexts } from '../../rows/index.ts';
 import { Provenance } from '../../rows/provenance.ts';
 import { plainField } from '../../rows/row.ts';
-import { SignedWriter, signedFiles, signText } from '../signed.ts';
+import { SignatureWriter, signaturesFile, signText } from '../signed.ts';
 import { subjectOf } from '../subject.ts';
+import { tokenize } from '../tokens.ts';
+import { wordingOf } from '../wording.ts';
+import { WordingWriter, wordingsFile } from './wordings.ts';
 
 /** A reference is searched a batch at a time, so memory does not follow its size. */
 const BATCH = { texts: 1 << 16, characters: 2 ** 30 };
@@ -30,14 +33,17 @@ export async function signReference(run: Run, file: ReferenceFile): Promise<stri
   const baseOf = (name: string): string => cachePath(layout, 'against', name);
   const list = baseOf(`${stem}-0.all`);
   const before = readCached<string[]>(list, []);
-  if ([list, ...before.map(baseOf).flatMap((base) => [base, ...signedFiles(base)])].every(existsSync)) return before;
+  if (
+    [list, ...before.map(baseOf).flatMap((base) => [base, signaturesFile(base), wordingsFile(base)])].every(existsSync)
+  )
+    return before;
 
   const batches = readTexts(file.path, { maxBytes: options.maxBytes, columns: file.columns });
   // Our documents are masked, so their copies must be too.
   const mask = maskOf(options) ?? String;
   const failures = { count: 0, first: '' };
   let hasMore = true;
-  const fill = async (signed: SignedWriter, { urls }: Batch): Promise<void> => {
+  const fill = async (signed: SignatureWriter, wordings: WordingWriter, { urls }: Batch): Promise<void> => {
     for (let characters = 0; urls.length < BATCH.texts && characters < BATCH.characters; ) {
       signal.throwIfAborted();
       const { done, value: batch } = await batches.next();
@@ -55,7 +61,9 @@ export async function signReference(run: Run, file: ReferenceFile): Promise<stri
           title: mask(plainField(found.row, 'title') ?? ''),
           markdown: mask(exported?.markdown ?? ''),
         });
-        signed.add(signText(text, subject, exported?.fetched_at ?? null));
+        const tokens = tokenize(text);
+        signed.add(signText(text, subject, tokens));
+        wordings.addWording(urls.length, wordingOf(text, exported?.fetched_at ?? null, tokens));
         urls.push(publishedUrl(nested ?? own));
         characters += text.length;
       }
@@ -65,10 +73,15 @@ export async function signReference(run: Run, file: ReferenceFile): Promise<stri
   try {
     while (hasMore) {
       const name = `${stem}-${names.length}`;
-      const [signed, batch] = [new SignedWriter(baseOf(name)), { urls: [] }];
-      await fill(signed, batch)
-        .then(() => signed.commit())
-        .finally(() => signed.discard());
+      const [signed, batch] = [new SignatureWriter(baseOf(name)), { urls: [] }];
+      const wordings = new WordingWriter(wordingsFile(baseOf(name)));
+      try {
+        await fill(signed, wordings, batch);
+        await signed.commit();
+        await wordings.commit();
+      } finally {
+        await Promise.all([signed.discard(), wordings.discard()]);
+      }
       await writeCached(baseOf(name), batch);
       names.push(name);
     }

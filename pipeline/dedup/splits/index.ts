@@ -7,8 +7,10 @@ import { LOT } from '../../catalog/pages.ts';
 import { sharesOf, TRAIN } from '../../options/training.ts';
 import { Bands, bandNames, SAME_WORDS } from '../bands.ts';
 import { Buckets } from '../buckets.ts';
-import { ESTIMATE_MARGIN, estimate, MOST_VERIFIED, VersionTexts } from '../compare.ts';
+import { ESTIMATE_MARGIN, estimate, MOST_VERIFIED } from '../compare.ts';
 import { jaccard } from '../shingles.ts';
+import { VersionTexts } from '../version-texts.ts';
+import { isSameKey } from '../wording.ts';
 import { Families } from './families.ts';
 import { type Settled, storeSplits } from './stored.ts';
 
@@ -51,7 +53,7 @@ async function findFamilies(run: CatalogRun, families: Families): Promise<Map<nu
       buckets.keep(bands.rowOf(id), add(id, split));
   }
 
-  const texts = new VersionTexts(catalog);
+  const texts = new VersionTexts(catalog.layout, catalog.parts());
   /** One near copy from each family that would tell a member something new. */
   const kinOf = (member: number, others: Set<number>): number[] => {
     const own = texts.of(versions[member]);
@@ -62,15 +64,13 @@ async function findFamilies(run: CatalogRun, families: Families): Promise<Map<nu
       .filter(({ guess }) => guess >= threshold - ESTIMATE_MARGIN)
       .sort((a, b) => b.guess - a.guess || a.other - b.other);
     const kin = new Map<string | number, number>();
-    let words: Int32Array | undefined;
     let misses = 0;
     for (const { other } of likely) {
       const family = families.splitOf(other) ?? families.rootOf(other);
       if (kin.has(family)) continue;
       const theirs = texts.of(versions[other]);
-      words ??= texts.words(own);
-      if (`${own.words}` === `${theirs.words}` || jaccard(words, texts.words(theirs)) >= threshold)
-        kin.set(family, other);
+      const similarity = (): number => jaccard(texts.wordsOf(versions[member]), texts.wordsOf(versions[other]));
+      if (isSameKey(own.words, theirs.words) || similarity() >= threshold) kin.set(family, other);
       else if (++misses >= MOST_VERIFIED) break;
     }
     return [...kin.values()];

@@ -8,6 +8,9 @@ import { statisticsOf } from '../statistics.ts';
 import { Feed } from './feed.ts';
 
 const LINES_BETWEEN_PAUSES = 256;
+/** These take the place of a line's opening brace. */
+const STARTS = { upsert: Buffer.from('{"op":"upsert",'), delete: Buffer.from('{"op":"delete",') };
+const NEWLINE = Buffer.from('\n');
 
 export type ChangesResult = NonNullable<RunResult['changes']>;
 
@@ -30,10 +33,11 @@ async function writeNext(
   if (next.position === last.position) return { file: null, ...counts };
 
   await writeAtomic(feed.path(next.number), async (output) => {
-    for (const { op, line } of entriesAfter(catalog, log, last.position)) {
+    for (const { op, pieces } of entriesAfter(catalog, log, last.position)) {
       if (++counts[`${op}s`] % LINES_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal });
-      output.write(`{"op":"${op}",`);
-      output.line(line.subarray(1));
+      output.write(STARTS[op]);
+      for (let at = 0; at < pieces.length; at++) output.write(at === 0 ? pieces[0].subarray(1) : pieces[at]);
+      output.write(NEWLINE);
     }
     await swapped;
     catalog.set(`next ${log} file`, next);

@@ -170,7 +170,8 @@ export function scriptSignOf(tree: Tree, html: string, extracted?: number): Scri
     if (length === 0 || elements.some(asks) || (length < FEW_CHARACTERS / 4 && elements.some(isMount)))
       return { kind: 'shell', place: '' };
   }
-  const filled = gap === undefined ? empties.find(({ attributes }) => isWrittenTo(attributes.id ?? '', html)) : undefined;
+  const filled =
+    gap === undefined ? empties.find(({ attributes }) => isWrittenTo(attributes.id ?? '', html)) : undefined;
   gap ??= filled && placeOf(filled)?.place;
   if (gap || hasRoutes(tree, html)) return { kind: 'gap', place: gap ?? 'routes' };
   const template = templateSign(tree, html);

@@ -35,16 +35,30 @@ function classify(code: number): number {
   return /[\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}]/u.test(character) ? SOUTHEAST_ASIAN : LETTER;
 }
 
-function doubled(array: Int32Array): Int32Array<ArrayBuffer> {
-  const larger = new Int32Array(array.length * 2);
-  larger.set(array);
-  return larger;
-}
+/** Arrays of their own for each text would cost the collector more than the scan does. A full pool is left to its users. */
+const POOL_LENGTH = 2 ** 16;
+let pool = new Int32Array(0);
+const usual = [new Int32Array(POOL_LENGTH), new Int32Array(POOL_LENGTH)];
 
 export function scanWords(text: string): Words {
-  let hashes = new Int32Array((text.length >> 2) + 2);
-  let ends = new Int32Array(hashes.length);
-  const units = codeUnitsOf(text);
+  // No word is shorter than one character.
+  const room = text.length + 1;
+  const [hashes, ends] = room <= POOL_LENGTH ? usual : [new Int32Array(room), new Int32Array(room)];
+  const words = scan(codeUnitsOf(text), text.length, hashes, ends);
+  const kept = (values: Int32Array, length: number): Int32Array => {
+    if (pool.length < length) pool = new Int32Array(Math.max(length, POOL_LENGTH));
+    const own = pool.subarray(0, length);
+    own.set(values.subarray(0, length));
+    pool = pool.subarray(length);
+    return own;
+  };
+  words.hashes = kept(hashes, words.count);
+  words.ends = kept(ends, words.count + 1);
+  return words;
+}
+
+/** It sees no string, since V8 would compile it anew for each kind of string. */
+function scan(units: Uint16Array, end: number, hashes: Int32Array, ends: Int32Array): Words {
   let count = 0;
   let alphabetic = 0;
   let unspaced = 0;
@@ -53,25 +67,22 @@ export function scanWords(text: string): Words {
   let hasLetter = 0;
   /** The length at which the current word is cut, or 0 in a script that has spaces. */
   let limit = 0;
-  for (let at = 0, end = text.length; at <= end; at++) {
+  for (let at = 0; at <= end; at++) {
+    // Most words are small letters and then a space.
     let code = at < end ? units[at] : 32;
-    // Most characters are small letters in the middle of a word.
-    if (code >= 0x61 && code <= 0x7a && limit === 0) {
-      hash = (Math.imul(hash ^ code, 0x01000193) + 1) | 0;
-      length++;
-      hasLetter = 1;
-      continue;
+    if (limit === 0) {
+      const start = at;
+      for (; (code - 0x61) >>> 0 < 26; code = ++at < end ? units[at] : 32)
+        hash = (Math.imul(hash ^ code, 0x01000193) + 1) | 0;
+      length += at - start;
+      hasLetter |= (start - at) >>> 31;
     }
-    if (code >= 0xd800 && code < 0xdc00) code = text.codePointAt(at) as number;
-    if (code > 0xffff) at++;
+    if (code >> 10 === 0x36 && at + 1 < end && units[at + 1] >> 10 === 0x37)
+      code = 0x10000 + ((code & 0x3ff) << 10) + (units[++at] & 0x3ff);
     let kind = classes[code];
     if (kind === UNCLASSIFIED) kind = classes[code] = classify(code);
     if (kind === OTHER) continue;
     if (length > 0 && (kind === SPACE || WORD_LENGTH[kind] !== limit || length === limit)) {
-      if (count + 1 === ends.length) {
-        hashes = doubled(hashes);
-        ends = doubled(ends);
-      }
       hashes[count] = hash;
       ends[count + 1] = ends[count] + length;
       count++;
@@ -89,18 +100,26 @@ export function scanWords(text: string): Words {
 }
 
 /** Makes a function that counts how often each word of a short list occurs. */
-export function wordCounter(list: string): (words: Words) => number[] {
-  const wanted = scanWords(list);
-  const places = new Map(Array.from(wanted.hashes.subarray(0, wanted.count), (hash, place) => [hash, place]));
-  // A table of the hashes' low bits rules out most words before the slower `Map` look-up.
-  const prefilter = new Uint8Array(1024);
-  for (const hash of places.keys()) prefilter[hash & 1023] = 1;
+export function wordCounter(words: string): (words: Words) => number[] {
+  const wanted = scanWords(words);
+  const list = wanted.hashes.slice(0, wanted.count);
+  // With so many of the hashes' low bits, each word of the list has a slot to itself.
+  let mask = 255;
+  while (new Set(list.map((hash) => hash & mask)).size < new Set(list).size) mask = 2 * mask + 1;
+  const [slots, tallies] = [new Int32Array(mask + 1), new Int32Array(mask + 1)];
+  // No hash that leads to an empty slot equals what is in it.
+  for (let slot = 0; slot <= mask; slot++) slots[slot] = ~slot;
+  for (const hash of list) slots[hash & mask] = hash;
   return ({ hashes, count }) => {
-    const counts = new Array<number>(wanted.count).fill(0);
-    for (let n = 0; n < count; n++) {
-      const place = prefilter[hashes[n] & 1023] ? places.get(hashes[n]) : undefined;
-      if (place !== undefined) counts[place]++;
-    }
+    for (const hash of list) tallies[hash & mask] = 0;
+    tally(hashes, count, slots, tallies);
+    const counts: number[] = [];
+    for (const hash of list) counts.push(tallies[hash & mask]);
     return counts;
   };
+}
+
+function tally(hashes: Int32Array, count: number, slots: Int32Array, tallies: Int32Array): void {
+  const mask = slots.length - 1;
+  for (let n = 0; n < count; n++) tallies[hashes[n] & mask] += +(slots[hashes[n] & mask] === hashes[n]);
 }

@@ -16,7 +16,7 @@ import { removable, stripPassages } from './strip.ts';
 export async function* stripped(
   layout: Layout,
   name: string,
-  whole: AsyncIterable<Extracted>,
+  whole: AsyncIterable<Extracted> | Extracted[],
   { furniture, cuts }: { furniture: Furniture; cuts?: string },
 ): AsyncGenerator<Extracted> {
   const hosts = new Map(

@@ -1,7 +1,7 @@
 // Most words of a text have been in it before. So a hash is stored whole only the first time, and then as its number
 // among the text's different words. The low bits of the first byte tell which: no mark of `markFacts` is above 4.
 
-import { MARK_BITS } from './tokens.ts';
+import { MARK_BITS } from '../tokens.ts';
 
 /** The low bits of a number in one byte are the first two. Those of a number in two bytes are the last. */
 const TAGS = { first: 5, second: 6, long: 7 };
@@ -9,7 +9,7 @@ const TAGS = { first: 5, second: 6, long: 7 };
 const NUMBERS = { short: 2 ** 5, long: 2 ** 13 };
 const SLOT_BITS = 14;
 
-export const MOST_BYTES_A_WORD = 4;
+const MOST_BYTES_A_WORD = 4;
 
 const numbered = new Int32Array(NUMBERS.long);
 /** By its hash, a word's number. It may be that of another word, or from another text. */
