@@ -93,9 +93,7 @@ async function areFewRows(run: Run, visits: Visit[]): Promise<boolean> {
 /** Makes the visits whose files are not there yet, and calls `then` for each visit as soon as they are. */
 async function make(run: CatalogRun, visits: Visit[], begun: Begun, then = async (_: Visit) => {}): Promise<void> {
   const due = new Set(visits.filter((visit) => !isDone(run.layout, visit)));
-  const work = await workIn(run, [...due]);
-  // A thread that began during the crawl is warm by now, but a second converter is not.
-  const width = begun.size > 0 && work.kind !== 'pdf' ? undefined : work.width;
+  const { width } = await workIn(run, [...due]);
   // The catalog takes one part at a time, while the threads go on.
   let taken = Promise.resolve();
   const take = (visit: Visit): void => {
