@@ -17,14 +17,16 @@ function elementsOf(name: string, type: FieldType): SchemaElement[] {
 
 /** A row group for each batch. The compressed shard stays in memory until its footer is written. */
 async function open(sink: Sink, columns: Columns): Promise<OpenShard> {
-  const { ByteWriter, ParquetWriter } = await import('hyparquet-writer');
+  const [{ ByteWriter, ParquetWriter }, snappy] = await Promise.all([import('hyparquet-writer'), import('snappy')]);
   const bytes = new ByteWriter();
   const schema = [
     { name: 'root', num_children: columns.length },
     ...columns.flatMap(([name, type]) => elementsOf(name, type)),
   ];
+  // Its own Snappy is JavaScript, and takes several times as long.
+  const compressors = { SNAPPY: (page: Uint8Array) => snappy.compressSync(page) };
   // The least and greatest text of a row group help no query.
-  const writer = new ParquetWriter({ writer: bytes, schema, statistics: false });
+  const writer = new ParquetWriter({ writer: bytes, schema, compressors, statistics: false });
   return {
     add: ({ rows }) =>
       writer.write({
