@@ -129,6 +129,7 @@ test('a corpus of format 3 opens whole, with its splits, lines, members, moves a
   expect(Object.keys(opened).sort()).toEqual(Object.keys(announced).sort());
   expect(announced).toMatchObject(opened);
   expect(opened['file:drive/notes.zip/kept.txt'].text).toContain('EMAIL_REDACTED');
+  expect(opened['https://archived.test/'].text).toContain(prose('archived'));
 
   const site = await serveSite(JSON.parse(readFileSync(join(space.folder, 'site.json'), 'utf8')), { etags: true });
   site.routes['/notes/c'] = page('new');
