@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import { messageOf } from '../corpus/errors.ts';
 import { readBytes } from '../corpus/files/lines.ts';
-import { gzipMembers, type Member, statedLength } from '../corpus/warc/gzip-members.ts';
+import { gzipMembers, type Member } from '../corpus/warc/gzip-members.ts';
 import { readWarc, type WarcDamage, type WarcRecord } from '../corpus/warc/read.ts';
 import { firstBytes } from '../rows/bytes.ts';
 import { BrokenStream, checkedBytes, compressionOf } from '../rows/compressed.ts';
@@ -32,7 +32,7 @@ class NoMember extends Error {}
 
 /**
  * Reads a gzip file member by member, as each has a checksum of its own. So it is inflated only once. It throws
- * `NoMember` at the first that is broken or large, or has other bytes after it.
+ * `NoMember` at the first that is broken or large.
  */
 async function* byMembers(
   path: string,
@@ -42,7 +42,7 @@ async function* byMembers(
   let end = 0;
   async function* inflate(): AsyncGenerator<Buffer> {
     for await (const member of gzipMembers(readBytes(path, false), MOST_MEMBER_BYTES)) {
-      if (member.inflated?.length !== statedLength(member.bytes)) throw new NoMember();
+      if (!member.inflated) throw new NoMember();
       last = member;
       end += member.inflated.length;
       yield member.inflated;

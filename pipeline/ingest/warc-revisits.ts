@@ -1,3 +1,4 @@
+import { bare } from '../corpus/warc/read.ts';
 // A revisit record has no body. It says that its URL gave that of another capture, the original (WARC 1.1, 6.7).
 
 import { normalizeUrl } from '../corpus/urls/normalize.ts';
@@ -12,9 +13,6 @@ export interface Revisit {
   headers: Record<string, string>;
   fetchedAt?: string;
 }
-
-/** WARC 1.0's grammar put a URI in angle brackets, and wget follows it. */
-export const bare = (uri = ''): string => uri.replace(/^<|>$/g, '');
 
 const idKeys = (id?: string): string[] => (id ? [`id ${bare(id)}`] : []);
 const digestKeys = (digests: string[]): string[] => digests.map((digest) => `digest ${digest.toLowerCase()}`);

@@ -1,5 +1,6 @@
 import { MAX_URL_LENGTH, normalizeUrl } from '../corpus/urls/normalize.ts';
 import { type Copy, copyOf } from '../corpus/warc/copies.ts';
+import { bare } from '../corpus/warc/read.ts';
 import type { SiteFileRow } from '../crawl/state/schema.ts';
 import { storedKind } from '../formats/detect.ts';
 import { isRobotsFile, siteFileText } from '../web/robots/cache.ts';
@@ -10,7 +11,7 @@ import { rankOf } from './rivals.ts';
 import { isKeyable, licenseKey, redirectKey, siteFileAt, unreadKey } from './site-files.ts';
 import { type Payload, payloadOf, type Response, unreadableRecord } from './warc-payload.ts';
 import { capturesOf } from './warc-records.ts';
-import { bare, originalKeys, revisited, revisitOf } from './warc-revisits.ts';
+import { originalKeys, revisited, revisitOf } from './warc-revisits.ts';
 
 const PAGE_RECORDS = new Set(['response', 'resource', 'conversion', 'revisit', 'continuation']);
 /** Records that are only about pages: DNS answers, the crawler's logs and screenshots. */

@@ -28,7 +28,7 @@ async function ingested(parts, name = 'a.warc.gz') {
 }
 
 test('members are copied, and give the documents of the same records uncompressed', async () => {
-  const members = ['a', 'b', 'c'].map((name) => member(name));
+  const members = [member('a'), member('b'), member('c', {}, `<${urlOf('c')}>`)];
   const [copied, plain] = [await ingested(members), await ingested([gunzipSync(Buffer.concat(members))], 'a.warc')];
   for (const own of members) expect(readFileSync(segmentOf(copied)).includes(own)).toBe(true);
   const bare = (space) => timeless(space.documents().map((document) => ({ ...document, source: null })));
@@ -43,6 +43,7 @@ test('members are copied, and give the documents of the same records uncompresse
 
 test.each([
   ['a cookie', member('a', { headers: 'Set-Cookie: id=hunter22\r\n' })],
+  ["an archive's copy of one", member('a', { headers: 'X-Archive-Orig-Set-Cookie: id=hunter22\r\n' })],
   ['a password', member('a', {}, 'https://me:hunter22@site.test/a')],
   ['an unknown field', member('a', { fields: { 'WARC-Source-URI': 'https://me:hunter22@site.test/' } })],
 ])('a record with %s is stored without it', async (_, bytes) => {
@@ -85,6 +86,28 @@ test('members need not be cut where records are', async () => {
   const space = await ingested([member('a'), ...cut, member('e'), Buffer.alloc(512)]);
   expect(urlsOf(space).sort()).toEqual(['a', 'b', 'c', 'd', 'e'].map(urlOf));
   expect(space.drops()).toEqual([]);
+});
+
+// The zeros begin within a chunk of the file, and just where one ends.
+test.each([
+  ['warc', 0],
+  ['jsonl', 0],
+  ['jsonl', 2 ** 18],
+])('zeros between the members of a %s file lose nothing, and a hole is reported (%i)', async (kind, firstBytes) => {
+  const lineOf = (name) => `${JSON.stringify({ url: urlOf(name), text: prose(name) })}\n`;
+  const [a, b, c] = ['a', 'b', 'c'].map((name) => (kind === 'warc' ? member(name) : gzipSync(lineOf(name))));
+  const blanks = (bytes) => gzipSync('\n'.repeat(bytes), { level: 0 });
+  const room = firstBytes - a.length;
+  const filler = firstBytes ? [blanks(2 * room - blanks(room).length)] : [];
+  const start = Buffer.concat([a, ...filler]);
+  expect(start.length).toBe(firstBytes || a.length);
+
+  const padded = await ingested([start, Buffer.alloc(20), b, Buffer.alloc(300_000), c], `a.${kind}.gz`);
+  expect(urlsOf(padded).sort()).toEqual(['a', 'b', 'c'].map(urlOf));
+  expect(padded.drops()).toEqual([]);
+  const holed = await ingested([start, Buffer.alloc(100), b.subarray(100), c], `a.${kind}.gz`);
+  expect(urlsOf(holed).sort()).toEqual((kind === 'warc' ? ['a', 'c'] : ['a']).map(urlOf));
+  expect(holed.drops()).toMatchObject([{ reason: 'unreadable' }]);
 });
 
 test('members are found wherever the chunks end, also with the start of one inside another', () =>

@@ -1,16 +1,14 @@
 import { createReadStream } from 'node:fs';
-import { pipeline, type Readable } from 'node:stream';
-import { createGunzip } from 'node:zlib';
+import { Readable } from 'node:stream';
 import { damagedFile } from '../errors.ts';
+import { gunzipFile } from './gunzip.ts';
 
 const CHUNK_BYTES = 1 << 18;
 const NEWLINE = 0x0a;
 
 /** A file's bytes, inflated on the way if `gzip`. */
 export function readBytes(path: string, gzip: boolean = path.endsWith('.gz')): Readable {
-  const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
-  // The pipeline destroys the last stream with any error, which is how the reader hears of it.
-  return gzip ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}) : file;
+  return gzip ? Readable.from(gunzipFile(path, CHUNK_BYTES)) : createReadStream(path, { highWaterMark: CHUNK_BYTES });
 }
 
 /**

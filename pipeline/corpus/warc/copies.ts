@@ -3,8 +3,8 @@
 
 import { gzipSync } from 'node:zlib';
 import type { RawPage } from '../records/raw-page.ts';
-import type { WarcDamage, WarcRecord } from './read.ts';
-import { headOf, RECORD_END, RESPONSE_TYPE, UNSTORED_HEADERS } from './write.ts';
+import { bare, type WarcDamage, type WarcRecord } from './read.ts';
+import { headOf, RECORD_END, RESPONSE_TYPE, UNSTORED_HEADER } from './write.ts';
 
 /** A record of another archive. */
 export interface Copy {
@@ -31,8 +31,8 @@ export function copyOf(
     !Number.isNaN(Date.parse(fields['warc-date'])) &&
     Object.keys(fields).every((name) => HARMLESS_FIELD.test(name)) &&
     OK.test(block?.toString('latin1', 0, 20) ?? '') &&
-    Object.keys(headers).every((name) => name === 'content-length' || !UNSTORED_HEADERS.has(name));
-  return isPlain ? { member, id, url } : undefined;
+    Object.keys(headers).every((name) => name === 'content-length' || !UNSTORED_HEADER.test(name));
+  return isPlain ? { member, id, url: bare(url) } : undefined;
 }
 
 /** The members of the label and of the copy. */
@@ -44,7 +44,7 @@ export function labelled(page: RawPage, { member, id }: Copy): Buffer {
 function isLabelOf({ fields: label }: WarcRecord, { fields }: WarcRecord): boolean {
   return (
     label['warc-refers-to'] === fields['warc-record-id'] &&
-    label['warc-target-uri'] === fields['warc-target-uri'] &&
+    label['warc-target-uri'] === bare(fields['warc-target-uri']) &&
     Date.parse(label['warc-date']) === Date.parse(fields['warc-date'])
   );
 }

@@ -1,4 +1,4 @@
-import { gunzipSync } from 'node:zlib';
+import { type Gunzip, gunzipSync } from 'node:zlib';
 
 const MEMBER_START = Buffer.from([0x1f, 0x8b, 0x08]);
 /** Those three bytes also occur by chance inside a member, about once in 16 MiB. */
@@ -54,9 +54,12 @@ function shiftMember(pieces: Piece[], maxBytes: number, mayGrow: boolean): Membe
       const bytes = count === 1 ? first.bytes : Buffer.concat(pieces.slice(0, count).map((piece) => piece.bytes));
       // With room for all, zlib fills one buffer, and nothing is copied.
       const chunkSize = Math.min(Math.max(statedLength(bytes) + 1, 1024), bytes.length * 64 + 1024, MOST_AT_ONCE);
-      const inflated = gunzipSync(bytes, { maxOutputLength: maxBytes, chunkSize });
-      pieces.splice(0, count);
-      return { offset: first.offset, bytes, inflated };
+      const options = { maxOutputLength: maxBytes, chunkSize, info: true };
+      const { buffer, engine } = gunzipSync(bytes, options) as unknown as { buffer: Buffer; engine: Gunzip };
+      // It stops at a zero after the member. Zeros alone are padding, and any other bytes there are what is left of one.
+      const rest = { offset: first.offset + engine.bytesWritten, bytes: bytes.subarray(engine.bytesWritten) };
+      pieces.splice(0, count, ...(isPadding(rest.bytes) ? [] : [rest]));
+      return { offset: first.offset, bytes: bytes.subarray(0, engine.bytesWritten), inflated: buffer };
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'Z_BUF_ERROR') break;
     }
@@ -65,9 +68,10 @@ function shiftMember(pieces: Piece[], maxBytes: number, mayGrow: boolean): Membe
   return { ...first, inflated: null };
 }
 
+const isPadding = (bytes: Buffer): boolean => bytes.every((byte) => byte === 0);
+
 /** A member ends with the length of what it holds. */
-export const statedLength = (member: Buffer): number =>
-  member.length < 4 ? 0 : member.readUInt32LE(member.length - 4);
+const statedLength = (member: Buffer): number => (member.length < 4 ? 0 : member.readUInt32LE(member.length - 4));
 
 /** Each member of a gzip file on its own, so that a broken one costs no other. */
 export async function* gzipMembers(chunks: AsyncIterable<Buffer>, maxBytes: number): AsyncGenerator<Member> {

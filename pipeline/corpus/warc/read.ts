@@ -23,6 +23,9 @@ export interface WarcDamage {
   damage: string;
 }
 
+/** WARC 1.0's grammar put a URI in angle brackets, and wget follows it. */
+export const bare = (uri = ''): string => uri.replace(/^<|>$/g, '');
+
 /** `Name: value` lines after a first line of another form, as in WARC and HTTP. Folded and repeated lines are joined. */
 function parseFields(head: string): Record<string, string> {
   const fields: Record<string, string> = Object.create(null);

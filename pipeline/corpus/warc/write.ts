@@ -17,14 +17,9 @@ const INLINE_BYTES = 8192;
 /** For a small record, setting up zlib's usual window and tables costs as much as compressing. */
 const SMALL_GZIP = { level: GZIP_LEVEL, windowBits: 13, memLevel: 6, chunkSize: INLINE_BYTES / 2 };
 
-/** The first three no longer describe the decoded body that is stored. A cookie may be someone's session. */
-export const UNSTORED_HEADERS = new Set([
-  'content-encoding',
-  'transfer-encoding',
-  'content-length',
-  'set-cookie',
-  'set-cookie2',
-]);
+/** The first three no longer describe the decoded body that is stored. The others may be someone's session, also as an archive has renamed them. */
+export const UNSTORED_HEADER =
+  /^(?:content-encoding|transfer-encoding|content-length|(?:x-[\w-]+-)?(?:(?:set-)?cookie2?|authorization))$/;
 
 export function newRecordId(): string {
   return `<urn:uuid:${randomUUID()}>`;
@@ -47,7 +42,7 @@ export function warcMember(head: Buffer, block: Buffer): Promise<Buffer> {
 }
 
 function httpHead(status: number, page: RawPage): Buffer {
-  const headers = headerLines(page.headers).filter(([name]) => !UNSTORED_HEADERS.has(name));
+  const headers = headerLines(page.headers).filter(([name]) => !UNSTORED_HEADER.test(name));
   const lines = [...headers, ['content-length', page.body.length]].map(([name, value]) => `${name}: ${value}\r\n`);
   return Buffer.from(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${lines.join('')}\r\n`, 'latin1');
 }
