@@ -33,7 +33,9 @@ test('two sites have their own depth and excludes, and recrawl follows an edit o
     "at depth 4, beyond its site's depth of 3",
     'at depth 2, beyond --depth 1',
   ]);
-  const extracted = readdirSync(join(space.corpus, 'extracted'));
+  // Under another key, every page would be extracted again, and not only the one that is let in.
+  const extractionKeys = () => new Set(readdirSync(join(space.corpus, 'extracted')).map((name) => name.split('-')[1]));
+  const keys = extractionKeys();
 
   space.write('conf/sites.yaml', config("    depth: 4\n    exclude: ['/c']"));
   two.requests.length = 0;
@@ -41,7 +43,7 @@ test('two sites have their own depth and excludes, and recrawl follows an edit o
   const night = () => space.cli(['recrawl', '--corpus', '../corpus', ...FLAGS], elsewhere);
   expect([await asked(one, night), two.pages()]).toEqual([['/d'], []]);
   expect(lastChanges(space)).toEqual(['delete /c', 'upsert /a', 'upsert /d']);
-  expect(readdirSync(join(space.corpus, 'extracted'))).toEqual(expect.arrayContaining(extracted));
+  expect(extractionKeys()).toEqual(keys);
 
   // A removed site keeps its settings for as long as its pages are there.
   space.write('conf/sites.yaml', `depth: 1\nsites: [${two.url()}]`);
