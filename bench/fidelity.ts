@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { layoutOf } from '../pipeline/corpus/files/layout.ts';
 import { readJsonLines } from '../pipeline/corpus/files/lines.ts';
-import { readExtracted } from '../pipeline/corpus/records/documents-file.ts';
 import type { Document } from '../pipeline/index.ts';
 import type { Differences } from './support/fidelity.ts';
 import { GENERATED } from './support/generators/index.ts';
@@ -46,11 +45,7 @@ async function crawl({ seeds, isSample }: OpenSite): Promise<Map<string, string>
   await corpusmill(words, cwd, values.release);
   const layout = layoutOf(join(cwd, 'corpus'));
   const texts = new Map<string, string>();
-  const files = readdirSync(layout.extracted);
-  for (const name of files.flatMap((file) => /^(.*)\.lines$/.exec(file)?.[1] ?? []))
-    for (const { facts, document } of readExtracted(layout, name)) texts.set(facts.url, document().text);
-  // Those of an earlier release.
-  for (const name of files.filter((file) => file.endsWith('.jsonl.gz'))) {
+  for (const name of readdirSync(layout.extracted).filter((file) => file.endsWith('.jsonl.gz'))) {
     for await (const documents of readJsonLines<Document>(join(layout.extracted, name)))
       for (const { url, text } of documents) texts.set(url, text);
   }

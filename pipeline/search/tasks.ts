@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { LRUCache } from 'lru-cache';
 import { cachePath, readCached } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { linesFile } from '../corpus/files/members.ts';
+import { memberFiles } from '../corpus/files/members.ts';
 import type { Chunk } from '../corpus/records/chunk.ts';
 import { sha256 } from '../corpus/records/document.ts';
 import type { Facts } from '../corpus/records/documents-file.ts';
@@ -52,7 +52,7 @@ export interface Indexed extends Followed {
 }
 
 export function hasChunks(layout: Layout, { chunks }: Part): boolean {
-  return chunks !== null && existsSync(linesFile(cachePath(layout, 'cut', chunks)));
+  return chunks !== null && memberFiles(cachePath(layout, 'cut', chunks), 'chunks').every(existsSync);
 }
 
 /** One part makes several tasks in a row. */

@@ -6,7 +6,7 @@ import { triesOf } from '../catalog/tries.ts';
 import { namesIn } from '../corpus/files/atomic.ts';
 import { cachedNames, cachePath, type Step, stepKey } from '../corpus/files/cache.ts';
 import { type Layout, serial } from '../corpus/files/layout.ts';
-import { linesFile, type Packing } from '../corpus/files/members.ts';
+import { memberFiles } from '../corpus/files/members.ts';
 import type { Document } from '../corpus/records/document.ts';
 import { isExtracted } from '../corpus/records/documents-file.ts';
 import type { Part } from '../corpus/records/parts.ts';
@@ -28,8 +28,6 @@ export interface Visit extends Omit<ExtractInput, 'earlier'> {
   nextSegment: number;
   /** The name of its Documents as extraction makes them. */
   extracted: string;
-  /** It changes no result, and so no name. */
-  packing: Packing;
   /** Without these, it only extracts. */
   part?: Part;
   steps?: Steps;
@@ -62,11 +60,6 @@ export interface Repeats {
 
 export const nameOf = (visit: Visit): string => visit.part?.name ?? visit.extracted;
 
-/** Plain outputs are many times as large as the working files. Only without them is a small one worth its time. */
-function packingOf({ format, changes }: CatalogRun['options']): Packing {
-  return changes === 'on' || format.includes('jsonl') || format.includes('arrow') ? 'quick' : 'small';
-}
-
 /** The globs by which pages are passed over. What strips repeated text learns it from all pages, so there are none then. */
 export function globsToSkip(options: Settings): ExtractInput['globs'] {
   const { extractsAll, stripRepeats, dropLines } = options;
@@ -82,7 +75,6 @@ export function planExtraction({ layout, catalog, options }: CatalogRun, standIn
     segment: id,
     nextSegment: segments[at + 1]?.id ?? Number.MAX_SAFE_INTEGER,
     extracted: `${serial(id)}-${key}-${bytes}-${tries[id] ?? 0}`,
-    packing: packingOf(options),
     settings,
     standIns: standIns?.get(id),
     blocklists: options.blocklists,
@@ -123,7 +115,7 @@ export function planVisits(run: CatalogRun, standIns?: StandIns, repeats: Repeat
 }
 
 export function filesOfPart(layout: Layout, { name, signed, chunks, tokens }: Part): string[] {
-  const ofChunks = chunks ? [linesFile(cachePath(layout, 'cut', chunks))] : [];
+  const ofChunks = chunks ? memberFiles(cachePath(layout, 'cut', chunks), 'chunks') : [];
   const ofTokens = tokens ? [cachePath(layout, 'tokens', tokens)] : [];
   return [
     cachePath(layout, 'visit', name),

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { VersionRow } from '../catalog/schema.ts';
 import { cachePath, readCached } from '../corpus/files/cache.ts';
 import type { Layout } from '../corpus/files/layout.ts';
-import { LineReader, linesFile } from '../corpus/files/members.ts';
+import { LineReader, memberFiles } from '../corpus/files/members.ts';
 import type { PluginCall } from '../corpus/records/documents-file.ts';
 import type { Part } from '../corpus/records/parts.ts';
 import { signaturesFile } from '../dedup/signed.ts';
@@ -37,7 +37,8 @@ export class EarlierResults {
       const { part, keys: then, versions } = readCached<VisitResults>(cachePath(layout, 'visit', name));
       const [signed, cut] = [cachePath(layout, 'sign', part.signed), cachePath(layout, 'cut', part.chunks ?? 'none')];
       const hasSigned = then.sign === keys.sign && existsSync(signaturesFile(signed));
-      const chunks = then.cut === keys.cut && existsSync(linesFile(cut)) ? new LineReader(cut) : null;
+      const hasChunks = then.cut === keys.cut && memberFiles(cut, 'chunks').every(existsSync);
+      const chunks = hasChunks ? new LineReader(cut, 'chunks') : null;
       const ids = cachePath(layout, 'tokens', part.tokens ?? 'none');
       const hasIds = then.tokens === keys.tokens && existsSync(ids);
       for (const [line, version] of versions.entries()) {

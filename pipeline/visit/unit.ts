@@ -28,17 +28,17 @@ const UNCUT = { chunks: null, chunk_tokens: null };
 /** A segment's Documents, from `extracted/` if they are there, and without their hosts' furniture. */
 async function documentsOf(input: Input, context: UnitContext): Promise<AsyncIterable<Extracted> | Extracted[]> {
   const { layout } = context;
-  const { extracted, packing, part, steps } = input;
+  const { extracted, part, steps } = input;
   const strips = part && steps && part.documents !== extracted;
   if (strips && isStripped(layout, part.documents)) return readExtracted(layout, part.documents);
   const extracting = async (): Promise<AsyncIterable<Extracted>> => {
     const { extractSegment } = await import('../extract/index.ts');
-    return storing(layout, extracted, packing, extractSegment(input, input.overLimit, context));
+    return storing(layout, extracted, extractSegment(input, input.overLimit, context));
   };
   const whole = isExtracted(layout, extracted) ? readExtracted(layout, extracted) : await extracting();
   if (!strips) return whole;
   const { stripped } = await import('../extract/repeats/stripped.ts');
-  return storing(layout, part.documents, packing, stripped(layout, part.documents, whole, steps));
+  return storing(layout, part.documents, stripped(layout, part.documents, whole, steps));
 }
 
 /** A lost extraction is made again under its old name, but without the records that are passed over by now. */
@@ -68,8 +68,8 @@ export const visitPart: Unit<Input> = async (input, context) => {
     part.tokens && tokenizer && dtype ? await keepTokenIds(layout, part.tokens, tokenizer, dtype, earlier) : null;
   const signedBefore = new SignatureReader();
   const signatures = new SignatureWriter(cachePath(layout, 'sign', part.signed));
-  const chunks = part.chunks ? new LineWriter(cachePath(layout, 'cut', part.chunks), input.packing) : null;
-  const versions = new CachedList<Visited>(cachePath(layout, 'visit', part.name), input.packing, 'versions');
+  const chunks = part.chunks ? new LineWriter(cachePath(layout, 'cut', part.chunks), 'chunks') : null;
+  const versions = new CachedList<Visited>(cachePath(layout, 'visit', part.name), 'versions');
 
   const signed = ({ facts, document }: Extracted): Signature => {
     const known = earlier.signed.get(facts.record + facts.digest);

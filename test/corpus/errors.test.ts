@@ -45,7 +45,7 @@ test("SQLite's errors are told by their codes, also as the cause of another", ()
 test('an error keeps its code on the way from a thread', async () => {
   const space = workspace();
   space.write('corpus/extracted/part.facts', 'no facts');
-  space.write('corpus/extracted/part.lines', '');
+  for (const extension of ['jsonl.gz', 'members']) space.write(`corpus/extracted/part.${extension}`, '');
   const executor = new ThreadExecutor(space.corpus, {}, new AbortController().signal);
   const failureOf = (name) => executor.run('learn', [[name, []]]).catch((error) => error);
   const [damaged, missing] = [await failureOf('part'), await failureOf('absent')];

@@ -126,7 +126,7 @@ export function filesWith(folder, text) {
 
 function inflated(path) {
   if (path.endsWith('.lines')) {
-    const [reader, lines] = [new LineReader(path.slice(0, -'.lines'.length)), []];
+    const [reader, lines] = [new LineReader(path.slice(0, -'.lines'.length), 'chunks'), []];
     try {
       for (;;) lines.push(reader.at(lines.length));
     } catch (error) {

@@ -135,7 +135,7 @@ test('a shuffle over several shards mixes the sources, and reads each stored row
   const reads = vi.spyOn(LineReader.prototype, 'at');
   await space.run('replay', { format: ['jsonl', 'tokens'], shuffle: 7 });
   // Each part is gone through once, from its start to its end, by a reader of its own.
-  const stored = filesIn(space, 'extracted').filter((name) => name.endsWith('.lines'));
+  const stored = filesIn(space, 'extracted').filter((name) => name.endsWith('.members'));
   expect(new Set(reads.mock.contexts).size).toBe(stored.length);
   reads.mockRestore();
 

@@ -1,5 +1,4 @@
 import { AtomicFile } from './atomic.ts';
-import type { Packing } from './members.ts';
 
 /** So many items are written as JSON at a time. */
 const BATCH_ITEMS = 64;
@@ -12,8 +11,8 @@ export class CachedList<Item> {
   #waiting: Item[] = [];
 
   /** With a `field`, the file holds an object that has the list under that name. */
-  constructor(path: string, packing: Packing, field?: string) {
-    this.#file = new AtomicFile(path, { compress: packing === 'small', trailer: true });
+  constructor(path: string, field?: string) {
+    this.#file = new AtomicFile(path, { compress: true, trailer: true });
     this.#field = field;
     this.#file.output.write(field ? `{${JSON.stringify(field)}:[` : '[');
   }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { readCached } from '../files/cache.ts';
 import { CachedList } from '../files/cached-list.ts';
 import type { Layout } from '../files/layout.ts';
-import { LineReader, LineWriter, linesFile, type Packing } from '../files/members.ts';
+import { LineReader, LineWriter, memberFiles } from '../files/members.ts';
 import type { ScriptNeed } from '../parsing/rendered.ts';
 import type { StatedLanguage } from './content.ts';
 import { type Check, withoutCoverage } from './coverage.ts';
@@ -105,15 +105,15 @@ export function extractedOf(document: Document, findings: Findings): Extracted {
 }
 
 /** The facts are written last, so they also say that the Documents are there. */
-export function extractedFiles(layout: Layout, name: string): [facts: string, lines: string] {
+export function extractedFiles(layout: Layout, name: string): [facts: string, ...others: string[]] {
   const base = join(layout.extracted, name);
-  return [`${base}.facts`, linesFile(base)];
+  return [`${base}.facts`, ...memberFiles(base, 'documents')];
 }
 
 export const isExtracted = (layout: Layout, name: string): boolean => extractedFiles(layout, name).every(existsSync);
 
 export function readExtracted(layout: Layout, name: string): Extracted[] {
-  const lines = new LineReader(join(layout.extracted, name));
+  const lines = new LineReader(join(layout.extracted, name), 'documents');
   let last: { at: number; document: Document } | undefined;
   const documentAt = (at: number): Document => {
     if (last?.at !== at) last = { at, document: JSON.parse(lines.at(at).toString()) };
@@ -130,11 +130,10 @@ export function readExtracted(layout: Layout, name: string): Extracted[] {
 export async function* storing(
   layout: Layout,
   name: string,
-  packing: Packing,
   documents: AsyncIterable<Extracted>,
 ): AsyncGenerator<Extracted> {
-  const lines = new LineWriter(join(layout.extracted, name), packing);
-  const facts = new CachedList<Facts>(extractedFiles(layout, name)[0], packing);
+  const lines = new LineWriter(join(layout.extracted, name), 'documents');
+  const facts = new CachedList<Facts>(extractedFiles(layout, name)[0]);
   try {
     for await (const extracted of documents) {
       lines.add(extracted.line());

@@ -92,8 +92,8 @@ export class PartReader {
 
   #open(key: number): LineReader {
     const { documents, chunks } = this.#parts.get(key < 0 ? ~key : key) as Part;
-    return new LineReader(
-      key < 0 ? cachePath(this.#layout, 'cut', chunks as string) : join(this.#layout.extracted, documents),
-    );
+    return key < 0
+      ? new LineReader(cachePath(this.#layout, 'cut', chunks as string), 'chunks')
+      : new LineReader(join(this.#layout.extracted, documents), 'documents');
   }
 }
