@@ -2,8 +2,10 @@
 
 import { setFlagsFromString } from 'node:v8';
 
-/** Each flag as a run needs it, and as V8 has it by default. */
-const FLAGS: [ours: string, usual: string][] = [
+/** A flag as we need it, and as V8 has it by default. */
+type Flag = [ours: string, usual: string];
+
+const FLAGS: Flag[] = [
   // One large page can convince V8 that the objects of a page live long. It then allocates every later page's where only
   // a full collection frees them, and extraction costs a quarter more.
   ['--no-allocation-site-pretenuring', '--allocation-site-pretenuring'],
@@ -21,16 +23,25 @@ if (process.versions.node.startsWith('20.')) FLAGS.push(['--interrupt-budget=400
 
 const nameOf = (flag: string): string => flag.replaceAll('_', '-').replace(/^--(?:no-?)?|=.*/g, '');
 
-let users = 0;
-
 /** Flags hold for the whole process. So they are taken back after the last work, and any that it was started with stays. */
-export async function withV8Flags<Result>(work: () => Promise<Result>): Promise<Result> {
+function setterOf(all: Flag[]): <Result>(work: () => Promise<Result>) => Promise<Result> {
   const given = new Set(process.execArgv.map(nameOf));
-  const flags = FLAGS.filter(([ours]) => !given.has(nameOf(ours)));
-  if (users++ === 0) for (const [ours] of flags) setFlagsFromString(ours);
-  try {
-    return await work();
-  } finally {
-    if (--users === 0) for (const [, usual] of flags) setFlagsFromString(usual);
-  }
+  const flags = all.filter(([ours]) => !given.has(nameOf(ours)));
+  let users = 0;
+  return async (work) => {
+    if (users++ === 0) for (const [ours] of flags) setFlagsFromString(ours);
+    try {
+      return await work();
+    } finally {
+      if (--users === 0) for (const [, usual] of flags) setFlagsFromString(usual);
+    }
+  };
 }
+
+export const withV8Flags = setterOf(FLAGS);
+
+/**
+ * Large pages outlive the quick collections, and fill a thread's small heap every second. With room to treble, extraction
+ * takes a twentieth less time. The other stages would only take more memory.
+ */
+export const withRoomForPages = setterOf([['--heap-growing-percent=200', '--heap-growing-percent=0']]);

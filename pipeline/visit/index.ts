@@ -1,3 +1,4 @@
+import { withRoomForPages } from '../engine/v8-flags.ts';
 // The stage `extract`. One visit to each new document extracts, judges, signs, counts and cuts it, on a thread or a
 // worker. This thread plans the visits, and takes their results into the catalog.
 
@@ -93,7 +94,7 @@ async function areFewRows(run: Run, visits: Visit[]): Promise<boolean> {
 /** Makes the visits whose files are not there yet, and calls `then` for each visit as soon as they are. */
 async function make(run: CatalogRun, visits: Visit[], begun: Begun, then = async (_: Visit) => {}): Promise<void> {
   const due = new Set(visits.filter((visit) => !isDone(run.layout, visit)));
-  const { width } = await workIn(run, [...due]);
+  const { kind, width } = await workIn(run, [...due]);
   // The catalog takes one part at a time, while the threads go on.
   let taken = Promise.resolve();
   const take = (visit: Visit): void => {
@@ -105,7 +106,8 @@ async function make(run: CatalogRun, visits: Visit[], begun: Begun, then = async
     take(visit);
   };
   for (const visit of visits) if (!due.has(visit)) take(visit);
-  await eachUnit(run, 'extract', [...due], visitOne, width).finally(() => taken);
+  const visitAll = (): Promise<void> => eachUnit(run, 'extract', [...due], visitOne, width).finally(() => taken);
+  await (kind === 'html' ? withRoomForPages(visitAll) : visitAll());
 }
 
 /** Gives the visits whose results the catalog then holds. */
