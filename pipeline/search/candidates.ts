@@ -1,4 +1,5 @@
 import type { Store } from '../corpus/files/store.ts';
+import { seek } from '../corpus/sorted.ts';
 import { impactAt, LEVELS, saturated } from './impacts.ts';
 import type { Query, Word } from './query.ts';
 import type { DocumentRow } from './schema.ts';
@@ -83,17 +84,6 @@ function placesWithin(scores: Float64Array, low: number, high: number): number[]
   const places: number[] = [];
   for (let at = 0; at < scores.length; at++) if (scores[at] > low && scores[at] <= high) places.push(at);
   return places;
-}
-
-/** The place of the first rowid that is not below `least`. */
-function seek(rowids: Float64Array, least: number): number {
-  let [low, high] = [0, rowids.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (rowids[middle] < least) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }
 
 /** BM25 of a whole document, in which a word occurs as often as there are chunks that have it. */

@@ -4,6 +4,7 @@
 import type { CatalogRun } from '../catalog/catalog.ts';
 import { type Extracted, isExtracted, readExtracted } from '../corpus/records/documents-file.ts';
 import { lineInSegment, segmentOf } from '../corpus/records/parts.ts';
+import { includes } from '../corpus/sorted.ts';
 import { hashTokens, mix } from '../dedup/tokens.ts';
 import { planExtraction } from '../visit/plan.ts';
 
@@ -42,16 +43,6 @@ function phrasesOf(run: CatalogRun, versions: number[]): Int32Array {
     at += list.length;
   }
   return all.sort();
-}
-
-function includes(sorted: Int32Array, key: number): boolean {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < key) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === key;
 }
 
 /** Gives a test of whether a text, or a chunk's Markdown, says nothing but what these versions say. */

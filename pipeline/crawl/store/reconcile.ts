@@ -1,5 +1,6 @@
 import type { Layout } from '../../corpus/files/layout.ts';
 import { type RawPage, STAND_IN } from '../../corpus/records/raw-page.ts';
+import { includes } from '../../corpus/sorted.ts';
 import { listSegments, readSegment } from '../../corpus/warc/segments.ts';
 import { statementsOf } from '../../web/answer/statements.ts';
 import { NO_VALIDATORS, priorVersion, toRefetch, withoutRecord } from '../state/lifecycle.ts';
@@ -18,16 +19,6 @@ function storedIn(raw: RawPage): Stored {
 
 /** The last twelve digits of `<urn:uuid:…>`, which are all random. Unlike the ids, millions of these fit in memory. */
 const keyOf = (record: string | null): number => Number.parseInt(record?.slice(-13, -1) ?? '', 16);
-
-function includes(sorted: Float64Array, key: number): boolean {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (sorted[middle] < key) low = middle + 1;
-    else high = middle;
-  }
-  return sorted[low] === key;
-}
 
 function reconciled(before: PageRow, segment: number, records: Map<string | null, Stored>, now: number): PageRow {
   const page = { ...before };
